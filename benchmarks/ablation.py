@@ -10,10 +10,10 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-import yaml
 from playing import train_quietly
 
 import pencilzero as pz
+from pencilzero import overrides
 from pencilzero.arena.intervals import mean
 from pencilzero.arena.records import points, sets_of
 
@@ -22,8 +22,8 @@ SIMULATIONS, GAMES_A_SEED = 32, 200
 
 
 def settings_of(change: str) -> dict[str, Any]:
-    pairs = (setting.split("=") for setting in change.split("+"))
-    return {key: yaml.safe_load(value) for key, value in pairs}
+    pairs = map(overrides.split, change.split("+"))
+    return {key: overrides.read_value(key, text, Any) for key, text in pairs}
 
 
 def scores(folder: Path, name: str, change: str, minutes: float, seed: int) -> list[float]:

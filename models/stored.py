@@ -102,6 +102,15 @@ def read_description(path: Path) -> dict[str, Any]:
     return read_network(path).description
 
 
+def require_target(network: dict[str, Any], named: str | None) -> None:
+    """Refuse to rebuild a stored network from any module but the one that the user names."""
+    if network["target"] != named:
+        raise UserError(
+            f"its model._target_ is {network['target']}, not {named}; "
+            "code is loaded only when you name it"
+        )
+
+
 def _widened(array: np.ndarray) -> np.ndarray:
     """The zoo keeps its weights in float16."""
     return array.astype(np.float32) if array.dtype == np.float16 else array

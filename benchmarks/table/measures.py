@@ -41,8 +41,7 @@ def matches(game: pz.Game, agent: str, folder: Path) -> Figures:
 def grades(game: pz.Game, agent: str) -> Figures:
     """The share of moves that lose value, in the positions where a move can."""
     solver = Solver(game, seconds=_EXAM_SECONDS, nodes=_EXAM_NODES)
-    exam = set_exam(solver, None, 0, _EXAM_SECONDS)
-    questions = [question for stage in exam.stages for question in stage.questions]
+    questions = set_exam(solver, None, 0, _EXAM_SECONDS).questions
 
     def errors(description: str) -> Sequence[float]:
         wrong = mistakes_of(pz.agent(description, game).choose_many, questions)

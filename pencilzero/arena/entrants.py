@@ -6,9 +6,9 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pencilzero.agents.base import Agent
 from pencilzero.agents.loading import agent, parse_agent, stored_game
@@ -27,15 +27,28 @@ _OTHER_BATCH = 8
 
 @dataclass(frozen=True)
 class Network:
-    """The contents of a network's file, read once so that further training cannot change them."""
+    """A copy of a network's file, as a run in training may delete the original at any moment."""
 
-    data: bytes = field(repr=False)
-    suffix: str
+    file: Path
+    """Named after its contents. It lasts as long as this object."""
     effort: str
+    training: dict[str, Any] | None
+    """The seconds, games and steps that it had trained for."""
 
-    @property
-    def file_name(self) -> str:
-        return hashlib.sha256(self.data).hexdigest()[:16] + self.suffix
+    @classmethod
+    def copy_of(cls, original: Path, effort: str) -> Self:
+        from pencilzero.models.stored import read_description
+
+        training = read_description(original).get("progress")
+        try:
+            data = original.read_bytes()
+        except OSError as error:
+            raise UserError(f"cannot read {original}: {error.strerror}") from None
+        name = hashlib.sha256(data).hexdigest()[:16] + original.suffix
+        network = cls(Path(tempfile.mkdtemp(prefix="pencilzero-"), name), effort, training)
+        weakref.finalize(network, shutil.rmtree, network.file.parent, ignore_errors=True)
+        write_atomically(network.file, data)
+        return network
 
 
 @dataclass(frozen=True)
@@ -127,7 +140,7 @@ def _entrants_of(name: str, entry: Entry, checkpoints: bool) -> list[Entrant]:
     spec = parse_agent(text := os.fspath(entry).strip())
     if spec.kind != "file":
         return [Entrant(name, name, text)]
-    from pencilzero.models.stored import checkpoints_of, network_file, read_description
+    from pencilzero.models.stored import checkpoints_of, network_file
 
     path = Path(spec.source).expanduser()
     enters_all = checkpoints and path.is_dir()
@@ -135,26 +148,11 @@ def _entrants_of(name: str, entry: Entry, checkpoints: bool) -> list[Entrant]:
     entrants = []
     for file in (checkpoints_of(path) if enters_all else []) or [network_file(path)]:
         try:
-            description, network = read_description(file), Network(_read(file), file.suffix, effort)
+            network = Network.copy_of(file, effort)
         except UserError:
             if enters_all and not file.exists():  # the run has just thinned it out
                 continue
             raise
-        own_name = f"{name} step {description['progress']['steps']}" if enters_all else name
-        entrants.append(Entrant(own_name, name, f"{_private_copy(network)}{effort}", network))
+        step = f" step {network.training['steps']}" if enters_all and network.training else ""
+        entrants.append(Entrant(name + step, name, f"{network.file}{effort}", network))
     return entrants
-
-
-def _private_copy(network: Network) -> Path:
-    """A run in training may delete the original at any moment. It lasts as long as `network`."""
-    folder = tempfile.mkdtemp(prefix="pencilzero-")
-    weakref.finalize(network, shutil.rmtree, folder, ignore_errors=True)
-    write_atomically(file := Path(folder, network.file_name), network.data)
-    return file
-
-
-def _read(file: Path) -> bytes:
-    try:
-        return file.read_bytes()
-    except OSError as error:
-        raise UserError(f"cannot read {file}: {error.strerror}") from None

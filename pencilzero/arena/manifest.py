@@ -99,15 +99,12 @@ class Manifest:
     def changed(self, entrants: Iterable[Entrant]) -> list[str]:
         """The names whose network is no longer the one that plays here."""
         kept = {agent.name: agent.network for agent in self.agents}
-        return [e.name for e in entrants if e.network and e.network.file_name != kept[e.name]]
+        return [e.name for e in entrants if e.network and e.network.file.name != kept[e.name]]
 
 
 def _admit(folder: Path, entrant: Entrant) -> Admitted:
     if (network := entrant.network) is None:
         return Admitted(entrant.name, entrant.entry)
-    from pencilzero.models.stored import read_description
-
-    copy = folder / NETWORKS / network.file_name
-    write_atomically(copy, network.data)
-    training = read_description(copy).get("progress")
-    return Admitted(entrant.name, entrant.entry, copy.name, network.effort, training)
+    name = network.file.name
+    write_atomically(folder / NETWORKS / name, network.file.read_bytes())
+    return Admitted(entrant.name, entrant.entry, name, network.effort, network.training)

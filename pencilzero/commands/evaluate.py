@@ -131,7 +131,7 @@ def _names_an_instance(settings: Settings, game: Game) -> bool:
 
 def _folder_in_results(plan: Plan) -> Path:
     """The same command finds the same folder and resumes, until a network or game file changes."""
-    agents = [(e.name, e.network and e.network.file_name) for e in plan.entrants]
+    agents = [(e.name, e.network and e.network.file.name) for e in plan.entrants]
     source = type(plan.game.rules).__module__  # a game file's is named by its contents
     code = derive_seed(plan.game.identity(), source, plan.book, plan.format, agents)
     return Path("results", f"{plan.game.name}-{code:08x}")

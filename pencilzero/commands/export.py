@@ -10,7 +10,7 @@ import safetensors.numpy
 from pencilzero import zoo
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
-from pencilzero.models.stored import StoredNetwork, read_network
+from pencilzero.models.stored import StoredNetwork, read_network, require_target
 from pencilzero.settings import GameSettings
 from pencilzero.storage import write_atomically
 
@@ -69,11 +69,10 @@ def _onnx_file(settings: Settings, game: Game, stored: StoredNetwork) -> bytes:
     from pencilzero.training.replay import random_examples
 
     network = stored.description["network"]
-    if network["target"] != settings.model._target_:
-        raise UserError(
-            f"this agent's model._target_ is {network['target']}, not {settings.model._target_}; "
-            "code is loaded only when you name it"
-        )
+    try:
+        require_target(network, settings.model._target_)
+    except UserError as error:
+        raise UserError(f"cannot export {settings.agent}: {error}") from None
     predictor = build_network(game, network["shape"], settings.model._target_, seed=0)
     load_weights(predictor.network, stored.weights)
     examples = random_examples(game, _CHECKED_POSITIONS, np.random.default_rng(0))

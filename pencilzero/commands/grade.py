@@ -12,13 +12,7 @@ from pencilzero.arena.intervals import share
 from pencilzero.arena.terminal import print_table
 from pencilzero.envs.core.game import Game
 from pencilzero.settings import LARGEST_SEED, GameSettings, require_within
-from pencilzero.solvers.sampling import (
-    Exam,
-    Question,
-    Stage,
-    mistakes_of,
-    set_exam,
-)
+from pencilzero.solvers.sampling import Exam, Question, mistakes_of, set_exam
 from pencilzero.solvers.solve import Solver
 from pencilzero.storage import write_atomically
 
@@ -75,10 +69,6 @@ def _entrants(description: str) -> list[str]:
     return [f"{spec.source or spec.kind}@0", description]
 
 
-def _questions(stages: list[Stage]) -> list[Question]:
-    return [question for stage in stages for question in stage.questions]
-
-
 def _chance(questions: list[Question]) -> float:
     """The share of mistakes to expect of uniformly random moves."""
     return statistics.fmean(
@@ -88,7 +78,7 @@ def _chance(questions: list[Question]) -> float:
 
 
 def _print_report(game: Game, exam: Exam, papers: list[Paper]) -> None:
-    questions = _questions(exam.stages)
+    questions = exam.questions
     count, solved = len(questions), sum(stage.tally["solved"] for stage in exam.stages)
     source = f"all {solved:,} of the game" if exam.is_complete else f"{solved:,} solved"
     print(f"{game}: {count:,} positions in which a mistake is possible, of {source}.\n")
@@ -116,7 +106,7 @@ def _print_report(game: Game, exam: Exam, papers: list[Paper]) -> None:
 
 
 def _record(game: Game, exam: Exam, papers: list[Paper], seed: int) -> dict[str, Any]:
-    count = len(_questions(exam.stages))
+    count = len(exam.questions)
     agents = []
     for paper in papers:
         mistakes = [

@@ -62,6 +62,10 @@ class Exam(NamedTuple):
     is_cut_short: bool = False
     """Whether the time ran out, in which case another run may give other positions."""
 
+    @property
+    def questions(self) -> list[Question]:
+        return [question for stage in self.stages for question in stage.questions]
+
 
 def set_exam(solver: Solver, count: int | None, seed: int, seconds: float) -> Exam:
     """All the positions of a small game, or a sample of `count`."""
@@ -70,7 +74,7 @@ def set_exam(solver: Solver, count: int | None, seed: int, seconds: float) -> Ex
         exam = complete_exam(Solver(solver.game, seconds=seconds), positions)
     else:
         exam = sampled_exam(solver, count or DEFAULT_POSITIONS, seed, seconds)
-    if any(stage.questions for stage in exam.stages):
+    if exam.questions:
         return exam
     if exam.is_cut_short or any(stage.tally["too large"] for stage in exam.stages):
         raise TooLarge(f"{solver.game} is too large to grade; raise nodes= or seconds=")

@@ -12,6 +12,7 @@ from pencilzero.envs.core.game import Game
 from pencilzero.machine import usable_cores
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.models.shape import TYPICAL_MINUTES, default_shape
+from pencilzero.models.stored import require_target
 from pencilzero.settings import LARGEST_SEED, GameSettings, one_of, require_within
 
 DEFAULT_MINUTES = 10.0
@@ -45,11 +46,7 @@ class Model:
 
     def take_shape_of(self, network: dict[str, Any]) -> None:
         """Fill what is left open from a stored network's description, and refuse what differs."""
-        if network["target"] != self._target_:
-            raise UserError(
-                f"its model._target_ is {network['target']}, not {self._target_}; "
-                "code is loaded only when you name it"
-            )
+        require_target(network, self._target_)
         for key, value in self.shape().items():
             if (theirs := network["shape"].get(key)) != value:
                 raise UserError(f"its model's {key} is {theirs}, not {value}")
