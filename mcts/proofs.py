@@ -23,7 +23,8 @@ def try_to_prove(forest: Forest, node: Record, seats: int) -> None:
                 return
             if seats > 2 and forest.nodes[child].proof != chosen.proof:
                 return
-    node.proof, node.proof_length = chosen.proof, chosen.proof_length + 1
+    node.proof = chosen.proof
+    node.proof_length += chosen.proof_length + 1
 
 
 @lean

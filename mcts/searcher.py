@@ -82,7 +82,8 @@ class Searcher:
 
     def report(self, index: int = 0) -> Report:
         nodes, edges = self.forest.nodes, self.forest.edges
-        root = nodes[self.forest.trees[index]["root"]]
+        place = self.forest.trees[index]["root"]
+        root, start = nodes[place], State(self.game, self.forest.states[place])
 
         def values(node: np.void) -> tuple[float, ...]:
             return tuple((node["total"][: self.game.seats] / node["visits"]).tolist())
@@ -103,8 +104,20 @@ class Searcher:
             [move(edge) for edge in moves],
             move(line[0]).values or values(root),
             bool(root["proof"] != ONGOING),
-            line["action"].tolist(),
+            _with_forced_moves(start, line["action"].tolist()),
         )
+
+
+def _with_forced_moves(state: State, choices: list[int]) -> list[int]:
+    """A line of the tree, with the moves that its edges pass over."""
+    line = []
+    for choice in choices:
+        actions = [choice]
+        while len(actions) == 1:
+            line.append(actions[0])
+            state = State(state.game, state.array, actions[0])
+            actions = state.legal_actions.tolist()
+    return line
 
 
 @kernel

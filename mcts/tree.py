@@ -28,7 +28,7 @@ NODE = np.dtype(
         ("estimate", np.float32),  # the network's value for the mover
         ("mover", np.int16),
         ("proof", np.int16),  # the outcome under perfect play, or ONGOING if it is not known
-        ("proof_length", np.int32),  # the moves from here to that outcome
+        ("proof_length", np.int32),  # the moves to that outcome, with forced ones before it
     ],
     align=True,
 )
@@ -121,10 +121,16 @@ def plant(engine: Engine, forest: Forest, tree: Record, state: Ints, budget: int
 
 @lean
 def add_child(engine: Engine, forest: Forest, tree: Record, parent: int, edge: int) -> int:
+    """Play a move, and all forced moves after it: only a choice needs the network."""
     state = forest.states[tree.next_node]
     copy_state(forest.states[parent], state)
     legal_count = step(engine, state, forest.edges[edge].action, forest.legal)
+    forced = 0
+    while legal_count == 1:
+        legal_count = step(engine, state, forest.legal[0], forest.legal)
+        forced += 1
     forest.edges[edge].child = child = _add_node(forest, tree, parent, legal_count)
+    forest.nodes[child].proof_length = forced
     return child
 
 

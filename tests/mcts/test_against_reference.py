@@ -15,7 +15,7 @@ GAMES = [
     ("hex", {"size": 3, "swap": True}),
     ("dots_and_boxes", {"rows": 2, "cols": 2}),
     ("triskelion", {"size": 3}),
-    ("sudoku", {"size": 4}),
+    ("sudoku", {}),
 ]
 
 
@@ -75,6 +75,12 @@ def gumbel(node, options):
     return max(weights, key=lambda move: weights[move] / total - node.count(move) / node.visits)
 
 
+def next_choice(state):
+    while len(moves := state.legal_moves()) == 1:
+        state = state.play(moves[0])
+    return state
+
+
 def simulate(node, select, options, evaluate, move=None):
     values = node.first
     if not node.state.is_over:
@@ -82,7 +88,7 @@ def simulate(node, select, options, evaluate, move=None):
         if move in node.children:
             values = simulate(node.children[move], select, options, evaluate)
         else:
-            node.children[move] = Node(node.state.play(move), evaluate)
+            node.children[move] = Node(next_choice(node.state.play(move)), evaluate)
             values = node.children[move].first
     node.visits += 1
     node.total += values

@@ -192,3 +192,18 @@ def test_no_simulations_means_the_network_alone():
     state = game.initial().play_all("112233")  # column 4 wins, but only a search would see it
     assert agent.choose(state) == "6"
     assert sum(agent.analyze(state).visits.values()) == 0
+
+
+def test_forced_moves_cost_no_simulation_and_stay_in_the_line():
+    game = pz.make("sudoku")
+    network, start = Uniform(game), game.generate(0, difficulty=0)
+    report = search(start, 1, network).report()
+    assert report.is_proved
+    assert sum(network.sizes) == 1
+    assert start.play_all([game.actions[action] for action in report.line]).returns == (1,)
+
+
+def test_forced_moves_count_towards_the_length_of_a_win():
+    state = pz.make("digital_deletions", digits="10", misere=False).initial().play("2:x")
+    searcher = search(state, 10)
+    assert searcher.forest.nodes[0]["proof_length"] == len(searcher.report().line) == 2
