@@ -36,7 +36,7 @@ selfplay:
   backend: auto         # torch, onnx or int8; auto takes the fastest that is accurate
   games: null           # games at once, on each core that plays
   opening_moves: null   # a game begins with up to this many random moves
-  restarts: 0.5         # the share of games that branch off the game before
+  restarts: 0.5         # the share of games that branch off an earlier one
   lookahead: 0.9        # lambda of the value target: 0 is the search's value, 1 the result
 
 learning:

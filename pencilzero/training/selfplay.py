@@ -12,6 +12,7 @@ from pencilzero.envs.core.layout import Ints
 from pencilzero.mcts.batch import Evaluate, absorb, make_batch
 from pencilzero.mcts.cache import make_cache
 from pencilzero.mcts.tree import bytes_per_node, make_forest
+from pencilzero.training.archive import Archive
 from pencilzero.training.config import Search, SelfPlay, bytes_per_position
 from pencilzero.training.episodes import Plan, advance, begin, make_episodes, seed_thread
 
@@ -70,6 +71,7 @@ class Worker:
         self._batch = make_batch(game, selfplay.games * search.leaves)
         self._episodes = make_episodes(game, selfplay.games)
         self._start = game.initial().array.copy()
+        self._archive = Archive()
         self._edition = self._simulations = 0
         self._first_editions = [0] * selfplay.games
 
@@ -116,13 +118,12 @@ class Worker:
             parts = episodes.states, episodes.policies, episodes.values
             game = Positions(*(part[moves].copy() for part in parts))  # type: ignore[arg-type]
             if len(game.states):
+                self._archive.add(game.states)
                 yield game, self._first_editions[index]
             self._first_editions[index] = self._edition
-            begin(
-                self._game.engine, self._forest, episodes, self._plan, index, *self._opening(game)
-            )
+            begin(self._game.engine, self._forest, episodes, self._plan, index, *self._opening())
 
-    def _opening(self, previous: Positions) -> tuple[Ints, int]:
+    def _opening(self) -> tuple[Ints, int]:
         """Where the next game starts, and how many random moves it begins with.
 
         Random moves lead to positions that good play avoids, and that people reach all the time.
@@ -130,8 +131,8 @@ class Worker:
         rng = self._rng
         if self._game.has_generator:
             start = self._game.generate(rng, rng.random()).array.copy()
-        elif len(previous.states) and rng.random() < self._settings.restarts:
-            return previous.states[rng.integers(len(previous.states))], 1
+        elif self._archive and rng.random() < self._settings.restarts:
+            return self._archive.draw(rng), 1
         else:
             start = self._start
         return start, int(rng.integers((self._settings.opening_moves or 0) + 1))

@@ -1,4 +1,5 @@
 import itertools
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 
 import pencilzero as pz
 from pencilzero.settings import from_values
+from pencilzero.training.archive import Archive
 from pencilzero.training.config import TrainSettings, resolve
 from pencilzero.training.episodes import POLICY_UNIT
 from pencilzero.training.replay import ReplayBuffer, examples_of
@@ -26,6 +28,12 @@ def harvest(game, batches=300, **values):
     assert result.evaluations == sum(rows)
     assert result.games
     return result
+
+
+def after(state, move):
+    """The next position with a choice, or the end."""
+    state = state.play(move)
+    return after(state, state.legal_moves()[0]) if len(state.legal_actions) == 1 else state
 
 
 @pytest.mark.parametrize(
@@ -49,8 +57,33 @@ def test_targets_are_sound_under_every_switch(switch):
         for state, policy in zip(states, positions.policies / POLICY_UNIT):
             assert policy[state.legal_mask()].sum() == pytest.approx(1, abs=1e-3)
             assert not policy[~state.legal_mask()].any()
-        last = states[-1].play(states[-1].legal_moves()[0])
-        assert tuple(positions.values[-1]) == pytest.approx(last.returns)
+        ends = [after(states[-1], move) for move in states[-1].legal_moves()]
+        values = tuple(positions.values[-1])
+        assert any(end.is_over and values == pytest.approx(end.returns) for end in ends)
+
+
+def test_forced_moves_are_played_and_not_learned_from():
+    game = pz.make("houses")
+    for positions in harvest(game, 600).games:
+        states = [pz.State(game, array) for array in positions.states]
+        for state, following in itertools.pairwise(states):
+            assert following in [after(state, move) for move in state.legal_moves()]
+
+
+def test_the_archive_prefers_what_is_new_and_counts_a_position_once():
+    archive, rng = Archive(capacity=4), np.random.default_rng(0)
+
+    def draws_after(*numbers):
+        archive.add(np.array(numbers, np.int16)[:, None])
+        return Counter(archive.draw(rng).item() for _ in range(600))
+
+    assert draws_after(1, 2).keys() == {1, 2}
+    assert draws_after(1, 3).keys() == {3}
+    for _ in range(5):
+        draws = draws_after(1)
+    assert draws == pytest.approx({1: 200, 2: 200, 3: 200}, abs=40)
+    assert draws_after(4, 5).keys() == {4, 5}
+    assert draws_after(2).keys() == {2, 3, 4, 5}
 
 
 def test_inherited_visits_are_not_counted_as_simulations():
