@@ -50,6 +50,25 @@ def count(digits: int) -> int:
     return (digits + (digits >> 8)) & 0x1F
 
 
+@compiled
+def count_places(board: Ints, units: Table, used: Table) -> Table:
+    """[units, digits]: how many empty cells of the unit the digit fits."""
+    places = np.zeros((len(used), len(used) // len(UNIT_KINDS)), np.int64)
+    for cell in range(len(units)):
+        fitting = candidates(used, units, cell) if board[cell] == NONE else 0
+        for kind in range(len(UNIT_KINDS)):
+            for digit in range(places.shape[1]):
+                places[units[cell, kind], digit] += fitting >> digit & 1
+    return places
+
+
+@compiled
+def fewest_places(places: Table, units: Table, cell: int, digit: int) -> int:
+    """Those of a digit, in the unit of the cell where it has the fewest."""
+    row, column, box = units[cell, 0], units[cell, 1], units[cell, 2]
+    return min(places[row, digit], places[column, digit], places[box, digit])
+
+
 def fresh_puzzle(size: int, rng: np.random.Generator, difficulty: float) -> Ints:
     """A board with exactly one solution, and fewer clues the higher the difficulty."""
     easiest, hardest = np.array(CLUES[size])

@@ -36,7 +36,9 @@ from pencilzero.envs.puzzles._sudoku_grids import (
     UNIT_KINDS,
     candidates,
     count,
+    count_places,
     digits_used,
+    fewest_places,
     fresh_puzzle,
     units_of,
 )
@@ -68,13 +70,25 @@ class Tables(NamedTuple):
 
 @compiled
 def next_cell(board: Ints, units: Table, used: Table) -> int:
-    """The empty cell that the fewest digits fit; of several, the first from `a1`."""
-    best, fewest = NONE, len(used)
+    """The empty cell that is nearest to being settled; of several, the first from `a1`.
+
+    Either few digits fit it, or one of them has few other places in a row, column or box.
+    """
+    for choices in range(2):
+        for cell in range(len(units)):
+            if board[cell] == NONE and count(candidates(used, units, cell)) == choices:
+                return cell
+    places = count_places(board, units, used)
+    best, best_rank = NONE, (len(used), len(used))
     for cell in range(len(units)):
         if board[cell] == NONE:
-            choices = count(candidates(used, units, cell))
-            if choices < fewest:
-                best, fewest = cell, choices
+            fitting = candidates(used, units, cell)
+            ways = choices = count(fitting)
+            for digit in range(places.shape[1]):
+                if fitting >> digit & 1:
+                    ways = min(ways, fewest_places(places, units, cell, digit))
+            if (ways, choices) < best_rank:
+                best, best_rank = cell, (ways, choices)
     return best
 
 
@@ -101,22 +115,10 @@ def apply(state: Ints, t: Tables, action: int) -> None:
 
 
 @compiled
-def count_places(board: Ints, t: Tables, used: Table) -> Table:
-    """[units, digits]: how many empty cells of the unit the digit fits."""
-    places = np.zeros((len(used), t.size), np.int64)
-    for cell in range(len(t.units)):
-        fitting = candidates(used, t.units, cell) if board[cell] == NONE else 0
-        for kind in range(len(UNIT_KINDS)):
-            for digit in range(t.size):
-                places[t.units[cell, kind], digit] += fitting >> digit & 1
-    return places
-
-
-@compiled
 def encode(state: Ints, t: Tables, planes: Planes) -> None:
     board = state[BOARD:]
     used = digits_used(board, t.units)
-    places = count_places(board, t, used)
+    places = count_places(board, t.units, used)
     by_digit = planes[len(CELL_PLANES) :]
     planes[TO_FILL, max(next_cell(board, t.units, used), 0)] = not t.any_order
     for cell in range(len(t.units)):
@@ -127,13 +129,14 @@ def encode(state: Ints, t: Tables, planes: Planes) -> None:
         fitting = candidates(used, t.units, cell)
         planes[FREEDOM, cell] = 1 / max(count(fitting), 1)
         for digit in range(t.size):
-            fewest, total = t.size, 0
+            total = 0
             for kind in range(len(UNIT_KINDS)):
                 unit = t.units[cell, kind]
-                fewest, total = min(fewest, places[unit, digit]), total + places[unit, digit]
+                total += places[unit, digit]
                 if places[unit, digit] == 0 and not used[unit] >> digit & 1:
                     planes[NO_ROOM, cell] = 1.0
             if fitting >> digit & 1:
+                fewest = fewest_places(places, t.units, cell, digit)
                 by_digit[FITS * t.size + digit, cell] = 1.0
                 by_digit[FEWEST_PLACES * t.size + digit, cell] = 1 / fewest
                 by_digit[MEAN_PLACES * t.size + digit, cell] = len(UNIT_KINDS) / total
@@ -152,8 +155,9 @@ def cell_to_fill(board: Ints, units: Table) -> int:
 class Sudoku(Puzzle, name="sudoku"):
     """Fill the grid so that every row, column and box holds each digit once.
 
-    Write a digit in the marked cell, which is always one that the fewest digits fit. A digit may
-    not repeat in a row, column or box. The attempt fails when no digit fits some cell.
+    Write a digit in the marked cell, which is always the most constrained: few digits fit it, or
+    one of them has few other places to go. A digit may not repeat in a row, column or box. The
+    attempt fails when no digit fits some cell.
     """
 
     size: int = option(None, "4 or 9; by default the puzzle's own, or 9")

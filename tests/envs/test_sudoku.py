@@ -1,3 +1,5 @@
+from collections import defaultdict
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -42,11 +44,27 @@ def test_all_288_grids_of_size_4_are_reached_once_each():
 
 def test_only_the_marked_cell_may_be_filled_unless_any_order_is_set():
     start = pz.make("sudoku").initial()
-    assert start.legal_moves() == ["c5:3", "c5:4"]
-    for move, reason in ("a9:2", "filled"), ("b9:9", "row already has a 9"), ("b9:6", "is c5"):
+    assert start.legal_moves() == ["c2:1", "c2:2", "c2:6", "c2:8"]  # 1 has no other place
+    for move, reason in ("a9:2", "filled"), ("b9:9", "row already has a 9"), ("b9:6", "is c2"):
         with pytest.raises(UserError, match=reason):
             start.play(move)
     assert symbols_of(pz.make("sudoku", any_order=True).initial().play("b9:6"))[:2] == "16"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_marked_cell_needs_no_guess_if_any_cell_does_not(seed):
+    game, free = pz.make("sudoku"), pz.make("sudoku", any_order=True)
+    state = game.generate(seed, 1)
+    for move in list(Solver(game, megabytes=16).line(state)):
+        rivals = defaultdict(list)
+        for option in pz.State(free, state.array).legal_moves():
+            col, row, _, digit = option
+            box = "abcdefghi".index(col) // 3, (int(row) - 1) // 3
+            for need in (col, row, None), (col, digit), (row, digit), (box, digit):
+                rivals[need].append(col + row)
+        settled = {cells[0] for cells in rivals.values() if len(cells) == 1}
+        assert move[:2] in settled or not settled
+        state = state.play(move)
 
 
 @pytest.mark.parametrize(
