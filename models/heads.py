@@ -46,11 +46,16 @@ class PlaceHeads(nn.Module):
         self.value = nn.Linear(_SUMMARY, seats)
 
     def forward(self, features: Tensor, observations: Tensor) -> tuple[Tensor, Tensor]:
-        summary = self.summary(features.sum(dim=1) / self.places)
+        pooled = features.sum(dim=1) / self.places
         # The bias comes after the transposition, where it is added to long rows, which is quicker.
         policy_map = (features @ self.map.weight.T).transpose(1, 2) + self.map.bias[:, None]
         if self.focus is not None:
-            policy_map = policy_map * observations[:, self.focus : self.focus + 1].flatten(2)
+            focus = observations[:, self.focus : self.focus + 1].flatten(2)
+            policy_map = policy_map * focus
+            # In the mean alone, the few places that matter would be drowned out.
+            share = focus / focus.sum(dim=2, keepdim=True).clamp(min=1)
+            pooled = pooled + (share @ features).flatten(1)
+        summary = self.summary(pooled)
         scores = [policy_map.flatten(1)]
         if self.unplaced is not None:
             scores.append(self.unplaced(summary))

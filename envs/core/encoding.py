@@ -28,7 +28,10 @@ class Encoding:
     need this; dense layers score every action directly.
     """
     focus: str | None = None
-    """A plane that the policy map is multiplied by, where moves happen at a place that varies."""
+    """A plane that marks where the next move happens, if that is a few places that vary.
+
+    The policy map is multiplied by it, and the value attends to those places.
+    """
     links: Table | None = None
     """[kinds, places, places] of 0 and 1: links that the rules fix, such as Sudoku's rows."""
     link_kinds: int = 0

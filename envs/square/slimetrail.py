@@ -182,7 +182,7 @@ class Slimetrail(Rules, name="slimetrail"):
         return Stuck.LOSES
 
     def encoding(self) -> Encoding:
-        return Encoding(PLANES, self.grid.shape, one_per_place(self.grid.cells))
+        return Encoding(PLANES, self.grid.shape, one_per_place(self.grid.cells), focus=PLANES[NEXT])
 
     def symmetries(self) -> list[Symmetry]:
         cells = self.grid.transpose()
