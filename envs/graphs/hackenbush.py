@@ -19,7 +19,6 @@ from pencilzero.envs.core import (
     end_turn,
     fields,
     file_option,
-    one_per_place,
     option,
     squash,
 )
@@ -59,11 +58,8 @@ PLANES = (
     "lies on a cycle",
     "log(1 + height above the ground)",
     "log(1 + edges that fall with it)",
-    "all ones",
 )
-OWN, THEIRS, SHARED, GROUNDED, LOOP, CYCLE, HEIGHT, LOAD, ONES, LINKS = range(len(PLANES) + 1)
-LINK_KINDS = "meets edge {} above the ground", "falls with edge {}", "holds up edge {}"
-MEETS, FALLS_WITH, HOLDS_UP = range(len(LINK_KINDS))
+OWN, THEIRS, SHARED, GROUNDED, LOOP, CYCLE, HEIGHT, LOAD = range(len(PLANES))
 
 
 class Tables(NamedTuple):
@@ -106,23 +102,10 @@ def encode(state: Ints, t: Tables, planes: Planes) -> None:
         while node != GROUND:
             stem = forest.stem[node]
             if not on_cycle[stem]:
-                planes[LINKS + FALLS_WITH * count + stem, edge] = 1.0
-                planes[LINKS + HOLDS_UP * count + edge, stem] = 1.0
                 planes[LOAD, stem] += 1.0
             node = across(graph, stem, node)
     for edge in range(count):
         planes[LOAD, edge] = math.log1p(planes[LOAD, edge])
-        planes[ONES, edge] = 1.0
-    encode_meetings(standing, graph, planes[LINKS + MEETS * count :])
-
-
-@compiled
-def encode_meetings(standing: Ints, graph: Graph, links: Planes) -> None:
-    for node in range(GROUND + 1, len(graph.first) - 1):
-        here = graph.incident[graph.first[node] : graph.first[node + 1]]
-        for a in here:
-            for b in here:
-                links[a, b] = a != b and standing[a] != 0 and standing[b] != 0
 
 
 @compiled
@@ -198,9 +181,8 @@ class Hackenbush(LastMoveWins, name="hackenbush"):
         return len(self.all_edges)
 
     def encoding(self) -> Encoding:
-        count = len(self.all_edges)
-        planes = [*PLANES, *(kind.format(edge) for kind in LINK_KINDS for edge in self.actions())]
-        return Encoding(planes, (count,), one_per_place(count), link_kinds=len(LINK_KINDS))
+        """Dense layers: values turn on parities, which messages along the edges learn poorly."""
+        return Encoding(PLANES, (len(self.all_edges),))
 
     def why_illegal(self, state: Ints, action: int) -> str:
         if not state[STANDING + action]:

@@ -47,10 +47,13 @@ PLANES = (
     "the mover holds it with one more member",
     "the opponent holds it with one more member",
     "open, and so is a chain of groups from it to the whole board",
+    "the mover's chance to hold it if coins filled the board, from -1 to 1",
+    "the same for the whole board",
+    "its chance to decide the game then, against the likeliest cell's",
     *(f"the mover places stone {n} after this one" for n in range(1, 5)),
     *(f"level {level}, counted from the cells" for level in range(LEVELS)),
 )
-_, _, OWN_THREAT, THEIR_THREAT, MATTERS, TURNS = range(6)
+_, _, OWN_THREAT, THEIR_THREAT, MATTERS, CHANCE, OVERALL, SWAY, TURNS = range(9)
 LEVEL = len(PLANES) - LEVELS
 
 
@@ -104,22 +107,49 @@ def encode(state: Ints, t: Tables, planes: Planes) -> None:
         for member in t.members[node]:
             if member != NO_MEMBER and holders[member] == EMPTY and planes[MATTERS, node]:
                 planes[MATTERS, member] = 1.0
+    chance = chances(holders, t, own)
+    sway = sways(holders, t, chance)
+    likeliest = max(sway[: t.cells].max(), 1e-9)
+    for node in range(len(holders)):
+        planes[CHANCE, node] = 2 * chance[node] - 1
+        planes[OVERALL, node] = 2 * chance[-1] - 1
+        planes[SWAY, node] = min(sway[node] / likeliest, 4.0)
 
 
 @compiled
 def heuristic(state: Ints, t: Tables, seat: int) -> float:
-    """From the seat's chance to win if coins filled the board, taking groups as independent."""
-    holders = state[HOLDERS:]
+    return 2 * chances(state[HOLDERS:], t, stone_of(seat))[-1] - 1
+
+
+@compiled
+def chances(holders: Ints, t: Tables, stone: int) -> np.ndarray:
+    """That `stone` would hold each node if coins filled the board, taking groups as independent."""
     chance = np.empty(len(holders))
     exactly = np.empty(t.members.shape[1] + 1)
     for node in range(len(holders)):
         if holders[node] != EMPTY:
-            chance[node] = holders[node] == stone_of(seat)
+            chance[node] = holders[node] == stone
         elif node < t.cells:
             chance[node] = 0.5
         else:
             chance[node] = _chance_of_quorum(chance, t.members[node], t.quorum[node], exactly)
-    return 2 * chance[-1] - 1
+    return chance
+
+
+@compiled
+def sways(holders: Ints, t: Tables, chance: np.ndarray) -> np.ndarray:
+    """How much the chance of the whole board turns on each open node: its derivative."""
+    sway, exactly = np.zeros(len(holders)), np.empty(t.members.shape[1] + 1)
+    sway[-1] = holders[-1] == EMPTY
+    for group in range(len(holders) - 1, t.cells - 1, -1):
+        members = t.members[group]
+        for member in members:
+            if sway[group] and member != NO_MEMBER and holders[member] == EMPTY:
+                own, chance[member] = chance[member], 1.0
+                gain = _chance_of_quorum(chance, members, t.quorum[group], exactly) - chance[group]
+                chance[member] = own
+                sway[member] += sway[group] * gain / (1 - own)
+    return sway
 
 
 @compiled

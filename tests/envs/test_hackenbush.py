@@ -35,8 +35,8 @@ def test_what_loses_the_ground_falls_and_the_network_is_told_so(edges):
     for erased, move in enumerate(game.actions):
         left = survivors(edges, erased)
         assert set(game.rules.remaining_edges(game.initial().play(move).array)) == left
-        falling = set(np.flatnonzero(planes[f"falls with edge {move}"]))
-        assert falling == set(range(len(edges))) - left - {erased}
+        falling = np.expm1(planes["log(1 + edges that fall with it)"][erased])
+        assert round(falling) == len(edges) - len(left) - 1
 
 
 @given(pictures())

@@ -5,7 +5,7 @@ import pytest
 
 import pencilzero as pz
 from pencilzero.envs.core import UserError
-from pencilzero.envs.majority import election, pen_mancala
+from pencilzero.envs.majority import _majority, election, pen_mancala
 
 
 def after(name, moves, **options):
@@ -63,6 +63,17 @@ def test_the_majority_heuristic_is_the_chance_under_coin_tosses():
     assert after("sierpinski", "").heuristic(0) == pytest.approx(0)
     assert after("sierpinski", "111").heuristic(0) == pytest.approx(1 / 8)
     assert after("election", "").heuristic(0) == pytest.approx(0)
+
+
+def test_a_cells_sway_is_what_a_stone_there_would_gain():
+    state = after("sierpinski", "111 311 312 112 313 121 122")
+    sway = dict(zip(state.game.encoding.planes, state.observation()))[
+        _majority.PLANES[_majority.SWAY]
+    ]
+    seat = state.to_move
+    gains = np.array([state.play(move).heuristic(seat) for move in state.legal_moves()])
+    gains -= state.heuristic(seat)
+    assert sway[state.legal_actions] == pytest.approx(gains / gains.max())
 
 
 def filled(state):
