@@ -11,6 +11,7 @@ from pencilzero.arena.matches import play_match
 from pencilzero.arena.records import points
 from pencilzero.envs.core.errors import UserError
 from pencilzero.models.stored import read_description
+from pencilzero.play.web.players import Players
 
 
 def test_the_zoo_is_small():
@@ -21,7 +22,7 @@ def test_the_zoo_is_small():
 def test_an_agent_fits_its_rules_and_says_how_it_was_made(name):
     description, game = read_description(zoo.file_of(name)), pz.make(name)
     assert description["game"]["rules_version"] == game.rules.version
-    assert zoo.fits(game)
+    assert zoo.has_practised(game)
     minutes = round(description["progress"]["seconds"] / 60)
     made = f"env={name} budget.minutes={minutes} seed={description['seed']}"
     assert description["command"] == f"pencilzero train {made}"
@@ -45,9 +46,24 @@ def test_another_size_is_refused_with_the_difference():
         pz.agent("zoo", pz.make("hex", size=5))
 
 
-def test_it_is_the_default_opponent(cli, monkeypatch):
+@pytest.mark.parametrize(
+    ("settings", "opponent"),
+    [
+        (["env=hex"], "White: zoo@500ms."),
+        (["env=hex", "env.size=5"], "White: minimax:500ms, which is not a trained agent"),
+        (["env=hackenbush"], "Red: zoo@500ms."),
+        (["env=hackenbush", "env.picture=blue_red"], "Red: minimax:500ms, which is not"),
+    ],
+)
+def test_it_is_the_default_opponent_where_it_has_practised(cli, monkeypatch, settings, opponent):
     monkeypatch.setattr("sys.stdin", io.StringIO("quit\n"))
-    assert "White: zoo@500ms." in cli("play", "env=hex")
+    assert opponent in cli("play", *settings)
+
+
+@pytest.mark.parametrize(("picture", "first"), [("green", "zoo"), ("blue_red", "minimax")])
+def test_the_browser_offers_it_first_where_it_has_practised(tmp_path, picture, first):
+    offer = Players(tmp_path, seconds=1).offer(pz.make("hackenbush", picture=picture))
+    assert offer["agents"][0]["name"] == first
 
 
 def test_it_can_be_exported(cli, tmp_path):

@@ -32,7 +32,7 @@ def run(settings: Settings) -> None:
     require_within("seed", settings.seed, 0, LARGEST_SEED)
     seed = secrets.randbits(32) if settings.seed is None else settings.seed
     game = settings.game(loading.stored_game(settings.agent) if settings.agent else None)
-    default = ZOO_AGENT if zoo.fits(game) else STAND_IN
+    default = ZOO_AGENT if zoo.has_practised(game) else STAND_IN
     opponent = settings.agent or default
     people = _seats(game, settings.seat)
     record = Record.of(_start(game, settings.difficulty, seed), settings.moves)

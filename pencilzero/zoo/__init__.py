@@ -31,8 +31,11 @@ def fitting_file(game: Game) -> Path:
     return file_of(game.name)
 
 
-def fits(game: Game) -> bool:
-    return game.name in games() and game.difference(identity(game.name)) is None
+def has_practised(game: Game) -> bool:
+    """Whether its agent trained on just this game. One for another map may load, and play badly."""
+    if game.name not in games():
+        return False
+    return game.difference(identity(game.name), instance=not game.has_generator) is None
 
 
 @functools.cache

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pencilzero import zoo
 from pencilzero.agents import loading
 from pencilzero.agents.base import Agent
 from pencilzero.agents.minimax import MinimaxAgent
@@ -93,6 +94,7 @@ class Players:
             trained.name: Player(f"{trained.file}@", ["0", "16", *self._times], trained.modified)
             for trained in shelf
             if game.difference(trained.game) is None
+            and (trained.name != zoo.NAME or zoo.has_practised(game))
         }
         return networks | {
             "minimax": Player("minimax:", ["1", "2", *self._times]),
