@@ -8,6 +8,12 @@ from pencilzero.models.heads import DenseHeads, PlaceHeads
 from pencilzero.models.shape import trunk_kind
 from pencilzero.models.trunks import BoardTrunk, DenseTrunk, GraphTrunk
 
+_REFLECT = {
+    "transpose": lambda planes: planes.transpose(2, 3),
+    "mirror": lambda planes: planes.flip(3),
+    "flip": lambda planes: planes.flip(2),
+}
+
 
 class PolicyValueNet(nn.Module):
     """Observations to ([batch, actions] policy logits, [batch, seats] logits of who wins).
@@ -15,7 +21,7 @@ class PolicyValueNet(nn.Module):
     Seats are counted from the mover. A user's own module keeps the same contract.
     """
 
-    transposed_actions: Tensor
+    reflected_actions: Tensor
 
     def __init__(self, game: Game, blocks: int, width: int) -> None:
         super().__init__()
@@ -27,21 +33,21 @@ class PolicyValueNet(nn.Module):
             if kind == "dense"
             else PlaceHeads(encoding, width, game.seats)
         )
-        self.transposing_plane = None
-        if encoding.transpose is not None:
-            plane, images = encoding.transpose
-            self.transposing_plane = list(encoding.planes).index(plane)
+        self.reflection = encoding.reflection
+        if self.reflection is not None:
+            self.reflecting_plane = list(encoding.planes).index(self.reflection.plane)
+            images = self.reflection.actions
             table = [*images.tolist(), *range(len(images), len(game.actions))]
-            self.register_buffer("transposed_actions", torch.tensor(table), persistent=False)
+            self.register_buffer("reflected_actions", torch.tensor(table), persistent=False)
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        if self.transposing_plane is None:
+        if self.reflection is None:
             return self.heads(self.trunk(observations), observations)
-        turned = observations[:, self.transposing_plane, :1, 0]
-        change = observations.transpose(2, 3) - observations
+        turned = observations[:, self.reflecting_plane, :1, 0]
+        change = _REFLECT[self.reflection.how](observations) - observations
         upright = observations + turned[:, :, None, None] * change
         logits, wins = self.heads(self.trunk(upright), upright)
-        return logits + turned * (logits[:, self.transposed_actions] - logits), wins
+        return logits + turned * (logits[:, self.reflected_actions] - logits), wins
 
 
 class Predictor(nn.Module):

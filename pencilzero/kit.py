@@ -15,6 +15,7 @@ from pencilzero.envs.core import (
     Patch,
     Picture,
     Planes,
+    Reflection,
     Rules,
     Stroke,
     Stuck,
@@ -53,8 +54,8 @@ from pencilzero.envs.geometry.stones import (
 __all__ = [
     "BLACK", "EMPTY", "HEX_STEPS", "KING", "MOVER", "OFF_BOARD", "ORTHOGONAL", "WHITE", "Disc",
     "Encoding", "Grid", "HexGrid", "Hexagon", "Hooks", "Ints", "Label", "LastMoveWins", "Mask",
-    "Patch", "Picture", "Planes", "Rules", "Stroke", "Stuck", "Symmetry", "Table", "UserError",
-    "blank", "box", "compiled", "draw_stones", "encode_stones", "end_turn", "fail", "fields",
-    "fill", "label_groups", "longest_run", "mark_empty", "one_per_place", "opposite", "option",
-    "squash", "stone_of", "tie", "win", "win_by_margin",
+    "Patch", "Picture", "Planes", "Reflection", "Rules", "Stroke", "Stuck", "Symmetry", "Table",
+    "UserError", "blank", "box", "compiled", "draw_stones", "encode_stones", "end_turn", "fail",
+    "fields", "fill", "label_groups", "longest_run", "mark_empty", "one_per_place", "opposite",
+    "option", "squash", "stone_of", "tie", "win", "win_by_margin",
 ]  # fmt: skip

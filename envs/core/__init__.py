@@ -1,7 +1,7 @@
 """The game interface: all that a game's file needs besides geometry and shapes."""
 
 from pencilzero.envs.core.compiler import compiled, kernel
-from pencilzero.envs.core.encoding import Encoding, one_per_place
+from pencilzero.envs.core.encoding import Encoding, Reflection, one_per_place
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.layout import (
     MOVER,
@@ -26,7 +26,7 @@ from pencilzero.envs.core.symmetry import Symmetry
 
 __all__ = [
     "MOVER", "Disc", "Encoding", "Hooks", "Ink", "Ints", "Label", "LastMoveWins", "Mask", "Patch",
-    "Picture", "Planes", "Point", "Rules", "Stroke", "Stuck", "Symmetry", "Table", "UserError",
-    "blank", "box", "compiled", "end_turn", "fail", "fields", "file_option", "kernel",
+    "Picture", "Planes", "Point", "Reflection", "Rules", "Stroke", "Stuck", "Symmetry", "Table",
+    "UserError", "blank", "box", "compiled", "end_turn", "fail", "fields", "file_option", "kernel",
     "one_per_place", "option", "squash", "tie", "win", "win_by_margin",
 ]  # fmt: skip

@@ -171,16 +171,17 @@ def _same_future(first: State, second: State, rng: np.random.Generator) -> bool:
 
 def _policy_layout(game: Game, visits: list[Visit]) -> None:
     """The encoding gives each action its own place on the policy map."""
-    encoding = game.encoding
-    named = [encoding.focus, encoding.transpose and encoding.transpose[0]]
+    encoding, reflection = game.encoding, game.encoding.reflection
+    named = [encoding.focus, None if reflection is None else reflection.plane]
     for plane in filter(None, named):
         _require(plane in encoding.planes, f"the encoding names {plane!r}, which is not a plane")
-    if encoding.transpose is not None:
-        square = len(encoding.places) == 2 and encoding.places[0] == encoding.places[1]
+    if reflection is not None:
+        ways = ["mirror", "flip", *["transpose"] * (len(set(encoding.places)) == 1)]
         _require(
-            square and _is_shuffle(encoding.transpose[1]),
-            "transpose needs a square grid, and a table that is one to one",
+            len(encoding.places) == 2 and reflection.how in ways,
+            "a reflection can mirror or flip a grid, or transpose a square grid",
         )
+        _require(_is_shuffle(reflection.actions), "the reflection's actions are not one to one")
     if encoding.spots is None:
         return
     _require(len(encoding.spots) == len(game.actions), "spots needs one entry for each action")

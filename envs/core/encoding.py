@@ -3,10 +3,25 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from pencilzero.envs.core.layout import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Reflection:
+    """For seats that play in different directions, so that the network learns each pattern once.
+
+    Where the constant `plane` is on, the network works on the reflected grid.
+    """
+
+    plane: str
+    how: Literal["transpose", "mirror", "flip"]
+    """As in the methods of `Grid`."""
+    actions: Table
+    """Each action's image. Those past the end of the table stay as they are."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +51,7 @@ class Encoding:
     """[kinds, places, places] of 0 and 1: links that the rules fix, such as Sudoku's rows."""
     link_kinds: int = 0
     """Links that vary: the last `link_kinds` x places planes are adjacency matrices."""
-    transpose: tuple[str, Table] | None = None
-    """A constant plane, and each action's image under transposing the (square) grid.
-
-    Where that plane is on, the network works on the transposed grid, so that it always plays
-    in one direction and learns each pattern once.
-    """
+    reflection: Reflection | None = None
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -13,6 +13,7 @@ from pencilzero.envs.core import (
     Ints,
     Mask,
     Planes,
+    Reflection,
     Rules,
     Symmetry,
     Table,
@@ -185,13 +186,13 @@ class ConnectionGame(Rules):
         by_colour = [
             f"{who}: {name}" for who in ("own", "opponent") for name in (*COLOUR_PLANES, *by_side)
         ]
-        crosswise = not np.array_equal(*goals)
-        transposed = np.append(self._moved(self.grid.transpose()), [len(cells)] * self.swap)
+        transposed = self._moved(self.grid.transpose())
+        for_white = Reflection(SHARED_PLANES[SECOND_COLOUR], "transpose", transposed)
         return Encoding(
             (*SHARED_PLANES, *by_colour),
             self.grid.shape,
             one_per_place(cells) + [[]] * self.swap,
-            transpose=(SHARED_PLANES[SECOND_COLOUR], transposed.astype(int)) if crosswise else None,
+            reflection=None if np.array_equal(*goals) else for_white,
         )
 
     def symmetries(self) -> list[Symmetry]:

@@ -14,6 +14,7 @@ from pencilzero.envs.core import (
     Mask,
     Picture,
     Planes,
+    Reflection,
     Rules,
     Symmetry,
     Table,
@@ -28,7 +29,7 @@ from pencilzero.envs.core import (
     win_by_margin,
 )
 from pencilzero.envs.geometry.grid import OFF_BOARD
-from pencilzero.envs.geometry.groups import label_groups
+from pencilzero.envs.geometry.groups import NO_GROUP, label_groups
 from pencilzero.envs.geometry.hexagons import HEX_STEPS, Hexagon
 from pencilzero.envs.geometry.stones import (
     BLACK,
@@ -50,8 +51,10 @@ _COLOUR_PLANES = (
     "empty cells that join groups",
     "score",
     "number of stones",
+    "stones in the cluster: groups that one or two more stones would join",
+    "score if each cluster became a group",
 )
-SIZE, LARGEST, SECOND, JOINS, SCORE, STONES = range(len(_COLOUR_PLANES))
+SIZE, LARGEST, SECOND, JOINS, SCORE, STONES, CLUSTER, LASTING_SCORE = range(len(_COLOUR_PLANES))
 PLANES = (
     "own stones",
     "opponent's stones",
@@ -139,8 +142,12 @@ def _encode_colour(
     held, unit = holding(board, sizes, stone), len(t.cells) / 4
     fill(planes[SCORE], held.largest * held.second / unit**2)
     fill(planes[STONES], held.stones / unit)
+    cluster_of, cluster_sizes, lasting_score = clusters(board, t, stone)
+    fill(planes[LASTING_SCORE], lasting_score / unit**2)
     counted_for = np.full(len(board), OFF_BOARD)
     for cell in t.cells:
+        if board[cell] != opposite(stone) and cluster_of[cell] != NO_GROUP:
+            planes[CLUSTER, cell] = cluster_sizes[cluster_of[cell]] / unit
         if board[cell] == stone:
             size = sizes[labels[cell]]
             planes[SIZE, cell] = size / unit
@@ -155,8 +162,8 @@ def _encode_colour(
 
 
 @compiled
-def lasting_score(board: Ints, t: Tables, stone: int) -> int:
-    """A colour's score if groups that one or two more stones would join count as one."""
+def clusters(board: Ints, t: Tables, stone: int) -> tuple[Table, Table, int]:
+    """Labels, sizes and score, if groups that one or two more stones would join count as one."""
     padded = board.copy()
     for cell in t.cells:
         for direction in range(t.neighbours.shape[1] if board[cell] == stone else 0):
@@ -168,15 +175,16 @@ def lasting_score(board: Ints, t: Tables, stone: int) -> int:
         if padded[cell] != board[cell]:
             sizes[labels[cell]] -= 1
     held = holding(padded, sizes, stone)
-    return held.largest * held.second
+    return labels, sizes, held.largest * held.second
 
 
 @compiled
 def heuristic(state: Ints, t: Tables, seat: int) -> float:
     """Not the scores so far: either seat can ruin those by joining two groups that lie close."""
     board, own = state[BOARD:], stone_of(seat)
-    lead = lasting_score(board, t, own) - lasting_score(board, t, opposite(own))
-    return squash(lead / len(t.cells))
+    _, _, own_score = clusters(board, t, own)
+    _, _, their_score = clusters(board, t, opposite(own))
+    return squash((own_score - their_score) / len(t.cells))
 
 
 class Product(Rules, name="product"):
@@ -218,7 +226,8 @@ class Product(Rules, name="product"):
         # as well. The network then sees one layer for its own colour, whichever that is.
         for_white = np.roll(self._moved(self.grid.transpose()), self.longest())
         spots = one_per_place(self.grid.members(), layers=2)
-        return Encoding(PLANES, self.grid.shape, spots, transpose=(PLANES[WHITE_MOVES], for_white))
+        reflection = Reflection(PLANES[WHITE_MOVES], "transpose", for_white)
+        return Encoding(PLANES, self.grid.shape, spots, reflection=reflection)
 
     def symmetries(self) -> list[Symmetry]:
         return [Symmetry(self._moved(image), {BOARD: image}) for image in self.grid.symmetries()]

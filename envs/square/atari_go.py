@@ -20,7 +20,7 @@ from pencilzero.envs.core import (
 )
 from pencilzero.envs.dialects import GO_LETTERS, Dialect
 from pencilzero.envs.geometry.grid import OFF_BOARD, ORTHOGONAL, Grid
-from pencilzero.envs.geometry.groups import flood
+from pencilzero.envs.geometry.groups import flood, label_groups
 from pencilzero.envs.geometry.stones import (
     EMPTY,
     draw_stones,
@@ -34,42 +34,53 @@ from pencilzero.envs.square._neighbours import count_beside
 from pencilzero.envs.square._placement import BOARD, Placement, go_board
 
 PLENTY = 4  # liberties beyond this many are not told apart
-_COUNTS = "one liberty", "two liberties", "three liberties", "four liberties or more"
+FEW = PLENTY - 2
+_COUNTS = "no liberty", "one liberty", "two liberties", "three liberties", "four liberties or more"
 PLANES = (
     "own stones",
     "opponent's stones",
-    *(f"{whose} groups with {count}" for whose in ("own", "opponent's") for count in _COUNTS),
-    "empty points where an own stone would have no liberty",
-    "empty points where an opponent's stone would have no liberty",
+    *(f"{whose} groups with {count}" for whose in ("own", "opponent's") for count in _COUNTS[1:]),
+    *(
+        f"empty points where an {whose} stone would have {count}"
+        for whose in ("own", "opponent's")
+        for count in _COUNTS[: FEW + 1]
+    ),
     "all ones",
 )
 OWN_LIBERTIES, THEIR_LIBERTIES = 2, 2 + PLENTY
-OWN_SUICIDE, THEIR_SUICIDE, ONES = range(THEIR_LIBERTIES + PLENTY, len(PLANES))
+OWN_AFTER, THEIR_AFTER, ONES = range(THEIR_LIBERTIES + PLENTY, len(PLANES), FEW + 1)
 
 
 class Tables(NamedTuple):
     sides: Table
 
 
+class Liberties(NamedTuple):
+    """By the label of each group. No more than PLENTY are kept."""
+
+    group_of: Table
+    counts: Ints
+    points: Ints
+
+
 @compiled
-def count_liberties(board: Ints, t: Tables) -> Ints:
-    """For each stone, the liberties of its group."""
-    board = board.copy()  # a flood lifts stones while it runs
-    scratch = np.zeros((3, len(board)), np.int16)
-    liberties, group, counted_for = scratch[0], scratch[1], scratch[2]
-    for first in range(len(board)):
-        if board[first] == EMPTY or liberties[first]:
-            continue
-        size, free = flood(board, t.sides, first, group), 0
-        for member in range(size):
-            for side in range(t.sides.shape[1]):
-                point = t.sides[group[member], side]
-                if point != OFF_BOARD and board[point] == EMPTY and counted_for[point] != first + 1:
-                    counted_for[point] = first + 1
-                    free += 1
-        for member in range(size):
-            liberties[group[member]] = free
-    return liberties
+def find_liberties(board: Ints, t: Tables) -> Liberties:
+    group_of, _ = label_groups(board, t.sides)
+    count, points = np.zeros(len(board), np.int16), np.empty((len(board), PLENTY), np.int16)
+    for point in range(len(board)):
+        for side in range(t.sides.shape[1] if board[point] == EMPTY else 0):
+            other = t.sides[point, side]
+            if other != OFF_BOARD and board[other] != EMPTY:
+                group = group_of[other]
+                held = count[group]
+                if held == 0 or (held < PLENTY and points[group, held - 1] != point):
+                    points[group, held], count[group] = point, held + 1
+    return Liberties(group_of, count, points)
+
+
+@compiled
+def liberties_of(known: Liberties, cell: int) -> int:
+    return known.counts[known.group_of[cell]]
 
 
 @compiled
@@ -104,28 +115,33 @@ def apply(state: Ints, t: Tables, cell: int) -> None:
 
 
 @compiled
-def is_smothered(board: Ints, t: Tables, liberties: Ints, cell: int, stone: int) -> bool:
-    """Whether a stone on this empty point would leave its own group with no liberty."""
-    air = 0
-    for side in range(t.sides.shape[1]):
-        other = t.sides[cell, side]
-        if other != OFF_BOARD:
-            air += board[other] == EMPTY or (board[other] == stone and liberties[other] > 1)
-    return air == 0
+def liberties_after(board: Ints, t: Tables, known: Liberties, cell: int, stone: int) -> int:
+    """Those of the group that a stone on this empty point would make: exact if they are FEW."""
+    found = np.zeros(len(board), np.bool_)
+    for other in t.sides[cell]:
+        if other != OFF_BOARD and board[other] == stone:
+            for index in range(liberties_of(known, other)):
+                found[known.points[known.group_of[other], index]] = True
+        elif other != OFF_BOARD and board[other] == EMPTY:
+            found[other] = True
+    found[cell] = False
+    return found.sum()
 
 
 @compiled
 def encode(state: Ints, t: Tables, planes: Planes) -> None:
     board, own = state[BOARD:], stone_of(state[MOVER])
-    liberties = count_liberties(board, t)
+    liberties = find_liberties(board, t)
     encode_stones(board, own, planes)
     for cell in range(len(board)):
         if board[cell] == EMPTY:
-            planes[OWN_SUICIDE, cell] = is_smothered(board, t, liberties, cell, own)
-            planes[THEIR_SUICIDE, cell] = is_smothered(board, t, liberties, cell, opposite(own))
-        elif liberties[cell] > 0:
+            for first, stone in (OWN_AFTER, own), (THEIR_AFTER, opposite(own)):
+                count = liberties_after(board, t, liberties, cell, stone)
+                if count <= FEW:
+                    planes[first + count, cell] = 1.0
+        elif liberties_of(liberties, cell) > 0:
             first = OWN_LIBERTIES if board[cell] == own else THEIR_LIBERTIES
-            planes[first + min(liberties[cell], PLENTY) - 1, cell] = 1.0
+            planes[first + liberties_of(liberties, cell) - 1, cell] = 1.0
     fill(planes[ONES], 1.0)
 
 
@@ -133,7 +149,7 @@ def encode(state: Ints, t: Tables, planes: Planes) -> None:
 def heuristic(state: Ints, t: Tables, seat: int) -> float:
     """The liberties of each side's weakest group, then the empty points that each touches."""
     board, own = state[BOARD:], stone_of(state[MOVER])
-    liberties = count_liberties(board, t)
+    liberties = find_liberties(board, t)
     own_fewest = their_fewest = PLENTY
     room = 0
     for cell in range(len(board)):
@@ -141,9 +157,9 @@ def heuristic(state: Ints, t: Tables, seat: int) -> float:
             room += count_beside(board, t.sides, cell, own) > 0
             room -= count_beside(board, t.sides, cell, opposite(own)) > 0
         elif board[cell] == own:
-            own_fewest = min(own_fewest, liberties[cell])
+            own_fewest = min(own_fewest, liberties_of(liberties, cell))
         else:
-            their_fewest = min(their_fewest, liberties[cell])
+            their_fewest = min(their_fewest, liberties_of(liberties, cell))
     score = 100.0 if their_fewest == 1 else (2 * (own_fewest - their_fewest) + room) / 12
     return squash(score if seat == state[MOVER] else -score)
 

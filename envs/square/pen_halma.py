@@ -14,6 +14,7 @@ from pencilzero.envs.core import (
     Patch,
     Picture,
     Planes,
+    Reflection,
     Rules,
     Table,
     blank,
@@ -57,12 +58,13 @@ PLANES = (
     *(f"{side}: {plane}" for side in ("mover", "opponent") for plane in _FOR_EACH_SIDE),
     "the stone that may jump on",
     "a chain is under way",
-    "seat 0 is to move",
+    "mover's lead in jumps still to make, in quarters",
+    "seat 1 is to move",
     "all ones",
 )
 OWN, THEIRS = 2, 2 + len(_FOR_EACH_SIDE)
 NEXT, IN_REACH, NEARNESS, GAIN, HOME = range(len(_FOR_EACH_SIDE))
-NEWEST, CHAINING, FIRST_SEAT, ONES = range(THEIRS + len(_FOR_EACH_SIDE), len(PLANES))
+NEWEST, CHAINING, LEAD, SECOND_SEAT, ONES = range(THEIRS + len(_FOR_EACH_SIDE), len(PLANES))
 
 
 class Tables(NamedTuple):
@@ -150,7 +152,8 @@ def encode(state: Ints, t: Tables, planes: Planes) -> None:
     if state[JUMPER] != NO_JUMPER:
         planes[NEWEST, state[JUMPER]] = 1.0
         fill(planes[CHAINING], 1.0)
-    fill(planes[FIRST_SEAT], mover == 0)
+    fill(planes[LEAD], min(max(lead(state, t, mover) / 4, -8.0), 8.0))
+    fill(planes[SECOND_SEAT], mover == 1)
     fill(planes[ONES], 1.0)
 
 
@@ -171,8 +174,13 @@ def way_to_go(state: Ints, t: Tables, seat: int) -> float:
 
 
 @compiled
+def lead(state: Ints, t: Tables, seat: int) -> float:
+    return way_to_go(state, t, 1 - seat) - way_to_go(state, t, seat)
+
+
+@compiled
 def heuristic(state: Ints, t: Tables, seat: int) -> float:
-    return squash((way_to_go(state, t, 1 - seat) - way_to_go(state, t, seat)) / 4)
+    return squash(lead(state, t, seat) / 4)
 
 
 class PenHalma(Rules, name="pen_halma"):
@@ -232,7 +240,9 @@ class PenHalma(Rules, name="pen_halma"):
         return 2 * (self.grid.cells - 2 * CAMP)
 
     def encoding(self) -> Encoding:
-        return Encoding(PLANES, self.grid.shape, [*one_per_place(self.grid.cells), []])
+        spots = [*one_per_place(self.grid.cells), []]
+        reflection = Reflection(PLANES[SECOND_SEAT], "mirror", self.grid.mirror())
+        return Encoding(PLANES, self.grid.shape, spots, reflection=reflection)
 
     def why_illegal(self, state: Ints, action: int) -> str:
         if action == self.grid.cells:

@@ -1,10 +1,8 @@
 """Pen Soccer."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pencilzero.envs.core import (
     MOVER,
@@ -17,70 +15,37 @@ from pencilzero.envs.core import (
     Mask,
     Patch,
     Picture,
-    Planes,
     Point,
+    Reflection,
     Rules,
     Stroke,
     Stuck,
     Symmetry,
-    Table,
     UserError,
     blank,
     box,
     compiled,
     end_turn,
-    fields,
     option,
     squash,
     win,
 )
 from pencilzero.envs.geometry.grid import KING, OFF_BOARD, Grid
-from pencilzero.envs.geometry.stones import fill
+from pencilzero.envs.square._pitch import (
+    BALL,
+    DRAWN,
+    ENDED,
+    KICKS,
+    NO_GOAL,
+    Tables,
+    bounces,
+    is_open,
+    reach,
+)
+from pencilzero.envs.square._pitch_planes import HERE, PLANES, SOUTH, encode
 from pencilzero.envs.square._segments import Segments
 
-BALL, DRAWN = fields(2)  # a flag for each segment
-KICKS = "n", "ne", "e", "se", "s", "sw", "w", "nw"  # in the order of KING
-NO_GOAL = -1
 INKS: tuple[Ink, Ink] = "blue", "red"
-PLANES = (
-    *(f"a kick {kick} is open" for kick in KICKS),
-    "the ball",
-    "points where the ball bounces",
-    "points that the ball can bounce on in this turn",
-    "points where this turn can end",
-    "mover's goal to score in",
-    "opponent's goal to score in",
-    "progress towards the mover's goal, from -1 to 1",
-    "the mover can score in this turn",
-    "the mover attacks north",
-    "all ones",
-)
-(HERE, BOUNCY, PASSES, ENDS, OWN_GOAL, THEIR_GOAL, PROGRESS, CAN_SCORE, NORTH, ONES) = range(
-    len(KICKS), len(PLANES)
-)
-UNREACHED, PASSED, ENDED = range(3)
-
-
-class Tables(NamedTuple):
-    ahead: Table  # [points, kicks]: where the ball lands
-    segment: Table  # [points, kicks]: what the kick draws, or OFF_BOARD if it is never allowed
-    on_boundary: Table  # [points]
-    scorer: Table  # [points]: the seat that wins if the ball is here, or NO_GOAL
-    northing: NDArray[np.floating]  # [points]: from -1 in the south goal to 1 in the north one
-
-
-@compiled
-def is_open(state: Ints, t: Tables, point: int, kick: int) -> bool:
-    return t.segment[point, kick] != OFF_BOARD and not state[DRAWN + t.segment[point, kick]]
-
-
-@compiled
-def bounces(state: Ints, t: Tables, point: int) -> bool:
-    touches = t.on_boundary[point]
-    for kick in range(t.segment.shape[1]):
-        if t.segment[point, kick] != OFF_BOARD:
-            touches += state[DRAWN + t.segment[point, kick]]
-    return touches > 0
 
 
 @compiled
@@ -98,45 +63,6 @@ def apply(state: Ints, t: Tables, kick: int) -> None:
         end_turn(state)
     state[DRAWN + t.segment[state[BALL], kick]] = 1
     state[BALL] = landing
-
-
-@compiled
-def reach(state: Ints, t: Tables) -> Ints:
-    """For each point, whether the ball can get there in this turn: UNREACHED, PASSED or ENDED."""
-    found = np.zeros(len(t.ahead), np.int16)
-    waiting = np.empty(len(t.ahead), np.int16)
-    waiting[0], found[state[BALL]], count = state[BALL], PASSED, 1
-    while count:
-        count -= 1
-        point = waiting[count]
-        for kick in range(t.ahead.shape[1]):
-            landing = t.ahead[point, kick]
-            if is_open(state, t, point, kick) and found[landing] == UNREACHED:
-                found[landing] = ENDED
-                if t.scorer[landing] == NO_GOAL and bounces(state, t, landing):
-                    found[landing] = PASSED
-                    waiting[count] = landing
-                    count += 1
-    return found
-
-
-@compiled
-def encode(state: Ints, t: Tables, planes: Planes) -> None:
-    mover, can_score = state[MOVER], False
-    for point, found in enumerate(reach(state, t)):
-        for kick in range(t.ahead.shape[1]):
-            planes[kick, point] = is_open(state, t, point, kick)
-        planes[BOUNCY, point] = bounces(state, t, point)
-        planes[PASSES, point] = found == PASSED
-        planes[ENDS, point] = found == ENDED
-        planes[OWN_GOAL, point] = t.scorer[point] == mover
-        planes[THEIR_GOAL, point] = t.scorer[point] == 1 - mover
-        planes[PROGRESS, point] = t.northing[point] if mover == 0 else -t.northing[point]
-        can_score |= found == ENDED and t.scorer[point] == mover
-    planes[HERE, state[BALL]] = 1.0
-    fill(planes[CAN_SCORE], can_score)
-    fill(planes[NORTH], mover == 0)
-    fill(planes[ONES], 1.0)
 
 
 @compiled
@@ -231,7 +157,9 @@ class PenSoccer(Rules, name="pen_soccer"):
 
     def encoding(self) -> Encoding:
         spots = [[(kick, point) for point in range(self.grid.cells)] for kick in range(len(KICKS))]
-        return Encoding(PLANES, self.grid.shape, spots, focus=PLANES[HERE])
+        flipped = np.array([KING.index((across, -up)) for across, up in KING])
+        reflection = Reflection(PLANES[SOUTH], "flip", flipped)
+        return Encoding(PLANES, self.grid.shape, spots, PLANES[HERE], reflection=reflection)
 
     def symmetries(self) -> list[Symmetry]:
         points = self.grid.mirror()

@@ -16,6 +16,7 @@ from pencilzero.envs.core import (
     Patch,
     Picture,
     Planes,
+    Reflection,
     Symmetry,
     Table,
     blank,
@@ -183,10 +184,11 @@ class StopGate(LastMoveWins, name="stop_gate"):
         return self.grid.cells // 2
 
     def encoding(self) -> Encoding:
-        transpose = None
+        reflection = None
         if self.rows == self.cols:
-            transpose = PLANES[PLAYS_ACROSS], self.dominoes.images(self.grid.transpose())
-        return Encoding(PLANES, self.grid.shape, self.dominoes.spots(), transpose=transpose)
+            transposed = self.dominoes.images(self.grid.transpose())
+            reflection = Reflection(PLANES[PLAYS_ACROSS], "transpose", transposed)
+        return Encoding(PLANES, self.grid.shape, self.dominoes.spots(), reflection=reflection)
 
     def symmetries(self) -> list[Symmetry]:
         upright = self.grid.mirror(), self.grid.flip(), self.grid.half_turn()

@@ -37,10 +37,12 @@ PLANES = (
     "moves that set up a line for the opponent",
     "moves that complete a line",
     "the number of safe moves is odd",
+    "1 / (1 + the safe moves that a safe move leaves)",
+    "safe moves that leave an even number of safe moves",
     "seat 0 is to move",
 )
 VERDICTS = 1 + RED
-ODD_SAFE, FIRST_SEAT = range(VERDICTS + FINAL, len(PLANES))
+ODD_SAFE, LEAVES_FEW, LEAVES_EVEN, FIRST_SEAT = range(VERDICTS + FINAL, len(PLANES))
 
 
 class Tables(NamedTuple):
@@ -81,13 +83,24 @@ def judge_moves(board: Ints, t: Tables) -> Ints:
 
 
 @compiled
+def safe_replies(board: Ints, t: Tables, cell: int) -> int:
+    advanced, count = board.copy(), 0
+    advanced[cell] += 1
+    for verdict in judge_moves(advanced, t):
+        count += verdict == SAFE
+    return count
+
+
+@compiled
 def encode(state: Ints, t: Tables, planes: Planes) -> None:
     board, safe = state[BOARD:], 0
     for cell, verdict in enumerate(judge_moves(board, t)):
         planes[board[cell], cell] = 1.0
         if verdict != FINAL:
             planes[VERDICTS + verdict, cell] = 1.0
-        safe += verdict == SAFE
+        if verdict == SAFE:
+            safe, left = safe + 1, safe_replies(board, t, cell)
+            planes[LEAVES_FEW, cell], planes[LEAVES_EVEN, cell] = 1 / (1 + left), left % 2 == 0
     fill(planes[ODD_SAFE], safe % 2)
     fill(planes[FIRST_SEAT], state[MOVER] == 0)
 

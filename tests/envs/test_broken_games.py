@@ -91,6 +91,10 @@ def gives(value):
     return lambda *_: value
 
 
+def reflected(how, actions):
+    return gives(encoded(reflection=kit.Reflection("own", how, np.array(actions))))
+
+
 def clicked(**clicks):
     return gives(kit.Picture(GRID.sheet().shapes, clicks))
 
@@ -120,7 +124,9 @@ FAULTS = [
     ({"fault": BLIND}, "Positions", "add a plane"),
     ({"fault": INFINITE_PLANE}, "Positions", "not finite"),
     ({"encoding": gives(encoded(focus="ball"))}, "The encoding", "not a plane"),
-    ({"encoding": gives(encoded(transpose=("own", np.arange(6))))}, "The encoding", "square grid"),
+    ({"encoding": reflected("transpose", range(6))}, "The encoding", "square grid"),
+    ({"encoding": reflected("turn", range(6))}, "The encoding", "mirror or flip"),
+    ({"encoding": reflected("flip", [0] * 6)}, "The encoding", "one to one"),
     ({"encoding": gives(encoded(spots=[[(0, 0)]]))}, "The encoding", "one entry for each"),
     ({"encoding": gives(encoded(spots=[[(0, 6)]] * 6))}, "The encoding", "off the board"),
     ({"encoding": gives(encoded(spots=[[(0, 0)]] * 6))}, "The encoding", "share their spots"),

@@ -121,7 +121,7 @@ def test_planes_show_what_is_joined_to_each_side():
 @pytest.mark.parametrize("name", ["hex", "bridg_it"])
 def test_transposed_white_sees_what_black_sees(name):
     game = pz.make(name, size=4)
-    plane, images = game.encoding.transpose
+    plane, images = game.encoding.reflection.plane, game.encoding.reflection.actions
     first, second, third = 1, 6, 8
     white = game.initial().play_all(game.actions[action] for action in (first, second, third))
     array = white.array.copy()

@@ -35,9 +35,16 @@ def test_product_scores(moves, returns):
 
 def test_white_plays_product_through_the_same_layer_as_black():
     game = pz.make("product", size=2)
-    _, images = game.encoding.transpose
+    images = game.encoding.reflection.actions
     assert game.actions[images[game.action("w:a3")]] == "b:c1"
     assert (images[images] == np.arange(len(images))).all()
+
+
+def test_product_shows_the_score_that_would_last_if_near_groups_joined():
+    state = after("product", "b:a5 b:c5 b:i5 b:i4")  # one stone would join the first two
+    planes = dict(zip(state.game.encoding.planes, state.observation()[:, 0, 0]))
+    side = "own" if state.to_move == 0 else "opponent"
+    assert planes[f"{side}: score if each cluster became a group"] / planes[f"{side}: score"] == 2
 
 
 def test_election_has_fifteen_lines_of_three():

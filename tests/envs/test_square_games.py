@@ -9,6 +9,7 @@ import pencilzero as pz
 from pencilzero.envs.core import MOVER, Patch, UserError
 from pencilzero.envs.core.game import State
 from pencilzero.envs.square import _jumps
+from pencilzero.envs.square import _pitch_planes as pitch
 
 FIRST, SECOND, DRAW = (1, -1), (-1, 1), (0, 0)
 choices = st.lists(st.integers(0, 999), max_size=40)
@@ -144,6 +145,17 @@ def test_a_shared_liberty_counts_once():
 
 
 @given(choices)
+def test_atari_go_counts_the_liberties_that_a_stone_would_have(picks):
+    state = wander(pz.make("atari_go", size=5).initial(), picks)
+    for count in "one liberty", "two liberties":
+        foreseen = marked(state, f"empty points where an own stone would have {count}")
+        for move in state.legal_moves():
+            if not (child := state.play(move)).is_over:
+                has_so_many = move in marked(child, f"opponent's groups with {count}")
+                assert (move in foreseen) == has_so_many
+
+
+@given(choices)
 def test_traffic_lights_planes_tell_what_each_move_does(picks):
     state = wander(pz.make("traffic_lights").initial(), picks)
     wins = winning_moves(state)
@@ -151,6 +163,8 @@ def test_traffic_lights_planes_tell_what_each_move_does(picks):
     if not wins:
         safe = {move for move in state.legal_moves() if not winning_moves(state.play(move))}
         assert marked(state, "safe moves") == safe
+        even = {move for move in safe if len(marked(state.play(move), "safe moves")) % 2 == 0}
+        assert marked(state, "safe moves that leave an even number of safe moves") == even
 
 
 @given(choices)
@@ -170,7 +184,7 @@ def test_domineering_shows_both_seats_the_same_game_when_transposed():
     horizontal = after("stop_gate", "a1-b1 c3-c4 c2-d2", rows=5, cols=5)
     planes = zip(vertical.game.encoding.planes, vertical.observation(), horizontal.observation())
     differing = [name for name, one, other in planes if not np.array_equal(one, other.T)]
-    assert differing == [vertical.game.encoding.transpose[0]]
+    assert differing == [vertical.game.encoding.reflection.plane]
 
 
 def test_later_cats_and_dogs_may_stand_anywhere_and_diagonal_contact_is_allowed():
@@ -209,8 +223,37 @@ def test_pen_soccer_sees_whether_this_turn_can_score(picks):
                 visited |= ball
                 if not child.is_over and child.to_move == state.to_move:
                     waiting.append(child)
-    can_score = bool(visited & marked(state, "mover's goal to score in"))
-    assert plane(state, "the mover can score in this turn").all() == can_score
+    planes, names = (
+        state.observation().reshape(len(pitch.PLANES), -1),
+        state.game.rules.grid.names(),
+    )
+    goal = {name for name, value in zip(names, planes[pitch.PROGRESS]) if value == pitch.GOAL}
+    assert len(goal) == 3
+    assert (planes[pitch.FURTHEST] @ planes[pitch.HERE] > 1.5) == bool(visited & goal)
+
+
+def test_pen_soccer_marks_the_way_to_a_goal_that_takes_a_bounce():
+    state = after("pen_soccer", "nw e", width=4, length=4)
+    assert marked(state, pitch.PLANES[pitch.BEST]) == {"b6", "d6"}  # the two posts
+
+
+@pytest.mark.parametrize("name", ["pen_soccer", "pen_halma"])
+@given(choices)
+def test_the_second_seat_sees_the_reflection_of_what_the_first_would(name, picks):
+    game = pz.make(name)
+    reflection, array = game.encoding.reflection, game.initial().array.copy()
+    images = [*reflection.actions, len(reflection.actions)]  # `stop` stays as it is
+    array[MOVER] = 1
+    state, twin = game.initial(), State(game, array)
+    for pick in picks:
+        action = state.legal_actions[pick % len(state.legal_actions)]
+        state, twin = State(game, state.array, action), State(game, twin.array, images[action])
+        if state.is_over:
+            break
+        seen = np.flip(twin.observation(), {"flip": 1, "mirror": 2}[reflection.how])
+        planes = zip(game.encoding.planes, state.observation(), seen)
+        differing = [name for name, one, other in planes if not np.allclose(one, other, atol=1e-6)]
+        assert differing == [reflection.plane]
 
 
 def test_a_halma_chain_goes_on_only_from_the_new_stone():

@@ -59,14 +59,20 @@ def test_values_are_returns_that_sum_to_zero(name, seats):
     assert values.sum(dim=1).abs().max() < 1e-5
 
 
-def test_white_in_hex_is_played_as_black_on_the_transposed_board():
-    game = pz.make("hex", size=4)
-    predictor, _ = network_and_probe(game)
-    white = torch.from_numpy(game.initial().play_all("a2 b4 c1").observation())[None]
-    upright = white.transpose(2, 3).contiguous()
-    network = predictor.network
-    logits = network.heads(network.trunk(upright), upright)[0]
-    assert torch.allclose(network(white)[0].view(4, 4), logits.view(4, 4).T, atol=1e-6)
+@pytest.mark.parametrize("name", ["hex", "pen_halma", "pen_soccer"])
+def test_the_second_seat_is_played_on_the_reflected_board(name):
+    game = pz.make(name)
+    predictor, probe = network_and_probe(game)
+    reflection, network = game.encoding.reflection, predictor.network
+    is_second = probe.observations[:, game.encoding.planes.index(reflection.plane), 0, 0] == 1
+    seen = probe.observations[is_second]
+    cells = getattr(game.rules.grid, reflection.how)()
+    upright = torch.from_numpy(seen).flatten(2)[:, :, cells].view(seen.shape)
+    with torch.no_grad():
+        expected = network.heads(network.trunk(upright), upright)[0][:, reflection.actions]
+    logits, _ = backends.build("onnx", predictor, probe, CPU)(seen)
+    assert is_second.any()
+    assert np.allclose(logits[:, : len(reflection.actions)], expected, atol=1e-5)
 
 
 def test_the_network_of_a_map_sees_its_borders():
