@@ -24,6 +24,7 @@ from pencilzero.envs.core import (
     blank,
     compiled,
     fields,
+    one_per_place,
     win,
 )
 from pencilzero.envs.geometry.stones import (
@@ -198,7 +199,12 @@ class MajorityGame(Rules):
         return len(self.actions())
 
     def encoding(self) -> Encoding:
-        return Encoding(PLANES, (len(self.nodes()),))
+        """Messages along the graph treat all ways to shuffle it alike, as the rules do."""
+        nodes = self.nodes()
+        down = np.array([np.isin(range(len(nodes)), members) for members in nodes], int)
+        siblings = down.T @ down - np.diag(down.sum(axis=0))
+        links = np.array([down, down.T, siblings])
+        return Encoding(PLANES, (len(nodes),), one_per_place(self.longest()), links=links)
 
     def symmetry(self, cells: Sequence[int]) -> Symmetry:
         """The symmetry that moves each cell as given, and the groups with their cells."""

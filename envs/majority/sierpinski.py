@@ -1,23 +1,12 @@
 """Sierpinski."""
 
-import dataclasses
 import itertools
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from pencilzero.envs.core import (
-    Disc,
-    Encoding,
-    Ints,
-    Label,
-    Patch,
-    Picture,
-    Point,
-    Symmetry,
-    one_per_place,
-)
+from pencilzero.envs.core import Disc, Ints, Label, Patch, Picture, Point, Symmetry
 from pencilzero.envs.majority._majority import HOLDERS, MajorityGame, ink_of
 
 DEPTH = 3
@@ -58,13 +47,6 @@ class Sierpinski(MajorityGame, name="sierpinski"):
 
     def groups(self) -> list[list[int]]:
         return [[PATHS.index((*path, n)) for n in range(3)] for path in PATHS[len(CELLS) :]]
-
-    def encoding(self) -> Encoding:
-        """Messages along the tree treat all 6^13 ways to shuffle it alike, as the rules do."""
-        down = np.array([[child[:-1] == path != child for child in PATHS] for path in PATHS], int)
-        siblings = down.T @ down - np.diag(down.sum(axis=0))
-        links = np.array([down, down.T, siblings])
-        return dataclasses.replace(super().encoding(), spots=one_per_place(len(CELLS)), links=links)
 
     def symmetries(self) -> list[Symmetry]:
         _, *shuffles = itertools.permutations(range(3))
