@@ -25,7 +25,7 @@ FIGURES = Path(__file__).parent / "table/figures.json"
 PAGE = Path(__file__).parents[1] / "docs/strength.md"
 
 MINUTES = 5
-LONGER = {"hex": 20, "y": 15, "pen_soccer": 15, "sudoku": 30, "houses": 15}
+LONGER = {"hex": 20, "y": 15, "pen_soccer": 15, "houses": 15}
 SETTLED = {
     *("nim", "rim", "rayles", "coin_strip", "welter", "hackenbush"),
     *("col", "sim", "election", "traffic_lights", "sprouts"),

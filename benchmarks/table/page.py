@@ -13,12 +13,14 @@ from table.measures import (
     TIME_A_MOVE,
     Figures,
 )
+from table.remarks import REMARKS
 
 INTRODUCTION = """\
 # Strength
 
 How strong each of the [zoo's](training.md#starting-from-trained-weights) agents is. Each trained
-with the default settings, on two cores of {processors}. Brackets hold 95% intervals.
+with the default settings, on two cores of [one of these processors](#processors). Brackets hold 95%
+intervals.
 
     python benchmarks/every_game.py FOLDER [GAME ...]
 
@@ -40,8 +42,7 @@ untrained network's failures."""
 
 
 def page(results: dict[str, Figures], missing: Sequence[str]) -> str:
-    processors = " or ".join(sorted({figures["processor"] for figures in results.values()}))
-    parts = [INTRODUCTION.format(processors=processors)]
+    parts = [INTRODUCTION]
     if missing:
         parts.append(
             fill(f"The zoo has no agent, and there are no figures, for {', '.join(missing)}.", 100)
@@ -58,21 +59,36 @@ def page(results: dict[str, Figures], missing: Sequence[str]) -> str:
             if key in figures
         ]
         parts += [f"## {title}", fill(method, 100), _table(rows)] if rows else []
-    return "\n\n".join(parts) + "\n"
+    remarks = [
+        fill(f"- `{name}`: {remark}", 100, subsequent_indent="  ")
+        for name, remark in sorted(REMARKS.items())
+        if name in results
+    ]
+    parts += ["## Remarks", "\n".join(remarks)] if remarks else []
+    return "\n\n".join([*parts, "## Processors", _processors(results)]) + "\n"
+
+
+def _processors(results: dict[str, Figures]) -> str:
+    trained: dict[str, list[str]] = {}
+    for name, figures in sorted(results.items()):
+        trained.setdefault(figures["processor"], []).append(f"`{name}`")
+    return _table([{"On": on, "Trained": ", ".join(names)} for on, names in trained.items()])
 
 
 def _match_row(figures: Figures) -> dict[str, str]:
     minimax, untrained = figures["matches"]["minimax"], figures["matches"]["untrained"]
     if len(minimax["by_seat"]) == 2:
-        verdict = _verdict([_beats(minimax, 0.70), _beats(untrained, 0.75)])
-        pairs = f"{minimax['won']} to {minimax['lost']}"
+        bars = (minimax, 0.70), (untrained, 0.75)
+        capped = [match for match, bar in bars if match["score"][0] < bar]
+        verdict = _verdict(map(_wins_the_pairs, capped), "met by pairs" if capped else "met")
+        pairs = "; ".join(f"{match['won']} to {match['lost']}" for match, _ in bars)
     else:
         verdict, pairs = _verdict([minimax["score"][0] >= 0.5]), ""
     return {
         "Against minimax": _percent(minimax["score"]),
         "By seat": ", ".join(f"{score:.0%}" for score in minimax["by_seat"]),
-        "Pairs won to lost": pairs,
         "Against untrained": _percent(untrained["score"]),
+        "Pairs won to lost, in each": pairs,
         "Bar": "" if "grades" in figures else verdict,
     }
 
@@ -101,14 +117,13 @@ def _puzzle_row(figures: Figures) -> dict[str, str]:
     }
 
 
-def _beats(match: Figures, score: float) -> bool:
+def _wins_the_pairs(match: Figures) -> bool:
     won, lost = match["won"], match["lost"]
-    is_clear = won >= max(3 * lost, 1) and binomtest(won, won + lost).pvalue < 0.05
-    return match["score"][0] >= score or is_clear
+    return won >= max(3 * lost, 1) and binomtest(won, won + lost).pvalue < 0.05
 
 
-def _verdict(conditions: Iterable[bool]) -> str:
-    return "met" if all(conditions) else "**missed**"
+def _verdict(conditions: Iterable[bool], if_met: str = "met") -> str:
+    return if_met if all(conditions) else "**missed**"
 
 
 def _percent(estimate: Sequence[float], digits: int = 0) -> str:
