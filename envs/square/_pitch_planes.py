@@ -39,15 +39,16 @@ GOAL = 2.0
 _BOUNCE_COST = 2.0**-12  # so small that it only breaks ties
 
 Worth = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 
 
 @compiled
-def after_kick(bouncy: Table, best: Worth, ending: Worth, landing: int) -> float:
+def after_kick(bouncy: Flags, best: Worth, ending: Worth, landing: int) -> float:
     return best[landing] - _BOUNCE_COST if bouncy[landing] else ending[landing]
 
 
 @compiled
-def best_endings(landings: Table, bouncy: Table, ending: Worth) -> Worth:
+def best_endings(landings: Table, bouncy: Flags, ending: Worth) -> Worth:
     """For each point, the most that a turn from there can end with, if it may repeat segments."""
     best, has_risen = np.full(len(ending), -GOAL), True
     while has_risen:
@@ -83,7 +84,7 @@ def encode(state: Ints, t: Tables, planes: Planes) -> None:
 
 @compiled
 def _encode_prospects(
-    ball: int, t: Tables, landings: Table, bouncy: Table, progress: Worth, planes: Planes
+    ball: int, t: Tables, landings: Table, bouncy: Flags, progress: Worth, planes: Planes
 ) -> None:
     furthest = best_endings(landings, bouncy, progress)
     ending = -best_endings(landings, bouncy, -progress)
