@@ -29,7 +29,8 @@ MATCHES = f"""\
 Each match is {GAMES} games over paired openings: against `minimax:{TIME_A_MOVE}` at equal time a
 move, and against the untrained network at {FEW_SIMULATIONS} simulations. The bar is 70% and 75%.
 Where draws or an easy seat cap the score, it is three pairs won for each pair lost, and
-significantly more than even. With three seats the agent plays alone against two, and must win half.
+significantly more than even. With three seats the agent plays alone against two, in 99 games, and
+must win half.
 A game that is graded against perfect play has its bar there."""
 GRADES = f"""\
 The share of moves that lose value, as [`grade`](solvers.md) finds it, with the untrained network's
@@ -108,11 +109,17 @@ def _puzzle_row(figures: Figures) -> dict[str, str]:
     failures = {side: 1 - rates[side][0] for side in ("trained", "untrained")}
     has_learned = rates["instances"] == 1 or failures["trained"] <= failures["untrained"] / 2
     seconds = rates["deck_seconds"]
+
+    def solved(key: str) -> str:
+        if rates["instances"] == 1:
+            return "solved" if rates[key][0] else "not solved"
+        return _percent(rates[key])
+
     return {
-        "Against the clock": _percent(rates["in_time"]),
-        f"At {FEW_SIMULATIONS} simulations": _percent(rates["trained"]),
-        "Untrained": _percent(rates["untrained"]),
-        "The deck's own": "not solved" if seconds is None else f"{seconds:.2f} s",
+        "Against the clock": solved("in_time"),
+        f"At {FEW_SIMULATIONS} simulations": solved("trained"),
+        "Untrained": solved("untrained"),
+        "The deck's own": "not solved" if seconds is None else f"{1000 * seconds:,.0f} ms",
         "Bar": _verdict([rates["in_time"][0] >= 0.9, has_learned]),
     }
 
