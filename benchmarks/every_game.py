@@ -25,7 +25,12 @@ FIGURES = Path(__file__).parent / "table/figures.json"
 PAGE = Path(__file__).parents[1] / "docs/strength.md"
 
 MINUTES = 5
-LONGER = {"hex": 20, "y": 15, "pen_soccer": 15, "houses": 15}
+LARGE = {
+    *("atari_go", "cats_and_dogs", "domineering", "dots_and_boxes", "gomoku", "houses"),
+    *("pen_halma", "pen_soccer", "product", "stop_gate", "y"),
+}
+"""Boards of 60 cells or lines and more, for which five minutes are too few."""
+LONGER = dict.fromkeys(LARGE, 15) | {"hex": 20}
 SETTLED = {
     *("nim", "rim", "rayles", "coin_strip", "welter", "hackenbush"),
     *("col", "sim", "election", "traffic_lights", "sprouts"),

@@ -1,7 +1,6 @@
 """Dots and Boxes."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,55 +15,23 @@ from pencilzero.envs.core import (
     Mask,
     Patch,
     Picture,
-    Planes,
     Rules,
     Stroke,
     Symmetry,
-    Table,
     blank,
     box,
     compiled,
     end_turn,
-    fields,
     option,
     squash,
     win_by_margin,
 )
 from pencilzero.envs.geometry.grid import OFF_BOARD, Grid
-from pencilzero.envs.geometry.stones import fill
+from pencilzero.envs.square._chain_planes import PLANES, encode
+from pencilzero.envs.square._chains import BOXES, BOXES_LEFT, LEAD, TAKEN, Tables, boxes_on_offer
 from pencilzero.envs.square._segments import Segments
 
-LEAD, BOXES_LEFT, BOXES = fields(3)  # seat 0's lead; a flag for each line follows the boxes
-TAKEN = 4  # a box holds its number of sides, or TAKEN + the seat that took it
 INKS: tuple[Ink, Ink] = "blue", "red"
-
-# The places are the dots. Each stands for the lines to its east and north, and the box between.
-PLANES = (
-    *(
-        f"{kind} line to the {way}"
-        for kind in ("free", "safe", "scoring")
-        for way in ("east", "north")
-    ),
-    *(f"box with {sides} sides" for sides in range(TAKEN)),
-    "box in a chain of three or more",
-    "length of the box's chain, in eighths",
-    "box in a ring",
-    "mover's lead, as a share of the boxes left",
-    "mover's lead, in eighths",
-    "free lines and free boxes add up to an odd number",
-    "all ones",
-)
-FREE, SAFE, SCORING, SIDES = 0, 2, 4, 6
-LONG_CHAIN, CHAIN_LENGTH, RING, LEAD_SHARE, LEAD_SIZE, ODD, ONES = range(SIDES + TAKEN, len(PLANES))
-
-
-class Tables(NamedTuple):
-    first_line: int  # where the lines begin in the state
-    beside: Table  # [lines, 2]: the boxes that a line borders, or OFF_BOARD
-    sides: Table  # [boxes, 4]: the lines around a box
-    direction: Table  # [lines]
-    line_dot: Table  # [lines]: the left or lower end
-    box_dot: Table  # [boxes]: the lower left corner
 
 
 @compiled
@@ -92,84 +59,9 @@ def apply(state: Ints, t: Tables, line: int) -> None:
 
 
 @compiled
-def way_out(state: Ints, t: Tables, square: int, entrance: int) -> int:
-    """A free side of a box other than `entrance`, or OFF_BOARD."""
-    for line in t.sides[square]:
-        if line != entrance and not state[t.first_line + line]:
-            return line
-    return OFF_BOARD
-
-
-@compiled
-def follow_chain(state: Ints, t: Tables, start: int, line: int) -> tuple[int, int]:
-    """Leave a box by a free side and walk on through boxes that have two sides.
-
-    Returns how many those are, and the box that ends the walk (`start` itself in a ring).
-    """
-    square, length = start, 0
-    while True:
-        square = t.beside[line, 0] + t.beside[line, 1] - square
-        if square in (OFF_BOARD, start) or state[BOXES + square] != 2:
-            return length, square
-        length += 1
-        line = way_out(state, t, square, line)
-
-
-@compiled
-def is_ripe(state: Ints, square: int) -> bool:
-    return square != OFF_BOARD and state[BOXES + square] == 3
-
-
-@compiled
-def measure_chain(state: Ints, t: Tables, square: int) -> tuple[int, bool]:
-    """How many boxes fall together with this one, and whether they form a ring."""
-    length = 1
-    for line in t.sides[square]:
-        if not state[t.first_line + line]:
-            passed, end = follow_chain(state, t, square, line)
-            if end == square:
-                return passed + 1, True
-            length += passed + is_ripe(state, end)
-    return length, False
-
-
-@compiled
-def encode(state: Ints, t: Tables, planes: Planes) -> None:
-    boxes, free = state[BOXES:], 0
-    for line in range(len(t.beside)):
-        if not state[t.first_line + line]:
-            free += 1
-            most = 0
-            for square in t.beside[line]:
-                if square != OFF_BOARD:
-                    most = max(most, boxes[square])
-            planes[FREE + t.direction[line], t.line_dot[line]] = 1.0
-            planes[SAFE + t.direction[line], t.line_dot[line]] = most < 2
-            planes[SCORING + t.direction[line], t.line_dot[line]] = most == 3
-    for square, dot in enumerate(t.box_dot):
-        if boxes[square] < TAKEN:
-            planes[SIDES + boxes[square], dot] = 1.0
-        if 2 <= boxes[square] < TAKEN:
-            length, is_ring = measure_chain(state, t, square)
-            planes[LONG_CHAIN, dot] = length >= 3
-            planes[CHAIN_LENGTH, dot] = min(length / 8, 4.0)
-            planes[RING, dot] = is_ring
-    lead = state[LEAD] if state[MOVER] == 0 else -state[LEAD]
-    fill(planes[LEAD_SHARE], min(max(lead / max(state[BOXES_LEFT], 1), -1.5), 1.5))
-    fill(planes[LEAD_SIZE], min(max(lead / 8, -16.0), 16.0))
-    fill(planes[ODD], (free + state[BOXES_LEFT]) % 2)
-    fill(planes[ONES], 1.0)
-
-
-@compiled
 def heuristic(state: Ints, t: Tables, seat: int) -> float:
     """The lead, once the mover has taken every box on offer."""
-    on_offer = 0.0
-    for square in range(len(t.sides)):
-        if is_ripe(state, square):
-            passed, end = follow_chain(state, t, square, way_out(state, t, square, OFF_BOARD))
-            # A chain that is ripe at both ends is walked twice.
-            on_offer += 1 + (passed / 2 if is_ripe(state, end) else passed)
+    on_offer = boxes_on_offer(state, t)
     lead = state[LEAD] + (on_offer if state[MOVER] == 0 else -on_offer)
     return squash((lead if seat == 0 else -lead) / 4)
 

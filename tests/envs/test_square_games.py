@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import pencilzero as pz
 from pencilzero.envs.core import MOVER, Patch, UserError
 from pencilzero.envs.core.game import State
-from pencilzero.envs.square import _jumps
+from pencilzero.envs.square import _chain_planes, _jumps
 from pencilzero.envs.square import _pitch_planes as pitch
 
 FIRST, SECOND, DRAW = (1, -1), (-1, 1), (0, 0)
@@ -124,6 +124,20 @@ def test_a_ring_of_boxes_is_seen():
     state = after("dots_and_boxes", rim, rows=2, cols=2)
     assert plane(state, "box in a ring").sum() == 4
     assert plane(state, "length of the box's chain, in eighths").max() == 4 / 8
+
+
+@pytest.mark.parametrize(
+    ("lines", "rows", "cols", "control", "chain_rule"),
+    [
+        ("a1-b1 b1-c1 c1-d1 a2-b2 b2-c2 c2-d2", 1, 3, 3 - 4, (4 + 3 + 1) % 2),
+        ("a1-b1 b1-c1 a2-b2 b2-c2", 1, 2, 0, (3 + 2) % 2),
+        ("a1-b1 b1-c1 c1-c2 c2-c3 b3-c3 a3-b3 a2-a3 a1-a2", 2, 2, 4 - 8, (4 + 4) % 2),
+    ],
+)
+def test_chains_are_counted_whole(lines, rows, cols, control, chain_rule):
+    planes = after("dots_and_boxes", lines, rows=rows, cols=cols).observation()[:, 0, 0]
+    assert planes[_chain_planes.CONTROL] == pytest.approx(control / 8)
+    assert planes[_chain_planes.CHAIN_RULE] == chain_rule
 
 
 def test_gomoku_needs_exactly_five():
