@@ -145,9 +145,14 @@ def test_the_gallery_finds_and_opens_a_game(visitor):
     page.locator(".card img").evaluate("image => image.decode()")
     page.locator(".card").click()
     visitor.wait()
-    assert "the opponent is minimax" in visitor.text("#about-agents")
+    assert "zoo" in [menu.input_value() for menu in page.locator("select").all()]
     page.go_back()
     page.wait_for_selector(".card")
+
+
+def test_minimax_stands_in_where_no_trained_agent_fits(visitor):
+    visitor.open("connect4", cols=5)
+    assert "the opponent is minimax" in visitor.text("#about-agents")
 
 
 def test_an_agent_replies_and_undo_takes_back_both_moves(visitor):
