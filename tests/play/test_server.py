@@ -199,7 +199,7 @@ def test_trained_agents_come_from_the_folder_alone(tmp_path):
         assert "unknown agent" in refusal(client, "move", SMALL, agent=name, strength=1)
 
     larger = answer(client, "agents", {"game": "connect4"})
-    assert larger["agents"][0]["name"] == "minimax"
+    assert larger["agents"][0]["name"] == "zoo"
     assert larger["elsewhere"] == [{"name": trained[0], "options": SMALL["options"]}]
 
 
