@@ -115,17 +115,22 @@ def apply(state: Ints, t: Tables, cell: int) -> None:
 
 
 @compiled
-def liberties_after(board: Ints, t: Tables, known: Liberties, cell: int, stone: int) -> int:
-    """Those of the group that a stone on this empty point would make: exact if they are FEW."""
-    found = np.zeros(len(board), np.bool_)
-    for other in t.sides[cell]:
-        if other != OFF_BOARD and board[other] == stone:
-            for index in range(liberties_of(known, other)):
-                found[known.points[known.group_of[other], index]] = True
-        elif other != OFF_BOARD and board[other] == EMPTY:
-            found[other] = True
-    found[cell] = False
-    return found.sum()
+def liberties_after(board: Ints, t: Tables, known: Liberties, stone: int) -> Ints:
+    """For each empty point, those of the group that a stone there would make: exact if FEW."""
+    counts, counted_for = np.zeros(len(board), np.int16), np.full(len(board), OFF_BOARD)
+    for cell in range(len(board)):
+        counted_for[cell] = cell
+        for side in range(t.sides.shape[1] if board[cell] == EMPTY else 0):
+            other = t.sides[cell, side]
+            if other != OFF_BOARD and board[other] == stone:
+                for index in range(liberties_of(known, other)):
+                    liberty = known.points[known.group_of[other], index]
+                    counts[cell] += counted_for[liberty] != cell
+                    counted_for[liberty] = cell
+            elif other != OFF_BOARD and board[other] == EMPTY:
+                counts[cell] += counted_for[other] != cell
+                counted_for[other] = cell
+    return counts
 
 
 @compiled
@@ -133,13 +138,12 @@ def encode(state: Ints, t: Tables, planes: Planes) -> None:
     board, own = state[BOARD:], stone_of(state[MOVER])
     liberties = find_liberties(board, t)
     encode_stones(board, own, planes)
+    for first, stone in (OWN_AFTER, own), (THEIR_AFTER, opposite(own)):
+        for cell, count in enumerate(liberties_after(board, t, liberties, stone)):
+            if board[cell] == EMPTY and count <= FEW:
+                planes[first + count, cell] = 1.0
     for cell in range(len(board)):
-        if board[cell] == EMPTY:
-            for first, stone in (OWN_AFTER, own), (THEIR_AFTER, opposite(own)):
-                count = liberties_after(board, t, liberties, cell, stone)
-                if count <= FEW:
-                    planes[first + count, cell] = 1.0
-        elif liberties_of(liberties, cell) > 0:
+        if board[cell] != EMPTY and liberties_of(liberties, cell) > 0:
             first = OWN_LIBERTIES if board[cell] == own else THEIR_LIBERTIES
             planes[first + liberties_of(liberties, cell) - 1, cell] = 1.0
     fill(planes[ONES], 1.0)
