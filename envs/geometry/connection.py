@@ -186,13 +186,15 @@ class ConnectionGame(Rules):
         by_colour = [
             f"{who}: {name}" for who in ("own", "opponent") for name in (*COLOUR_PLANES, *by_side)
         ]
-        transposed = self._moved(self.grid.transpose())
-        for_white = Reflection(SHARED_PLANES[SECOND_COLOUR], "transpose", transposed)
+        for_white = None
+        if not np.array_equal(*goals):
+            transposed = self._moved(self.grid.transpose())
+            for_white = Reflection(SHARED_PLANES[SECOND_COLOUR], "transpose", transposed)
         return Encoding(
             (*SHARED_PLANES, *by_colour),
             self.grid.shape,
             one_per_place(cells) + [[]] * self.swap,
-            reflection=None if np.array_equal(*goals) else for_white,
+            reflection=for_white,
         )
 
     def symmetries(self) -> list[Symmetry]:

@@ -6,10 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pencilzero.envs.core import Ints, Table, compiled, fields
-from pencilzero.envs.geometry.grid import OFF_BOARD
+from pencilzero.envs.geometry.grid import KING, OFF_BOARD
 
 BALL, DRAWN = fields(2)  # a flag for each segment
 KICKS = "n", "ne", "e", "se", "s", "sw", "w", "nw"  # in the order of KING
+FLIPPED = tuple(KING.index((across, -up)) for across, up in KING)
+"""Each kick as the seat that attacks south sees it."""
 NO_GOAL = -1
 UNREACHED, PASSED, ENDED = range(3)
 

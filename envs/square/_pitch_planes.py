@@ -9,6 +9,7 @@ from pencilzero.envs.geometry.stones import fill
 from pencilzero.envs.square._pitch import (
     BALL,
     ENDED,
+    FLIPPED,
     KICKS,
     NO_GOAL,
     PASSED,
@@ -71,7 +72,7 @@ def encode(state: Ints, t: Tables, planes: Planes) -> None:
         for kick in range(kicks):
             if is_open(state, t, point, kick):
                 landings[point, kick] = t.ahead[point, kick]
-                planes[kick if mover == 0 else (kicks // 2 - kick) % kicks, point] = 1.0
+                planes[kick if mover == 0 else FLIPPED[kick], point] = 1.0
         is_goal = t.scorer[point] != NO_GOAL
         planes[BOUNCY, point] = bouncy[point] = not is_goal and bounces(state, t, point)
         planes[PASSES, point], planes[ENDS, point] = found == PASSED, found == ENDED

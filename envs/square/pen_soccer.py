@@ -35,6 +35,7 @@ from pencilzero.envs.square._pitch import (
     BALL,
     DRAWN,
     ENDED,
+    FLIPPED,
     KICKS,
     NO_GOAL,
     Tables,
@@ -157,8 +158,7 @@ class PenSoccer(Rules, name="pen_soccer"):
 
     def encoding(self) -> Encoding:
         spots = [[(kick, point) for point in range(self.grid.cells)] for kick in range(len(KICKS))]
-        flipped = np.array([KING.index((across, -up)) for across, up in KING])
-        reflection = Reflection(PLANES[SOUTH], "flip", flipped)
+        reflection = Reflection(PLANES[SOUTH], "flip", np.array(FLIPPED))
         return Encoding(PLANES, self.grid.shape, spots, PLANES[HERE], reflection=reflection)
 
     def symmetries(self) -> list[Symmetry]:

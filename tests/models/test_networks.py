@@ -75,6 +75,16 @@ def test_the_second_seat_is_played_on_the_reflected_board(name):
     assert np.allclose(logits[:, : len(reflection.actions)], expected, atol=1e-5)
 
 
+def test_white_in_hex_is_played_as_black_on_the_transposed_board():
+    game = pz.make("hex", size=4)
+    predictor, _ = network_and_probe(game)
+    white = torch.from_numpy(game.initial().play_all("a2 b4 c1").observation())[None]
+    upright = white.transpose(2, 3).contiguous()
+    network = predictor.network
+    logits = network.heads(network.trunk(upright), upright)[0]
+    assert torch.allclose(network(white)[0].view(4, 4), logits.view(4, 4).T, atol=1e-6)
+
+
 def test_the_network_of_a_map_sees_its_borders():
     path, star = (pz.make("col", map=text) for text in ("a: b\nb: c\nc: d\n", "a: b c d\n"))
     predictor, _ = network_and_probe(path)
