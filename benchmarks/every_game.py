@@ -25,12 +25,21 @@ FIGURES = Path(__file__).parent / "table/figures.json"
 PAGE = Path(__file__).parents[1] / "docs/strength.md"
 
 MINUTES = 5
-LARGE = {
-    *("atari_go", "cats_and_dogs", "domineering", "dots_and_boxes", "gomoku", "houses"),
-    *("pen_halma", "pen_soccer", "product", "stop_gate", "y"),
+LONGER = {
+    "atari_go": 10,
+    "cats_and_dogs": 10,
+    "domineering": 15,
+    "dots_and_boxes": 10,
+    "gomoku": 15,
+    "hex": 20,
+    "houses": 10,
+    "pen_halma": 10,
+    "pen_soccer": 10,
+    "product": 10,
+    "stop_gate": 10,
+    "y": 10,
 }
-"""Boards of 60 cells or lines and more, for which five minutes are too few."""
-LONGER = dict.fromkeys(LARGE, 15) | {"hex": 20}
+"""The minutes for boards of 60 cells or lines and more."""
 SETTLED = {
     *("nim", "rim", "rayles", "coin_strip", "welter", "hackenbush"),
     *("col", "sim", "election", "traffic_lights", "sprouts"),
