@@ -1,1 +1,1 @@
-"""Hydra's YAML: the default settings of each command."""
+"""Hydra's YAML: the default settings of each command. Some games have presets."""

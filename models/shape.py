@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from pencilzero.configs.presets import preset
 from pencilzero.envs.core.encoding import Encoding
 from pencilzero.envs.core.game import Game
 
@@ -20,10 +21,15 @@ def default_shape(game: Game, minutes: float = TYPICAL_MINUTES) -> dict[str, int
     growth = (minutes > 30) + (minutes > 180)
     match trunk_kind(game.encoding):
         case "dense":
-            return {"blocks": 2 + growth, "width": 128 * (1 + growth)}
+            blocks, more_blocks, width = 2, 1, 128
         case "graph":
-            return {"blocks": 3 + 2 * growth, "width": 32 * (1 + growth)}
+            blocks, more_blocks, width = 3, 2, 32
         case "board":
             # Each block sees two cells further, and the middle should see the edges.
             reach = max(3, (max(game.encoding.places) - 2) // 2)
-            return {"blocks": min(reach, 6) + 2 * growth, "width": 32 * (1 + growth)}
+            blocks, more_blocks, width = min(reach, 6), 2, 32
+    own = preset(game.name)
+    return {
+        "blocks": (own.blocks or blocks) + more_blocks * growth,
+        "width": (own.width or width) * (1 + growth),
+    }

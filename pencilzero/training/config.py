@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from pencilzero.configs.presets import preset
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.machine import usable_cores
@@ -214,7 +215,8 @@ def resolve(given: TrainSettings, game: Game) -> TrainSettings:
         work = game.longest * game.encoding.place_count
         selfplay.games = 2 ** min(max(int(math.log2(500_000 / work)), 5), 8)
     if selfplay.opening_moves is None:
-        selfplay.opening_moves = 0 if game.has_generator else min(game.longest // 4, 8)
+        usual = 0 if game.has_generator else min(game.longest // 4, 8)
+        selfplay.opening_moves = preset(game.name).opening_moves or usual
     if settings.learning.buffer is None:
         settings.learning.buffer = min(_BUFFER_BYTES // bytes_per_position(game), 1_000_000)
     return settings
