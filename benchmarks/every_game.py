@@ -32,14 +32,12 @@ LONGER = {
     "dots_and_boxes": 10,
     "gomoku": 15,
     "hex": 20,
-    "houses": 10,
     "pen_halma": 10,
-    "pen_soccer": 10,
+    "pen_soccer": 15,
     "product": 10,
     "stop_gate": 10,
-    "y": 10,
 }
-"""The minutes for boards of 60 cells or lines and more."""
+"""The minutes for large boards, of 60 cells or lines and more, where five may be too few."""
 SETTLED = {
     *("nim", "rim", "rayles", "coin_strip", "welter", "hackenbush"),
     *("col", "sim", "election", "traffic_lights", "sprouts"),

@@ -26,15 +26,16 @@ class Tables(NamedTuple):
 
 @compiled
 def is_open(state: Ints, t: Tables, point: int, kick: int) -> bool:
-    return t.segment[point, kick] != OFF_BOARD and not state[DRAWN + t.segment[point, kick]]
+    segment = t.segment[point, kick]
+    return (segment != OFF_BOARD) & (state[DRAWN + segment] == 0)  # a branch would be far slower
 
 
 @compiled
 def bounces(state: Ints, t: Tables, point: int) -> bool:
     touches = t.on_boundary[point]
-    for kick in range(t.segment.shape[1]):
-        if t.segment[point, kick] != OFF_BOARD:
-            touches += state[DRAWN + t.segment[point, kick]]
+    for kick in range(len(KICKS)):
+        segment = t.segment[point, kick]
+        touches += (segment != OFF_BOARD) * state[DRAWN + segment]
     return touches > 0
 
 

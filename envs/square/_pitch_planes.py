@@ -30,10 +30,12 @@ PLANES = (
     "the most progress that a turn from the point can end with",
     "the progress that stays after a kick to the point, the best ending and the longest reply",
     "points next to the ball that keep the most progress, by the fewest bounces",
+    "4 / (4 + the fewest turns from the point to the mover's goal), or 0 if it is cut off",
+    "the same for the opponent's goal",
     "the mover attacks south",
     "all ones",
 )
-HERE, BOUNCY, PASSES, ENDS, PROGRESS, FURTHEST, KEPT, BEST, SOUTH, ONES = range(
+HERE, BOUNCY, PASSES, ENDS, PROGRESS, FURTHEST, KEPT, BEST, OURS, THEIRS, SOUTH, ONES = range(
     len(KICKS), len(PLANES)
 )
 GOAL = 2.0
@@ -44,22 +46,40 @@ Flags = NDArray[np.bool_]
 
 
 @compiled
-def after_kick(bouncy: Flags, best: Worth, ending: Worth, landing: int) -> float:
-    return best[landing] - _BOUNCE_COST if bouncy[landing] else ending[landing]
+def settle(landings: Table, through: Flags, cost: Worth, worth: Worth) -> None:
+    """Raise each point that the ball goes `through` to the worth of its best kick, less its cost.
+
+    A path may repeat segments here. `worth` has one more entry, its floor, for OFF_BOARD.
+    """
+    points, has_risen = np.flatnonzero(through), True
+    while has_risen:
+        points, has_risen = points[::-1], False  # sweeping to and fro takes fewer rounds
+        for point in points:
+            best = worth[OFF_BOARD]
+            for kick in range(len(KICKS)):
+                best = max(best, worth[landings[point, kick]])
+            if best - cost[point] > worth[point]:
+                worth[point], has_risen = best - cost[point], True
 
 
 @compiled
-def best_endings(landings: Table, bouncy: Flags, ending: Worth) -> Worth:
-    """For each point, the most that a turn from there can end with, if it may repeat segments."""
-    best, has_risen = np.full(len(ending), -GOAL), True
-    while has_risen:
-        has_risen = False
-        for point in range(len(ending)):
-            for kick in range(landings.shape[1]):
-                if landings[point, kick] != OFF_BOARD:
-                    worth = after_kick(bouncy, best, ending, landings[point, kick])
-                    if worth > best[point]:
-                        best[point], has_risen = worth, True
+def kicks_to(landings: Table, bouncy: Flags, ending: Worth) -> Worth:
+    """For each point, the most that a turn can end with after a kick to it."""
+    worth = np.full(len(ending) + 1, -GOAL)
+    for point in range(len(ending)):
+        if not bouncy[point]:
+            worth[point] = ending[point]
+    settle(landings, bouncy, np.full(len(ending), _BOUNCE_COST), worth)
+    return worth
+
+
+@compiled
+def turns_from(landings: Table, bouncy: Flags, ending: Worth) -> Worth:
+    """For each point, the most that a turn from there can end with."""
+    worth, best = kicks_to(landings, bouncy, ending), np.full(len(ending), -GOAL)
+    for point in range(len(ending)):
+        for kick in range(len(KICKS)):
+            best[point] = max(best[point], worth[landings[point, kick]])
     return best
 
 
@@ -81,21 +101,37 @@ def encode(state: Ints, t: Tables, planes: Planes) -> None:
     fill(planes[SOUTH], mover == 1)
     fill(planes[ONES], 1.0)
     _encode_prospects(state[BALL], t, landings, bouncy, progress, planes)
+    _encode_nearness(mover, t, landings, bouncy, planes[OURS])
+    _encode_nearness(1 - mover, t, landings, bouncy, planes[THEIRS])
 
 
 @compiled
 def _encode_prospects(
     ball: int, t: Tables, landings: Table, bouncy: Flags, progress: Worth, planes: Planes
 ) -> None:
-    furthest = best_endings(landings, bouncy, progress)
-    ending = -best_endings(landings, bouncy, -progress)
+    furthest = turns_from(landings, bouncy, progress)
+    ending = -turns_from(landings, bouncy, -progress)
     for point in range(len(progress)):
         if t.scorer[point] != NO_GOAL:
             ending[point] = progress[point]
-    kept = best_endings(landings, bouncy, ending)
+    kept, most = kicks_to(landings, bouncy, ending), -GOAL
     for point in range(len(progress)):
         planes[PROGRESS, point], planes[FURTHEST, point] = progress[point], furthest[point]
-        planes[KEPT, point] = after_kick(bouncy, kept, ending, point)
+        planes[KEPT, point] = kept[point]
+    for landing in landings[ball]:
+        most = max(most, kept[landing])
     for landing in landings[ball]:
         if landing != OFF_BOARD:
-            planes[BEST, landing] = after_kick(bouncy, kept, ending, landing) >= kept[ball]
+            planes[BEST, landing] = kept[landing] == most
+
+
+@compiled
+def _encode_nearness(seat: int, t: Tables, landings: Table, bouncy: Flags, plane: Planes) -> None:
+    """The drawn path opens short cuts to a goal, and can also wall it off."""
+    lead = np.full(len(bouncy) + 1, -np.inf)
+    for point in range(len(bouncy)):
+        if t.scorer[point] == seat:
+            lead[point] = 0.0
+    settle(landings, t.scorer == NO_GOAL, 1.0 - bouncy, lead)
+    for point in range(len(bouncy)):
+        plane[point] = 4 / (4 - lead[point])

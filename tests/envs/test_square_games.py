@@ -251,6 +251,16 @@ def test_pen_soccer_marks_the_way_to_a_goal_that_takes_a_bounce():
     assert marked(state, pitch.PLANES[pitch.BEST]) == {"b6", "d6"}  # the two posts
 
 
+def test_pen_soccer_counts_the_turns_to_a_goal_without_the_bounces():
+    game = pz.make("pen_soccer", width=4, length=4)
+    nearness = game.initial().observation()[pitch.OURS].ravel()
+    turns = {name: 4 / near - 4 for name, near in zip(game.rules.grid.names(), nearness) if near}
+    assert [turns[point] for point in ("c7", "b6", "c6", "c5", "c4")] == pytest.approx(
+        [0, 0, 1, 1, 2], abs=1e-5
+    )
+    assert "a1" not in turns  # beside the goal, off the pitch
+
+
 @pytest.mark.parametrize("name", ["pen_soccer", "pen_halma"])
 @given(choices)
 def test_the_second_seat_sees_the_reflection_of_what_the_first_would(name, picks):
