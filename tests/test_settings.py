@@ -7,7 +7,7 @@ from pencilzero.cli import COMMANDS
 from pencilzero.envs.core.errors import UserError
 from pencilzero.overrides import read_value, sweep
 from pencilzero.settings import from_arguments
-from pencilzero.training.config import TrainSettings, validate
+from pencilzero.training.config import TrainSettings, resolve, validate
 
 
 def settings(*arguments, config=None):
@@ -22,6 +22,23 @@ def test_a_path_arrives_as_typed(path):
 def test_options_may_come_before_the_game_and_keep_their_zeros():
     assert settings("env.digits=007", "env=digital_deletions").game().options["digits"] == "007"
     assert settings("+env.size=7", "env=HEX").game().options["size"] == 7
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        (["env=sim"], (3, 3, 32)),
+        (["env=election"], (7, 3, 32)),
+        (["env=election", "selfplay.opening_moves=0"], (0, 3, 32)),
+        (["env=pen_soccer"], (8, 4, 16)),
+        (["env=pen_soccer", "budget.minutes=60"], (8, 6, 32)),
+        (["env=pen_soccer", "model.width=24"], (8, 4, 24)),
+    ],
+)
+def test_a_preset_wins_over_the_general_rule_and_a_setting_over_both(arguments, expected):
+    chosen = settings(*arguments)
+    final = resolve(chosen, chosen.game())
+    assert (final.selfplay.opening_moves, final.model.blocks, final.model.width) == expected
 
 
 def test_a_list_of_agents_needs_no_quotes():
