@@ -15,6 +15,8 @@ from table.measures import (
 )
 from table.remarks import REMARKS
 
+_EASY_SEAT = 0.95
+
 INTRODUCTION = """\
 # Strength
 
@@ -28,8 +30,8 @@ That command trains and measures the games that are not here yet, and writes thi
 MATCHES = f"""\
 Each match is {GAMES} games over paired openings: against `minimax:{TIME_A_MOVE}` at equal time a
 move, and against the untrained network at {FEW_SIMULATIONS} simulations. The bar is 70% and 75%.
-Where draws or an easy seat cap the score, it is three pairs won for each pair lost, and
-significantly more than even. With three seats the agent plays alone against two, as often from
+Where an easy seat caps the score, as {_EASY_SEAT:.0%} from that seat shows, it is three pairs won
+for each pair lost, and significantly more than even. With three seats the agent plays alone against two, as often from
 each seat, and must win half.
 A game that is graded against perfect play has its bar there."""
 GRADES = f"""\
@@ -125,8 +127,10 @@ def _puzzle_row(figures: Figures) -> dict[str, str]:
 
 
 def _wins_the_pairs(match: Figures) -> bool:
+    """Pairs stand in for the score only where an easy seat caps it."""
     won, lost = match["won"], match["lost"]
-    return won >= max(3 * lost, 1) and binomtest(won, won + lost).pvalue < 0.05
+    is_capped = max(match["by_seat"]) >= _EASY_SEAT
+    return is_capped and won >= max(3 * lost, 1) and binomtest(won, won + lost).pvalue < 0.05
 
 
 def _verdict(conditions: Iterable[bool], if_met: str = "met") -> str:
