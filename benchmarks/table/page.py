@@ -31,8 +31,8 @@ MATCHES = f"""\
 Each match is {GAMES} games over paired openings: against `minimax:{TIME_A_MOVE}` at equal time a
 move, and against the untrained network at {FEW_SIMULATIONS} simulations. The bar is 70% and 75%.
 Where an easy seat caps the score, as {_EASY_SEAT:.0%} from that seat shows, it is three pairs won
-for each pair lost, and significantly more than even. With three seats the agent plays alone against two, as often from
-each seat, and must win half.
+for each pair lost, and significantly more than even. With three seats the agent plays alone
+against two, as often from each seat, and must win half.
 A game that is graded against perfect play has its bar there."""
 GRADES = f"""\
 The share of moves that lose value, as [`grade`](solvers.md) finds it, with the untrained network's
