@@ -41,7 +41,7 @@ HERE, BOUNCY, PASSES, ENDS, PROGRESS, FURTHEST, KEPT, BEST, OURS, THEIRS, SOUTH,
 GOAL = 2.0
 _BOUNCE_COST = 2.0**-12  # so small that it only breaks ties
 
-Worth = NDArray[np.float64]
+Worth = NDArray[np.floating]
 Flags = NDArray[np.bool_]
 
 
