@@ -10,11 +10,13 @@ from pencilzero import zoo
 from pencilzero.arena.matches import play_match
 from pencilzero.arena.records import points
 from pencilzero.envs.core.errors import UserError
+from pencilzero.envs.registry import built_in
 from pencilzero.models.stored import read_description
 from pencilzero.play.web.players import Players
 
 
-def test_the_zoo_is_small():
+def test_the_zoo_has_every_game_and_is_small():
+    assert sorted(zoo.games()) == sorted(built_in())
     assert 0 < sum(zoo.file_of(name).stat().st_size for name in zoo.games()) < 15e6
 
 
