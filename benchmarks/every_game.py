@@ -33,7 +33,7 @@ LONGER = {
     "gomoku": 15,
     "hex": 20,
     "pen_halma": 10,
-    "pen_soccer": 15,
+    "pen_soccer": 30,
     "product": 10,
     "stop_gate": 10,
 }
