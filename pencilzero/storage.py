@@ -1,6 +1,7 @@
 """Files that survive a crash: atomic writes, one writer a folder, and a version in each format."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,26 @@ from pencilzero.envs.core.errors import UserError
 
 _LOCK = ".lock"
 _PARTIAL = ".partial"
+_RETRY_PAUSES = tuple(0.01 * 2**attempt for attempt in range(9))  # Five seconds in all.
+
+
+def replace(source: Path, target: Path) -> None:
+    """Rename a file over another, and wait for a few seconds if either is in use.
+
+    Windows refuses the rename while a reader, a virus scanner or a backup has one of them open.
+    """
+    for pause in _RETRY_PAUSES:
+        try:
+            source.replace(target)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    try:
+        source.replace(target)
+    except PermissionError as error:
+        raise UserError(
+            f"cannot replace {target}: {error.strerror}; close any program that has it open"
+        ) from None
 
 
 def write_atomically(path: Path, data: bytes | str) -> None:
@@ -23,7 +44,7 @@ def write_atomically(path: Path, data: bytes | str) -> None:
                 file.write(data.encode() if isinstance(data, str) else data)
                 file.flush()
                 os.fsync(file.fileno())
-            partial.replace(path)
+            replace(partial, path)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:

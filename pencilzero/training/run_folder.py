@@ -15,7 +15,7 @@ from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.textfiles import read_text
 from pencilzero.models import stored
 from pencilzero.models.stored import Arrays, Damaged, StoredNetwork
-from pencilzero.storage import write_atomically
+from pencilzero.storage import replace, write_atomically
 from pencilzero.training.config import Model, TrainSettings
 
 CONFIG = "config.yaml"
@@ -60,8 +60,8 @@ def save_state(folder: Path, state: SavedState, is_first: bool = False) -> None:
     incoming = folder / ".state.partial"
     write_atomically(incoming, stored.pack(flat, state.description))
     if newest.exists() and not is_first:
-        newest.replace(previous)
-    incoming.replace(newest)
+        replace(newest, previous)
+    replace(incoming, newest)
 
 
 def load_state(folder: Path, say: Callable[[str], None]) -> SavedState | None:
