@@ -4,6 +4,7 @@ import functools
 import hashlib
 import importlib
 import importlib.util
+import os
 import re
 import sys
 import traceback
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from pencilzero.envs.core.diagnosis import explain, omissions
-from pencilzero.envs.core.errors import UserError, unknown
+from pencilzero.envs.core.errors import UserError, unknown, wrong_type
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.options import parse_options
 from pencilzero.envs.core.rules import REGISTERED, Rules
@@ -36,6 +37,8 @@ def built_in() -> dict[str, str]:
 
 
 def rules_of(name: str) -> type[Rules]:
+    if not isinstance(name, str):
+        raise wrong_type("a game's name", "text, such as 'hex'", name)
     name = name.lower()
     if name in built_in():
         importlib.import_module(f"{__package__}.{built_in()[name]}.{name}")
@@ -74,6 +77,8 @@ def remake(identity: Mapping[str, Any], **options: Any) -> Game:
 
 def load_game_file(path: str | Path) -> list[str]:
     """Run a user's Python file, and return the names of the games that it defines."""
+    if not isinstance(path, str | os.PathLike):
+        raise wrong_type("game_file", "a path", path)
     file = Path(path).expanduser().resolve()
     if not file.is_file() or file.suffix != ".py":
         raise UserError(f"game_file: {path} is not a Python file, with a name that ends in .py")

@@ -10,7 +10,7 @@ from numba import types
 
 from pencilzero.envs.core import entries
 from pencilzero.envs.core.compiler import cached, lean
-from pencilzero.envs.core.entries import NO_ACTION
+from pencilzero.envs.core.entries import NO_ACTION, NO_COUNTER
 from pencilzero.envs.core.layout import Ints, Mask, Planes, Table
 from pencilzero.envs.core.linking import address_of, caller, flatten, unflattener
 from pencilzero.envs.core.rules import Hooks, Rules
@@ -81,19 +81,23 @@ def link(rules: Rules) -> tuple[Engine, EntryPoints]:
     """Compile a game, or load it from the cache."""
     arrays: list[np.ndarray] = []
     kind, numbers = flatten(rules.tables(), arrays)
+    longest = int(rules.longest())
+    numbers += [rules.seats, longest]
     words = _Words(len(numbers), np.int64)
     words[:], words.arrays = numbers, arrays
-    points, addresses = _compile(type(rules).hooks, kind)
-    facts = rules.seats, len(rules.actions()), int(rules.longest()), int(rules.when_stuck())
+    counter = NO_COUNTER if rules.tie_counter is None else int(rules.tie_counter)
+    points, addresses = _compile(type(rules).hooks, kind, counter)
+    facts = rules.seats, len(rules.actions()), longest, int(rules.when_stuck())
     return Engine(*facts, *addresses, np.frombuffer(memoryview(words), np.int64)), points  # type: ignore[arg-type]
 
 
 @functools.cache
-def _compile(hooks: Hooks, kind: Any) -> tuple[EntryPoints, tuple[int, int, int]]:
+def _compile(hooks: Hooks, kind: Any, counter: int) -> tuple[EntryPoints, tuple[int, int, int]]:
     bound: dict[str, Any] = hooks._asdict() | {"heuristic": hooks.heuristic or entries.no_heuristic}
-    namespace = vars(entries) | bound | {"unflatten": unflattener(kind)}
+    namespace = vars(entries) | bound | {"unflatten": unflattener(kind), "TIE_COUNTER": counter}
     modules = {__name__, kind.instance_class.__module__, *(h.__module__ for h in bound.values())}
-    identity = repr([kind, *((hook.__module__, hook.__qualname__) for hook in bound.values())])
+    names = [(hook.__module__, hook.__qualname__) for hook in bound.values()]
+    identity = repr([kind, counter, names])
     suffix = hashlib.sha256(identity.encode()).hexdigest()[:12]
 
     def specialise(template: Any) -> Any:

@@ -1,6 +1,6 @@
 """The entry points into a game's compiled rules: its hooks, wrapped in what all games share.
 
-These are templates. `engine.link` compiles a copy for each game, with the five names below
+These are templates. `engine.link` compiles a copy for each game, with the names below
 bound to that game's. They are globals because Numba cannot cache a closure over functions.
 """
 
@@ -26,14 +26,18 @@ legal: Any = None
 apply: Any = None
 encode: Any = None
 heuristic: Any = None
+TIE_COUNTER = NO_COUNTER = -1  # a constant to Numba, so a game without a counter pays nothing
 
 NO_ACTION = -1
+SEATS, LONGEST = -2, -1  # the words that follow those of the tables
 
 
 def step(state: Ints, words: Table, action: int, stuck: int, actions: Mask) -> int:
     tables = unflatten(words)
     if action != NO_ACTION:
         apply(state, tables, action)
+        if TIE_COUNTER != NO_COUNTER:
+            state[TIE_COUNTER] += 1
     if state[OUTCOME] != ONGOING:
         return 0
     for index in range(len(actions)):
@@ -44,6 +48,12 @@ def step(state: Ints, words: Table, action: int, stuck: int, actions: Mask) -> i
         fail(state, heuristic(state, tables, 0))
     elif count == 0:
         _end_stuck(state, stuck)
+    elif TIE_COUNTER != NO_COUNTER and state[TIE_COUNTER] >= words[LONGEST]:
+        if words[SEATS] == 1:  # a draw would pay a puzzle more for stalling than for trying
+            fail(state, heuristic(state, tables, 0))
+        else:
+            tie(state)
+        return 0
     return count
 
 

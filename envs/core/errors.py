@@ -1,11 +1,17 @@
 """The error for a user's mistake."""
 
 import difflib
+import reprlib
 from collections.abc import Iterable
 
 
 class UserError(ValueError):
     """Bad input. The command line prints its message alone, so keep it to a line or two."""
+
+
+def wrong_type(name: str, wanted: str, value: object) -> UserError:
+    """The error for an argument of the wrong kind."""
+    return UserError(f"{name} must be {wanted}, not {' '.join(reprlib.repr(value).split())}")
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> UserError:

@@ -5,27 +5,33 @@ from __future__ import annotations
 import functools
 import importlib
 import json
+import numbers
 import unicodedata
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pencilzero.envs.core.engine import Engine, EntryPoints, link
 from pencilzero.envs.core.entries import NO_ACTION
-from pencilzero.envs.core.errors import UserError
-from pencilzero.envs.core.layout import MOVER, ONGOING, OUTCOME, Ints, payoff
+from pencilzero.envs.core.errors import UserError, wrong_type
+from pencilzero.envs.core.layout import HEADER, MOVER, ONGOING, OUTCOME, Ints, payoff
 from pencilzero.envs.core.options import declared_options
 from pencilzero.envs.core.picture import Picture
 from pencilzero.envs.core.rules import Rules
 from pencilzero.envs.core.symmetry import SymmetryTables, stack_symmetries
+
+ENDLESS_REMEDY = "if it can go on for ever, declare a draw at that limit with tie_counter"
+_MOST_COUNTED = np.iinfo(np.int16).max
 
 
 class Game:
     """A game with its options settled. Its rules are compiled when they are first needed."""
 
     def __init__(self, rules: Rules) -> None:
+        if not isinstance(rules, Rules):
+            raise wrong_type("rules", "an instance of kit.Rules (pz.make takes a name)", rules)
         self.rules = rules
         self.name = rules.name
         self.seats = rules.seats
@@ -35,6 +41,8 @@ class Game:
         self._start = np.array(rules.setup(), np.int16)
         self.state_size = len(self._start)
         self._numbers = {_fold(name): action for action, name in enumerate(self.actions)}
+        if rules.tie_counter is not None:
+            self._check_counter(rules.tie_counter)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -59,9 +67,15 @@ class Game:
 
     def generate(self, seed: int | np.random.Generator, difficulty: float = 1.0) -> State:
         """A fresh instance of a puzzle, from difficulty 0 to 1. Other games have one start."""
+        if not isinstance(difficulty, numbers.Real):
+            raise wrong_type("difficulty", "a number from 0 to 1", difficulty)
         if not 0 <= difficulty <= 1:
             raise UserError(f"difficulty must be from 0 to 1, not {difficulty}")
-        return State(self, self.rules.generate(np.random.default_rng(seed), difficulty))
+        try:
+            rng = np.random.default_rng(seed)
+        except (TypeError, ValueError):
+            raise wrong_type("seed", "a whole number from 0, or a NumPy Generator", seed) from None
+        return State(self, self.rules.generate(rng, difficulty))
 
     def action(self, move: str) -> int:
         """A move's place in `actions`. Letter case does not matter."""
@@ -87,6 +101,8 @@ class Game:
         Options that change only the instance count only if `instance` is set.
         """
         mine = self.identity()
+        if not (isinstance(other, Mapping) and mine.keys() <= other.keys()):
+            raise wrong_type("other", "a game's identity()", other)
         pairs = [("game", other["name"], self.name)]
         pairs += [("rules version", other["rules_version"], mine["rules_version"])]
         pairs += [
@@ -100,6 +116,14 @@ class Game:
             if json.dumps(theirs) != json.dumps(ours):
                 return f"its {what} is {_brief(theirs)}, not {_brief(ours)}"
         return None
+
+    def _check_counter(self, field: object) -> None:
+        if not _is_index(field, HEADER, self.state_size):
+            raise wrong_type("tie_counter", "one of the state's fields, from kit.fields", field)
+        if self._start[field] != 0:
+            raise UserError("the field that tie_counter names must be 0 in setup()")
+        if not 1 <= self.longest <= _MOST_COUNTED:
+            raise UserError(f"with a tie_counter, longest() must be from 1 to {_MOST_COUNTED:,}")
 
     @functools.cached_property
     def _linked(self) -> tuple[Engine, EntryPoints]:
@@ -122,18 +146,26 @@ class Game:
 class State:
     """A position: immutable and hashable."""
 
-    __slots__ = "_array", "_game", "_legal"
+    __slots__ = "_array", "_game", "_legal", "_played"
 
     def __init__(self, game: Game, array: Ints, action: int = NO_ACTION) -> None:
         """The state that `array` holds or, given a legal action, the one that follows it."""
+        if not isinstance(game, Game):
+            raise wrong_type("game", "a Game, from pz.make", game)
         engine, entry = game._linked
-        own = np.array(array, np.int16)
+        if not _is_index(action, NO_ACTION, engine.action_count):
+            raise wrong_type("action", "a place in game.actions", action)
+        try:
+            own = np.array(array, np.int16)
+        except (TypeError, ValueError, OverflowError):
+            raise wrong_type("array", "a row of 16-bit integers", array) from None
         if own.shape != (game.state_size,):
             raise ValueError(f"a state of {game} has {game.state_size} entries, not {own.shape}")
         legal = np.empty(engine.action_count, np.int32)
         count = entry.step(own, engine.words, int(action), engine.stuck, legal)
         own.flags.writeable = legal.flags.writeable = False
         self._game, self._array, self._legal = game, own, legal[:count]
+        self._played = 0  # the calls of `play` that led here; no part of the position
 
     @property
     def game(self) -> Game:
@@ -180,8 +212,10 @@ class State:
 
     def heuristic(self, seat: int) -> float:
         """What minimax thinks of this unfinished position for `seat`, between -1 and 1."""
+        if not _is_index(seat, 0, self._game.seats):
+            raise wrong_type("seat", f"a whole number from 0 to {self._game.seats - 1}", seat)
         engine, entry = self._game._linked
-        return entry.estimate(self._array.copy(), engine.words, seat)
+        return entry.estimate(self._array.copy(), engine.words, int(seat))
 
     def picture(self) -> Picture:
         return self._game.rules.draw(self._array.copy())
@@ -194,10 +228,19 @@ class State:
         if action not in self._legal:
             reason = self._game.rules.why_illegal(self._array.copy(), action)
             raise UserError(f"{move!r} is illegal: {reason}")
-        return State(self._game, self._array, action)
+        if self._played >= self._game.longest:
+            raise UserError(
+                f"{self._game.name} goes on after the {self._game.longest} moves that its "
+                f"longest() declares; {ENDLESS_REMEDY}"
+            )
+        after = State(self._game, self._array, action)
+        after._played = self._played + 1
+        return after
 
     def play_all(self, moves: str | Iterable[str]) -> State:
         """The state after a list of moves, or a line of them."""
+        if not isinstance(moves, Iterable) or isinstance(moves, bytes):
+            raise wrong_type("moves", "a list of moves, or a line of them", moves)
         state = self
         listed = self._game.rules.split_moves(moves) if isinstance(moves, str) else moves
         for number, move in enumerate(listed, 1):
@@ -218,7 +261,7 @@ class State:
         return hash(self._array.tobytes())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return State, (self._game, self._array)
+        return State, (self._game, self._array), (None, {"_played": self._played})
 
     def __repr__(self) -> str:
         status = f"returns {self.returns}" if self.is_over else f"seat {self.to_move} to move"
@@ -232,6 +275,10 @@ class State:
 def returns_of(outcome: int, seats: int) -> tuple[float, ...]:
     # The plain Python function spares every process from compiling this.
     return tuple(payoff.py_func(outcome, seat, seats) for seat in range(seats))  # type: ignore[attr-defined]
+
+
+def _is_index(value: object, first: int, stop: int) -> TypeGuard[int]:
+    return isinstance(value, int | np.integer) and first <= int(value) < stop
 
 
 def _fold(move: str) -> str:

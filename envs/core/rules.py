@@ -19,16 +19,22 @@ REGISTERED: dict[str, type["Rules"]] = {}
 
 
 class Hooks(NamedTuple):
-    """The compiled functions of a game. Each takes the state, then the game's tables."""
+    """The compiled functions of a game. Each takes the state, then the game's tables.
+
+    They must be deterministic: the same arguments always give the same result.
+
+    Attributes:
+        legal: Marks the legal actions of a game that is not over.
+        apply: Plays a legal action in place: it changes the board, then passes the turn on or ends
+            the game.
+        encode: Fills the planes, as the seat to move sees the position.
+        heuristic: Says how good an unfinished position looks for a seat, strictly between -1 and 1.
+    """
 
     legal: Callable[[Ints, Any, Mask], None]
-    """Mark the legal actions of a game that is not over."""
     apply: Callable[[Ints, Any, int], None]
-    """Play a legal action in place: change the board, then pass the turn on or end the game."""
     encode: Callable[[Ints, Any, Planes], None]
-    """Fill the planes, as the seat to move sees the position."""
     heuristic: Callable[[Ints, Any, int], float] | None = None
-    """How good an unfinished position looks for a seat, strictly between -1 and 1."""
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
@@ -38,15 +44,31 @@ class Rules(ABC):
 
     Its fields are its options, each declared with `option`. Its docstring gives the rules: the
     first paragraph is the goal. `__post_init__` may raise `UserError` for options that clash.
+
+    Attributes:
+        name: What `env=` and `pz.make` call the game.
+        hooks: The compiled functions that are the rules.
+        seats: How many play, from 1 to 4.
+        version: Raise it when the rules, actions or planes change, so that older agents are
+            refused.
+        samples: Options to check besides the defaults. The first gives a small, quick game.
+        tie_counter: For a game that could go on for ever, a field of the state in which the moves
+            are counted for you. A game that is not over after `longest()` moves is then a draw, and
+            a puzzle has failed. Hooks may read the field, and `encode` should show it.
+        title: The name that players read.
+        notation: How moves are written.
+        house_rules: Where these rules differ from the usual ones.
+        inventor: Who made the game up.
+        seat_names: A name for each seat.
+        illegal: Why a well-formed move may be illegal. Override `why_illegal` to be more exact.
     """
 
     name: ClassVar[str]
     hooks: ClassVar[Hooks]
     seats: ClassVar[int] = 2
     version: ClassVar[int] = 1
-    """Raise it when the rules, actions or planes change, so that older agents are refused."""
     samples: ClassVar[Sequence[Mapping[str, Any]]] = ({},)
-    """Options to check besides the defaults. The first gives a small, quick game."""
+    tie_counter: ClassVar[int | None] = None
 
     title: ClassVar[str] = ""
     notation: ClassVar[str] = ""
@@ -54,7 +76,6 @@ class Rules(ABC):
     inventor: ClassVar[str] = ""
     seat_names: ClassVar[Sequence[str]] = ("Black", "White")
     illegal: ClassVar[str] = "the rules do not allow it here"
-    """Why a well-formed move may be illegal. Override `why_illegal` to be more exact."""
 
     def __init_subclass__(cls, name: str | None = None) -> None:
         dataclasses.dataclass(frozen=True, kw_only=True)(cls)
@@ -77,7 +98,7 @@ class Rules(ABC):
 
     @abstractmethod
     def longest(self) -> int:
-        """No game has more moves than this."""
+        """No game has more moves than this. With a `tie_counter`, it is the limit on moves."""
 
     @abstractmethod
     def encoding(self) -> Encoding:
@@ -88,6 +109,7 @@ class Rules(ABC):
         """The picture of a position."""
 
     def when_stuck(self) -> Stuck:
+        """What it means when the seat to move has no legal move."""
         return Stuck.NEVER
 
     def symmetries(self) -> Sequence[Symmetry]:
