@@ -17,6 +17,7 @@ from typing import Any, TypeVar
 
 import numba
 import platformdirs
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -45,15 +46,29 @@ def kernel(function: Function) -> Function:
 
 def cached(function: Function, modules: Iterable[str]) -> Function:
     """Compile `function`, and keep the result until `modules` or their imports change."""
-    if not _is_writable(cache_root()):  # Numba would turn to a folder that can go stale
-        return numba.njit(_nrt=True, **_FLAGS)(function)
+    dispatcher: Any = compiled(function)
+    if not is_writable(cache_root()):  # Numba would turn to a folder that can go stale
+        return dispatcher
     with _cache_setting:
         users_folder = numba.config.CACHE_DIR
         numba.config.CACHE_DIR = str(cache_root() / fingerprint(modules))
         try:
-            return numba.njit(cache=True, _nrt=True, **_FLAGS)(function)
+            dispatcher._cache = _MendingCache(function)
         finally:
             numba.config.CACHE_DIR = users_folder
+    return dispatcher
+
+
+class _MendingCache(FunctionCache):
+    """Replaces a file that a full disk or a power cut has damaged, where Numba's own raises."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling may raise anything
+            print(f"Compiling again: a file in {self.cache_path} is damaged.", file=sys.stderr)
+            self.flush()
+            return None
 
 
 def cache_root() -> Path:
@@ -62,7 +77,8 @@ def cache_root() -> Path:
 
 
 @functools.cache
-def _is_writable(folder: Path) -> bool:
+def is_writable(folder: Path) -> bool:
+    """Whether the cache can be kept in this folder. If not, the user is told once."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

@@ -14,14 +14,15 @@ from pencilzero.envs.core.layout import Table
 class Reflection:
     """For seats that play in different directions, so that the network learns each pattern once.
 
-    Where the constant `plane` is on, the network works on the reflected grid.
+    Attributes:
+        plane: Where the constant plane of this name is on, the network works on the reflected grid.
+        how: "transpose", "mirror" or "flip", as in the methods of `Grid`.
+        actions: Each action's image. Those past the end of the table stay as they are.
     """
 
     plane: str
     how: Literal["transpose", "mirror", "flip"]
-    """As in the methods of `Grid`."""
     actions: Table
-    """Each action's image. Those past the end of the table stay as they are."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,27 +31,29 @@ class Encoding:
 
     The network follows from this description: messages along links where there are any,
     convolutions where the places form a grid, and dense layers otherwise.
+
+    Attributes:
+        planes: A name for each plane.
+        places: (rows, columns), with the first row at the bottom, or (count,).
+        spots: For each action, a list of its spots. The network scores moves on a policy map, which
+            has one or more layers with a number for each place. A spot is a (layer, place) pair of
+            that map, and an action's logit is the sum over its spots. An action with none, such as
+            `swap`, is scored from the whole position. Grids and graphs need spots; without them,
+            dense layers score every action directly.
+        focus: The name of a plane that marks where the next move happens, if that is a few places
+            that vary. The policy map is multiplied by it, and the value attends to those places.
+        links: [kinds, places, places] of 0 and 1: links that the rules fix, such as Sudoku's rows.
+        link_kinds: For links that vary: the last `link_kinds` x places planes are adjacency
+            matrices.
+        reflection: A `Reflection`, for seats that play in different directions.
     """
 
     planes: Sequence[str]
-    """A name for each plane."""
     places: tuple[int, ...]
-    """(rows, columns), with the first row at the bottom, or (count,)."""
     spots: Sequence[Sequence[tuple[int, int]]] | None = None
-    """For each action, the (layer, place) pairs of the policy map whose sum is its logit.
-
-    An action with none, such as `swap`, is scored from the whole position. Grids and graphs
-    need this; dense layers score every action directly.
-    """
     focus: str | None = None
-    """A plane that marks where the next move happens, if that is a few places that vary.
-
-    The policy map is multiplied by it, and the value attends to those places.
-    """
     links: Table | None = None
-    """[kinds, places, places] of 0 and 1: links that the rules fix, such as Sudoku's rows."""
     link_kinds: int = 0
-    """Links that vary: the last `link_kinds` x places planes are adjacency matrices."""
     reflection: Reflection | None = None
 
     @property

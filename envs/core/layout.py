@@ -29,15 +29,21 @@ _FULL_CREDIT = 1000
 
 
 class Stuck(IntEnum):
-    """What it means when the seat to move has no legal move."""
+    """What it means when the seat to move has no legal move.
+
+    Attributes:
+        NEVER: It cannot happen: `apply` ends the game first.
+        LOSES: That seat loses a game of two.
+        WINS: That seat wins a game of two.
+        DRAWS: The game is a draw.
+        FAILS: A puzzle is at a dead end. Its heuristic, from 0 to 1, is the partial credit.
+    """
 
     NEVER = 0
-    """It cannot happen: `apply` ends the game first."""
     LOSES = 1
     WINS = 2
     DRAWS = 3
     FAILS = 4
-    """A puzzle's dead end. Its heuristic, from 0 to 1, is the partial credit."""
 
 
 def fields(count: int) -> range:

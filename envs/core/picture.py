@@ -1,8 +1,4 @@
-"""A position's picture, as plain shapes that shared renderers draw, and what clicks on it mean.
-
-One unit is about one cell; x runs to the right and y downwards. Renderers fit the frame to
-the shapes and paint them in order.
-"""
+"""A position's picture, as plain shapes that shared renderers draw, and what clicks on it mean."""
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
@@ -14,57 +10,71 @@ Ink = Literal["pencil", "faint", "paper", "black", "white", "red", "blue", "gree
 
 @dataclass(frozen=True)
 class Shape:
-    """A shape with neither ink nor fill shows nothing, but can still be clicked."""
+    """What all shapes share. The docstring of `Picture` explains it to a game's author."""
 
     _: KW_ONLY
     ink: Ink | None = "pencil"
-    """The colour of the outline, the line or the letters."""
     fill: Ink | None = None
     weight: float = 1.0
-    """The width of the line, in ordinary pencil lines."""
     target: str | None = None
-    """The name that a click on this shape sends. Several shapes may share one."""
 
 
 @dataclass(frozen=True)
 class Disc(Shape):
+    """A circle of a `radius` round its `centre`. `help(Picture)` has the keywords."""
+
     centre: Point
     radius: float = 0.38
 
 
 @dataclass(frozen=True)
 class Stroke(Shape):
-    """An open line through its points."""
+    """An open line through its `points`. `help(Picture)` has the keywords."""
 
     points: Sequence[Point]
 
 
 @dataclass(frozen=True)
 class Patch(Shape):
-    """A closed polygon."""
+    """A closed polygon through its `points`. `help(Picture)` has the keywords."""
 
     points: Sequence[Point]
 
 
 @dataclass(frozen=True)
 class Label(Shape):
+    """A `text` round its `centre`, in letters of height `size`. `help(Picture)` has the rest."""
+
     centre: Point
     text: str
     size: float = 0.4
-    """The height of the letters."""
 
 
 @dataclass
 class Picture:
+    """What a position looks like, and what clicks on it mean.
+
+    One unit is about one cell; x runs to the right and y downwards. The frame fits the shapes.
+
+    Attributes:
+        shapes: Each `Disc`, `Stroke`, `Patch` and `Label`, in the order of painting.
+        clicks: The targets to click, in order, for each move that needs more than the default, as
+            in `{"a1-a2": ("a1", "a2")}`. By default a move is one click on the target that bears
+            its name. A legal move with neither gets a button. No legal move's clicks may begin with
+            all of another's.
+        caption: What the board does not show, such as the score.
+
+    Every shape takes these keywords. One with neither ink nor fill can still be clicked.
+        ink: The colour of the outline, the line or the letters: "pencil", "faint", "paper",
+            "black", "white", "red", "blue", "green", "yellow" or None.
+        fill: The colour inside, which is one of the same.
+        weight: The width of the line, in ordinary pencil lines.
+        target: The name that a click on the shape sends. Several shapes may share one.
+    """
+
     shapes: list[Shape] = field(default_factory=list)
     clicks: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    """The targets to click, in order, for each move that needs more than the default.
-
-    By default a move is one click on the target that bears its name. A legal move with neither
-    gets a button. No legal move's clicks may begin with all of another's.
-    """
     caption: str = ""
-    """What the board does not show, such as the score."""
 
     def add(self, *shapes: Shape) -> None:
         self.shapes.extend(shapes)

@@ -12,14 +12,17 @@ from pencilzero.envs.core.layout import Ints, Table
 
 @dataclass(frozen=True, eq=False)
 class Symmetry:
-    """A relabelling that keeps the rules and the returns. In each table, i goes to table[i]."""
+    """A relabelling that keeps the rules and the returns. In each table, i goes to table[i].
+
+    Attributes:
+        actions: Each action's image. Those past the end of the table, such as `swap`, stay.
+        sections: The parts of the state whose entries move, by their first index: `{BOARD: cells}`.
+        pointers: The fields that hold an index, or -1 for none: `{BALL: cells}`.
+    """
 
     actions: Table
-    """Actions past the end of the table, such as `swap`, stay as they are."""
     sections: Mapping[int, Table]
-    """The parts of the state whose entries move, by their first index: `{BOARD: cells}`."""
     pointers: Mapping[int, Table] = field(default_factory=dict)
-    """Fields that hold an index, or -1 for none: `{BALL: cells}`."""
 
 
 class SymmetryTables(NamedTuple):

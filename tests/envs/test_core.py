@@ -1,10 +1,15 @@
+import dataclasses
 import os
 import pickle
+import pydoc
+import re
 
 import pytest
 
 import pencilzero as pz
+from pencilzero.envs.core.compiler import kernel
 from pencilzero.envs.core.errors import UserError
+from pencilzero.envs.core.picture import Shape
 
 HELPER = "from pencilzero.envs.core import compiled\n@compiled\ndef number():\n    return {}\n"
 USER = """
@@ -65,6 +70,37 @@ def test_a_bad_option_is_named(name, options, message):
         pz.make(name, **options)
 
 
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda game: pz.make(None), "a game's name must be text"),
+        (lambda game: pz.make(game), "a game's name must be text"),
+        (lambda game: pz.make("nim", game_file=3), "game_file must be a path"),
+        (lambda game: pz.Game("nim"), "pz.make takes a name"),
+        (lambda game: pz.Game(type(game.rules)), "an instance of kit.Rules"),
+        (lambda game: game.generate("one"), "seed must be"),
+        (lambda game: game.generate(-1), "seed must be"),
+        (lambda game: game.generate(1, "hard"), "difficulty must be"),
+        (lambda game: game.action(None), "None is not a move"),
+        (lambda game: game.difference(game), "identity"),
+        (lambda game: game.difference({}), "identity"),
+        (lambda game: pz.State("nim", [0, 0]), "game must be a Game"),
+        (lambda game: pz.State(game, None), "array must be"),
+        (lambda game: pz.State(game, game.initial()), "array must be"),
+        (lambda game: pz.State(game, game.initial().array, "1:1"), "action must be"),
+        (lambda game: pz.State(game, game.initial().array, len(game.actions)), "action must be"),
+        (lambda game: game.initial().play(["1:1"]), "is not a move"),
+        (lambda game: game.initial().play_all(None), "moves must be a list"),
+        (lambda game: game.initial().play_all(b"1:1"), "moves must be a list"),
+        (lambda game: game.initial().heuristic("black"), "seat must be"),
+        (lambda game: game.initial().heuristic(2), "from 0 to 1, not 2"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named(call, message):
+    with pytest.raises(UserError, match=message):
+        call(pz.make("nim"))
+
+
 def test_an_agent_fits_other_instances_but_not_other_rules():
     path, star = (pz.make("col", map=text) for text in ("a: b\nb: c\n", "x: y z\n"))
     assert star.difference(path.identity()) is None
@@ -85,6 +121,35 @@ def test_compiled_code_is_cached_until_a_helper_changes(tmp_path, spawn):
         (tmp_path / "helper.py").write_text(HELPER.format(number))
         printed.append(spawn(tmp_path / "user.py", env=environment).stdout.split())
     assert printed == [["2", "0"], ["2", "1"], ["20", "0"]]
+
+
+@pytest.mark.parametrize(("suffix", "share"), [("nbi", 0.5), ("nbc", 0.5), ("nb?", 0)])
+def test_a_truncated_cache_file_is_replaced(tmp_path, monkeypatch, capsys, suffix, share):
+    def seven():
+        return 7
+
+    def run_anew():
+        function = kernel(seven)
+        return function(), sum(function.stats.cache_hits.values())
+
+    monkeypatch.setenv("PENCILZERO_CACHE", str(tmp_path))
+    run_anew()
+    for file in tmp_path.rglob(f"*.{suffix}"):
+        os.truncate(file, int(share * file.stat().st_size))
+    assert [run_anew(), run_anew()] == [(7, 0), (7, 1)]
+    assert capsys.readouterr().err.count("is damaged") == 1
+
+
+@pytest.mark.parametrize(
+    "name", ["Encoding", "Reflection", "Picture", "Symmetry", "Hooks", "Rules", "Stuck"]
+)
+def test_help_explains_every_field(name):
+    kind = getattr(pz.kit, name)
+    fields = list(getattr(kind, "__members__", None) or kind.__annotations__)
+    if name == "Picture":
+        fields += [field.name for field in dataclasses.fields(Shape)]
+    text = pydoc.render_doc(kind, renderer=pydoc.plaintext)
+    assert set(fields) <= set(re.findall(r"^ \| {6}(\w+): \S", text, re.M))
 
 
 def test_without_a_cache_folder_code_is_compiled_anew_and_never_stale(tmp_path, spawn):
