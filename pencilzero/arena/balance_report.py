@@ -1,7 +1,9 @@
 """What `pencilzero balance` found, in tables and in words."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from pencilzero.arena import intervals
@@ -38,6 +40,11 @@ def balance_json(variants: Sequence[Variant]) -> dict[str, Any]:
         for finding in variant.findings
     ]
     return {"format_version": BALANCE_FORMAT, "results": results}
+
+
+def is_balance_json(file: Path) -> bool:
+    stored = json.loads(file.read_bytes())
+    return "format_version" in stored and "first_moves" in stored["results"][0]
 
 
 def _parts(variant: Variant) -> Iterator[str]:

@@ -9,14 +9,14 @@ from typing import Any
 
 from pencilzero.arena import terminal
 from pencilzero.arena.balance import Trial
-from pencilzero.arena.balance_report import Variant, balance_json, balance_text
+from pencilzero.arena.balance_report import Variant, balance_json, balance_text, is_balance_json
 from pencilzero.arena.entrants import Entrant, enter, first_stored_game
 from pencilzero.arena.workers import MOST_WORKERS, Crew
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.machine import usable_cores
 from pencilzero.settings import LARGEST_SEED, GameSettings, require_within
-from pencilzero.storage import write_atomically
+from pencilzero.storage import require_replaceable, write_atomically
 
 MOST_GAMES = 100_000
 MOST_VARIANTS = 64
@@ -61,6 +61,8 @@ def _check(settings: Settings) -> None:
         raise UserError("name at least one agent, as in 'agents=[rollout:1000]'")
     if settings.out and Path(settings.out).suffix.lower() != ".json":
         raise UserError(f"out must name a JSON file, as in out={Path(settings.out).stem}.json")
+    if settings.out:
+        require_replaceable(Path(settings.out).expanduser(), "a report of balance", is_balance_json)
 
 
 def _variants(settings: Settings, entrants: Sequence[Entrant]) -> Iterator[tuple[str, Game]]:

@@ -1,6 +1,7 @@
 """`pencilzero export`."""
 
 import json
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.models.stored import StoredNetwork, read_network, require_target
 from pencilzero.settings import GameSettings
-from pencilzero.storage import write_atomically
+from pencilzero.storage import require_replaceable, write_atomically
 
 _CHECKED_POSITIONS = 512
 
@@ -38,6 +39,8 @@ def run(settings: Settings) -> None:
         raise UserError(f"out must end in .onnx, .safetensors or .npz, not {out.name!r}")
     if settings.int8 and kind != ".onnx":
         raise UserError("int8 is for an .onnx file")
+    with_weights = kind == ".safetensors" or (kind == ".onnx" and settings.weights)
+    _require_free(out, with_weights)
     if settings.agent.lower() == zoo.NAME:
         source = zoo.fitting_file(settings.game())
     stored = read_network(source)
@@ -55,7 +58,7 @@ def run(settings: Settings) -> None:
         print(f"Wrote {out}, with {count:,} positions.")
         return
     files = {out: _onnx_file(settings, game, stored)} if kind == ".onnx" else {}
-    if kind == ".safetensors" or settings.weights:
+    if with_weights:
         files |= _weight_files(game, stored, out)
     for path, data in files.items():
         write_atomically(path, data)
@@ -86,11 +89,6 @@ def _weight_files(game: Game, stored: StoredNetwork, out: Path) -> dict[Path, by
     from pencilzero.models.exporting import describe
 
     weights, text = out.with_suffix(".safetensors"), out.with_suffix(".json")
-    if (weights.exists() or text.exists()) and not _is_earlier_export(text):
-        taken = weights if weights.exists() else text
-        raise UserError(
-            f"{taken} exists and is not an export; choose another out, or weights=false"
-        )
     shapes = {name: array.shape for name, array in stored.weights.items()}
     description = describe(game, stored.description) | {"weights": shapes}
     return {
@@ -99,8 +97,34 @@ def _weight_files(game: Game, stored: StoredNetwork, out: Path) -> dict[Path, by
     }
 
 
-def _is_earlier_export(description: Path) -> bool:
-    try:
-        return {"made_by", "weights"} <= json.loads(description.read_bytes()).keys()
-    except (OSError, ValueError, AttributeError):
+def _require_free(out: Path, with_weights: bool) -> None:
+    """Only an earlier export may be replaced. Every file is checked before any is written."""
+    checks = {".onnx": _is_network, ".npz": _is_data_set}
+    files = {out: checks[out.suffix.lower()]} if out.suffix.lower() in checks else {}
+    if with_weights:
+        files[out.with_suffix(".safetensors")] = _is_described_weights
+        files[out.with_suffix(".json")] = _is_description
+    for path, is_export in files.items():
+        require_replaceable(path, "an export", is_export)
+
+
+def _is_network(file: Path) -> bool:
+    return "precision" in read_network(file).description
+
+
+def _is_data_set(file: Path) -> bool:
+    with zipfile.ZipFile(file) as archive:
+        return {"format_version.npy", "game.npy", "policies.npy"} <= set(archive.namelist())
+
+
+def _is_description(file: Path) -> bool:
+    return {"made_by", "weights"} <= json.loads(file.read_bytes()).keys()
+
+
+def _is_described_weights(file: Path) -> bool:
+    """The weights carry no mark of ours, so the description beside them must list them."""
+    text = file.with_suffix(".json")
+    if not (text.is_file() and _is_description(text)):
         return False
+    with safetensors.safe_open(file, "numpy") as weights:
+        return set(weights.keys()) == json.loads(text.read_bytes())["weights"].keys()

@@ -13,7 +13,7 @@ from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import State
 from pencilzero.envs.dialects import SWAP
 from pencilzero.play.svg import FONT, INKS, to_svg
-from pencilzero.storage import write_atomically
+from pencilzero.storage import require_replaceable, write_atomically
 
 MOST_DIAGRAMS = 24
 _ACROSS, _WIDTH, _GAP, _LINE, _LETTERS = 4, 280, 24, 18, 38
@@ -64,6 +64,7 @@ class Record:
         path = Path(file).expanduser()
         if path.suffix.lower() != ".svg":
             raise UserError(f"a record's name must end in .svg, unlike {file!r}")
+        require_replaceable(path, "a game's record", _is_record)
         write_atomically(path, self.svg())
 
     def svg(self) -> str:
@@ -100,6 +101,10 @@ class Record:
         caption = (_line(x, y + height + _LINE * n, line, 14) for n, line in enumerate(lines, 1))
         diagram = drawing.replace(size[0], placed, 1) + "".join(caption)
         return diagram, y + height + _LINE * len(lines)
+
+
+def _is_record(file: Path) -> bool:
+    return f'font-family="{FONT}"><desc>' in file.read_text("utf-8")
 
 
 def _line(x: float, y: float, text: str, size: int) -> str:

@@ -100,3 +100,9 @@ def test_an_agent_that_fails_is_not_taken_for_an_unfair_game(refused, monkeypatc
 )
 def test_a_mistake_is_refused(refused, arguments, problem):
     assert problem in refused("balance", *arguments)
+
+
+def test_a_users_file_is_not_replaced(refused, tmp_path):
+    (mine := tmp_path / "package.json").write_text('{"results": []}')
+    assert "is not a report of balance" in refused("balance", "env=nim", f"out={mine}")
+    assert mine.read_text() == '{"results": []}'

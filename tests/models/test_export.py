@@ -87,6 +87,28 @@ def test_a_users_file_beside_the_export_is_not_overwritten(connect4_run, tmp_pat
     assert (tmp_path / "a.json").read_text() == "{}"
 
 
+def foreign(path):
+    """A sound file of the kind that its name says, from another program."""
+    if path.suffix == ".onnx":
+        onnx.save(onnx.helper.make_model(onnx.helper.make_graph([], "mine", [], [])), path)
+    elif path.suffix == ".npz":
+        np.savez(path, policies=np.ones(3))
+    else:
+        safetensors.numpy.save_file({"mine": np.ones(3)}, path)
+
+
+@pytest.mark.parametrize("name", ["y.onnx", "y.npz", "y.safetensors"])
+@pytest.mark.parametrize("write", [foreign, lambda path: path.write_text("notes")])
+def test_only_an_earlier_export_is_replaced(connect4_run, tmp_path, cli, refused, name, write):
+    command = "export", f"agent={connect4_run}", f"out={tmp_path / name}"
+    cli(*command)
+    assert "Wrote" in cli(*command)
+    write(tmp_path / name)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert f"{name} exists and is not an export" in refused(*command)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
 def test_the_example_in_the_docs_picks_the_networks_move(exported, monkeypatch, capsys):
     (code,) = re.findall(
         r"```python\n(.*?)```", (TESTS.parent / "docs/export.md").read_text(), re.S

@@ -171,6 +171,16 @@ def test_a_list_of_moves_becomes_a_record(cli, tmp_path):
     assert len(ElementTree.parse(file).findall(f"{SVG}svg")) == 5
 
 
+def test_a_record_replaces_an_earlier_one_but_no_other_drawing(cli, refused, tmp_path):
+    file = tmp_path / "game.svg"
+    for moves in "a1", "b2":
+        cli("analyze", *HEX, f"moves={moves}", f"save={file}")
+    assert moves_in(file) == ["b2"]
+    file.write_text("<svg><desc>mine</desc></svg>")
+    assert "is not a game's record" in refused("play", *HEX, f"save={file}")
+    assert "mine" in file.read_text()
+
+
 def test_a_long_record_has_few_diagrams_and_every_move():
     record = random_record(pz.make("hex", size=7))
     sheet = ElementTree.fromstring(record.svg())
