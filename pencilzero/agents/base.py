@@ -1,11 +1,20 @@
 """What every agent can do."""
 
+import contextlib
+import copy
+import threading
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any, SupportsIndex
 
-from pencilzero.envs.core.errors import UserError
+import numpy as np
+
+from pencilzero.envs.core.errors import UserError, wrong_type
 from pencilzero.envs.core.game import Game, State
+
+RESIGNATION = "the engine resigned"
+"""The message of the one error with which an agent loses a game without having failed."""
 
 
 @dataclass(frozen=True)
@@ -29,10 +38,15 @@ class Analysis:
 
 
 class Agent(ABC):
-    """Chooses moves in one game. It is not safe to share between threads."""
+    """Chooses moves in one game, for one thread at a time.
+
+    One from `pz.agent` may be copied and pickled, and raises if two threads use it at once.
+    """
 
     timed = False
     """Whether it thinks by the clock, and so must play one game at a time on one thread."""
+    _copy_recipe: "Callable[[], Agent] | None" = None
+    _thread_guard: "threading.Lock | None" = None
 
     def __init__(self, game: Game, seed: int = 0) -> None:
         self.game = game
@@ -42,24 +56,43 @@ class Agent(ABC):
         """Its best move, with no exploration noise."""
         return self.choose_many([state])[0]
 
-    def choose_many(self, states: Sequence[State], seeds: Sequence[int] | None = None) -> list[str]:
+    def choose_many(self, states: Iterable[State], seeds: Iterable[int] | None = None) -> list[str]:
         """A move for each state, searched as one batch where the agent can.
 
         With `seeds`, each move of an untimed agent depends only on its state and its seed,
         whatever the agent was asked before and whatever else is in the batch.
         """
-        for state in states:
+        if not isinstance(states, Iterable) or isinstance(states, str):
+            raise wrong_type("states", "a list of states", states)
+        listed = list(states)
+        for state in listed:
             self._require_playable(state)
-        actions = self._choose(states, seeds) if states else []
+        checked = None if seeds is None else _one_seed_each(seeds, len(listed))
+        with self._on_one_thread():
+            actions = self._choose(listed, checked) if listed else []
         return [self.game.actions[action] for action in actions]
 
     def analyze(self, state: State) -> Analysis:
         """Priors, visits and values by move."""
         self._require_playable(state)
-        return self._analyze(state)
+        with self._on_one_thread():
+            return self._analyze(state)
 
     def close(self) -> None:  # noqa: B027 (most agents hold nothing)
         """Release what the agent holds outside this process."""
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """A search's arrays hold views of each other and addresses of code, which no copy keeps.
+
+        So a copy is made anew, and takes only the public attributes and the random numbers to come.
+        """
+        if self._copy_recipe is None:
+            return super().__reduce_ex__(protocol)
+        kept = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        for name, value in vars(self).items():
+            if isinstance(value, np.random.Generator):
+                kept[name] = copy.deepcopy(value)
+        return _made_again, (self._copy_recipe,), kept
 
     @abstractmethod
     def _choose(self, states: Sequence[State], seeds: Sequence[int] | None) -> Sequence[int]: ...
@@ -67,8 +100,49 @@ class Agent(ABC):
     @abstractmethod
     def _analyze(self, state: State) -> Analysis: ...
 
+    @contextlib.contextmanager
+    def _on_one_thread(self) -> Iterator[None]:
+        if self._thread_guard and not self._thread_guard.acquire(blocking=False):
+            raise UserError(
+                "this agent is thinking on another thread; give each thread a copy.copy(agent)"
+            )
+        try:
+            yield
+        finally:
+            if self._thread_guard:
+                self._thread_guard.release()
+
     def _require_playable(self, state: State) -> None:
+        if not isinstance(state, State):
+            raise wrong_type("state", "a State, such as game.initial()", state)
         if state.game is not self.game and state.game != self.game:
             raise UserError(f"this agent was made for {self.game}, not {state.game}")
         if state.is_over:
             raise UserError("the game is over, so there is no move to choose")
+
+
+def with_recipe(agent: Agent, recipe: Callable[[], Agent]) -> Agent:
+    """Guard an agent against threads, and let `recipe` make its copies."""
+    agent._copy_recipe, agent._thread_guard = recipe, threading.Lock()
+    return agent
+
+
+def require_seed(seed: Any) -> None:
+    """NumPy decides what a seed may be."""
+    try:
+        np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise wrong_type("a seed", "a whole number from 0", seed) from None
+
+
+def _made_again(recipe: Callable[[], Agent]) -> Agent:
+    return with_recipe(recipe(), recipe)
+
+
+def _one_seed_each(seeds: Iterable[int], count: int) -> list[int]:
+    if not isinstance(seeds, Iterable) or len(listed := list(seeds)) != count:
+        raise wrong_type("seeds", f"a list of {count}, one for each state", seeds)
+    for seed in listed:
+        if not (isinstance(seed, int) and seed >= 0):  # Asking NumPy would slow every move.
+            require_seed(seed)
+    return listed

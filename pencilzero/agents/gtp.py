@@ -2,18 +2,11 @@
 
 import contextlib
 import os
-import queue
-import shlex
-import subprocess
-import threading
-import time
-import weakref
 from collections.abc import Iterator, Sequence
-from typing import IO
+from fractions import Fraction
 
-import psutil
-
-from pencilzero.agents.base import Agent, Analysis
+from pencilzero.agents.base import RESIGNATION, Agent, Analysis
+from pencilzero.agents.gtp_connection import Connection, Patience
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.dialects import BLACK, COLOURS, SWAP, SWAP_WORDS, WHITE, Translator
@@ -21,52 +14,7 @@ from pencilzero.envs.dialects import BLACK, COLOURS, SWAP, SWAP_WORDS, WHITE, Tr
 TIMEOUT_VARIABLE = "PENCILZERO_GTP_SECONDS"
 DEFAULT_SECONDS = 120
 MOST_SECONDS = 86_400
-_SECONDS_TO_QUIT = 2
-_LONGEST_LINE = 10_000
-_MOST_LINES = 1000
-
-
-class Connection:
-    """A running engine. Every failure is a `UserError`."""
-
-    def __init__(self, command: str, seconds: float) -> None:
-        self._seconds = seconds
-        try:
-            # Windows takes the line as it is; elsewhere it is split as a shell would, by none.
-            words = command if os.name == "nt" else shlex.split(command)
-            self._process = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        except (OSError, ValueError) as error:
-            reason = getattr(error, "strerror", None) or error
-            raise UserError(f"cannot start the engine {command!r}: {reason}") from None
-        self._lines: queue.Queue[str] = queue.Queue(_MOST_LINES)
-        self._closed = threading.Event()
-        self.close = weakref.finalize(self, _stop, self._process, self._closed)
-        reading = self._process.stdout, self._lines, self._closed
-        threading.Thread(target=_read, args=reading, daemon=True).start()
-
-    def ask(self, command: str) -> str:
-        """The first line of the answer to a command."""
-        _send(self._process, command)
-        lines = self._lines_in_time(command)
-        # Some engines greet, or log, on the same stream.
-        answer = next(line for line in lines if line.startswith(("=", "?")))
-        while next(lines):
-            pass
-        if answer.startswith("?"):
-            raise UserError(f"the engine refused `{command}`: {answer[1:].strip()[:200]!r}")
-        return answer[1:].strip()
-
-    def _lines_in_time(self, command: str) -> Iterator[str]:
-        deadline = time.monotonic() + self._seconds
-        with contextlib.suppress(queue.Empty):
-            while (left := deadline - time.monotonic()) > 0:
-                if not (line := self._lines.get(timeout=left)):
-                    raise UserError(f"the engine exited without answering `{command}`")
-                yield line.strip()
-        raise UserError(
-            f"the engine did not answer `{command}` in {self._seconds:g} s; "
-            f"{TIMEOUT_VARIABLE} sets the limit"
-        )
+_GRACE_SECONDS = 2
 
 
 class GtpAgent(Agent):
@@ -77,10 +25,16 @@ class GtpAgent(Agent):
 
     timed = True
 
-    def __init__(self, game: Game, seed: int = 0, *, command: str) -> None:
-        super().__init__(game, seed)
+    def __init__(
+        self, game: Game, command: str, set_up: Sequence[str], seconds: float | None
+    ) -> None:
+        """`set_up` has commands to send at each start, and `seconds` is its time for a move."""
+        super().__init__(game)
         self._words = Translator(game)
-        self._command, self._seconds = command, _time_limit()
+        self._command, self._set_up_commands, self._seconds = command, set_up, seconds
+        self._patience = Patience(_time_limit(), f"{TIMEOUT_VARIABLE} sets the limit")
+        self._period: str | None = None
+        """The clock's seconds and moves, if the engine is to be reminded of them at each move."""
         self._engine: Connection | None = None
         self._shown: State | None = None
         """The engine's board, where it is known."""
@@ -108,33 +62,61 @@ class GtpAgent(Agent):
             raise
 
     def _connect(self) -> Connection:
+        if self._engine and self._engine.is_inherited:
+            self.close()
         if self._engine is None:
-            self._engine = Connection(self._command, self._seconds)
+            self._engine = Connection(self._command, self._patience)
             size = self._words.size
             self._engine.ask(f"boardsize {size}" + f" {size}" * bool(self._words.dialect.slant))
+            if self._seconds:
+                self._set_clock(self._engine, self._seconds)
+            for command in self._set_up_commands:
+                self._engine.ask(command)
         return self._engine
+
+    def _set_clock(self, engine: Connection, seconds: float) -> None:
+        """GTP counts whole seconds, so 50 ms a move is told as one second for 20 moves."""
+        if engine.ask("known_command time_settings") == "true":
+            period = "{} {}".format(*Fraction(seconds).limit_denominator(1000).as_integer_ratio())
+            engine.ask(f"time_settings 0 {period}")
+            self._period = period if engine.ask("known_command time_left") == "true" else None
+        elif not self._set_up_commands:
+            raise UserError(
+                "the engine has no time_settings, so give it its time by a set-up command too, "
+                f"as in gtp(param_mohex max_time {seconds:g})@{seconds:g}s:COMMAND"
+            )
+
+    def _generate(self, engine: Connection, colour: int) -> str:
+        patience = None
+        if self._seconds:
+            patience = Patience(
+                2 * self._seconds + _GRACE_SECONDS, f"its time for a move is {self._seconds:g} s"
+            )
+        if self._period:
+            engine.ask(f"time_left {COLOURS[colour]} {self._period}")
+        return engine.ask(f"genmove {COLOURS[colour]}", patience).lower()
 
     def _move(self, state: State) -> str:
         engine, words = self._connect(), self._words
         stones = words.stones(state)
-        board, colour = self._set_up(engine, stones), len(stones) % 2
-        answer = engine.ask(f"genmove {COLOURS[colour]}").lower()
+        board, colour = self._show(engine, stones), len(stones) % 2
+        answer = self._generate(engine, colour)
         if swapped := answer in SWAP_WORDS and len(stones) == 1:
             self._shown = None
             if SWAP in state.legal_moves():
                 return SWAP
             # It cannot know that no swap is on offer. Ask for the move that would follow its own.
             is_recoloured = answer != "swap-sides" and not words.dialect.swap_mirrors
-            answer = engine.ask(f"genmove {COLOURS[BLACK if is_recoloured else WHITE]}").lower()
+            answer = self._generate(engine, BLACK if is_recoloured else WHITE)
         if answer == "resign":
-            raise UserError("the engine resigned")
+            raise UserError(RESIGNATION)
         move = words.moves.get(answer)
         if move is None or move not in state.legal_moves():
             raise UserError(f"the engine played {answer[:40]!r}, which is illegal")
         self._shown = None if swapped else words.turn_of(colour, board).play(move)
         return move
 
-    def _set_up(self, engine: Connection, stones: dict[str, int]) -> State:
+    def _show(self, engine: Connection, stones: dict[str, int]) -> State:
         """Send the stones that the engine lacks, or all of them if this is another game."""
         words, board = self._words, self._shown
         if board is None or not words.stones(board).items() <= stones.items():
@@ -163,42 +145,3 @@ def _time_limit() -> float:
         if 0 < float(text) <= MOST_SECONDS:
             return float(text)
     raise UserError(f"{TIMEOUT_VARIABLE} must be above 0 and at most {MOST_SECONDS}, not {text!r}")
-
-
-def _send(process: subprocess.Popen[bytes], command: str) -> None:
-    assert process.stdin is not None
-    with contextlib.suppress(OSError):  # the end of its output tells that it has exited
-        os.write(process.stdin.fileno(), f"{command}\n".encode())
-
-
-def _read(output: IO[bytes], lines: queue.Queue[str], closed: threading.Event) -> None:
-    """Pass on each line, and an empty text at the end. A thread, as pipes have no timeout."""
-    with output:
-        while not closed.is_set():
-            line = output.readline(_LONGEST_LINE).decode(errors="replace")
-            while not closed.is_set():
-                with contextlib.suppress(queue.Full):
-                    lines.put(line, timeout=0.1)
-                    break
-            if not line:
-                return
-
-
-def _stop(process: subprocess.Popen[bytes], closed: threading.Event) -> None:
-    """Ask the engine to quit. End it if it does not, and whatever it started."""
-    family = []
-    if process.poll() is None:
-        with contextlib.suppress(psutil.Error):
-            family = psutil.Process(process.pid).children(recursive=True)
-    _send(process, "quit")
-    assert process.stdin is not None
-    process.stdin.close()
-    try:
-        process.wait(_SECONDS_TO_QUIT)
-    except subprocess.TimeoutExpired:
-        process.kill()
-        process.wait()
-    for child in family:
-        with contextlib.suppress(psutil.Error):
-            child.kill()
-    closed.set()

@@ -3,14 +3,16 @@
 Each kind of agent is imported only when it is asked for, so that baselines start quickly.
 """
 
+import functools
 import os
 import re
+import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pencilzero import zoo
-from pencilzero.agents.base import Agent
-from pencilzero.envs.core.errors import UserError, unknown
+from pencilzero.agents.base import Agent, require_seed, with_recipe
+from pencilzero.envs.core.errors import UserError, unknown, wrong_type
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.registry import remake
 
@@ -20,6 +22,10 @@ DEFAULT_SIMULATIONS = 200
 MOST_SIMULATIONS = 10_000_000
 MOST_DEPTH = 1000
 MOST_SECONDS = 3600
+# Set-up and time come before the colon, as a command may itself hold anything, `@1s` included.
+_ENGINE = re.compile(
+    r"gtp(?:\((?P<set_up>.*?)\))?(?:@(?P<time>[^:]*))?:(?P<command>.+)", re.I | re.S
+)
 
 
 class Effort(NamedTuple):
@@ -35,6 +41,8 @@ class Spec(NamedTuple):
     kind: str
     effort: Effort = Effort()
     source: str = ""
+    set_up: tuple[str, ...] = ()
+    """What an outside engine is told when it has started."""
 
     @property
     def has_network(self) -> bool:
@@ -44,6 +52,8 @@ class Spec(NamedTuple):
 def parse_agent(text: str) -> Spec:
     """Check an agent's description, without loading it."""
     text = text.strip()
+    if engine := _ENGINE.fullmatch(text):
+        return _engine_spec(**engine.groupdict())
     name, _, argument = text.partition(":")
     match name.lower():
         case "random" | "perfect" if not argument:
@@ -52,12 +62,12 @@ def parse_agent(text: str) -> Spec:
             return Spec("minimax", _effort(text, argument or "50ms", 1, MOST_DEPTH))
         case "rollout":
             return Spec("rollout", _effort(text, argument or "1000", 1, MOST_SIMULATIONS))
-        case "gtp" if argument:
-            return Spec("gtp", source=argument)
     source, at, argument = text.rpartition("@")
     if not at or _exists(text):
         source, argument = text, str(DEFAULT_SIMULATIONS)
     if source.lower() not in _NAMED_NETWORKS and not _exists(source):
+        if re.match(r"gtp([(@:]|$)", text, re.I):
+            raise UserError(f"write gtp:COMMAND, or gtp(SET-UP; SET-UP)@1s:COMMAND, not {text!r}")
         if re.search(r"[/\\.]", source):
             raise UserError(f"there is no run, checkpoint or ONNX file at {source}")
         if source.lower() in ("minimax", "rollout"):
@@ -81,12 +91,46 @@ def stored_game(text: str) -> dict[str, Any] | None:
 
 def agent(description: str | os.PathLike[str], game: Game | None = None, seed: int = 0) -> Agent:
     """Load an agent. `game` may be left out when the agent's files name it."""
+    if not isinstance(description, str | os.PathLike):
+        raise wrong_type(
+            "an agent's description", "text such as 'minimax:4', or a path", description
+        )
+    if not isinstance(game, Game | None):
+        raise wrong_type("game", "a Game, from pz.make", game)
+    require_seed(seed)
     text = os.fspath(description)
-    spec = parse_agent(text)
+    identity = stored_game(text)
     if game is None:
-        if (identity := stored_game(text)) is None:
+        if identity is None:
             raise UserError(f"name a game for the agent {text}")
         game = remake(identity)
+    return load_agent(parse_agent(text), game, seed)
+
+
+def load_agent(spec: Spec, game: Game, seed: int) -> Agent:
+    """The agent of a parsed description, which may be copied and pickled."""
+    recipe = functools.partial(_build, spec, game, seed)
+    if spec.kind != "file":
+        return with_recipe(recipe(), recipe)
+    from pencilzero.models.stored import network_file
+
+    # Copies come from the file's contents, since a run that trains on moves past it or deletes it.
+    file = network_file(Path(spec.source))
+    try:
+        contents = file.read_bytes()
+    except OSError as error:
+        raise UserError(f"cannot read {file}: {error.strerror}") from None
+    recipe = functools.partial(_build_from, contents, file.name, spec, game, seed)
+    return with_recipe(_build(spec._replace(source=str(file)), game, seed), recipe)
+
+
+def _build_from(contents: bytes, name: str, spec: Spec, game: Game, seed: int) -> Agent:
+    with tempfile.TemporaryDirectory(prefix="pencilzero-") as folder:
+        (file := Path(folder, name)).write_bytes(contents)
+        return _build(spec._replace(source=str(file)), game, seed)
+
+
+def _build(spec: Spec, game: Game, seed: int) -> Agent:
     match spec.kind:
         case "random":
             from pencilzero.agents.uniform import RandomAgent
@@ -103,7 +147,7 @@ def agent(description: str | os.PathLike[str], game: Game | None = None, seed: i
         case "gtp":
             from pencilzero.agents.gtp import GtpAgent
 
-            return GtpAgent(game, seed, command=spec.source)
+            return GtpAgent(game, spec.source, spec.set_up, spec.effort.seconds)
         case "rollout":
             from pencilzero.agents.searching import RolloutAgent
 
@@ -116,16 +160,29 @@ def agent(description: str | os.PathLike[str], game: Game | None = None, seed: i
     return stored_agent(file, game, seed, *spec.effort)
 
 
+def _engine_spec(set_up: str | None, time: str | None, command: str) -> Spec:
+    seconds = None if time is None else _seconds(time)
+    if time is not None and seconds is None:
+        raise UserError(f"gtp@ takes a time a move from 1ms to {MOST_SECONDS}s, not {time!r}")
+    lines = filter(None, map(str.strip, re.split(r"[;\n]", set_up or "")))
+    return Spec("gtp", Effort(seconds=seconds), command, tuple(lines))
+
+
 def _exists(path: str) -> bool:
     return os.path.exists(os.path.expanduser(path))  # noqa: PTH110, PTH111 (these never raise)
 
 
+def _seconds(text: str) -> float | None:
+    if not (time := re.fullmatch(r"(\d+(?:\.\d+)?)(ms|s)", text.lower())):
+        return None
+    seconds = float(time[1]) / (1000 if time[2] == "ms" else 1)
+    return seconds if 0.001 <= seconds <= MOST_SECONDS else None
+
+
 def _effort(agent: str, text: str, least: int, most: int) -> Effort:
-    if time := re.fullmatch(r"(\d+(?:\.\d+)?)(ms|s)", text.lower()):
-        seconds = float(time[1]) / (1000 if time[2] == "ms" else 1)
-        if 0.001 <= seconds <= MOST_SECONDS:
-            return Effort(seconds=seconds)
-    elif text.isdecimal() and least <= int(text) <= most:
+    if seconds := _seconds(text):
+        return Effort(seconds=seconds)
+    if text.isdecimal() and least <= int(text) <= most:
         return Effort(amount=int(text))
     raise UserError(
         f"agent {agent}: expected a number from {least} to {most:,}, "

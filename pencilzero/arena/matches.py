@@ -125,10 +125,13 @@ class _Board:
         return derive_seed(self.fixture.luck, len(self.moves))
 
     def play(self, move: str) -> None:
+        """An illegal move forfeits, but a game that outlasts `longest` raises an error."""
         game = self.state.game
         try:
             self.state = self.state.play(move)
         except UserError as error:
+            if len(self.moves) >= game.longest:
+                raise
             self.give_up(str(error))
         else:
             self.moves.append(game.actions[game.action(move)])

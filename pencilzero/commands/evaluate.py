@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from pencilzero.arena.results import REPORT, Results
 from pencilzero.arena.sprt import Sprt
 from pencilzero.arena.tournament import FORMATS, MOST_GAMES, Plan, play_tournament, refit
 from pencilzero.arena.workers import MOST_WORKERS
-from pencilzero.envs.core.errors import UserError
+from pencilzero.envs.core.errors import UserError, wrong_type
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.options import declared_options
 from pencilzero.machine import usable_cores
@@ -61,6 +61,8 @@ def tournament(agents: Entries = (), **settings: Any) -> Results:
     """
     if isinstance(agents, str | os.PathLike):
         raise UserError(f"agents must be a list, as in agents=[{os.fspath(agents)!r}, 'random']")
+    if not isinstance(agents, Iterable):
+        raise wrong_type("agents", "a list or a dictionary of agents", agents)
     checked = from_values("evaluate", Settings, settings)
     with tempfile.TemporaryDirectory() as scratch:
         return _evaluate(checked, agents, lambda _: Path(scratch), lambda _: None)[0]

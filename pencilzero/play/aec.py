@@ -6,6 +6,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from pencilzero.agents.base import require_seed
 from pencilzero.envs.core.game import Game
 from pencilzero.play.episodes import RENDER_MODES, Episodes
 
@@ -39,6 +40,7 @@ class GameEnv(Episodes, AECEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         if seed is not None:
+            require_seed(seed)
             self._rng = np.random.default_rng(seed)
         self._begin(self._rng)
         self.agents = list(self.possible_agents)

@@ -1,5 +1,6 @@
 """What the PettingZoo and Gymnasium environments share."""
 
+import numbers
 import operator
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from pencilzero.envs.core.errors import UserError, unknown
+from pencilzero.envs.core.errors import UserError, unknown, wrong_type
 from pencilzero.envs.core.game import Game, State
 from pencilzero.play.board_text import board_text, plain_console
 
@@ -20,6 +21,8 @@ class Episodes:
     def __init__(self, game: Game, difficulty: float | None, render_mode: str | None) -> None:
         if render_mode not in (None, *RENDER_MODES):
             raise unknown("render_mode", str(render_mode), RENDER_MODES)
+        if not isinstance(difficulty, numbers.Real | None):
+            raise wrong_type("difficulty", "a number from 0 to 1", difficulty)
         if difficulty is not None and not game.has_generator:
             raise UserError(f"difficulty is for puzzles; {game.name} has only one start")
         self.game, self.render_mode = game, render_mode
@@ -46,7 +49,11 @@ class Episodes:
         self._reach(game.initial() if difficulty is None else game.generate(rng, difficulty))
 
     def _move(self, action: Any) -> str:
-        if not 0 <= (number := operator.index(action)) < len(self.game.actions):
+        try:
+            number = operator.index(action)
+        except TypeError:
+            raise wrong_type("an action", "an index into env.game.actions", action) from None
+        if not 0 <= number < len(self.game.actions):
             raise UserError(f"an action is from 0 to {len(self.game.actions) - 1}, not {action}")
         return self.game.actions[number]
 

@@ -6,6 +6,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from pencilzero.agents.base import require_seed
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.play.episodes import RENDER_MODES, Episodes
@@ -32,6 +33,7 @@ class PuzzleEnv(Episodes, gymnasium.Env[Planes, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Planes, dict[str, Any]]:
+        require_seed(seed)
         super().reset(seed=seed)
         self._begin(self.np_random)
         return self._planes(), self._info()
@@ -41,6 +43,8 @@ class PuzzleEnv(Episodes, gymnasium.Env[Planes, np.int64]):
         try:
             self._reach(self.position.play(move))
         except UserError as error:
+            if self.position.legal_mask()[action]:  # The game is at fault: it outlasts its limit.
+                raise
             return self._planes(), -1.0, True, False, self._info(illegal=str(error))
         is_over = self.position.is_over
         reward = self.position.returns[0] if is_over else 0.0

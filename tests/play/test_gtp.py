@@ -1,5 +1,7 @@
 import contextlib
+import copy
 import json
+import multiprocessing
 import shlex
 import sys
 
@@ -10,6 +12,7 @@ from hypothesis import strategies as st
 
 import pencilzero as pz
 from pencilzero.agents.gtp import TIMEOUT_VARIABLE
+from pencilzero.agents.loading import Spec, parse_agent
 from pencilzero.arena.matches import play_match
 from pencilzero.envs.core.errors import UserError
 from pencilzero.play.gtp import Engine
@@ -22,8 +25,10 @@ for line in sys.stdin:
     with open(log, "a") as file:
         print(os.getpid(), line.strip(), file=file)
     answer = moves.pop(0) if line.startswith("genmove") else ""
+    if line.startswith("known_command"):
+        answer = "false" if "no clock" in moves else "true"
     if answer == "exit":
-        break
+        sys.exit(3)
     if answer == "hang":
         time.sleep(600)
     print("? no" if answer == "refuse" else f"= {answer}", end="\\r\\n\\r\\n", flush=True)
@@ -234,6 +239,68 @@ def test_a_hung_engine_is_ended(scripted, monkeypatch):
     with pytest.raises(UserError, match=r"did not answer .* in 2 s"):
         pz.agent(scripted("hang"), game).choose(game.initial())
     assert not scripted.is_running()
+
+
+def test_a_crash_gives_the_exit_status(scripted):
+    game = pz.make("hex", size=3)
+    with pytest.raises(UserError, match="exited with status 3 without answering `genmove black`"):
+        pz.agent(scripted("exit"), game).choose(game.initial())
+
+
+@pytest.mark.parametrize(("time", "period"), [("2s", "2 1"), ("50ms", "1 20"), ("1.5s", "3 2")])
+def test_an_engine_is_set_up_and_told_its_time_at_every_start(scripted, time, period):
+    game = pz.make("hex", size=3)
+    description = scripted("resign").replace("gtp:", f"gtp(threads 1; book a:b)@{time}:")
+    with contextlib.closing(pz.agent(description, game)) as agent:
+        for _ in range(2):
+            with pytest.raises(UserError, match="resigned"):
+                agent.choose(game.initial())
+    assert [line for line in scripted.heard() if "known_command" not in line] == 2 * [
+        *["boardsize 3 3", f"time_settings 0 {period}", "threads 1", "book a:b", "clear_board"],
+        *[f"time_left black {period}", "genmove black"],
+    ]
+
+
+def test_an_engine_without_a_clock_needs_a_set_up_command_and_is_held_to_its_time(scripted):
+    game, command = pz.make("hex", size=3), scripted("hang", "no clock").removeprefix("gtp:")
+    with pytest.raises(UserError, match="has no time_settings"):
+        pz.agent(f"gtp@10ms:{command}", game)
+    with pytest.raises(UserError, match=r"in 2.02 s; its time for a move is 0.01 s"):
+        pz.agent(f"gtp(hurry)@10ms:{command}", game).choose(game.initial())
+    assert not scripted.is_running()
+
+
+def test_a_command_is_taken_whole_and_a_bad_description_is_refused():
+    command = "engine (a; b):c agent=zoo@1s"
+    assert parse_agent(f"gtp:{command}") == Spec("gtp", source=command)
+    assert parse_agent(f"gtp(x):{command}") == Spec("gtp", source=command, set_up=("x",))
+    for text in "gtp", "gtp:", "gtp@1s", "gtp(x:engine", "gtp@200:engine":
+        with pytest.raises(UserError, match=r"write gtp:COMMAND|takes a time"):
+            parse_agent(text)
+
+
+def test_a_copy_has_an_engine_of_its_own(scripted):
+    game = pz.make("hex", size=3)
+    with contextlib.closing(pz.agent(scripted("a1", "b2"), game)) as agent:
+        with contextlib.closing(copy.deepcopy(agent)) as twin:
+            assert twin.choose(game.initial()) == "a1"
+        assert agent.choose(game.initial()) == "a1"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_process_leaves_its_parents_engine_alone(scripted):
+    game = pz.make("hex", size=3)
+
+    def in_the_fork():
+        with contextlib.closing(agent):
+            assert agent.choose(game.initial()) == "a1"
+
+    with contextlib.closing(pz.agent(scripted("a1", "b2"), game)) as agent:
+        assert agent.choose(game.initial()) == "a1"
+        (child := multiprocessing.get_context("fork").Process(target=in_the_fork)).start()
+        child.join()
+        assert (child.exitcode, agent.choose(game.initial())) == (0, "b2")
 
 
 def test_no_shell_reads_the_command(scripted, tmp_path):
