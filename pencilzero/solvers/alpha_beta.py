@@ -39,6 +39,7 @@ TASK = np.dtype(
         ("hero", np.int64),
         ("depth", np.int64),
         ("seed", np.uint64),  # breaks ties between first moves; zero takes the first found
+        ("is_timed", np.int64),  # whether the clock may cut the search short
         ("ply", np.int64),  # the frame at the top of the stack
         ("era", np.int64),
         ("nodes", np.int64),  # moves played, over all searches
@@ -117,7 +118,10 @@ def _open_root(w: Workspace) -> None:
     root.floor = -root.beta
     _enter(w, task.ply)
     root.key = key_of(w.hasher, w.states[0], task.hero)
-    _order_moves(w, task.ply)
+    if task.depth == 1 and task.is_timed:
+        _order_for_a_glance(w)
+    else:
+        _order_moves(w, task.ply)
 
 
 @lean
@@ -251,6 +255,23 @@ def _order_moves(w: Workspace, ply: int) -> None:
             w.promise[index] = _HINT
         else:
             w.promise[index] = _KILLER if action == frame.killer else history[action]
+
+
+@lean
+def _order_for_a_glance(w: Workspace) -> None:
+    """There may be time to rate only some first moves: wins, then others from all over the board.
+
+    Playing a move costs far less than a heuristic of a large board does.
+    """
+    task, root, state = w.task[0], w.frames[0], w.states[1]
+    replies = w.moves[root.untried : root.untried + w.engine.action_count]
+    for index in range(root.untried):
+        action = w.moves[index]
+        copy_state(w.states[0], state)
+        if step(w.engine, state, action, replies) > 0:
+            w.promise[index] = _luck(task.seed, action)
+        else:
+            w.promise[index] = _HINT * payoff(state[OUTCOME], task.hero, w.engine.seats)
 
 
 @lean

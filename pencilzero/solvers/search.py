@@ -15,6 +15,7 @@ UNLIMITED = 2**62
 _FIRST_SLOTS = 2**14
 _GROWTH = 4
 _SLICE_SECONDS = 0.0003
+_LEAST_SLICE = 2  # The root and one move, so that a search of depth 1 always has a move to give.
 
 
 class Verdict(NamedTuple):
@@ -47,7 +48,7 @@ class Search:
         # While the table grows, the old one is still there.
         self._most_slots = int(megabytes * 2**20 / ENTRY.itemsize / (1 + 1 / _GROWTH))
         self._growths = max(int(math.log(max(self._most_slots, 1) / _FIRST_SLOTS, _GROWTH)), 0)
-        self._slice = 64
+        self._slice = _LEAST_SLICE
         self._work = Workspace(
             game.engine,
             make_hasher(symmetries),
@@ -89,6 +90,7 @@ class Search:
         """
         task = self._task
         task["hero"], task["depth"], task["seed"], task["ply"] = hero, depth, seed, NOT_STARTED
+        task["is_timed"] = deadline < math.inf
         self._work.states[0] = state.array
         started = time.perf_counter()
         while not advance(self._work, min(self.nodes + self._slice, until)):
@@ -100,7 +102,7 @@ class Search:
                 self._resize_table()
             # Nodes cost from nanoseconds to milliseconds, so find how many make a short slice.
             is_short = now - started < _SLICE_SECONDS
-            self._slice = 2 * self._slice if is_short else max(self._slice * 3 // 4, 16)
+            self._slice = 2 * self._slice if is_short else max(self._slice * 3 // 4, _LEAST_SLICE)
             started = now
         return self._verdict()
 
@@ -109,8 +111,10 @@ class Search:
     ) -> Verdict:
         """Search for the mover, a move deeper each time, up to `depth` or the deadline."""
         self.begin_era()
-        verdict = self.run(state, state.to_move, 1, seed=seed)
-        assert verdict is not None
+        verdict = self.run(state, state.to_move, 1, seed=seed, deadline=deadline)
+        if verdict is None:
+            best = self._verdict()
+            return best._replace(is_proved=best.score >= WIN)
         for deeper in range(2, depth + 1):
             if verdict.is_proved or time.perf_counter() >= deadline:
                 break

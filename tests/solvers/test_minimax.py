@@ -131,6 +131,18 @@ def test_a_search_cut_short_by_the_clock_still_parries(monkeypatch, ticks):
     assert not verdict.is_proved
 
 
+def test_the_clock_cuts_short_even_the_first_move_deep_but_no_win_is_missed():
+    game = pz.make("hex", size=26)
+    search, start = Search(game, 1), game.initial()
+    verdicts = [search.deepen(start, 9, seed=seed, deadline=0) for seed in range(1, 21)]
+    assert search.nodes < len(start.legal_actions)
+    assert not any(verdict.is_proved for verdict in verdicts)
+    assert len({game.actions[verdict.action][1:] for verdict in verdicts}) > 5  # Of the rows.
+    almost = start.play_all(f"{col}{row}" for row in range(1, 26) for col in "ma")
+    verdict = search.deepen(almost, 9, seed=1, deadline=0)
+    assert verdict.is_proved and almost.play(game.actions[verdict.action]).returns == (1, -1)
+
+
 def test_a_timed_agent_plays_and_analyses():
     game = pz.make("connect4")
     agent, state = pz.agent("minimax:5ms", game), game.initial().play_all("121212")
