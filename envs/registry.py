@@ -18,6 +18,7 @@ from pencilzero.envs.core.errors import UserError, unknown, wrong_type
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.options import parse_options
 from pencilzero.envs.core.rules import REGISTERED, Rules
+from pencilzero.envs.screening import screen
 
 GAME_FILE_MODULE = "pencilzero_game_"
 """How the module of each loaded game file is named, before its hash."""
@@ -51,11 +52,18 @@ def make(name: str, /, *, game_file: str | Path | None = None, **options: Any) -
     """A game by name. `game_file` is a Python file with a game of your own; it is run."""
     if game_file is not None:
         load_game_file(game_file)
-    rules = configure(name, options)
+    return build(configure(name, options))
+
+
+def build(rules: Rules, *, screened: bool = True) -> Game:
+    """The game of these rules. A user's own is compiled and screened, so its faults show now."""
     with _explaining(type(rules)):
         game = Game(rules)
-        if rules.name not in built_in():
-            _ = game.engine  # compiled now, while a fault in it can still be explained
+        if rules.name in built_in():
+            return game
+        _ = game.engine
+    if screened:
+        screen(game, _file_of(type(rules)))
     return game
 
 
@@ -82,8 +90,7 @@ def load_game_file(path: str | Path) -> list[str]:
     file = Path(path).expanduser().resolve()
     if not file.is_file() or file.suffix != ".py":
         raise UserError(f"game_file: {path} is not a Python file, with a name that ends in .py")
-    # Named by content, so that an edited file is never mistaken for the one compiled earlier.
-    module = GAME_FILE_MODULE + hashlib.sha256(file.read_bytes()).hexdigest()[:16]
+    module = _module_name(file)
     if module not in sys.modules:
         _run(file, module)
     defined = {
@@ -103,6 +110,19 @@ def load_game_file(path: str | Path) -> list[str]:
             raise UserError(f"{file.name}, class {rules.__name__}: {lacks}")
     REGISTERED.update(defined)
     return list(defined)
+
+
+def _module_name(file: Path) -> str:
+    """It follows the content, so that an edited file is never mistaken for its earlier self."""
+    return GAME_FILE_MODULE + hashlib.sha256(file.read_bytes()).hexdigest()[:16]
+
+
+def _file_of(rules: type[Rules]) -> Path | None:
+    """The game file that these rules came from, if it still holds them."""
+    if not rules.__module__.startswith(GAME_FILE_MODULE):
+        return None
+    file = Path(str(sys.modules[rules.__module__].__file__))
+    return file if file.is_file() and _module_name(file) == rules.__module__ else None
 
 
 @contextmanager

@@ -1,34 +1,24 @@
 """What must hold for every game, checked on seeded random games. Each failure says what to mend."""
 
+import contextlib
 import itertools
 import math
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core.diagnosis import explain, interpret
-from pencilzero.envs.core.entries import NO_ACTION
+from pencilzero.envs.core.determinism import deterministic
+from pencilzero.envs.core.diagnosis import explain
 from pencilzero.envs.core.game import Game, State
-from pencilzero.envs.core.layout import MAX_SEATS, Ints, Stuck, Table
+from pencilzero.envs.core.layout import MAX_SEATS, Stuck, Table
+from pencilzero.envs.core.playouts import Broken, Endless, Visit, random_games, stall
+from pencilzero.envs.core.refusals import DETERMINISM
 from pencilzero.envs.core.symmetry import transform
 
-
-class Broken(Exception):
-    """A game does not keep its side of the interface."""
-
-
-class Visit(NamedTuple):
-    """A position in a random game, the moves that led to it, and the action played from it."""
-
-    state: State
-    moves: tuple[str, ...]
-    action: int
-
-    def __str__(self) -> str:
-        return f"after '{' '.join(self.moves)}'" if self.moves else "at the start"
+_QUICK_GAMES, _QUICK_MOVES = 100, 3000
+_TRIES_A_GAME = 500
 
 
 class Result(NamedTuple):
@@ -40,64 +30,76 @@ Check = Callable[[Game, list[Visit]], None]
 
 
 def check_game(game: Game, games: int = 30, seed: int = 0) -> Iterator[Result]:
-    """Run every check. The others need games that end, so they are left out if none does."""
-    visits: list[Visit] = []
+    """Run every check. A failure among the first three leaves out the rest, which rely on them."""
 
     def play(game: Game, visits: list[Visit]) -> None:
         """Random games end within the declared length, and no hook fails in them."""
         visits.extend(random_games(game, games, seed))
 
-    yield (played := _attempt(play, game, visits))
-    if played.problem is None:
-        for check in CHECKS:
-            yield _attempt(check, game, visits)
+    visits: list[Visit] = []
+    for result in _foundations(game, play, visits):
+        yield result
+        if result.problem:
+            return
+    for check in CHECKS:
+        yield _attempt(check, game, visits)
 
 
-def random_games(game: Game, games: int, seed: int) -> Iterator[Visit]:
-    rng = np.random.default_rng(seed)
-    for number in range(games):
-        start = game.rules.generate(rng, rng.random()) if number else game.rules.setup()
-        with _locating(game, start, NO_ACTION, "at the start"):
-            state = State(game, start)
-        moves: tuple[str, ...] = ()
-        while not state.is_over:
-            visit = Visit(state, moves, int(rng.choice(state.legal_actions)))
-            if len(moves) == game.longest:
-                raise Broken(f"longest() says {game.longest} moves, but the game goes on {visit}")
-            yield visit
-            moves = (*moves, game.actions[visit.action])
-            with _locating(game, state.array, visit.action, f"{visit}, with {moves[-1]} to come"):
-                state.observation()
-                for seat in range(game.seats):
-                    state.heuristic(seat)
-                state = State(game, state.array, visit.action)
-        yield Visit(state, moves, NO_ACTION)
+def grave_fault(game: Game) -> str | None:
+    """The first fault, in a few games, that could corrupt memory or make an answer wrong.
+
+    A game without an end is not among those, since whatever plays it stops at `longest()`.
+    """
+
+    def play(game: Game, visits: list[Visit]) -> None:
+        for seed in range(_QUICK_GAMES // 2):
+            with contextlib.suppress(Endless):
+                room = _QUICK_MOVES - len(visits)
+                visits.extend(itertools.islice(random_games(game, 2, seed), room))
+
+    results = _foundations(game, play, [])
+    return next((result.problem for result in results if result.problem), None)
 
 
-@contextmanager
-def _locating(game: Game, array: Ints, action: int, when: str) -> Iterator[None]:
-    """Say when a hook failed and, if it fails alike as plain Python, on which line."""
-    try:
-        yield
-    except (IndexError, RuntimeError, AssertionError) as error:
-        cause = error
-        try:
-            interpret(game, array, action)
-        except Exception as again:
-            cause = again if isinstance(again, type(error)) else error
-        raise Broken(f"{explain(cause, type(game.rules))}, {when}") from error
+def _foundations(game: Game, play: Check, visits: list[Visit]) -> Iterator[Result]:
+    played = _attempt(play, game, visits)
+    yield _attempt(deterministic, game, visits)  # first, since chance looks like any other fault
+    yield played
+    yield _attempt(_indices, game, visits)
+
+
+def _no_cycle(game: Game, visits: list[Visit]) -> None:
+    """Games also end within that length when the seats try to make them last."""
+    if (counter := game.rules.tie_counter) is not None:
+        for visit in visits:
+            counted = visit.state.array[counter] == len(visit.moves)
+            _require(counted, f"the tie_counter is wrong {visit}: no hook or start may change it")
+    starts = [visit.state for visit in _unfinished(visits) if not visit.moves]
+    rng, tries = np.random.default_rng(0), _TRIES_A_GAME * len(starts)
+    for start in starts:
+        tries = stall(start, rng, tries)
+
+
+def _indices(game: Game, visits: list[Visit]) -> None:
+    """The mover is a seat, and each symmetry is one to one."""
+    _require(1 <= game.seats <= MAX_SEATS, f"seats must be from 1 to {MAX_SEATS}")
+    for visit in _unfinished(visits):
+        mover = visit.state.to_move
+        _require(0 <= mover < game.seats, f"there is no seat {mover}, the mover {visit}")
+    tables = game.symmetries
+    for index, images in enumerate(zip(tables.actions, tables.entries), -1):
+        _require(all(map(_is_shuffle, images)), f"symmetry {index} is not one to one")
+    for symmetry, visit in zip(itertools.cycle(range(len(tables.actions))), visits):
+        transform(tables, symmetry, visit.state.array.copy(), np.empty_like(visit.state.array))
 
 
 def _seats_and_returns(game: Game, visits: list[Visit]) -> None:
     """The seats take turns, and returns are of the right kind."""
-    _require(1 <= game.seats <= MAX_SEATS, f"seats must be from 1 to {MAX_SEATS}")
     stuck = game.rules.when_stuck()
     needs = {Stuck.LOSES: 2, Stuck.WINS: 2, Stuck.FAILS: 1}.get(stuck, game.seats)
     _require(game.seats == needs, f"Stuck.{stuck.name} is for games with {needs} seat(s)")
     for visit in visits:
         if not visit.state.is_over:
-            mover = visit.state.to_move
-            _require(0 <= mover < game.seats, f"there is no seat {mover}, the mover {visit}")
             continue
         returns = visit.state.returns
         if game.seats == 1:
@@ -124,6 +126,8 @@ def _move_names(game: Game, visits: list[Visit]) -> None:
 
 def _repeatable(game: Game, visits: list[Visit]) -> None:
     """Only `apply` changes the state, and the same seed gives the same start."""
+    for name, method in ("setup", game.rules.setup), ("tables", game.rules.tables):
+        _require(_equal(method(), method()), f"{name}() varies, but {DETERMINISM}")
     _require(game.generate(1, 0.5) == game.generate(1, 0.5), "generate must use only its rng")
     for visit in _unfinished(visits):
         again = State(game, visit.state.array)
@@ -134,8 +138,11 @@ def _repeatable(game: Game, visits: list[Visit]) -> None:
         planes = np.empty((len(encoding.planes), encoding.place_count), np.float32)
         entry.observe(array, engine.words, planes)
         _require(np.array_equal(array, visit.state.array), f"encode changes the state {visit}")
-        entry.estimate(array, engine.words, 0)
+        estimate = entry.estimate(array, engine.words, 0)
         _require(np.array_equal(array, visit.state.array), f"heuristic changes the state {visit}")
+        first = planes.reshape(encoding.shape), estimate
+        same = _equal(first, (visit.state.observation(), visit.state.heuristic(0)))
+        _require(same, f"encode or heuristic gives two results {visit}: {DETERMINISM}")
 
 
 def _observations(game: Game, visits: list[Visit]) -> None:
@@ -152,14 +159,17 @@ def _observations(game: Game, visits: list[Visit]) -> None:
             _require(
                 all(_same_future(twin.state, visit.state, rng) for _ in range(4)),
                 f"the network sees the same planes {twin} and {visit}, but the games go on "
-                "differently: add a plane for what differs",
+                "differently: add a plane for what differs"
+                + ("" if game.rules.tie_counter is None else ", such as the tie_counter"),
             )
 
 
 def _same_future(first: State, second: State, rng: np.random.Generator) -> bool:
     """Whether one random line plays out alike from both, as each one's mover sees it."""
     game, shift = first.game, second.to_move - first.to_move
-    while not (first.is_over or second.is_over):
+    for _ in range(game.longest):
+        if first.is_over or second.is_over:
+            break
         same_mover = (first.to_move + shift) % game.seats == second.to_move
         if not same_mover or not np.array_equal(first.legal_actions, second.legal_actions):
             return False
@@ -202,10 +212,8 @@ def _symmetries(game: Game, visits: list[Visit]) -> None:
         transform(tables, symmetry, state.array.copy(), array)
         return State(game, array)
 
-    for index, (actions, entries) in enumerate(zip(tables.actions, tables.entries)):
+    for index, actions in enumerate(tables.actions):
         name = f"symmetry {index - 1}"
-        for table in actions, entries:
-            _require(_is_shuffle(table), f"{name} is not one to one")
         for visit in _unfinished(visits):
             mirrored = image(index, visit.state)
             legal = sorted(actions[visit.state.legal_actions])
@@ -242,6 +250,7 @@ def _pictures(game: Game, visits: list[Visit]) -> None:
 
 
 CHECKS: tuple[Check, ...] = (
+    _no_cycle,
     _seats_and_returns,
     _move_names,
     _repeatable,
@@ -255,6 +264,13 @@ CHECKS: tuple[Check, ...] = (
 
 def _unfinished(visits: list[Visit]) -> list[Visit]:
     return [visit for visit in visits if not visit.state.is_over]
+
+
+def _equal(first: Any, second: Any) -> bool:
+    """Whether two numbers, arrays or nested tuples of them are the same."""
+    if isinstance(first, tuple):
+        return all(map(_equal, first, second))
+    return np.array_equal(first, second, equal_nan=True)
 
 
 def _is_shuffle(table: Table) -> bool:

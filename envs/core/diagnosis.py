@@ -1,4 +1,4 @@
-"""Turn what goes wrong in a game's own code into one line: where it is, and what to mend."""
+"""Turn what goes wrong in a game's own code into a line or two: where it is, and what to mend."""
 
 import dataclasses
 import inspect
@@ -12,12 +12,15 @@ from types import FunctionType
 from typing import Any
 
 import numpy as np
-from numba.core.errors import NumbaError
+from numba import types
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from numba.extending import is_jitted
 
 from pencilzero.envs.core.entries import NO_ACTION
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import ONGOING, OUTCOME, Ints
+from pencilzero.envs.core.references import Place, references
+from pencilzero.envs.core.refusals import refusal
 from pencilzero.envs.core.rules import Hooks, Rules
 
 _THIRD_ARGUMENT = {"legal": "mask", "apply": "action", "encode": "planes", "heuristic": "seat"}
@@ -44,20 +47,23 @@ def omissions(rules: type[Rules]) -> Iterator[str]:
 
 def explain(error: Exception, rules: type[Rules]) -> str:
     """The cause of an error, with the line of the game's own files where it arose."""
-    classes = [kind for kind in rules.__mro__ if kind not in Rules.__mro__]
-    modules = [part.__module__ for part in (*classes, *rules.hooks) if part is not None]
-    files = [str(getattr(sys.modules.get(module), "__file__", "")) for module in modules]
+    files = _own_files(rules)
     linecache.checkcache()
-    if isinstance(error, NumbaError):
+    if isinstance(error, NumbaError | UnsupportedBytecodeError):
         report = re.sub(r"\x1b\[[\d;]*m", "", str(error))
-        cause, place = f"Numba cannot compile this: {_first_cause(report)}", _named(report, files)
+        cause, place = refusal(report), _named(report, files)
+        if place is None and (heuristic := _numberless(rules.hooks.heuristic)):
+            cause, place = "the heuristic must return a number on every path", heuristic
     else:
         frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename in files]
         cause = " ".join(f"{type(error).__name__}: {error}".split())
         place = (frames[-1].filename, frames[-1].lineno or 0) if frames else None
-    if place is None:
-        return cause
-    return f"{Path(place[0]).name}, line {place[1]}, `{linecache.getline(*place).strip()}`: {cause}"
+    return cause if place is None else f"{quote(place)}: {cause}"
+
+
+def quote(place: Place) -> str:
+    linecache.checkcache(place[0])
+    return f"{Path(place[0]).name}, line {place[1]}, `{linecache.getline(*place).strip()}`"
 
 
 def interpret(game: Game, array: Ints, action: int) -> None:
@@ -90,15 +96,29 @@ def uncompiled(value: Any, copies: dict[Any, Any]) -> Any:
     return copies[value]
 
 
-def _first_cause(report: str) -> str:
-    """Numba's report runs from the innermost cause outwards, through every caller."""
-    lines = [line.strip() for line in report.splitlines()]
-    lines = [line for line in lines if line and not line.startswith("Failed in")]
-    cause = " ".join(lines[: 2 if lines and lines[0].endswith(":") else 1])
-    return cause if len(cause) <= 200 else f"{cause[:197]}..."
+def _own_files(rules: type[Rules]) -> list[str]:
+    """The files of a game's classes and hooks, and of the helpers that are not in the kit."""
+    classes = [kind for kind in rules.__mro__ if kind not in Rules.__mro__]
+    modules = [part.__module__ for part in (*classes, *rules.hooks) if part is not None]
+    helpers = [use.value.__module__ for use in references(rules.hooks) if is_jitted(use.value)]
+    modules += [module for module in helpers if not module.startswith("pencilzero.")]
+    return [str(getattr(sys.modules.get(module), "__file__", "")) for module in modules]
 
 
-def _named(report: str, files: list[str]) -> tuple[str, int] | None:
+def _numberless(hook: Any) -> Place | None:
+    """Where a hook is defined, if it may return something else than a number.
+
+    Numba refuses that only in our code that calls the hook, so its report has no line for it.
+    """
+    kinds = [signature.return_type for signature in getattr(hook, "nopython_signatures", ())]
+    if all(isinstance(kind, types.Number | types.Boolean) for kind in kinds):
+        return None
+    lines, first = inspect.getsourcelines(hook.py_func)
+    offset = next(number for number, line in enumerate(lines) if not line.lstrip().startswith("@"))
+    return hook.py_func.__code__.co_filename, first + offset
+
+
+def _named(report: str, files: list[str]) -> Place | None:
     """The first line of these files that Numba's report names."""
     if undefined := re.search(r"name '(\w+)' is not defined", report):  # it names no line for this
         for file in files:

@@ -8,6 +8,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -45,7 +46,7 @@ def run(settings: Settings) -> None:
             print(f"  ok    {report.claim}", flush=True)
             passed += 1
         else:
-            print(f"  FAIL  {report.claim}\n        {report.problem}", flush=True)
+            print(f"  FAIL  {report.claim}\n{textwrap.indent(report.problem, 8 * ' ')}", flush=True)
             failed += 1
     print(f"{failed} failed, {passed} passed." if failed else f"All {passed} checks passed.")
     if failed:
@@ -112,7 +113,9 @@ def _work(cases: list[Case], settings: Settings, sender: Connection) -> None:
         shown = " ".join(f"{key}={as_typed(value)}" for key, value in options.items())
         sender.send(f"{name} with {' '.join(shown.split()) or 'its defaults'}")
         try:
-            game = registry.make(name, game_file=settings.game_file, **options)
+            if settings.game_file:
+                registry.load_game_file(settings.game_file)
+            game = registry.build(registry.configure(name, options), screened=False)
         except UserError as error:
             sender.send(Result(BUILDS, str(error)))
             continue

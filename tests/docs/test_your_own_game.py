@@ -4,13 +4,17 @@ import doctest
 import json
 import re
 import shlex
+import subprocess
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
+import pencilzero as pz
 from pencilzero import kit
 from pencilzero.cli import main
 from pencilzero.envs.core.rules import REGISTERED
+from pencilzero.envs.screening import screen
 
 TUTORIAL = (Path(__file__).parents[2] / "docs" / "your-own-game.md").read_text("utf-8")
 
@@ -20,6 +24,7 @@ def blocks(language):
 
 
 SOURCE = "\n".join(blocks("python"))
+(CROSSING,) = blocks("py")
 COMMANDS = [shlex.split(line) for block in blocks("sh") for line in block.splitlines()]
 
 
@@ -27,8 +32,10 @@ COMMANDS = [shlex.split(line) for block in blocks("sh") for line in block.splitl
 def game_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("obstruction.py").write_text(SOURCE)
+    Path("crossing.py").write_text(CROSSING)
     yield
-    REGISTERED.pop("obstruction", None)
+    for name in "obstruction", "crossing":
+        REGISTERED.pop(name, None)
 
 
 def mistype(right, wrong):
@@ -70,6 +77,34 @@ def test_the_commands_end_with_a_trained_agent(spawn):
     ratings = json.loads(Path("results/obstruction/ratings.json").read_text())
     alone = next(row for row in ratings if row["agent"] == "runs/obstruction@0")
     assert alone["low"] > 0  # clearly above `random`, the anchor
+
+
+def test_the_second_game_passes_its_check(cli):
+    assert cli("check", "game_file=crossing.py", "games=5").endswith("checks passed.\n")
+
+
+def test_the_second_game_has_the_rules_that_it_states():
+    start = pz.make("crossing", game_file="crossing.py", size=4, limit=8).initial()
+    assert start.legal_moves() == ["a2-b3", "b2-c3", "b2-a3", "c2-d3", "c2-b3", "d2-c3"]
+    assert start.play_all("a2-b3 d3-c2 b3-c4").returns == (1, -1)
+    assert start.play_all("a2-b3 d3-c2 b2-a2 c2-b1").returns == (-1, 1)
+    assert start.play_all("a2-b3 c4-b3 b2-a2 b4-c4 a2-b2 c4-b4 b2-a2 b4-c4").returns == (0, 0)
+
+
+def test_check_finds_the_cycle_in_the_second_game_without_its_counter(capsys):
+    Path("crossing.py").write_text(CROSSING.replace("    tie_counter = PLAYED\n", ""))
+    with pytest.raises(SystemExit):
+        main(["check", "game_file=crossing.py", "env.limit=1000"])
+    assert re.search(r"lead back to the same position\n +Remedy.*tie_c", capsys.readouterr().out)
+
+
+@pytest.mark.slow
+def test_the_second_game_trains_and_plays(quick_training, cli):
+    game = pz.make("crossing", game_file="crossing.py", size=4, limit=8)
+    pz.train(game, run_dir="run", **quick_training)
+    cli("evaluate", "game_file=crossing.py", "agents=[run@8,random]", "games=20", "out=results")
+    played = map(json.loads, Path("results/games.jsonl").read_text().splitlines())
+    assert max(len(record["moves"]) for record in played) <= 8
 
 
 def test_the_tutorial_lists_the_whole_kit():
@@ -117,6 +152,94 @@ def test_a_file_that_cannot_load_is_explained(refused, right, wrong, message):
 def test_every_command_explains_a_game_that_cannot_be_built(refused, right, wrong, message):
     mistype(right, wrong)
     assert re.search(message, refused("solve", "game_file=obstruction.py", "env.size=2"))
+
+
+HELPER = "def helper(cell):\n    if cell > 0:\n        return cell\n"
+
+
+@pytest.mark.parametrize(
+    ("above", "line", "remedy"),
+    [
+        (HELPER, "mask[0] = helper(1)", "mark helper with @kit.compiled"),
+        ("", "mask[0] = any(entry == 0 for entry in state)", "as a plain loop"),
+        ("WAYS = {0: 1}", "mask[0] = WAYS[0]", "cannot read WAYS"),
+        ("WAYS = [0, 1]", "mask[0] = WAYS[0]", "cannot read WAYS"),
+        ("WAYS = 1, (2, 3)", "mask[0] = WAYS[state[0]]", "entries of one kind"),
+        ("@kit.compiled\n" + HELPER, "mask[helper(state[0])] = 1", "may give None"),
+        ("@kit.compiled\n" + HELPER, "mask[0] = helper(state[0]) + 1", "may give None"),
+        ("", "mask[state[0] / 2] = 1", "divide with //"),
+        ("", "mask[0] = (1, 2) if state[0] else 1", "same kind of value"),
+        ("", "tables.around[0, 0] = 1", "keep what changes in the state"),
+        ("", "global BLOCKED; BLOCKED = 1", "cannot set a global"),
+        ("", "import math", "top of the file"),
+        ("", "cells = []", "use an array"),
+        ("import numpy as np", "np.pad(state, 1)", "as a plain loop"),
+        ("import numpy as np", "np.random.default_rng()", "must be deterministic"),
+    ],
+)
+def test_a_refusal_of_numbas_has_its_line_and_a_remedy(refused, above, line, remedy):
+    hook = "@kit.compiled\ndef legal(state, tables, mask):\n"
+    mistype(hook, f"{above}\n{hook}    {line}\n")
+    number = Path("obstruction.py").read_text().splitlines().index(f"    {line}") + 1
+    where, advice = refused("solve", "game_file=obstruction.py", "env.size=2").splitlines()
+    assert f"obstruction.py, line {number}, `{line}`" in where
+    assert remedy in advice
+
+
+def test_a_heuristic_without_a_result_is_located(refused):
+    heuristic = "@kit.compiled\ndef heuristic(state, tables, seat):\n    pass\n"
+    source = SOURCE.replace("class Tables", f"{heuristic}class Tables")
+    Path("obstruction.py").write_text(source.replace("encode)", "encode, heuristic)"))
+    assert "`def heuristic(state, tables, seat):`: the heuristic must return a number" in refused(
+        "solve", "game_file=obstruction.py"
+    )
+
+
+def test_a_refusal_in_a_file_of_helpers_is_located(refused, monkeypatch, tmp_path):
+    Path("beside.py").write_text(
+        "from pencilzero import kit\n@kit.compiled\ndef pass_on(state):\n    state[0.5] = 1\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    source = SOURCE.replace("kit.end_turn(", "beside.pass_on(")
+    Path("obstruction.py").write_text(f"import beside\n{source}")
+    assert "beside.py, line 4, `state[0.5] = 1`" in refused("solve", "game_file=obstruction.py")
+
+
+def test_chance_is_refused_with_its_line_however_seldom_it_matters(refused, failed_check):
+    line = "state[kit.MOVER] ^= np.random.random() < 1e-9"
+    source = SOURCE.replace("    kit.end_turn(state)", f"    kit.end_turn(state)\n    {line}")
+    Path("obstruction.py").write_text(f"import numpy as np\n{source}")
+    report = failed_check()
+    assert report.count("FAIL") == 1
+    for said in report, refused("solve", "game_file=obstruction.py", "env.size=4"):
+        assert f"`{line}`: this draws a random number, but rules must be deterministic" in said
+
+
+def test_an_index_out_of_range_stops_training_before_it_starts(refused):
+    mistype("planes[1], 1.0", "planes[2], 1.0")
+    said = refused("train", "game_file=obstruction.py", "env.size=4", "run_dir=run")
+    assert blocks("text")[0].splitlines()[1].strip() in said
+    assert not Path("run").exists()
+
+
+@pytest.mark.slow
+def test_a_game_file_is_screened_once_for_each_version_and_size(monkeypatch):
+    def processes_for(size):
+        screen.cache_clear()  # as in a new process
+        with mock.patch("subprocess.run", wraps=subprocess.run) as run:
+            pz.make("obstruction", game_file="obstruction.py", size=size)
+        return run.call_count
+
+    monkeypatch.setenv("PENCILZERO_CACHE", str(Path("cache").resolve()))
+    assert [processes_for(size) for size in (2, 2, 3)] == [1, 0, 1]
+    mistype("BLOCKED = 3", "BLOCKED = 4")
+    assert processes_for(2) == 1
+
+
+def test_screening_survives_a_game_that_ends_its_process(refused):
+    ends = "import os; 'NUMBA_BOUNDSCHECK' in os.environ and os._exit(7); return self.grid.names()"
+    mistype("return self.grid.names()", ends)
+    assert "with status 7" in refused("solve", "game_file=obstruction.py", "env.size=2")
 
 
 def test_check_reports_a_typing_error(failed_check):

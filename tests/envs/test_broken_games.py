@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from pencilzero import Game, kit
-from pencilzero.envs.core.conformance import CHECKS, check_game
+from pencilzero.envs.core.conformance import CHECKS, check_game, grave_fault
 
 (BOARD,) = kit.fields(1)
 GRID = kit.Grid(2, 3)
 (
     SOUND, NO_END, NO_TURNS, EXTRA_SEAT, NO_SUCH_WINNER, LEGAL_WRITES, ENCODE_WRITES,
-    HEURISTIC_WRITES, BLIND, INFINITE_PLANE, CERTAIN,
-) = range(11)  # fmt: skip
+    HEURISTIC_WRITES, BLIND, INFINITE_PLANE, CERTAIN, COUNTS, NOISY_PLANE,
+) = range(13)  # fmt: skip
 
 
 class Tables(NamedTuple):
@@ -32,6 +32,7 @@ def apply(state, t, cell):
     board[cell] = kit.stone_of(state[kit.MOVER] % 2) * (t.fault != NO_END)
     if board[0] == board[2] != kit.EMPTY:
         kit.win(state, 3 if t.fault == NO_SUCH_WINNER else board[0] - kit.BLACK)
+    state[-1] += t.fault == COUNTS
     if t.fault != NO_TURNS:
         kit.end_turn(state, 3 if t.fault == EXTRA_SEAT else 2)
 
@@ -42,6 +43,8 @@ def encode(state, t, planes):
         kit.encode_stones(state[BOARD:-1], kit.stone_of(state[kit.MOVER] % 2), planes)
     if t.fault == INFINITE_PLANE:
         planes[0, 0] = np.inf
+    if t.fault == NOISY_PLANE:
+        planes[0, 0] = np.random.random()
     state[-1] += t.fault == ENCODE_WRITES
 
 
@@ -105,19 +108,27 @@ def unseeded(rules, rng, difficulty, calls=iter(range(10**6))):  # noqa: B008
     return state
 
 
+def shuffled(rules):
+    return unseeded(Corners(), None, 0)
+
+
 FAULTS = [
-    ({"fault": NO_END}, "Random games", "longest() says 6 moves"),
+    ({"fault": NO_END}, "Random games", "lead back to the same position"),
+    ({"longest": gives(5)}, "Random games", "longest() says 5 moves"),
+    ({"fault": COUNTS, "tie_counter": BOARD + GRID.cells}, "Games also", "tie_counter is wrong"),
     ({"when_stuck": gives(kit.Stuck.NEVER)}, "Random games", "no move is legal"),
     ({"fault": NO_TURNS}, "The seats", "call end_turn()"),
-    ({"fault": EXTRA_SEAT}, "The seats", "there is no seat 2"),
+    ({"fault": EXTRA_SEAT}, "The mover", "there is no seat 2"),
     ({"fault": NO_SUCH_WINNER}, "The seats", "call win() with a seat"),
-    ({"seats": 5}, "The seats", "seats must be from 1 to 4"),
+    ({"seats": 5}, "The mover", "seats must be from 1 to 4"),
     ({"seats": 3, "when_stuck": gives(kit.Stuck.LOSES)}, "The seats", "for games with 2"),
     ({"seat_names": ["Only"]}, "The seats", "name every seat"),
     ({"actions": gives(list("abcdeA"))}, "Move names", "two actions are named"),
     ({"actions": gives([*"abcde", "f g"])}, "Move names", "has a space"),
     ({"split_moves": gives([])}, "Move names", "split_moves reads"),
     ({"generate": unseeded}, "Only `apply`", "only its rng"),
+    ({"setup": shuffled}, "Only `apply`", "setup() varies"),
+    ({"fault": NOISY_PLANE}, "Only `apply`", "gives two results"),
     ({"fault": LEGAL_WRITES}, "Only `apply`", "legal changes the state"),
     ({"fault": ENCODE_WRITES}, "Only `apply`", "encode changes the state"),
     ({"fault": HEURISTIC_WRITES}, "Only `apply`", "heuristic changes the state"),
@@ -130,7 +141,7 @@ FAULTS = [
     ({"encoding": gives(encoded(spots=[[(0, 0)]]))}, "The encoding", "one entry for each"),
     ({"encoding": gives(encoded(spots=[[(0, 6)]] * 6))}, "The encoding", "off the board"),
     ({"encoding": gives(encoded(spots=[[(0, 0)]] * 6))}, "The encoding", "share their spots"),
-    ({"symmetries": gives([kit.Symmetry(np.zeros(6), {})])}, "Symmetries", "not one to one"),
+    ({"symmetries": gives([kit.Symmetry(np.zeros(6), {})])}, "The mover", "not one to one"),
     ({"symmetries": gives([kit.Symmetry(GRID.mirror(), {})])}, "Symmetries", "symmetry 0"),
     (
         {"symmetries": gives([kit.Symmetry(GRID.flip(), {BOARD: GRID.flip()})])},
@@ -147,13 +158,28 @@ FAULTS = [
 
 
 def test_the_sound_game_passes():
-    assert [result.problem for result in check_game(Game(Corners()))] == [None] * (len(CHECKS) + 1)
+    assert [result.problem for result in check_game(Game(Corners()))] == [None] * (len(CHECKS) + 3)
 
 
 @pytest.mark.parametrize(("changes", "claim", "advice"), FAULTS, ids=[f[2] for f in FAULTS])
 def test_a_fault_is_found_and_explained(changes, claim, advice):
     results = check_game(Game(type("Broken", (Corners,), changes)()))
     assert advice in str(next(r.problem for r in results if r.claim.startswith(claim)))
+
+
+@kit.compiled
+def apply_by_lot(state, t, cell):
+    if t.fault == SOUND:
+        np.random.seed(cell)
+    apply(state, t, cell)
+    state[-1] = np.random.randint(1000)
+
+
+def test_a_hook_that_seeds_its_generator_is_judged_by_its_results():
+    seeded = type("Seeded", (Corners,), {"hooks": Corners.hooks._replace(apply=apply_by_lot)})
+    assert grave_fault(Game(seeded())) is None
+    careless = type("Careless", (seeded,), {"fault": CERTAIN})
+    assert "apply or legal gives two results" in grave_fault(Game(careless()))
 
 
 def test_every_check_has_a_fault_here():

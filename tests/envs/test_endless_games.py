@@ -10,6 +10,10 @@ from hypothesis import strategies as st
 
 import pencilzero as pz
 from pencilzero import kit
+from pencilzero.envs.core.conformance import check_game, grave_fault
+from pencilzero.envs.core.playouts import random_games
+from pencilzero.solvers.sampling import set_exam
+from pencilzero.solvers.solve import Solver
 
 PLAYED, PILE = kit.fields(2)
 MOST = 6
@@ -41,7 +45,7 @@ def heuristic(state, t, seat):
     return 0.25
 
 
-class Endless(kit.LastMoveWins):
+class Beans(kit.LastMoveWins):
     """Take a bean or put one back. Whoever takes the last wins."""
 
     pile: int = kit.option(3, "beans at the start")
@@ -71,7 +75,7 @@ class Endless(kit.LastMoveWins):
         return kit.Picture([kit.Label((0, 0), str(state[PILE]))])
 
 
-class Limited(Endless):
+class Limited(Beans):
     tie_counter = PLAYED
 
 
@@ -123,9 +127,38 @@ def test_a_counter_that_cannot_work_is_refused(rules, message):
 
 
 def test_without_a_counter_no_state_plays_past_the_limit():
-    start = pz.Game(Endless(limit=4)).initial()
+    start = pz.Game(Beans(limit=4)).initial()
     state = start.play_all("put take put take")
     assert state == start
     for same in state, pickle.loads(pickle.dumps(state)):
         with pytest.raises(ValueError, match=r"after the 4 moves .*longest.*tie_counter"):
             same.play("put")
+
+
+def problems(rules, games):
+    return [result.problem for result in check_game(pz.Game(rules), games) if result.problem]
+
+
+def test_check_shows_a_cycle_however_generous_the_limit():
+    (problem,) = problems(Beans(limit=10**6), 30)
+    assert "lead back to the same position" in problem
+    assert "tie_counter" in problem
+    assert problems(Limited(), 30) == []
+
+
+def test_check_finds_a_cycle_that_its_random_games_miss():
+    game = pz.Game(Beans(pile=1, limit=100))
+    seed = next(seed for seed in range(99) if next(random_games(game, 1, seed)).action == 0)
+    failed = [result for result in check_game(game, 1, seed) if result.problem]
+    assert [result.claim.split()[:2] for result in failed] == [["Games", "also"]]
+    assert "at the start, the moves 'put take' lead back" in failed[0].problem
+
+
+def test_a_game_that_can_cycle_still_loads():
+    assert grave_fault(pz.Game(Beans())) is None
+
+
+@pytest.mark.parametrize("count", [None, 2])
+def test_grading_stops_at_the_limit(count):
+    with pytest.raises(ValueError, match="longest"):
+        set_exam(Solver(pz.Game(Beans(pile=MOST)), megabytes=1), count, 0, 60)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import pencilzero as pz
 from pencilzero.envs.core import UserError
-from pencilzero.envs.core.conformance import random_games
+from pencilzero.envs.core.playouts import random_games
 from pencilzero.envs.graphs._sprouts_reading import Reading
 
 # A second implementation, on lists. A position is a list of regions, a region a list of

@@ -7,7 +7,7 @@ from scipy.spatial import distance
 
 import pencilzero as pz
 from pencilzero.envs.core import Disc, Stroke
-from pencilzero.envs.core.conformance import random_games
+from pencilzero.envs.core.playouts import random_games
 from pencilzero.envs.graphs._sprouts_layout import heading, lay_out
 from pencilzero.envs.graphs._sprouts_reading import Reading
 from pencilzero.envs.graphs._sprouts_sheet import NONE, UNDECIDED
