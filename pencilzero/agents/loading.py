@@ -79,6 +79,11 @@ def parse_agent(text: str) -> Spec:
     return Spec("file", effort, source)
 
 
+def names_a_file(text: str) -> bool:
+    """Whether this is a path that exists, with or without an effort after it."""
+    return _exists(text) or _exists(text.rpartition("@")[0])
+
+
 def stored_game(text: str) -> dict[str, Any] | None:
     """The identity of the game that an agent's files name, if it has files."""
     spec = parse_agent(text)

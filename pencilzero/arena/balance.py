@@ -14,8 +14,8 @@ from pencilzero.arena.entrants import Entrant
 from pencilzero.arena.intervals import Estimate
 from pencilzero.arena.matches import Fixture, play_games
 from pencilzero.arena.openings import Opening, derive_seed
-from pencilzero.arena.records import Record, shares
-from pencilzero.arena.tallies import distinct_games, winner
+from pencilzero.arena.records import FEWEST_FOR_A_VERDICT, Record, distinct, failed_agent, shares
+from pencilzero.arena.tallies import winner
 from pencilzero.arena.variety import Variety
 from pencilzero.arena.workers import Job, Worker
 from pencilzero.envs.core.errors import UserError
@@ -54,7 +54,9 @@ class Finding:
 
     @property
     def leaders(self) -> list[int]:
-        """The seats that surely take more than their share."""
+        """The seats that surely take more than their share. Too few different games show none."""
+        if self.distinct_games < FEWEST_FOR_A_VERDICT:
+            return []
         return [seat for seat, score in enumerate(self.scores) if score.low > 1 / len(self.scores)]
 
 
@@ -96,7 +98,7 @@ class Trial:
         return Finding(
             self.entrant.name,
             len(free),
-            distinct_games(free),
+            len(distinct(free)),
             wins=[intervals.share(winners.count(seat), len(free)) for seat in seats],
             draws=intervals.share(winners.count(None), len(free)),
             scores=[_score(free, seat) for seat in seats],
@@ -129,8 +131,8 @@ class Trial:
             opening = self._variety.extend(start, agent, luck)
             fixtures.append(Fixture((name,) * self.game.seats, opening, number, self._seed, luck))
         for record in play_games(fixtures, {name: agent}, worker.stop):
-            if forfeit := record.get("forfeit"):  # it would count as a fault of the game's
-                raise UserError(f"{name} cannot play {self.game}: {forfeit['reason']}")
+            if failed_agent(record) or not record["moves"]:  # It would count against the game.
+                raise UserError(f"{name} cannot play {self.game}: {record['forfeit']['reason']}")
             self._records[record["opening"]] = record
             advance()
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from pencilzero.arena import intervals
 from pencilzero.arena.balance import Finding
 from pencilzero.arena.intervals import Estimate
+from pencilzero.arena.records import FEWEST_FOR_A_VERDICT
 from pencilzero.arena.terminal import table_text
 from pencilzero.arena.wording import Rows, percent_range
 from pencilzero.envs.core.game import Game
@@ -83,6 +84,11 @@ def _class_name(moves: Sequence[str]) -> str:
 
 
 def _verdict(found: Finding) -> str:
+    if found.distinct_games < FEWEST_FOR_A_VERDICT:
+        return (
+            f"With {found.agent}, only {found.distinct_games} of the games differ: "
+            "too few to tell which seat leads."
+        )
     leads = [f"seat {s} leads, scoring {percent_range(found.scores[s])}" for s in found.leaders]
     even = f"no seat is shown to lead; seat 0 scores {percent_range(found.scores[0])}"
     few = found.distinct_games < found.games / 2

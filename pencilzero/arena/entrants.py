@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import tempfile
 import weakref
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from pencilzero.agents.base import Agent
-from pencilzero.agents.loading import agent, parse_agent, stored_game
+from pencilzero.agents.loading import agent, names_a_file, parse_agent, stored_game
 from pencilzero.arena.matches import Player
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
@@ -23,6 +24,7 @@ Entry = str | os.PathLike[str] | Player
 MOST_AGENTS = 64
 _NETWORK_BATCH = 64
 _OTHER_BATCH = 8
+_NAMED_ENTRY = re.compile(r"""(?P<name>\w[\w .+-]*?)\s*=\s*(["']?)(?P<description>.+)\2""", re.S)
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,13 @@ class Entrant:
         return not isinstance(self.source, str)
 
     @property
+    def alias_of(self) -> str | None:
+        """The description that a short name stands for, unless it has a network's file."""
+        is_described = isinstance(self.source, str) and self.network is None
+        is_own_name = re.sub(r" #\d+$", "", self.name) == self.source
+        return str(self.source) if is_described and not is_own_name else None
+
+    @property
     def batch(self) -> int:
         """How many games it likes to play side by side. Only a network gains from many."""
         if not isinstance(self.source, str):
@@ -100,7 +109,7 @@ def enter(entries: Sequence[Entry] | Mapping[str, Entry], checkpoints: bool) -> 
     if isinstance(entries, Mapping):
         named = [(str(name), entry) for name, entry in entries.items()]
     else:
-        named = [(_name_of(entry), entry) for entry in entries]
+        named = [_with_name(entry) for entry in entries]
     entrants: list[Entrant] = []
     for name, entry in named:
         name = _unused(name, (entrant.entry for entrant in entrants))
@@ -119,10 +128,18 @@ def first_stored_game(entrants: Iterable[Entrant]) -> dict[str, Any] | None:
     return next(filter(None, (entrant.stored_game() for entrant in entrants)), None)
 
 
-def _name_of(entry: Entry) -> str:
-    if isinstance(entry, str | os.PathLike):
-        return os.fspath(entry).strip()
-    return str(getattr(entry, "name", type(entry).__name__))
+def _with_name(entry: Entry) -> tuple[str, Entry]:
+    """`NAME=AGENT` gives an agent a name, unless it is a path, as a sweep's folder `seed=1` is."""
+    if not isinstance(entry, str | os.PathLike):
+        return str(getattr(entry, "name", type(entry).__name__)), entry
+    text = os.fspath(entry).strip()
+    if (
+        isinstance(entry, str)
+        and (named := _NAMED_ENTRY.fullmatch(text))
+        and not names_a_file(text)
+    ):
+        return named["name"], named["description"]
+    return text, entry
 
 
 def _unused(name: str, names: Iterable[str]) -> str:

@@ -32,6 +32,8 @@ class Admitted:
     effort: str = ""
     training: dict[str, float] | None = None
     """The seconds, games and steps that its network had trained for."""
+    alias_of: str | None = None
+    """What a short name stood for. It is only compared, and never loaded."""
 
 
 @dataclass
@@ -67,9 +69,12 @@ class Manifest:
 
     def write(self, folder: Path) -> None:
         stored = {"format_version": MANIFEST_FORMAT, **asdict(self)}
+        for agent in stored["agents"]:
+            if agent["alias_of"] is None:
+                del agent["alias_of"]
         write_atomically(folder / MANIFEST, json.dumps(stored, indent=2) + "\n")
 
-    def difference(self, game: Game, book: Book, entrants: Iterable[Entrant]) -> str | None:
+    def difference(self, game: Game, book: Book, entrants: Sequence[Entrant]) -> str | None:
         """Why games with these settings would not belong with those played so far."""
         if difference := game.difference(self.game, instance=True):
             return difference
@@ -77,6 +82,10 @@ class Manifest:
             if (earlier := self.openings.get(key)) != value:
                 exact = f"it has {key}={json.dumps(earlier)}, not {json.dumps(value)}"
                 return "it has other openings" if key == "openings" else exact
+        admitted = {agent.name: agent for agent in self.agents}
+        for entrant in entrants:
+            if entrant.name in admitted and (was := _other_agent(admitted[entrant.name], entrant)):
+                return f"its {entrant.name} is {was}"
         entries = {entrant.entry for entrant in entrants}
         missing = [agent.entry for agent in self.agents if agent.entry not in entries]
         return f"its agents include {missing[0]}" if missing else None
@@ -102,9 +111,19 @@ class Manifest:
         return [e.name for e in entrants if e.network and e.network.file.name != kept[e.name]]
 
 
+def _other_agent(admitted: Admitted, entrant: Entrant) -> str | None:
+    """Who had this name, if it was someone else. A network may have trained on."""
+    if admitted.network:
+        is_same = entrant.network is not None and entrant.network.effort == admitted.effort
+        return None if is_same else f"a network at {admitted.effort}"
+    if admitted.alias_of is None:
+        return "not a network" if entrant.network else None
+    return None if admitted.alias_of == entrant.alias_of else admitted.alias_of
+
+
 def _admit(folder: Path, entrant: Entrant) -> Admitted:
     if (network := entrant.network) is None:
-        return Admitted(entrant.name, entrant.entry)
+        return Admitted(entrant.name, entrant.entry, alias_of=entrant.alias_of)
     name = network.file.name
     write_atomically(folder / NETWORKS / name, network.file.read_bytes())
     return Admitted(entrant.name, entrant.entry, name, network.effort, network.training)

@@ -49,7 +49,7 @@ def _sections(summary: Summary) -> Iterator[str]:
         f"{scale}, with 95% intervals. “Above next” is the likelihood that an agent is "
         "stronger than the one below it.",
         charts.interval_chart(ranking.ratings),
-        _table(wording.ranking_rows(ranking)),
+        _table(summary.ranking_rows()),
         *(f'<p class="note">{escape(note)}</p>' for note in summary.notes),
     )
     if runs := summary.curves():

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
@@ -11,7 +11,7 @@ from typing import Literal
 from pencilzero.arena import intervals
 from pencilzero.arena.intervals import Estimate
 from pencilzero.arena.likelihood import Likelihood
-from pencilzero.arena.records import Record, sets_of, shares
+from pencilzero.arena.records import Record, distinct, failed_agent, sets_of, shares
 from pencilzero.envs.core.errors import UserError, unknown
 
 ELO = 400 / math.log(10)
@@ -36,6 +36,8 @@ class Rating:
 
     The games then give only a "lower" or an "upper" bound, or neither ("loose").
     """
+    distinct_games: int = 0
+    """Those of its games that differ. Only they count for `elo`, a solve rate and the interval."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,15 @@ def rank(records: Sequence[Record], anchor: str | None = None) -> Ranking:
     return solve_rates(records) if len(records[0]["seats"]) == 1 else fit_ratings(records, anchor)
 
 
+def rank_without_failures(records: Sequence[Record], anchor: str | None) -> dict[str, Rating]:
+    """Ratings from the games in which no agent failed, for those whom they link to the anchor."""
+    sound = [record for record in records if failed_agent(record) is None]
+    if anchor is not None:
+        linked = _reach(_Links(sound).met, anchor)
+        sound = [record for record in sound if record["seats"][0] in linked]
+    return {rating.agent: rating for rating in rank(sound, anchor).ratings} if sound else {}
+
+
 def fit_ratings(records: Sequence[Record], anchor: str | None = None) -> Ranking:
     """One joint fit, in which the anchor has 0 Elo."""
     scores, links = _scores(records), _Links(records)
@@ -69,12 +80,15 @@ def fit_ratings(records: Sequence[Record], anchor: str | None = None) -> Ranking
     if anchor not in scores:
         raise unknown("anchor", anchor, scores)
     bounds = links.bounds(anchor)
-    model = Likelihood(sets_of(records), anchor)
+    evidence = distinct(records)
+    model = Likelihood(sets_of(evidence), anchor)
+    games, counted = _games_by_agent(records), _games_by_agent(evidence)
 
     def rating(agent: str) -> Rating:
         elo, low, high = _in_elo(model.estimate(model.strength[agent]))
-        games = sum(agent in record["seats"] for record in records)
-        return Rating(agent, elo, low, high, games, scores[agent], bounds.get(agent))
+        return Rating(
+            agent, elo, low, high, games[agent], scores[agent], bounds.get(agent), counted[agent]
+        )
 
     def superiority(first: str, second: str) -> float:
         return model.chance_positive(model.strength[first] - model.strength[second])
@@ -84,15 +98,17 @@ def fit_ratings(records: Sequence[Record], anchor: str | None = None) -> Ranking
     return Ranking(ratings, superiority, anchor, _in_elo(first_seat))
 
 
-def solve_rates(records: Iterable[Record]) -> Ranking:
+def solve_rates(records: Sequence[Record]) -> Ranking:
     """The share of a puzzle's instances that each agent solved."""
     solved: dict[str, dict[tuple[int, int], bool]] = defaultdict(dict)
-    for record in records:
+    games = _games_by_agent(records)
+    for record in distinct(records):
         solved[record["seats"][0]][record["seed"], record["opening"]] = record["returns"][0] >= 1
 
     def rating(agent: str) -> Rating:
-        rate = intervals.share(sum(solved[agent].values()), len(solved[agent]))
-        return Rating(agent, None, rate.low, rate.high, len(solved[agent]), rate.value)
+        counted = len(solved[agent])
+        rate = intervals.share(sum(solved[agent].values()), counted)
+        return Rating(agent, None, rate.low, rate.high, games[agent], rate.value, None, counted)
 
     def superiority(first: str, second: str) -> float:
         """McNemar's test: only the instances that just one of them solved tell them apart."""
@@ -105,6 +121,10 @@ def solve_rates(records: Iterable[Record]) -> Ranking:
 
 def _in_elo(estimate: Estimate) -> Estimate:
     return Estimate(*(value * ELO for value in estimate))
+
+
+def _games_by_agent(records: Iterable[Record]) -> Counter[str]:
+    return Counter(agent for record in records for agent in set(record["seats"]))
 
 
 def _scores(records: Iterable[Record]) -> dict[str, float]:

@@ -1,10 +1,14 @@
 """The record of one game: a line of `games.jsonl`, and all that the statistics need."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import NotRequired, TypedDict
 
+from pencilzero.agents.base import RESIGNATION
+
 LOG_FORMAT = 1
+FEWEST_FOR_A_VERDICT = 10
+"""Fewer distinct games than this, or openings in a sequential test, decide nothing."""
 
 
 class Forfeit(TypedDict):
@@ -39,6 +43,32 @@ def shares(record: Record) -> list[float]:
 def points(record: Record, agent: str) -> float:
     """An agent's part of the point, from all the seats that it filled."""
     return sum(share for name, share in zip(record["seats"], shares(record)) if name == agent)
+
+
+def failed_agent(record: Record) -> str | None:
+    """Who forfeited by an error, a crash, an illegal move or the clock. To resign is to lose."""
+    forfeit = record.get("forfeit")
+    if forfeit is None or forfeit["reason"].endswith(RESIGNATION):
+        return None
+    return record["seats"][forfeit["seat"]]
+
+
+def identity_of(record: Record) -> Hashable:
+    """Games are the same if the same agents in the same seats made the same moves.
+
+    A run's rating games are stored without their moves, so only their openings tell them apart.
+    """
+    played = tuple(record["moves"]) or (record["seed"], record["opening"])
+    return tuple(record["seats"]), tuple(record.get("instance", ())), played
+
+
+def distinct(records: Iterable[Record]) -> list[Record]:
+    """Each game once, from the first opening that led to it. A repeat is no fresh evidence."""
+    first: dict[Hashable, Record] = {}
+    for games in sets_of(records):
+        for record in games:
+            first.setdefault(identity_of(record), record)
+    return list(first.values())
 
 
 def pairing_of(record: Record) -> tuple[str, ...]:

@@ -12,7 +12,6 @@ from pencilzero.arena.page import report_page
 from pencilzero.arena.records import Record
 from pencilzero.arena.summary import Summary
 from pencilzero.arena.terminal import table_text
-from pencilzero.arena.wording import ranking_rows
 from pencilzero.storage import write_atomically
 
 REPORT = "report.html"
@@ -51,7 +50,7 @@ def _text(summary: Summary) -> str:
     elif summary.pairings:
         parts.append(table_text(summary.pairing_rows(), names=2 if summary.seats == 2 else 1))
     parts += [table_text(summary.seat_rows()), summary.seat_line() or ""]
-    parts += [table_text(ranking_rows(summary.ranking)), "\n".join(summary.notes)]
+    parts += [table_text(summary.ranking_rows()), "\n".join(summary.notes)]
     return "\n\n".join(filter(None, parts))
 
 

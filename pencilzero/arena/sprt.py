@@ -6,13 +6,20 @@ the likeliest distribution with that mean, so draws and lopsided openings need n
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
 from pencilzero.arena.ratings import ELO
-from pencilzero.arena.records import Record, points, sets_of
+from pencilzero.arena.records import (
+    FEWEST_FOR_A_VERDICT,
+    Record,
+    failed_agent,
+    identity_of,
+    points,
+    sets_of,
+)
 from pencilzero.envs.core.errors import UserError
 
 MOST_ELO = 1000
@@ -54,7 +61,7 @@ class Sprt:
         for sets, score in enumerate(scores, 1):
             counts[score] = counts.get(score, 0) + 1
             ratio = _log_likelihood(counts, self.elo1) - _log_likelihood(counts, self.elo0)
-            if not lower < ratio < upper:
+            if sets >= FEWEST_FOR_A_VERDICT and not lower < ratio < upper:
                 return Verdict(ratio > 0, sets, ratio)
         return Verdict(None, sets, ratio)
 
@@ -63,12 +70,16 @@ def set_scores(records: Sequence[Record], agent: str, set_size: int) -> list[flo
     """An agent's score in each opening, up to the first that is not finished.
 
     They go in the order of the openings: short games end first, and are not a fair sample.
+    An opening is left out if one of its games repeats an earlier one, or an agent failed in it.
     """
     scores = []
+    seen: set[Hashable] = set()
     for number, games in enumerate(sets_of(records)):
         if len(games) < set_size or games[0]["opening"] != number:
             break
-        scores.append(round(fmean(points(game, agent) for game in games), 9))
+        if seen.isdisjoint(map(identity_of, games)) and not any(map(failed_agent, games)):
+            seen.update(map(identity_of, games))
+            scores.append(round(fmean(points(game, agent) for game in games), 9))
     return scores
 
 

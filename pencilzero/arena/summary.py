@@ -6,8 +6,8 @@ from typing import Any
 
 from pencilzero.arena import tallies, wording
 from pencilzero.arena.manifest import Admitted, Manifest
-from pencilzero.arena.ratings import rank
-from pencilzero.arena.records import Record, sets_of
+from pencilzero.arena.ratings import rank, rank_without_failures
+from pencilzero.arena.records import Record, distinct, failed_agent, sets_of
 from pencilzero.arena.wording import Rows, count
 
 SUMMARY_FORMAT = 1
@@ -31,7 +31,13 @@ class Summary:
         self.names = [rating.agent for rating in self.ranking.ratings]
         self.title = manifest.title if manifest else records[0]["game"]
         self.seats = len(records[0]["seats"])
-        self.distinct = tallies.distinct_games(records)
+        self.distinct = len(distinct(records))
+        self.failures = tallies.failures(records)
+        self.without_failures = (
+            rank_without_failures(self.records, self.ranking.anchor)
+            if self.failures
+            else {rating.agent: rating for rating in self.ranking.ratings}
+        )
         self.pairings = tallies.tally_pairings(records, self.names) if self.seats > 1 else []
         self.trained = [agent for agent in manifest.agents if agent.training] if manifest else []
         self.test = test
@@ -57,13 +63,38 @@ class Summary:
             f"Moving first is worth {wording.elo_range(self.ranking.first_seat)}."
         )
 
+    def ranking_rows(self) -> Rows:
+        """Where an agent failed, each rating has beside it the one from the other games."""
+        rows = wording.ranking_rows(self.ranking)
+        if self.failures:
+            rows[0] += ["Failures", "Without failures"]
+            for row, name in zip(rows[1:], self.names):
+                sound = self.without_failures.get(name)
+                words = (
+                    "{} ({})".format(*wording.rated(sound, self.ranking.anchor))
+                    if sound
+                    else "unrated"
+                )
+                row += [f"{self.failures[name]:,}", words]
+        return rows
+
     def pairing_rows(self) -> Rows:
+        rows = self._pairing_rows()
+        if self.failures:
+            sound = [record for record in self.records if failed_agent(record) is None]
+            results = {tuple(t.agents): t.result for t in tallies.tally_pairings(sound, self.names)}
+            rows[0].append("Without failures")
+            for row, tally in zip(rows[1:], self.pairings):
+                row.append(results.get(tuple(tally.agents), "no games"))
+        return rows
+
+    def _pairing_rows(self) -> Rows:
         if self.seats > 2:
             return [["Agents", "Games", "Wins", "Draws", "Openings", "Split"]] + [
                 [
                     ", ".join(tally.agents),
                     str(tally.games),
-                    "-".join(map(str, tally.wins)),
+                    tally.result,
                     *map(str, (tally.draws, tally.sets, tally.split)),
                 ]
                 for tally in self.pairings
@@ -71,9 +102,10 @@ class Summary:
         rows = [["Agent", "Opponent", "W-D-L", "Pairs 2-0", *tallies.PAIR_RESULTS[1:], "LOS"]]
         for tally in self.pairings:
             if tally.pairs:
-                results = f"{tally.wins[0]}-{tally.draws}-{tally.wins[1]}"
-                superiority = wording.likelihood(self.ranking.superiority(*tally.agents))
-                rows.append([*tally.agents, results, *map(str, tally.pairs.values()), superiority])
+                superiority = wording.superiority(self.ranking, *tally.agents)
+                rows.append(
+                    [*tally.agents, tally.result, *map(str, tally.pairs.values()), superiority]
+                )
         return rows
 
     def seat_rows(self) -> Rows:
@@ -107,6 +139,11 @@ class Summary:
         return [
             asdict(rating)
             | {"above_next": self.ranking.superiority(name, below[name]) if name in below else None}
+            | {"failures": self.failures[name]}
+            | {
+                f"{key}_without_failures": getattr(self.without_failures.get(name), key, None)
+                for key in ("elo", "low", "high", "score")
+            }
             | {f"training_{key}": value for key, value in training.get(name, {}).items()}
             for name, rating in zip(self.names, self.ranking.ratings)
         ]
@@ -142,8 +179,8 @@ class Summary:
             yield note
         if self.distinct < len(self.records) / 2:
             yield (
-                f"Only {self.distinct:,} of the {len(self.records):,} games differ, so the "
-                "intervals hold for these few starts alone. More varied ones would tell more."
+                f"Only {self.distinct:,} of the {len(self.records):,} games differ, and a "
+                "repeated game counts once. More varied starts would tell more."
             )
         even = [
             t for t in self.pairings if t.sets >= _ENOUGH_SETS and t.split >= _NEARLY_ALL * t.sets

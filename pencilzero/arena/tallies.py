@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from pencilzero.arena.matches import seatings
-from pencilzero.arena.records import Record, pairing_of, points, sets_of, shares
+from pencilzero.arena.records import Record, failed_agent, pairing_of, points, sets_of, shares
 
 PAIR_RESULTS = "2-0", "1.5-0.5", "split", "0.5-1.5", "0-2"
 
@@ -25,6 +25,12 @@ class PairingTally:
     pairs: dict[str, int] = field(default_factory=dict)
     """With two seats, the sets by the first agent's result."""
 
+    @property
+    def result(self) -> str:
+        """Wins, draws and losses with two seats, and otherwise each agent's wins."""
+        counts = [self.wins[0], self.draws, self.wins[1]] if self.pairs else self.wins
+        return "-".join(map(str, counts))
+
 
 def tally_pairings(records: Sequence[Record], order: Sequence[str]) -> list[PairingTally]:
     """Each pairing's games, with its agents and the pairings themselves in the given order."""
@@ -37,11 +43,6 @@ def tally_pairings(records: Sequence[Record], order: Sequence[str]) -> list[Pair
 def winner(record: Record) -> int | None:
     """The seat that won, or that solved its puzzle."""
     return record["returns"].index(1) if 1 in record["returns"] else None
-
-
-def distinct_games(records: Sequence[Record]) -> int:
-    """Games count as one if the same agents in the same seats made the same moves."""
-    return len({(*r["seats"], *r.get("instance", ()), *r["moves"]) for r in records})
 
 
 def scores_by_seat(records: Sequence[Record]) -> dict[str, list[float | None]]:
@@ -84,6 +85,11 @@ def forfeits(records: Sequence[Record]) -> dict[str, Counter[str]]:
         if forfeit := record.get("forfeit"):
             reasons[record["seats"][forfeit["seat"]]][forfeit["reason"]] += 1
     return dict(reasons)
+
+
+def failures(records: Sequence[Record]) -> Counter[str]:
+    """For each agent, the games that it forfeited other than by resigning."""
+    return Counter(agent for agent in map(failed_agent, records) if agent is not None)
 
 
 def _tally(agents: list[str], sets: Sequence[Sequence[Record]]) -> PairingTally:

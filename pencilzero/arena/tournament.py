@@ -84,9 +84,9 @@ def play_tournament(plan: Plan, folder: Path, say: Callable[[str], None]) -> Res
         test = None
         with Crew(1 if has_objects else plan.workers, plan.book.seed) as crew:
             if plan.format == "sprt":
-                verdict = _play_until_decided(plan, schedule, log, crew)
+                verdict, gave_up = _play_until_decided(plan, schedule, log, crew)
                 first, second = (entrant.name for entrant in plan.entrants)
-                notes.append(verdict_in_words(plan.sprt, verdict, first, second))
+                notes.append(verdict_in_words(plan.sprt, verdict, first, second, gave_up))
                 test = {"agents": [first, second], **vars(plan.sprt), **verdict._asdict()}
             else:
                 _play_up_to(plan.games, schedule, log, crew)
@@ -129,14 +129,23 @@ def _play_up_to(games: int, schedule: Schedule, log: GameLog, crew: Crew) -> Non
         crew.run(schedule.jobs(missing, crew.size, report))
 
 
-def _play_until_decided(plan: Plan, schedule: Schedule, log: GameLog, crew: Crew) -> Verdict:
-    """Play in waves whose sizes are fixed, so that a seed gives the same games on any machine."""
-    sets = 0
+def _play_until_decided(
+    plan: Plan, schedule: Schedule, log: GameLog, crew: Crew
+) -> tuple[Verdict, bool]:
+    """Play in waves whose sizes are fixed, so that a seed gives the same games on any machine.
+
+    Also tells whether it gave up, as it does after a whole wave in which no opening counted.
+    """
+    agent, sets, counted = plan.entrants[0].name, 0, 0
     while True:
         sets += max(_FIRST_WAVE, sets // 8)
         games = min(sets * schedule.set_size, plan.games)
         _play_up_to(games, schedule, log, crew)
-        scores = set_scores(log.records, plan.entrants[0].name, schedule.set_size)
-        verdict = plan.sprt.judge(scores)
-        if games == plan.games or (verdict.stronger is not None and verdict.sets <= sets):
-            return verdict
+        is_last = games == plan.games
+        so_far = [record for record in log.records if is_last or record["opening"] < sets]
+        verdict = plan.sprt.judge(set_scores(so_far, agent, schedule.set_size))
+        if is_last or verdict.stronger is not None:
+            return verdict, False
+        if verdict.sets == counted:
+            return verdict, True
+        counted = verdict.sets

@@ -4,6 +4,7 @@ import itertools
 
 from pencilzero.arena.intervals import Estimate
 from pencilzero.arena.ratings import Ranking, Rating
+from pencilzero.arena.records import FEWEST_FOR_A_VERDICT
 from pencilzero.arena.sprt import Sprt, Verdict
 
 Rows = list[list[str]]
@@ -31,21 +32,37 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def superiority(ranking: Ranking, first: str, second: str) -> str:
+    if min(ranking[name].distinct_games for name in (first, second)) < FEWEST_FOR_A_VERDICT:
+        return "too few"
+    return likelihood(ranking.superiority(first, second))
+
+
 def ranking_rows(ranking: Ranking) -> Rows:
+    """The distinct games have a column only where some game was repeated."""
     names = [rating.agent for rating in ranking.ratings]
-    leads = [likelihood(ranking.superiority(*pair)) for pair in itertools.pairwise(names)]
-    if ranking.anchor is None:
-        rows = [["Agent", "Solved", "95% interval", "Puzzles", "Above next"]]
-        for r, lead in zip(ranking.ratings, [*leads, ""]):
-            interval = f"{r.low:.1%} to {r.high:.1%}"
-            rows.append([r.agent, f"{r.score:.1%}", interval, f"{r.games:,}", lead])
-        return rows
-    rows = [["Agent", "Elo", "95% interval", "Games", "Score", "Above next"]]
+    leads = [superiority(ranking, *pair) for pair in itertools.pairwise(names)]
+    has_repeats = any(rating.distinct_games < rating.games for rating in ranking.ratings)
+    rows = []
     for r, lead in zip(ranking.ratings, [*leads, ""]):
-        interval = "anchor" if r.agent == ranking.anchor else interval_of(r)
-        value = elo(r.elo or 0) + ("*" if r.bound else "")
-        rows.append([r.agent, value, interval, f"{r.games:,}", f"{r.score:.1%}", lead])
-    return rows
+        counts = {"Games" if ranking.anchor is not None else "Puzzles": f"{r.games:,}"}
+        if has_repeats:
+            counts["Distinct"] = f"{r.distinct_games:,}"
+        value, interval = rated(r, ranking.anchor)
+        if ranking.anchor is None:
+            cells = {"Solved": value, "95% interval": interval, **counts}
+        else:
+            cells = {"Elo": value, "95% interval": interval, **counts, "Score": f"{r.score:.1%}"}
+        rows.append({"Agent": r.agent, **cells, "Above next": lead})
+    return [list(rows[0]), *(list(row.values()) for row in rows)]
+
+
+def rated(rating: Rating, anchor: str | None) -> tuple[str, str]:
+    """An agent's Elo or solve rate, and the interval of that."""
+    if rating.elo is None:
+        return f"{rating.score:.1%}", f"{rating.low:.1%} to {rating.high:.1%}"
+    interval = "anchor" if rating.agent == anchor else interval_of(rating)
+    return elo(rating.elo) + ("*" if rating.bound else ""), interval
 
 
 def interval_of(rating: Rating) -> str:
@@ -68,14 +85,19 @@ def bound_note(ranking: Ranking) -> str | None:
     )
 
 
-def verdict_in_words(test: Sprt, verdict: Verdict, first: str, second: str) -> str:
+def verdict_in_words(test: Sprt, verdict: Verdict, first: str, second: str, gave_up: bool) -> str:
+    remedy = (
+        "further games only repeated earlier ones, or ended in a failure"
+        if gave_up
+        else "raise games to go on"
+    )
     finding = {
         True: f"{first} is stronger than {second} by more than {test.elo0:g} Elo",
         False: f"{first} is not stronger than {second} by as much as {test.elo1:g} Elo",
-        None: "undecided; raise games to go on",
+        None: f"undecided; {remedy}",
     }[verdict.stronger]
     lower, upper = test.limits
     return (
-        f"SPRT after {count(verdict.sets, 'opening')}: {finding} (log-likelihood ratio "
+        f"SPRT after {count(verdict.sets, 'distinct opening')}: {finding} (log-likelihood ratio "
         f"{verdict.log_ratio:.2f}, limits {lower:.2f} and {upper:.2f})."
     )

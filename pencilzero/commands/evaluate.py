@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pencilzero.agents.loading import names_a_file
 from pencilzero.arena.entrants import Entry, enter, first_stored_game
 from pencilzero.arena.manifest import Manifest
 from pencilzero.arena.openings import Book, derive_seed, read_openings
@@ -134,6 +135,12 @@ def _names_an_instance(settings: Settings, game: Game) -> bool:
 def _folder_in_results(plan: Plan) -> Path:
     """The same command finds the same folder and resumes, until a network or game file changes."""
     agents = [(e.name, e.network and e.network.file.name) for e in plan.entrants]
+    agents += [(e.name, e.alias_of) for e in plan.entrants if e.alias_of]
+    agents += [
+        (e.name, e.network.effort)
+        for e in plan.entrants
+        if e.network and not names_a_file(e.entry.partition(" #")[0])
+    ]
     source = type(plan.game.rules).__module__  # a game file's is named by its contents
     code = derive_seed(plan.game.identity(), source, plan.book, plan.format, agents)
     return Path("results", f"{plan.game.name}-{code:08x}")

@@ -53,7 +53,8 @@ def test_a_network_plays_varied_games_that_a_seed_fixes(balance, tmp_path, save_
     )
     _, (found,) = balance(*settings, "workers=2")
     assert found["distinct_games"] > 35 and [found] == balance(*settings, "workers=1")[1]
-    assert "only 1 of the games differ" in balance(*settings, "varied_moves=0")[0]
+    printed, (same,) = balance(*settings, "varied_moves=0")
+    assert "only 1 of the games differ: too few" in printed and same["leaders"] == []
 
 
 def test_three_seats_share_the_wins(balance):

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pencilzero.arena import intervals, likelihood
-from pencilzero.arena.ratings import ELO, fit_ratings, solve_rates
+from pencilzero.arena.ratings import ELO, fit_ratings, rank, solve_rates
 from pencilzero.arena.sprt import Sprt, set_scores
 from pencilzero.envs.core.errors import UserError
 
@@ -81,6 +81,35 @@ def test_the_default_anchor_is_random_unless_it_is_swept(pairs):
     assert fit_ratings(close + pairs("random", "b", ["ww", "wl"])).anchor == "random"
     assert fit_ratings(close + pairs("b", "random", ["ww"])).anchor == "b"
     assert fit_ratings(pairs("b", "random", ["ww"])).anchor == "random"
+
+
+@given(matches, st.integers(2, 30))
+def test_a_repeated_game_adds_nothing_to_a_rating(pairs, results, times):
+    once = pairs("a", "b", results)
+    again = [g | {"opening": g["opening"] + n * len(results)} for n in range(times) for g in once]
+    fresh, repeated = fit_ratings(once, "b")["a"], fit_ratings(again, "b")["a"]
+    assert (repeated.elo, repeated.low, repeated.high) == (fresh.elo, fresh.low, fresh.high)
+    assert (repeated.games, repeated.distinct_games) == (len(again), len(once))
+    assert set_scores(again, "a", 2) == set_scores(once, "a", 2)
+
+
+def test_games_that_are_stored_without_their_moves_all_count(pairs, record):
+    match = pairs("a", "b", ["ww", "wl", "ww"] * 9)
+    puzzles = [record("a", number % 2, number) for number in range(20)]
+    for records in match, puzzles:
+        assert rank([game | {"moves": []} for game in records]) == rank(records)
+        assert rank(records)["a"].distinct_games == len(records)
+
+
+def test_one_solution_found_many_times_is_one_puzzle_solved(record):
+    rating = solve_rates([record("a", 0, 0) | {"opening": number} for number in range(50)])["a"]
+    assert (rating.games, rating.distinct_games, rating.low) == (50, 1, intervals.share(1, 1).low)
+
+
+def test_the_sequential_test_gives_no_verdict_on_a_few_openings():
+    test = Sprt(elo0=0, elo1=600)
+    assert test.judge([0.0] * 9).stronger is None
+    assert test.judge([0.0] * 99)[:2] == (False, 10)
 
 
 def test_agents_that_no_games_link_are_refused(pairs):

@@ -19,6 +19,11 @@ class Leftmost:
         return state.legal_moves()[0]
 
 
+class Illegal:
+    def choose(self, state):
+        return "z99"
+
+
 class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
@@ -82,6 +87,63 @@ def test_a_forfeit_is_reported_with_its_reason(small_game):
 
     results = pz.tournament([Broken(), "random"], env=small_game, games=4, opening_moves=0)
     assert "Broken forfeited 4 games, most often for: KeyError: 'table'" in str(results)
+
+
+def test_failures_stand_beside_the_rating_and_a_resignation_is_none(pairs):
+    games = pairs("a", "b", ["ww", "wl", "ww"])
+    for game, reason in zip(games, ["exited with status 3"] * 3 + [None, "the engine resigned"]):
+        if reason:
+            game["forfeit"] = {"seat": game["seats"].index("b"), "reason": f"UserError: {reason}"}
+    summary, sound = Summary(games, anchor="b"), Summary(games[3:], anchor="b").ranking["a"]
+    a, b = summary.ratings_json()
+    assert (a["failures"], b["failures"]) == (0, 3)
+    assert (a["elo_without_failures"], a["low_without_failures"]) == (sound.elo, sound.low)
+    assert a["elo"] > sound.elo and a["score_without_failures"] == pytest.approx(2 / 3)
+    pairing = dict(zip(*summary.pairing_rows()))
+    assert (pairing["W-D-L"], pairing["Without failures"]) == ("5-0-1", "2-0-1")
+    assert [row[-2] for row in summary.ranking_rows()] == ["Failures", "0", "3"]
+
+
+@pytest.mark.parametrize("anchor", ["Illegal", "random"])
+def test_an_agent_that_always_fails_has_no_rating_without_failures(small_game, anchor):
+    agents = [Illegal(), "random", "minimax:1"]
+    results = pz.tournament(agents, env=small_game, games=4, opening_moves=1, anchor=anchor)
+    unrated = {r["agent"] for r in results.ratings if r["elo_without_failures"] is None}
+    assert unrated == ({"Illegal"} if anchor == "random" else {"Illegal", "random", "minimax:1"})
+    assert "unrated" in str(results) and "no games" in str(results)
+
+
+def test_the_sequential_test_gives_up_on_repeats_and_on_failures(small_game, tmp_path):
+    (path := tmp_path / "openings.txt").write_text("3 3\n3 2\n")
+    for other, counted in (Leftmost(), 2), (Illegal(), 0):
+        agents = {"a": Leftmost(), "b": other}
+        results = pz.tournament(agents, env=small_game, openings=path, format="sprt")
+        test = results.summary["sprt"]
+        assert (test["stronger"], test["sets"]) == (None, counted) and len(results.games) <= 64
+        assert "only repeated earlier ones" in str(results) and "too few" in str(results)
+
+
+def test_any_agent_may_have_a_short_name(cli, tmp_path, monkeypatch, save_checkpoint, logged):
+    monkeypatch.chdir(tmp_path)
+    save_checkpoint(tmp_path / "seed=1", 1)
+    agents = "agents=[seed=1@2,net=seed=1@4,two ply = minimax:2,dice='random']"
+    cli("evaluate", agents, "games=2", "anchor=dice", "out=out")
+    names = {name for game in logged(tmp_path / "out") for name in game["seats"]}
+    assert names == {"seed=1@2", "net", "two ply", "dice"}
+
+
+def test_a_short_name_cannot_pass_to_another_agent(
+    cli, refused, tmp_path, monkeypatch, save_checkpoint
+):
+    monkeypatch.chdir(tmp_path)
+    save_checkpoint(tmp_path / "run", 1)
+    first, *others = "a=minimax:1,b=run@2", "a=minimax:2,b=run@2", "a=minimax:1,b=run@4"
+    for _ in range(2):
+        cli("evaluate", f"agents=[{first}]", "games=2", "out=out")
+    for agents, was in zip(others, ["its a is minimax:1", "its b is a network at @2"]):
+        assert was in refused("evaluate", f"agents=[{agents}]", "out=out")
+    for agents in first, *others:
+        assert "Going on" not in cli("evaluate", f"agents=[{agents}]", "games=2")
 
 
 def test_a_timed_agent_has_its_time_in_the_log(small_game):
