@@ -48,6 +48,13 @@ class Spec(NamedTuple):
     def has_network(self) -> bool:
         return self.kind == "file" or self.kind in _NAMED_NETWORKS
 
+    def on_the_clock(self, seconds: float) -> "Spec":
+        """With this time in place of its own. A count stays, as the most that it may search."""
+        searches = self.has_network or self.kind in ("minimax", "rollout")
+        if not searches or self.effort.amount == 0:
+            return self
+        return self._replace(effort=Effort(self.effort.amount, min(seconds, MOST_SECONDS)))
+
 
 def parse_agent(text: str) -> Spec:
     """Check an agent's description, without loading it."""

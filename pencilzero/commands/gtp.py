@@ -1,10 +1,13 @@
 """`pencilzero gtp`: an engine for board GUIs, on standard input and output."""
 
 import contextlib
+import functools
 import sys
 from dataclasses import dataclass
 
 from pencilzero.agents import loading
+from pencilzero.agents.base import Agent
+from pencilzero.envs.core.game import Game
 from pencilzero.play.gtp import Engine
 from pencilzero.settings import LARGEST_SEED, GameSettings, require_within
 
@@ -18,7 +21,14 @@ class Settings(GameSettings):
 def run(settings: Settings) -> None:
     require_within("seed", settings.seed, 0, LARGEST_SEED)
     game = settings.game(loading.stored_game(settings.agent))
-    engine = Engine(game, lambda sized: loading.agent(settings.agent, sized, settings.seed))
+    spec = loading.parse_agent(settings.agent)
+    # An agent that no clock can hurry has the same spec at any time, and so is kept.
+    load_spec = functools.lru_cache(maxsize=1)(loading.load_agent)
+
+    def load(sized: Game, seconds: float | None) -> Agent:
+        return load_spec(spec.on_the_clock(seconds) if seconds else spec, sized, settings.seed)
+
+    engine = Engine(game, load)
     with contextlib.closing(engine):
         for answer in engine.answers(line.decode(errors="replace") for line in sys.stdin.buffer):
             sys.stdout.buffer.write(answer.encode())

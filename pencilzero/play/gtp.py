@@ -1,7 +1,11 @@
 """An engine for the Go Text Protocol, version 2, and its relatives for boards of hexagons."""
 
+import contextlib
+import copy
 import inspect
+import math
 import re
+import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -11,6 +15,8 @@ from pencilzero.envs import registry
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.dialects import BLACK, COLOURS, SWAP, SWAP_WORDS, WHITE, Translator
+from pencilzero.play.gtp_clock import Clock
+from pencilzero.play.sgf import PASS, RESIGN, SgfGame, read_sgf
 
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0a-\x1f\x7f\ufeff]")
 _MARKS = {None: ".", BLACK: "X", WHITE: "O"}
@@ -26,12 +32,18 @@ class Position(NamedTuple):
 
 
 class Engine:
-    """Answers commands. `load` makes the agent for a game, or refuses the game."""
+    """Answers commands.
 
-    def __init__(self, game: Game, load: Callable[[Game], Agent]) -> None:
+    `load` makes the agent for a game and, under a clock, for so many seconds a move. It may
+    refuse the game.
+    """
+
+    def __init__(self, game: Game, load: Callable[[Game, float | None], Agent]) -> None:
         self._words = Translator(game)
-        self._load, self._agent = load, load(game)
-        self._history = [Position(game.initial())]
+        self._load, self._agent = load, load(game, None)
+        self._seconds: float | None = None
+        self._new_clock = Clock()
+        self._clear_board()
         self._commands: dict[str, Callable[..., str | None]] = {
             "protocol_version": lambda: "2",
             "name": lambda: "pencilzero",
@@ -42,6 +54,9 @@ class Engine:
             "boardsize": self._boardsize,
             "clear_board": self._clear_board,
             "komi": _komi,
+            "time_settings": self._time_settings,
+            "time_left": self._time_left,
+            "loadsgf": self._loadsgf,
             "play": self._play,
             "genmove": self._genmove,
             "reg_genmove": lambda colour: self._best(_colour(colour)),
@@ -53,8 +68,9 @@ class Engine:
             "gogui-analyze_commands": lambda: _ANALYZE_COMMANDS,
             "gogui-rules_game_id": lambda: self._words.game.rules.title,
             "gogui-rules_board": self._board,
-            "gogui-rules_board_size": lambda: str(self._words.size),
-            "gogui-rules_legal_moves": self._legal_moves,
+            "gogui-rules_board_size": self._gogui_board_size,
+            # GoGui looks for a click's point in upper case.
+            "gogui-rules_legal_moves": lambda colour=None: self._legal_moves(colour).upper(),
             "gogui-rules_side_to_move": lambda: COLOURS[self._state.to_move],
             "gogui-rules_final_result": self._final_result,
         }
@@ -97,16 +113,73 @@ class Engine:
             raise UserError("unacceptable size")
         if int(width) != self._words.size:
             try:
-                game = registry.remake(self._words.game.identity(), size=int(width))
-                agent = self._load(game)
+                self._use(self._game_of_size(int(width)), None)
             except UserError:
                 raise UserError("unacceptable size") from None
-            self.close()
-            self._words, self._agent = Translator(game), agent
         self._clear_board()
+
+    def _game_of_size(self, size: int) -> Game:
+        game = self._words.game
+        return game if size == self._words.size else registry.remake(game.identity(), size=size)
+
+    def _use(self, game: Game, seconds: float | None) -> None:
+        """Have an agent for this game and this time a move."""
+        if (game, seconds) != (self._agent.game, self._seconds):
+            agent = self._load(game, seconds)
+            if agent is not self._agent:
+                self.close()
+            self._words, self._agent, self._seconds = Translator(game), agent, seconds
 
     def _clear_board(self) -> None:
         self._history = [Position(self._words.game.initial())]
+        self._clocks = [copy.copy(self._new_clock) for _ in COLOURS]
+
+    def _time_settings(self, main: str, period: str, moves: str) -> None:
+        self._new_clock = Clock.set_to(_amount(main), _amount(period), int(_amount(moves)))
+        self._clocks = [copy.copy(self._new_clock) for _ in COLOURS]
+        self._heed_clock(self._state.to_move)  # The first timed agent may have to compile.
+
+    def _time_left(self, colour: str, seconds: str, moves: str = "0") -> None:
+        """Benzene's controllers leave out the moves. GoGui goes below zero once a flag falls."""
+        clock = self._clocks[_colour(colour)]
+        clock.left, clock.moves = _number(seconds), int(_amount(moves))
+
+    def _heed_clock(self, colour: int) -> None:
+        empty_points = len(self._words.moves) - len(self._words.stones(self._state))
+        self._use(self._words.game, self._clocks[colour].allowance(empty_points))
+
+    def _loadsgf(self, first: str, *more: str) -> None:
+        """A name may have spaces. With a number after it, the position is that before this move."""
+        words = [first, *more]
+        until = int(words.pop()) if more and words[-1].isdecimal() else math.inf
+        record = read_sgf(" ".join(words).strip('"'), self._words.dialect)
+        before = self._words, self._history, self._clocks
+        try:
+            self._words = Translator(self._game_of_size(record.size))
+            self._clear_board()
+            self._replay(record, until)
+            self._use(self._words.game, self._seconds)
+        except UserError as error:
+            self._words, self._history, self._clocks = before
+            raise UserError(f"cannot load file: {error}") from None
+
+    def _replay(self, record: SgfGame, until: float) -> None:
+        number, to_move = 0, record.to_move
+        for colour, vertex, is_move in record.steps:
+            number += is_move
+            if is_move and number >= until:
+                to_move = colour
+                break
+            if vertex in (PASS, RESIGN):
+                continue
+            try:
+                self._play(COLOURS[colour], vertex)
+            except UserError:
+                step = f"move {number}" if is_move else "a stone that is set up"
+                raise UserError(f"{step}, {COLOURS[colour]} {vertex}, is illegal") from None
+        if to_move is not None:
+            last = self._history[-1]
+            self._history[-1] = last._replace(state=self._turn_of(to_move))
 
     def _undo(self) -> None:
         if len(self._history) == 1:
@@ -123,7 +196,8 @@ class Engine:
 
     def _play(self, colour: str, vertex: str) -> None:
         mover, vertex = _colour(colour), vertex.lower()
-        if vertex == "resign":  # it takes a turn, so that `undo` stays in step
+        if vertex == RESIGN or (vertex == PASS and self._state.is_over):
+            # A GUI sends these only as moves of its own record, and undoes them as it steps back.
             self._history.append(self._history[-1])
         elif vertex in SWAP_WORDS:
             self._history.append(self._swapped(vertex))
@@ -149,14 +223,25 @@ class Engine:
     def _best(self, colour: int) -> str:
         state = self._turn_of(colour)
         if state.is_over:
-            return "resign" if state.returns[colour] < 0 else "pass"
+            return RESIGN if state.returns[colour] < 0 else PASS
+        self._heed_clock(colour)
         move = self._agent.choose(state)
         return str(self._words.dialect.swap) if move == SWAP else self._words.vertices[move]
 
     def _genmove(self, colour: str) -> str:
-        vertex = self._best(_colour(colour))
-        self._play(colour, "resign" if vertex == "pass" else vertex)
+        """No GUI undoes an engine's resignation. GoGui undoes its pass, and HexGui does not."""
+        mover, began = _colour(colour), time.perf_counter()
+        vertex = self._best(mover)
+        self._clocks[mover].spend(time.perf_counter() - began)
+        if vertex != RESIGN and not (vertex == PASS and self._words.dialect.slant):
+            self._play(colour, vertex)
         return vertex
+
+    def _gogui_board_size(self) -> str:
+        """GoGui asks as it attaches. Its columns have no I, so it would play other hexagons."""
+        if self._words.dialect.slant:
+            raise UserError(f"GoGui cannot show {self._words.game.rules.title}; use HexGui")
+        return str(self._words.size)
 
     def _legal_moves(self, colour: str | None = None) -> str:
         state = self._state if colour is None else self._turn_of(_colour(colour))
@@ -214,7 +299,17 @@ def _colour(word: str) -> int:
 
 def _komi(points: str) -> None:
     """GTP requires the command, but no game here counts points."""
-    try:
-        float(points)
-    except ValueError:
-        raise UserError("syntax error") from None
+    _number(points)
+
+
+def _number(word: str) -> float:
+    with contextlib.suppress(ValueError):
+        if math.isfinite(number := float(word)):
+            return number
+    raise UserError("syntax error")
+
+
+def _amount(word: str) -> float:
+    if (number := _number(word)) < 0:
+        raise UserError("syntax error")
+    return number

@@ -36,7 +36,7 @@ for line in sys.stdin:
 
 
 def session(game, *commands, agent="minimax:2"):
-    engine = Engine(game, lambda sized: pz.agent(agent, sized))
+    engine = Engine(game, lambda sized, _: pz.agent(agent, sized))
     return [answer.rstrip() for answer in engine.answers(commands)]
 
 
@@ -164,12 +164,45 @@ def test_the_engine_swaps_a_winning_stone_once_and_opens_with_the_swap_in_mind()
     seen = []
 
     class Spy:
+        game = pz.make("hex", size=3, swap=True)
+
         def choose(self, state):
             seen.append(state)
             return "a1"
 
-    list(Engine(game, lambda _: Spy()).answers(["genmove b"]))
+    list(Engine(game, lambda *_: Spy()).answers(["genmove b"]))
     assert seen == [game.initial()]
+
+
+def test_y_swaps_in_the_word_at_which_both_hexguis_recolour_the_stone():
+    game = pz.make("y", size=2, swap=True)
+    answers = session(game, "play b a1", "genmove w", "gogui-rules_board", agent="minimax:9")
+    assert answers[1:] == ["= swap-pieces", "= O\n.."]
+
+
+def test_gogui_gets_its_legal_moves_in_upper_case_and_no_hexagons():
+    commands = "boardsize 3", "play b A1", "gogui-rules_legal_moves", "gogui-rules_board_size"
+    assert session(pz.make("atari_go"), *commands)[2:] == ["= B1 C1 A2 B2 C2 A3 B3 C3", "= 3"]
+    assert session(pz.make("hex", size=3), commands[-1]) == ["? GoGui cannot show Hex; use HexGui"]
+
+
+@pytest.mark.parametrize(
+    ("name", "ending", "answer", "undos"),
+    [
+        ("hex", "genmove w", "= resign", 1),
+        ("hex", "genmove b", "= pass", 1),
+        ("hex", "play w resign", "=", 2),
+        ("atari_go", "genmove w", "= resign", 1),
+        ("atari_go", "genmove b", "= pass", 2),
+        ("atari_go", "play w pass", "=", 2),
+    ],
+)
+def test_stepping_back_from_a_finished_game_keeps_in_step_with_the_gui(name, ending, answer, undos):
+    """`undos` is how many that game's GUI sends to get back before the last stone."""
+    stones = ["b a1", "w b1", "b a2"] if name == "hex" else ["b a1", "w a2", "b b2"]
+    start = ["boardsize 3", *(f"play {stone}" for stone in stones), "showboard"]
+    answers = session(pz.make(name), *start, "play b a3", ending, *["undo"] * undos, "showboard")
+    assert (answers[6], answers[-1]) == (answer, answers[4])
 
 
 def test_other_games_are_refused(refused):
