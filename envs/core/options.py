@@ -3,9 +3,10 @@
 import dataclasses
 import numbers
 import os
+import re
 import types
 import typing
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -16,6 +17,7 @@ from pencilzero.envs.core.errors import UserError, unknown
 from pencilzero.envs.core.textfiles import Line, read_text, split_lines
 
 Changes = Literal["rules", "shape", "instance"]
+LARGEST_KEPT_COLLECTION = 2**20
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -23,6 +25,14 @@ class FileText(str):
     """The contents of a user's file. A game keeps them, so a run does not need the file again."""
 
     path: str
+
+
+class StoredText(str):
+    """A file option's text from a run, an export or a log. Its game reads it as it always has."""
+
+
+class LargeFile(str):
+    """The path of a collection that is too large to keep. Its game takes one instance from it."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,9 @@ class Option:
     high: int | None = None
     choices: tuple[str, ...] = ()
     built_in: Mapping[str, str] | None = None
+    importer: Callable[[str], str] | None = None
+    one_line: str | None = None
+    is_collection: bool = False
 
     def limits(self) -> str:
         """The allowed values in words, or nothing where the type says it all."""
@@ -53,7 +66,9 @@ class Option:
         if isinstance(kind, types.UnionType):
             kind = typing.get_args(kind)[0]
         if self.built_in is not None:
-            return self._document(name, value, self.built_in)
+            document = self._document(name, value, self.built_in)
+            is_own = document in self.built_in
+            return self.importer(document) if self.importer and not is_own else document
         if typing.get_origin(kind) is tuple:
             items = _sequence(name, value)
             whole = typing.get_args(kind)[0] is int
@@ -77,7 +92,7 @@ class Option:
         raise UserError(f"{name}: {origin} is empty")
 
     def _integer(self, name: str, value: Any) -> int:
-        if isinstance(value, str) and value.strip().removeprefix("-").isdecimal():
+        if isinstance(value, str) and re.fullmatch(r"\s*[-+]?\d{1,99}\s*", value):
             value = int(value)
         if isinstance(value, bool) or not isinstance(value, numbers.Integral):
             raise UserError(f"{name} takes whole numbers, not {value!r}")
@@ -93,7 +108,11 @@ class Option:
         if path.lower() in built_in:
             return path.lower()
         if not os.path.exists(Path(path).expanduser()):  # noqa: PTH110 (never raises)
+            if self.one_line and re.fullmatch(self.one_line, path):
+                return f"{path}\n"
             raise UserError(f"{name} must be {self.limits()}, and there is no file {path!r}")
+        if self.is_collection and Path(path).expanduser().stat().st_size > LARGEST_KEPT_COLLECTION:
+            return LargeFile(path)
         text = FileText(read_text(path).rstrip("\n") + "\n")
         text.path = path
         return text
@@ -117,9 +136,31 @@ def option(
     return _field(Option(default, help, changes, low, high, choices))
 
 
-def file_option(default: str | None, help: str, built_in: Mapping[str, str]) -> Any:
-    """Declare an instance given by a built-in name, a file, or text with a line break in it."""
-    return _field(Option(default, help, "instance", built_in=built_in))
+def file_option(
+    default: str | None,
+    help: str,
+    built_in: Mapping[str, str],
+    *,
+    importer: Callable[[str], str] | None = None,
+    one_line: str | None = None,
+    is_collection: bool = False,
+) -> Any:
+    """Declare an instance given by a built-in name, a file, or text with a line break in it.
+
+    `importer` checks a user's text, and returns the text that the game is to keep. `one_line` is
+    a pattern for instances that may be typed in place of a file's name. With `is_collection`, a
+    large file is left unread, and the game gets a `LargeFile`.
+    """
+    reading: Any = {"importer": importer, "one_line": one_line, "is_collection": is_collection}
+    return _field(Option(default, help, "instance", built_in=built_in, **reading))
+
+
+def as_stored(options: Mapping[str, Any]) -> dict[str, Any]:
+    """A stored game's options, with each file's text marked as `StoredText`."""
+    return {
+        name: StoredText(value) if isinstance(value, str) and "\n" in value else value
+        for name, value in options.items()
+    }
 
 
 def declared_options(rules: type) -> dict[str, Option]:

@@ -1,8 +1,8 @@
 """Read the text files that people write, however their editor saved them."""
 
-import codecs
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,12 +10,9 @@ from pencilzero.envs.core.errors import UserError
 
 MAX_BYTES = 16 * 2**20
 
-# UTF-32 comes first because its little-endian mark begins with UTF-16's.
-_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
+_ENCODINGS = "utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
+_SAMPLE_BYTES = 2**16
+_INVISIBLE = re.compile("[\ufeff\u200b\x1a]")
 
 
 class Line(NamedTuple):
@@ -24,44 +21,67 @@ class Line(NamedTuple):
     origin: str
     number: int
     text: str
+    spaced: str = ""
+    """The same with its spaces and tabs as they were."""
 
     def error(self, problem: str) -> UserError:
-        return UserError(f"{self.origin}, line {self.number}: {problem}")
+        """Line 0 stands for the whole file."""
+        place = f", line {self.number}" if self.number else ""
+        return UserError(f"{self.origin}{place}: {problem}")
 
 
 def read_text(path: str | Path) -> str:
     """A file's text, from UTF-8, UTF-16, UTF-32 or Windows-1252, with plain line ends."""
-    try:
-        with Path(path).expanduser().open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from None
+    data = _head(path, MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise UserError(f"{path} is larger than the limit of {MAX_BYTES // 2**20} MB")
-    text = _decode(data)
+    text = data.decode(_encoding(data, path), "replace")
     if "\0" in text or "\ufffd" in text:
-        raise UserError(f"{path} is not a text file")
-    return unicodedata.normalize("NFC", re.sub(r"\r+\n|\r", "\n", text).translate(_INVISIBLE))
+        raise _not_text(path)
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", re.sub(r"\r+\n|\r", "\n", text)))
 
 
 def split_lines(text: str, origin: str) -> list[Line]:
     """The lines that hold something. `#` begins a comment."""
-    tidy = (" ".join(line.partition("#")[0].split()) for line in text.split("\n"))
-    return [Line(origin, number, line) for number, line in enumerate(tidy, 1) if line]
+    return list(_filled(text.split("\n"), origin))
 
 
 def read_lines(path: str | Path) -> list[Line]:
     return split_lines(read_text(path), str(path))
 
 
-def _decode(data: bytes) -> str:
-    for marks, encoding in _MARKS:
-        if data.startswith(marks):
-            return data.decode(encoding, "replace")
-    for zeros, encoding in ((data[1::2], "utf-16-le"), (data[::2], "utf-16-be")):
-        if zeros.count(0) > len(zeros) / 2:
-            return data.decode(encoding, "replace")
+def stream_lines(path: str | Path) -> Iterator[Line]:
+    """The lines of a file of any size, which is read only as far as they are asked for."""
+    encoding = _encoding(_head(path, _SAMPLE_BYTES), path)
+    with Path(path).expanduser().open(encoding=encoding, errors="replace") as file:
+        yield from _filled((_INVISIBLE.sub("", line).rstrip("\n") for line in file), str(path))
+
+
+def _filled(lines: Iterable[str], origin: str) -> Iterator[Line]:
+    for number, line in enumerate(lines, 1):
+        spaced = line.partition("#")[0]
+        if words := spaced.split():
+            yield Line(origin, number, " ".join(words), spaced)
+
+
+def _head(path: str | Path, size: int) -> bytes:
     try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+        with Path(path).expanduser().open("rb") as file:
+            return file.read(size)
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _encoding(data: bytes, path: str | Path) -> str:
+    import chardet
+
+    # It needs ten bytes to go by, and takes the end mark of DOS for a sign of binary data.
+    sample = data.replace(b"\x1a", b" ") * (5 if len(data) < 10 else 1)
+    found = chardet.detect(sample, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS)["encoding"]
+    if found is None:
+        raise _not_text(path)
+    return found
+
+
+def _not_text(path: str | Path) -> UserError:
+    return UserError(f"{path} is not a text file; save it as plain text or CSV, in UTF-8")
