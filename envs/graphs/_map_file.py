@@ -1,4 +1,7 @@
-"""Read a map: on each line a region, then its neighbours."""
+"""Our own notation for a map: on each line a region, then its neighbours.
+
+Runs, exports and logs hold their maps in it, so what a text means here must never change.
+"""
 
 import itertools
 import re
@@ -18,21 +21,43 @@ class Map(NamedTuple):
     """Each one once."""
 
 
-class _Entry(NamedTuple):
+class Entry(NamedTuple):
+    line: Line
+    region: str
+    neighbours: list[str]
+
+
+class _Phrase(NamedTuple):
     line: Line
     region: str
     neighbours: str
 
 
 def read_map(rows: Sequence[Line]) -> Map:
+    return map_of(read_entries(rows))
+
+
+def write_map(layout: Map) -> str:
+    """Each border goes with its later region, so that the regions keep their order."""
+    return "".join(
+        f"{name}:{''.join(f' {layout.names[a]},' for a, b in layout.borders if b == region)}\n"
+        for region, name in enumerate(layout.names)
+    )
+
+
+def read_entries(rows: Sequence[Line]) -> list[Entry]:
     colons = any(cells(row.text.partition(":")[2]) for row in rows)
     if not colons and any("," in row.text for row in rows):
         # In a table, a line without a comma may be one name with spaces, or several.
         for row in rows:
             if "," not in row.text and ":" not in row.text and " " in row.text:
                 raise row.error("other lines have commas, so put one after each name here too")
-    entries = [entry for row in rows for entry in _entries(row, colons)]
-    splitter = _Splitter(entries)
+    phrases = [phrase for row in rows for phrase in _phrases(row, colons)]
+    splitter = _Splitter(phrases)
+    return [Entry(phrase.line, phrase.region, splitter.neighbours(phrase)) for phrase in phrases]
+
+
+def map_of(entries: Sequence[Entry]) -> Map:
     numbers: dict[str, int] = {}
     names: list[str] = []
     borders = set()
@@ -48,10 +73,9 @@ def read_map(rows: Sequence[Line]) -> Map:
 
     for entry in entries:
         region = number(entry.region, entry.line)
-        neighbours = splitter.neighbours(entry)
-        if max(neighbours.count("0"), neighbours.count("1")) > 1:
+        if max(entry.neighbours.count("0"), entry.neighbours.count("1")) > 1:
             raise entry.line.error("this looks like a matrix; list the neighbours by name")
-        for name in neighbours:
+        for name in entry.neighbours:
             neighbour = number(name, entry.line)
             if neighbour == region:
                 raise entry.line.error(f"{name!r} cannot border itself")
@@ -59,7 +83,7 @@ def read_map(rows: Sequence[Line]) -> Map:
     return Map(tuple(names), tuple(sorted(borders)))
 
 
-def _entries(row: Line, colons: bool) -> Iterator[_Entry]:
+def _phrases(row: Line, colons: bool) -> Iterator[_Phrase]:
     """A line's entries. In a file without colons, the first name on a line is the region."""
     if ":" in row.text:
         region, _, rest = row.text.partition(":")
@@ -68,39 +92,41 @@ def _entries(row: Line, colons: bool) -> Iterator[_Entry]:
         for region, neighbours in zip(parts[::2], parts[1::2]):
             if len(cells(region)) != 1 or ":" in neighbours:
                 raise row.error("one region's name must stand before each colon")
-            yield _Entry(row, cells(region)[0], neighbours.lstrip(" ,"))
+            yield _Phrase(row, cells(region)[0], neighbours.lstrip(" ,"))
     elif colons or not re.search("[ ,]", row.text):
         raise row.error("expected 'region: its neighbours', or 'region:' if it has none")
     elif "," in row.text:
         region, *others = cells(row.text)
-        yield _Entry(row, region, ",".join(others) + ",")
+        yield _Phrase(row, region, ",".join(others) + ",")
     else:
         region, _, neighbours = row.text.partition(" ")
-        yield _Entry(row, region, neighbours)
+        yield _Phrase(row, region, neighbours)
 
 
 class _Splitter:
     """Tells the spaces within names from those between them, by the rest of the file."""
 
-    def __init__(self, entries: Sequence[_Entry]) -> None:
-        listed = [name for entry in entries if _is_plain(entry) for name in cells(entry.neighbours)]
-        certain = [entry.region for entry in entries] + listed
+    def __init__(self, phrases: Sequence[_Phrase]) -> None:
+        listed = [
+            name for phrase in phrases if _is_plain(phrase) for name in cells(phrase.neighbours)
+        ]
+        certain = [phrase.region for phrase in phrases] + listed
         self.known = set(map(key, certain))
         self.most_words = max(name.count("-") + 1 for name in self.known)
-        self.has_commas = any("," in entry.neighbours.strip(" ,") for entry in entries)
+        self.has_commas = any("," in phrase.neighbours.strip(" ,") for phrase in phrases)
         self.has_spaces = any(" " in name for name in certain)
 
-    def neighbours(self, entry: _Entry) -> list[str]:
-        if _is_plain(entry):
-            return cells(entry.neighbours)
-        text = entry.neighbours.strip()
+    def neighbours(self, phrase: _Phrase) -> list[str]:
+        if _is_plain(phrase):
+            return cells(phrase.neighbours)
+        text = phrase.neighbours.strip()
         names = list(self._longest_known(text.split()))
         new = [key(name) not in self.known for name in names]
         if self.has_commas and all(new):
             return [text]
         two_new_words = any(map(all, itertools.pairwise(new)))
         if (self.has_commas and any(new)) or (self.has_spaces and two_new_words):
-            raise entry.line.error(
+            raise phrase.line.error(
                 f"cannot tell where the names in {text[:60]!r} end; put a comma after each"
             )
         return names
@@ -114,6 +140,6 @@ class _Splitter:
             start += len(name.split())
 
 
-def _is_plain(entry: _Entry) -> bool:
+def _is_plain(phrase: _Phrase) -> bool:
     """Whether its neighbours can be read in only one way."""
-    return "," in entry.neighbours or len(entry.neighbours.split()) < 2
+    return "," in phrase.neighbours or len(phrase.neighbours.split()) < 2

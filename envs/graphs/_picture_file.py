@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from pencilzero.envs.core import UserError
+from pencilzero.envs.core.options import StoredText
 from pencilzero.envs.core.textfiles import Line
-from pencilzero.envs.graphs._rows import cells, check_name, key
+from pencilzero.envs.graphs._map_formats import format_of
+from pencilzero.envs.graphs._map_tables import refuse_counts
+from pencilzero.envs.graphs._rows import cells, check_name, key, read_rows, refuse_hashes_in_names
 
 MOST_EDGES = 128
 GROUND = 0
@@ -30,6 +33,25 @@ class _Item(NamedTuple):
 
     where: str
     words: list[str]
+
+
+def check_picture(text: str) -> str:
+    """Refuse a user's text that `read_picture` could take for another picture than is meant."""
+    if isinstance(text, StoredText):
+        return text
+    origin = getattr(text, "path", "picture")
+    refuse_hashes_in_names(text, origin)
+    if known := format_of(text):
+        raise UserError(f"{origin} is {known.name}; write a picture as an edge a line: '0 1 blue'")
+    rows = [(row, _words(row.text)) for row in read_rows("picture", text, {})]
+    refuse_counts(rows)
+    nodes = {key(word) for _, words in rows for word in words[:2]} | set(GROUND_NAMES)
+    for row, words in rows:
+        parts = words[1].split() if len(words) == 2 else []
+        is_rare = sum(words[-1] in others for _, others in rows) == 1
+        if len(parts) > 1 and is_rare and all(key(part) in {*nodes, *"brg"} for part in parts):
+            raise row.error(f"{words[1]!r} could be one node, or more; put commas between them")
+    return text
 
 
 def read_picture(rows: Sequence[Line]) -> tuple[Edge, ...]:

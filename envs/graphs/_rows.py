@@ -20,7 +20,7 @@ _HEADING = re.compile(
 def read_rows(option: str, value: str, built_in: Mapping[str, str]) -> list[Line]:
     """The lines of a file option, with a comma for every kind of separator and no headings."""
     origin = getattr(value, "path", option)
-    text = "\n".join(map(_with_commas, built_in.get(value, value).split("\n")))
+    text = "\n".join(map(with_commas, built_in.get(value, value).split("\n")))
     rows = [row for row in split_lines(text, origin) if cells(row.text)]
     if rows and rows[0].text.startswith("sep="):
         del rows[0]
@@ -46,6 +46,24 @@ def key(name: str) -> str:
     return re.sub("[\u0300-\u036f]", "", letters).rstrip(".")
 
 
+def plain_name(name: object) -> str:
+    """A name from another format, without the marks that part names in ours, or moves in a list."""
+    bare = _SEPARATOR.sub(" ", _WRAPPING.sub("", unicodedata.normalize("NFC", str(name))))
+    bare = " ".join(re.sub("[,:#]", " ", bare).split())
+    # NumPy and spreadsheets may write the region 5 as 5.0 or 5.0e+00.
+    is_float = re.fullmatch(r"\d{1,9}(\.0+|(\.\d+)?[eE]\+0?\d)", bare)
+    return str(int(float(bare))) if is_float and float(bare).is_integer() else bare
+
+
+def refuse_hashes_in_names(text: str, origin: str) -> None:
+    """`Ward #3` and a spreadsheet's `#N/A` would lose the rest of their line to a comment."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if found := re.match(r"[^#]*?((?:\w+ ?)#\d+|#N/A|#[A-Z/0]+[!?])", line):
+            raise Line(origin, number, line).error(
+                f"# begins a comment, so {found[1]!r} cannot be a name; a comment needs '# '"
+            )
+
+
 def check_name(name: str, line: Line) -> None:
     if len(name) > LONGEST_NAME:
         raise line.error(f"{name[:20]!r}... is longer than a name's {LONGEST_NAME} characters")
@@ -53,7 +71,7 @@ def check_name(name: str, line: Line) -> None:
         raise line.error(f"{name!r} is not a name")
 
 
-def _with_commas(line: str) -> str:
+def with_commas(line: str) -> str:
     bare = _WRAPPING.sub("", line.partition("#")[0]).strip()
     return _SEPARATOR.sub(",", re.sub(r":\s+", ": ", bare))
 

@@ -27,6 +27,7 @@ from pencilzero.envs.core import (
 from pencilzero.envs.geometry.stones import EMPTY, opposite, stone_of
 from pencilzero.envs.graphs._atlas import draw_map
 from pencilzero.envs.graphs._map_file import MOST_REGIONS, Map, read_map
+from pencilzero.envs.graphs._map_import import import_map
 from pencilzero.envs.graphs._portugal import PORTUGAL
 from pencilzero.envs.graphs._rows import hyphenated, key, read_rows
 
@@ -128,7 +129,9 @@ class Col(LastMoveWins, name="col"):
     of your own colour. Regions that meet at a single point share no border.
     """
 
-    map: str = file_option("portugal", f"the map, of up to {MOST_REGIONS} regions", MAPS)
+    map: str = file_option(
+        "portugal", f"the map, of up to {MOST_REGIONS} regions", MAPS, importer=import_map
+    )
 
     hooks = Hooks(legal, apply, encode, heuristic)
     samples = (

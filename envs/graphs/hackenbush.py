@@ -29,6 +29,7 @@ from pencilzero.envs.graphs._picture_file import (
     GROUND,
     MOST_EDGES,
     Edge,
+    check_picture,
     read_edge_list,
     read_picture,
 )
@@ -135,7 +136,9 @@ class Hackenbush(LastMoveWins, name="hackenbush"):
     and with all three it is Hotchpotch.
     """
 
-    picture: str = file_option(DEFAULT_PICTURE, f"a picture of up to {MOST_EDGES} edges", PICTURES)
+    picture: str = file_option(
+        DEFAULT_PICTURE, f"a picture of up to {MOST_EDGES} edges", PICTURES, importer=check_picture
+    )
     edges: tuple[Any, ...] | None = option(
         None, "a picture as a list, such as [[0,1],[1,2,blue]]; 0 is the ground", changes="instance"
     )
