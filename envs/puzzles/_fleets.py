@@ -9,7 +9,8 @@ from pencilzero.envs.core import Ints, Table, UserError, compiled, kernel
 from pencilzero.envs.geometry.grid import KING, OFF_BOARD, Grid
 from pencilzero.envs.puzzles._puzzle import NONE, below
 
-OPEN, WATER, SHIP = range(3)
+OPEN, WATER, SHIP, GIVEN, GIVEN_MIDDLE = range(5)
+"""A given cell is one that the puzzle shows to hold a ship, until that ship is placed."""
 LONGEST_SHIP = 8
 _ATTEMPTS = 2000
 
@@ -67,6 +68,27 @@ def is_open(board: Ints, berths: Berths, berth: int) -> bool:
     for part in range(berths.length[berth]):
         blocked |= board[berths.head[berth] + part * berths.stride[berth]] != OPEN
     return not blocked
+
+
+@compiled
+def given_covered(board: Ints, berths: Berths, berth: int) -> int:
+    """How many given cells a ship here would cover, or NONE if it cannot lie here."""
+    head, stride, length = berths.head[berth], berths.stride[berth], berths.length[berth]
+    covered = 0
+    for part in range(length):
+        cell = head + part * stride
+        is_end = part == 0 or part == length - 1
+        if board[cell] == WATER or board[cell] == SHIP or (is_end and board[cell] == GIVEN_MIDDLE):
+            return NONE
+        covered += board[cell] >= GIVEN
+        for direction in range(berths.king.shape[1]):
+            beside = berths.king[cell, direction]
+            is_own = (beside == cell - stride and part > 0) or (
+                beside == cell + stride and part < length - 1
+            )
+            if beside != OFF_BOARD and board[beside] >= GIVEN and not is_own:
+                return NONE
+    return covered
 
 
 @compiled

@@ -1,7 +1,7 @@
 """What all puzzles share."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,9 +25,14 @@ class Puzzle(Rules):
         return Stuck.FAILS
 
     def lines(self, name: str) -> list[Line]:
-        """Without the fences of a pasted block, or a spreadsheet's note of its separator."""
+        """A row of empty cells that is copied from a spreadsheet is nothing but tabs. It counts."""
         lines = super().lines(name)
-        return [line for line in lines if not line.text.startswith(("```", "sep="))] or lines
+        tabs = {line.spaced.count("\t") for line in lines if "\t" in line.spaced.strip()}
+        for number, text in enumerate(getattr(self, name).split("\n"), 1):
+            if not text.strip() and text.count("\t") in tabs:
+                lines.append(Line(lines[0].origin, number, "," * text.count("\t")))
+        lines.sort()
+        return list(without_fences(lines)) or lines
 
     def settle(self, name: str, default: Any) -> None:
         """Give a value to an option that the user left open."""
@@ -46,16 +51,36 @@ class Puzzle(Rules):
             raise line.error(f"this puzzle needs {name}={_typed(found)}, not {_typed(given)}")
 
 
-def empty_field(lines: Sequence[Line]) -> str:
+def without_fences(lines: Iterable[Line]) -> Iterator[Line]:
+    """Without the fences of a pasted block, or a spreadsheet's note of its separator."""
+    return (line for line in lines if not line.text.startswith(("```", "sep=")))
+
+
+def empty_field(rows: Sequence[Line]) -> str:
     """A spreadsheet's empty field is an empty cell, or mere padding where those are written out."""
-    written = re.compile(r"""(^|[,;])[ "']*[.0_][ "']*($|[,;])""")
-    return "" if any(written.search(line.text) for line in lines) else "."
+    written = re.compile(r"_|\.(?!0\b)|(?<![\d.])0|\d{3}0")
+    texts = [row.text for row in rows]
+    if texts and re.match(r"\W*0\W+1\W+2", texts[0]) and texts[1:] and texts[1][0] == "0":
+        texts = [texts[1][1:], *texts[2:]]  # These zeros number the first column and row.
+    return "" if any(map(written.search, texts)) else "."
+
+
+def fields_of(line: Line) -> list[str]:
+    """What stands between a row's commas, semicolons or tabs, without quotes and brackets."""
+    text = line.text if re.search("[,;]", line.text) else line.spaced
+    text = re.sub(r"""\] ?,$|["'\[\]\u201c\u201d\u2018\u2019]""", "", text)
+    fields = [field.strip() for field in re.split("[,;\t]", text)]
+    # Spreadsheets and NumPy may write the digit 5 as 5.0, and an empty cell as nan.
+    words = " ".join(fields).lower().split()
+    if len(fields + words) > 2 and all(re.fullmatch(r"\d+\.0+(e\+00)?|nan", w) for w in words):
+        return [re.sub(r"\.0+(e\+00)?", "", field.lower()).replace("nan", "0") for field in fields]
+    return fields
 
 
 def symbols(line: Line, empty: str) -> str:
     """A row of a grid without its spacing, and with `empty` for each empty field."""
-    text = re.sub(r"""\] ?,$|["'\[\] ]""", "", line.text)
-    return "".join(field or empty for field in re.split("[,;]", text)) if text else ""
+    fields = fields_of(line)
+    return "".join("".join(field.split()) or empty for field in fields) if fields != [""] else ""
 
 
 @compiled

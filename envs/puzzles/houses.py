@@ -32,12 +32,12 @@ from pencilzero.envs.core import (
 )
 from pencilzero.envs.geometry.grid import OFF_BOARD, ORTHOGONAL, Grid
 from pencilzero.envs.geometry.stones import EMPTY
-from pencilzero.envs.puzzles._houses_files import read_village
+from pencilzero.envs.puzzles._houses_files import read_village, refuse_padding
 from pencilzero.envs.puzzles._puzzle import DEFAULT_SEED, NONE, Puzzle
 from pencilzero.envs.puzzles._routes import SIDES, distances, fresh_houses, touches
 
-# HOUSES has the start and the goal of each pair, in playing order. Then come the pairs' letters,
-# and the board.
+# HOUSES has the start and the goal of each pair, in playing order. Then come the pairs' letters
+# (a letter's code, or minus a number past 9), and the board.
 HEAD, JOINED, HOUSES = fields(3)
 DECK = """
 ...A.B.C.D..
@@ -170,6 +170,8 @@ class Houses(Puzzle, name="houses"):
     def __post_init__(self) -> None:
         if self.puzzle is not None:
             lines = self.lines("puzzle")
+            if self.rows is None or self.cols is None:
+                refuse_padding(lines)
             grid, houses = read_village(lines)
             for name, found in ("rows", grid.rows), ("cols", grid.cols), ("pairs", len(houses)):
                 self.adopt(name, found, lines[0])
@@ -218,7 +220,8 @@ class Houses(Puzzle, name="houses"):
         cells = [cell for letter in letters for cell in sorted(houses[letter], key=is_inland)]
         board = blank(self.grid.cells)
         board[cells] = np.arange(len(cells)) // 2 + 1
-        state = np.array([*blank(HOUSES), *cells, *map(ord, letters), *board], np.int16)
+        codes = [ord(letter) if len(letter) == 1 else -int(letter) for letter in letters]
+        state = np.array([*blank(HOUSES), *cells, *codes, *board], np.int16)
         state[HEAD] = cells[0]
         return state
 
@@ -263,7 +266,8 @@ class Houses(Puzzle, name="houses"):
 
     def draw_pair(self, picture: Picture, state: Ints, pair: int, cells: set[int]) -> None:
         grid, ink = self.grid, INKS[pair % len(INKS)]
-        letter = chr(state[HOUSES + 2 * self.pairs + pair])
+        code = state[HOUSES + 2 * self.pairs + pair]
+        letter = chr(code) if code > 0 else str(-code)
         start, goal = state[HOUSES + 2 * pair :][:2].tolist()
         # A path never runs beside itself, so from each cell there is just one way on.
         path, unvisited = [start], cells - {start} - ({goal} if pair >= state[JOINED] else set())

@@ -28,22 +28,25 @@ from pencilzero.envs.core import (
 from pencilzero.envs.geometry.grid import Grid
 from pencilzero.envs.geometry.stones import fill
 from pencilzero.envs.puzzles._fleets import (
+    GIVEN,
+    GIVEN_MIDDLE,
     LONGEST_SHIP,
     OPEN,
     SHIP,
     WATER,
     Berths,
     berths_of,
+    given_covered,
     is_open,
     moor,
     random_layout,
     usual_fleet,
 )
-from pencilzero.envs.puzzles._naval_files import check_counts, read_entries
-from pencilzero.envs.puzzles._puzzle import DEFAULT_SEED, Puzzle
+from pencilzero.envs.puzzles._naval_files import check_counts, fleet_of, given_board, read_entries
+from pencilzero.envs.puzzles._puzzle import DEFAULT_SEED, NONE, Puzzle
 
 # WAITING counts the ships of each length. NEEDS has the ship cells that each row still lacks,
-# from the bottom, then each column. The board comes last.
+# from the bottom, then each column; given cells are not among them. The board comes last.
 FIRST_BERTH, TO_PLACE, PLACED, WAITING = fields(4)
 NEEDS = WAITING + LONGEST_SHIP + 1
 DECK_ROWS, DECK_COLUMNS = (1, 2, 1, 3, 2, 2, 3, 1, 5, 0), (3, 2, 2, 4, 2, 1, 1, 2, 3, 0)
@@ -78,19 +81,26 @@ def lines_through(t: Tables, cell: int) -> tuple[int, int]:
 
 
 @compiled
-def fits(state: Ints, t: Tables, berth: int) -> bool:
+def fits(state: Ints, t: Tables, berth: int, has_given: bool) -> bool:
     """Whether a ship here would touch no other and exceed no count."""
     # A line that lacks nothing is all water, so only the ship's own line needs a look.
     row, col = lines_through(t, t.berths.head[berth])
     along = row if t.berths.stride[berth] == 1 else col
+    if has_given:
+        covered = given_covered(state[t.board :], t.berths, berth)
+        return covered != NONE and state[NEEDS + along] >= t.berths.length[berth] - covered
     has_room = state[NEEDS + along] >= t.berths.length[berth]
     return has_room and is_open(state[t.board :], t.berths, berth)
 
 
 @compiled
 def legal(state: Ints, t: Tables, mask: Mask) -> None:
+    top_given = NONE
+    for cell in range(t.size * t.size):
+        if state[t.board + cell] >= GIVEN:
+            top_given = cell
     top_row = t.size - 1
-    while state[NEEDS + top_row] == 0:
+    while state[NEEDS + top_row] == 0 and top_given < top_row * t.size:
         top_row -= 1
     for length in range(LONGEST_SHIP, 0, -1):
         if state[WAITING + length] == 0:
@@ -100,7 +110,7 @@ def legal(state: Ints, t: Tables, mask: Mask) -> None:
             # The last ships go from the top down too, so they cannot return to a row they skip.
             if not t.any_order and length == 1 and t.berths.head[berth] < top_row * t.size:
                 break
-            mask[berth] = fits(state, t, berth)
+            mask[berth] = fits(state, t, berth, top_given != NONE)
         if not t.any_order:
             return
 
@@ -117,10 +127,11 @@ def flood_full_lines(state: Ints, t: Tables) -> None:
 @compiled
 def apply(state: Ints, t: Tables, berth: int) -> None:
     length = t.berths.length[berth]
-    moor(state[t.board :], t.berths, berth)
     for part in range(length):
-        for line in lines_through(t, t.berths.head[berth] + part * t.berths.stride[berth]):
-            state[NEEDS + line] -= 1
+        cell = t.berths.head[berth] + part * t.berths.stride[berth]
+        for line in lines_through(t, cell):
+            state[NEEDS + line] -= state[t.board + cell] < GIVEN
+    moor(state[t.board :], t.berths, berth)
     flood_full_lines(state, t)
     state[WAITING + length] -= 1
     state[FIRST_BERTH] = berth + 1 if state[WAITING + length] and not t.any_order else 0
@@ -137,7 +148,7 @@ def encode(state: Ints, t: Tables, planes: Planes) -> None:
         for line in lines_through(t, cell):
             free[line] += board[cell] == OPEN
     for cell in range(len(board)):
-        planes[SHIPS, cell] = board[cell] == SHIP
+        planes[SHIPS, cell] = board[cell] >= SHIP
         planes[FREE, cell] = board[cell] == OPEN
         for way, line in enumerate(lines_through(t, cell)):
             planes[LACKS + way, cell] = state[NEEDS + line] / 4
@@ -175,7 +186,8 @@ class NavalBattle(Puzzle, name="naval_battle"):
 
     Ships lie across or down, and do not touch, even at a corner. Place the longest first, and
     ships of one length in reading order: from the top row down, and from left to right. The attempt
-    fails when the next ship fits nowhere. Any placement that matches the counts is a solution.
+    fails when the next ship fits nowhere. Any placement that matches the counts, and any
+    cells that the puzzle gives, is a solution.
     """
 
     size: int = option(
@@ -188,7 +200,9 @@ class NavalBattle(Puzzle, name="naval_battle"):
         within=(1, LONGEST_SHIP),
     )
     puzzle: str | None = file_option(
-        None, "the counts; by default the deck's, or generated ones at other sizes", {"deck": DECK}
+        None,
+        "the counts and any given cells; by default the deck's, or generated ones at other sizes",
+        {"deck": DECK},
     )
     any_order: bool = option(False, "place the ships in any order, as on paper", changes="rules")
 
@@ -199,13 +213,13 @@ class NavalBattle(Puzzle, name="naval_battle"):
     inventor = "Jaime Poniachik"
 
     def __post_init__(self) -> None:
-        entries = read_entries(self.lines("puzzle")) if self.puzzle is not None else {}
+        entries = read_entries(self.lines("puzzle"))[0] if self.puzzle is not None else {}
         if self.fleet is not None:
             object.__setattr__(self, "fleet", tuple(sorted(self.fleet, reverse=True)))
         if entries:
             self.adopt("size", len(entries["rows"].numbers), entries["rows"].line)
         if ships := entries.get("fleet"):
-            self.adopt("fleet", tuple(sorted(ships.numbers, reverse=True)), ships.line)
+            self.adopt("fleet", fleet_of(ships, self.fleet), ships.line)
         self.settle("size", 10)
         self.settle("fleet", usual_fleet(self.size))
         if entries:
@@ -227,8 +241,9 @@ class NavalBattle(Puzzle, name="naval_battle"):
 
     def setup(self) -> Ints:
         if self.puzzle is not None:
-            entries = read_entries(self.lines("puzzle"))
-            return self.start([*entries["rows"].numbers[::-1], *entries["columns"].numbers])
+            entries, grid = read_entries(self.lines("puzzle"))
+            counts = [*entries["rows"].numbers[::-1], *entries["columns"].numbers]
+            return self.start(counts, board=given_board(grid, entries) if grid else None)
         if (self.size, self.fleet) == (10, usual_fleet(10)):
             return NavalBattle(puzzle="deck").setup()
         return self.generate(np.random.default_rng(DEFAULT_SEED), 1.0)
@@ -242,8 +257,13 @@ class NavalBattle(Puzzle, name="naval_battle"):
         given = int((1 - difficulty) * (len(layout) * 2 // 3) + rng.random())
         return self.start(counts, layout[:given])
 
-    def start(self, counts: Sequence[int], given: Sequence[int] = ()) -> Ints:
-        state = np.concatenate([blank(NEEDS), counts, blank(self.grid.cells)]).astype(np.int16)
+    def start(
+        self, counts: Sequence[int], given: Sequence[int] = (), board: Ints | None = None
+    ) -> Ints:
+        """`given` has the berths of whole ships that are in place, and `board` single cells."""
+        board = blank(self.grid.cells) if board is None else board
+        needs = np.subtract(counts, self.counts(np.flatnonzero(board >= GIVEN).tolist()))
+        state = np.concatenate([blank(NEEDS), needs, board]).astype(np.int16)
         state[TO_PLACE] = sum(self.fleet)
         state[WAITING:NEEDS] = np.bincount(self.fleet, minlength=NEEDS - WAITING)
         begin(state, self.tables(), np.array(given, np.int16))
@@ -251,8 +271,8 @@ class NavalBattle(Puzzle, name="naval_battle"):
 
     def counts(self, cells: Sequence[int]) -> list[int]:
         """How many of these cells are in each row, from the bottom, then in each column."""
-        rows, cols = np.divmod(cells, self.size)
-        return np.bincount([*rows, *cols + self.size], minlength=2 * self.size).tolist()
+        rows, cols = np.divmod(np.array(cells, int), self.size)
+        return np.bincount(np.append(rows, cols + self.size), minlength=2 * self.size).tolist()
 
     def ships(self) -> list[list[int]]:
         """The cells of each action's ship."""
@@ -278,10 +298,13 @@ class NavalBattle(Puzzle, name="naval_battle"):
         ship, board = self.berths.cells(action), state[self.tables().board :]
         if not state[WAITING + len(ship)]:
             return f"no ship of {len(ship)} is left"
-        if any(cells > lacks for cells, lacks in zip(self.counts(ship), state[NEEDS:])):
+        added = self.counts([cell for cell in ship if board[cell] < GIVEN])
+        if any(cells > lacks for cells, lacks in zip(added, state[NEEDS:])):
             return "it would exceed a count"
-        if any(board[ship] != OPEN):
-            return "it would touch another ship"
+        if any(board[cell] in (WATER, SHIP) for cell in ship):
+            return "it would touch another ship, or lie on known water"
+        if given_covered(board, self.berths, action) == NONE:
+            return "it does not agree with a given cell"
         return "ships go longest first, then in reading order (any_order=true lifts this rule)"
 
     def draw(self, state: Ints) -> Picture:
@@ -290,9 +313,13 @@ class NavalBattle(Puzzle, name="naval_battle"):
         for cell in range(grid.cells):
             if board[cell] == SHIP:
                 picture.add(Patch(box(grid.centre(cell), 0.84, 0.84), fill="black"))
+            elif board[cell] >= GIVEN:
+                picture.add(Patch(box(grid.centre(cell), 0.6, 0.6), fill="pencil"))
+                if board[cell] == GIVEN_MIDDLE:
+                    picture.add(Label(grid.centre(cell), "M", 0.4, ink="white"))
             elif board[cell] == WATER:
                 picture.add(Disc(grid.centre(cell), 0.05, ink="blue", fill="blue"))
-        is_ship = (board == SHIP).reshape(grid.shape)
+        is_ship = (board >= SHIP).reshape(grid.shape)
         places = [grid.point(self.size, row) for row in range(self.size)]
         places += [grid.point(col, self.size) for col in range(self.size)]
         for at, held, lacks in zip(places, [*is_ship.sum(1), *is_ship.sum(0)], state[NEEDS:]):

@@ -28,9 +28,11 @@ from pencilzero.envs.core import (
     option,
     win,
 )
+from pencilzero.envs.core.options import LargeFile
+from pencilzero.envs.core.textfiles import stream_lines
 from pencilzero.envs.geometry.grid import Grid
-from pencilzero.envs.puzzles._puzzle import DEFAULT_SEED, NONE, Puzzle
-from pencilzero.envs.puzzles._sudoku_files import read_sudoku
+from pencilzero.envs.puzzles._puzzle import DEFAULT_SEED, NONE, Puzzle, without_fences
+from pencilzero.envs.puzzles._sudoku_files import TYPED, as_line, read_sudoku
 from pencilzero.envs.puzzles._sudoku_grids import (
     CLUES,
     UNIT_KINDS,
@@ -163,10 +165,13 @@ class Sudoku(Puzzle, name="sudoku"):
     size: int = option(None, "4 or 9; by default the puzzle's own, or 9")
     puzzle: str | None = file_option(
         None,
-        "the clues; by default the deck's, AI Escargot, or a generated puzzle at size 4",
+        "the clues, which may be typed here as 81 cells; by default the deck's, AI Escargot, or a "
+        "generated puzzle at size 4",
         {"deck": ESCARGOT, "escargot": ESCARGOT},
+        one_line=TYPED,
+        is_collection=True,
     )
-    number: int = option(1, "which puzzle of the file", changes="instance", within=(1, 1_000_000))
+    number: int = option(1, "which puzzle of the file", changes="instance", within=(1, 10**9))
     any_order: bool = option(False, "fill the cells in any order, as on paper", changes="rules")
 
     hooks = Hooks(legal, apply, encode, heuristic)
@@ -178,7 +183,12 @@ class Sudoku(Puzzle, name="sudoku"):
     def __post_init__(self) -> None:
         if self.size not in (None, *CLUES):
             raise UserError(f"size must be 4 or 9, not {self.size}")
-        if self.puzzle is not None:
+        if isinstance(self.puzzle, LargeFile):
+            board, line = read_sudoku(without_fences(stream_lines(self.puzzle)), self.number)
+            self.adopt("size", math.isqrt(len(board)), line)
+            object.__setattr__(self, "puzzle", f"{as_line(board)}  # number {self.number}\n")
+            object.__setattr__(self, "number", 1)
+        elif self.puzzle is not None:
             board, line = read_sudoku(self.lines("puzzle"), self.number)
             self.adopt("size", math.isqrt(len(board)), line)
         elif self.number != 1:

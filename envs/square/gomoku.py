@@ -56,6 +56,7 @@ class Tables(NamedTuple):
     king: Table
     windows: Table
     worth: Table
+    free_start: int
 
 
 @compiled
@@ -70,7 +71,7 @@ def makes_five(board: Ints, t: Tables, cell: int, stone: int) -> bool:
 def legal(state: Ints, t: Tables, mask: Mask) -> None:
     board = state[BOARD:]
     centre = len(board) // 2
-    if board[centre] == EMPTY:
+    if board[centre] == EMPTY and not t.free_start:
         mask[centre] = 1
     else:
         mark_empty(board, mask)
@@ -121,21 +122,24 @@ def heuristic(state: Ints, t: Tables, seat: int) -> float:
 class Gomoku(Placement, name="gomoku"):
     """Make a line of exactly five of your stones, in any direction.
 
-    Take turns to place a stone on an empty point. The first must go on the centre. A line of
-    six or more is legal, and wins nothing. A full board is a draw.
+    Take turns to place a stone on an empty point. The first must go on the centre, unless
+    `free_start` is set. A line of six or more is legal, and wins nothing. A full board is a draw.
     """
 
-    size: int = option(9, "points along a side; odd", within=(5, 25))
+    size: int = option(9, "points along a side; odd, unless free_start is set", within=(5, 25))
+    free_start: bool = option(False, "the first stone may go anywhere", changes="instance")
 
     hooks = Hooks(legal, apply, encode, heuristic)
     planes = PLANES
-    samples = ({"size": 5}, {"size": 7})
+    samples = ({"size": 5}, {"size": 7}, {"size": 6, "free_start": True})
     gtp = Dialect(BOARD, GO_LETTERS)
     inventor = "traditional"
 
     def __post_init__(self) -> None:
-        if self.size % 2 == 0:
-            raise UserError(f"size must be odd, so that the board has a centre, not {self.size}")
+        if self.size % 2 == 0 and not self.free_start:
+            raise UserError(
+                f"size must be odd for a centre, unless free_start=true is set, not {self.size}"
+            )
 
     @property
     def grid(self) -> Grid:
@@ -144,7 +148,7 @@ class Gomoku(Placement, name="gomoku"):
     def tables(self) -> Tables:
         # Five stones in a window of an unfinished game are part of a longer, worthless line.
         worth = np.array([0, 1, 5, 25, 100, 0])
-        return Tables(self.grid.neighbours(KING), windows(self.grid, LINE), worth)
+        return Tables(self.grid.neighbours(KING), windows(self.grid, LINE), worth, self.free_start)
 
     def when_stuck(self) -> Stuck:
         return Stuck.DRAWS
@@ -152,10 +156,12 @@ class Gomoku(Placement, name="gomoku"):
     def why_illegal(self, state: Ints, action: int) -> str:
         if state[BOARD + action] != EMPTY:
             return self.illegal
-        return f"the first stone must go on the centre, {self.grid.name(self.grid.cells // 2)}"
+        centre = self.grid.name(self.grid.cells // 2)
+        return f"the first stone must go on the centre, {centre} (free_start=true lifts this rule)"
 
     def draw(self, state: Ints) -> Picture:
         picture = go_board(self.grid)
-        picture.add(Disc(self.grid.centre(self.grid.cells // 2), 0.08, fill="pencil"))
+        if self.size % 2:
+            picture.add(Disc(self.grid.centre(self.grid.cells // 2), 0.08, fill="pencil"))
         picture.add(*draw_stones(self.grid, state[BOARD:]))
         return picture

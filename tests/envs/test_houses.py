@@ -91,6 +91,16 @@ def test_illegal_moves_are_explained(moves, reason):
         "a . b\n. . .\nA . B",
         "A,,B\n,,\nA,,B",
         "102\n000\n102",
+        "3 3\nA.B\n...\nA.B",
+        "3\nA.B\n...\nA.B",
+        "A.a\n...\nA.a",
+        "A\t\tB\n\t\t\nA\t\tB",
+        "A.B,\n...,\nA.B,",
+        "10 . 12\n. . .\n10 . 12",
+        "01 00 02\n00 00 00\n01 00 02",
+        "1.0,0.0,2.0\n0.0,0.0,0.0\n1.0,0.0,2.0",
+        ",0,1,2\n0,A,,B\n1,,,\n2,A,,B",
+        "  a b c\n3 X . Y\n2 . . .\n1 X . Y",
         "sep=;\nA;.;B;\n;;;\n.;.;.;\nA;.;B;",
     ],
 )
@@ -110,6 +120,8 @@ def test_a_file_sets_the_shape(text):
         ({"puzzle": "A.A\n.B."}, "line 2: the house B has no partner"),
         ({"puzzle": "A.A\n.A."}, "line 2: this is a third house A"),
         ({"puzzle": "A.A\n.<."}, "line 2: '<' is neither"),
+        ({"puzzle": "5 5\nA.B\n...\nA.B"}, "line 1: this size is not the grid's"),
+        ({"puzzle": "A,,B,\n,,,\nA,,B,"}, "line 1: .* could be padding"),
         ({"puzzle": "...\n..."}, "no houses"),
         ({"puzzle": "AB.\nB..\n..A"}, "line 3: the puzzle has no solution: .* pair A"),
     ],
@@ -117,3 +129,17 @@ def test_a_file_sets_the_shape(text):
 def test_bad_input_is_named(options, message):
     with pytest.raises(UserError, match=message):
         pz.make("houses", **options)
+
+
+def test_a_given_size_settles_that_empty_fields_are_cells():
+    saved = pz.make("houses", puzzle="A,,A\n,,", rows=2, cols=3)
+    assert np.array_equal(
+        saved.initial().array, pz.make("houses", puzzle="A.A\n...").initial().array
+    )
+
+
+def test_houses_numbered_past_9_are_drawn_with_their_numbers():
+    row = " ".join(map(str, range(1, 13)))
+    start = pz.make("houses", puzzle=f"12 2\n{row}\n{row}").initial()
+    labels = [getattr(shape, "text", "") for shape in start.picture().shapes]
+    assert (start.game.options["pairs"], labels.count("12")) == (12, 2)

@@ -9,7 +9,8 @@ from pencilzero.envs.core import UserError
 from pencilzero.envs.puzzles._fleets import SHIP
 from pencilzero.solvers.solve import Solver
 
-SMALL = "rows: 2 0 1 2 1\ncolumns: 2 1 1 1 1\nfleet: 1 2 1 2\n"
+COUNTS = "rows: 2 0 1 2 1\ncolumns: 2 1 1 1 1\n"
+SMALL = f"{COUNTS}fleet: 1 2 1 2\n"
 
 
 def ships_of(state):
@@ -74,6 +75,61 @@ def test_illegal_moves_are_explained(moves, reason):
         pz.make("naval_battle").initial().play_all(moves)
 
 
+def shapes_of(board):
+    """The symbol that a published puzzle would show in each cell of a solved board."""
+    ships = np.pad(np.frombuffer(board, bool).reshape(6, 6), 1)
+    sides = ships[1:-1, 2:] + 2 * ships[1:-1, :-2] + 4 * ships[2:, 1:-1] + 8 * ships[:-2, 1:-1]
+    return np.where(ships[1:-1, 1:-1], np.array(list("o<>M^???v???M"))[sides], "~")
+
+
+@given(st.integers(0, 2**32), st.booleans())
+def test_given_cells_leave_just_the_solutions_that_show_them(seed, any_order):
+    rng, options = np.random.default_rng(seed), {"size": 6, "fleet": [3, 2, 1, 1]}
+    boards = solved_boards(pz.make("naval_battle", **options).generate(seed))
+    shapes = shapes_of(boards[rng.integers(len(boards))])
+    is_ship = shapes != "~"
+    shown = rng.random((6, 6)) < np.where(is_ship, 0.25, 0.03)
+    vague = is_ship & (rng.random((6, 6)) < 0.3)
+    grid = "\n".join(map("".join, np.where(shown, np.where(vague, "*", shapes), ".")))
+    text = f"rows: {is_ship.sum(1)}\ncolumns: {is_ship.sum(0)}\ngiven:\n{grid}"
+    game = pz.make("naval_battle", puzzle=text, any_order=any_order, **options)
+    agreeing = {
+        board
+        for board in boards
+        if np.where(vague, shapes_of(board) != "~", shapes_of(board) == shapes)[shown].all()
+    }
+    assert set(solved_boards(game.initial())) == agreeing
+
+
+def test_given_cells_are_part_of_the_position_and_are_explained():
+    game = pz.make("naval_battle", puzzle=f"{SMALL}given:\n..*..\n" + ".....\n" * 4)
+    plain = pz.make("naval_battle", puzzle=SMALL)
+    assert game.difference(plain.identity()) is None
+    assert np.array_equal(game.generate(1).array, plain.generate(1).array)
+    assert game.initial().observation()[0].sum() == 1
+    counts = [
+        [shape.text for shape in each.initial().picture().shapes if hasattr(shape, "text")]
+        for each in (game, plain)
+    ]
+    assert counts[0] == counts[1]
+    with pytest.raises(UserError, match="does not agree with a given cell"):
+        pz.make(
+            "naval_battle",
+            puzzle=f"{SMALL}given:\n" + ".....\n" * 3 + "*....\n.....",
+            any_order=True,
+        ).initial().play("b2")
+
+
+@pytest.mark.parametrize("fleet", ["[2:2,1:2]", "2x2, 2x1", "{1: 2, 2: 2}"])
+def test_a_fleet_may_be_pairs_of_a_length_and_a_number(fleet):
+    assert pz.make("naval_battle", puzzle=f"{COUNTS}fleet: {fleet}").rules.fleet == (2, 2, 1, 1)
+
+
+def test_a_stored_fleet_settles_what_its_numbers_mean():
+    game = pz.make("naval_battle", puzzle=f"{COUNTS}fleet: 3:1,1:1", fleet=[3, 1, 1, 1])
+    assert game.rules.fleet == (3, 1, 1, 1)
+
+
 def test_a_file_sets_the_size_and_the_fleet():
     game = pz.make("naval_battle", puzzle=SMALL)
     assert (game.options["size"], game.options["fleet"]) == (5, [2, 2, 1, 1])
@@ -97,6 +153,13 @@ def test_a_file_sets_the_size_and_the_fleet():
         ({"puzzle": SMALL.replace("fleet: 1", "fleet: 9")}, "line 3: fleet must be from 1 to 8"),
         ({"puzzle": SMALL + "rows: 1"}, "line 4: rows: is already on line 1"),
         ({"puzzle": "rows: 1 1 1 1\n"}, "begins with columns:"),
+        ({"puzzle": f"{COUNTS}fleet: 1x2 4x1"}, "line 3: cannot tell the lengths"),
+        ({"puzzle": f"{SMALL}given:\n.....\n..#.."}, "line 6: this row has 2 cells"),
+        ({"puzzle": f"{SMALL}given:\n..x.."}, "line 5: 'x' is not a given cell"),
+        ({"puzzle": f"{SMALL}given:\n....."}, "line 5: .* has 1 rows, not 5"),
+        ({"puzzle": f"{SMALL}given:\n0000.\n" + "00000\n" * 4}, "could be water"),
+        ({"puzzle": f"{SMALL}given:\n....<\n" + ".....\n" * 4}, "line 5: .*no solution.* rim"),
+        ({"puzzle": f"{SMALL}given:\n^....\n" + ".....\n" * 4}, "exceed the count of row 2"),
         ({"puzzle": "rows:\ncolumns:"}, "line 1: size must be from 4"),
     ],
 )

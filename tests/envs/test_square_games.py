@@ -140,6 +140,13 @@ def test_chains_are_counted_whole(lines, rows, cols, control, chain_rule):
     assert planes[_chain_planes.CHAIN_RULE] == chain_rule
 
 
+def test_gomoku_may_start_anywhere_and_then_on_even_boards_too():
+    start = pz.make("gomoku", size=6, free_start=True).initial()
+    assert len(start.legal_moves()) == 36
+    assert start.play_all("a1 a2 b1 b2 c1 c2 d1 d2 e1").returns == (1, -1)
+    assert pz.make("gomoku", free_start=True).difference(pz.make("gomoku").identity()) is None
+
+
 def test_gomoku_needs_exactly_five():
     gap = after("gomoku", "e5 a9 a5 c9 b5 e9 c5 g9")
     assert marked(gap, "empty cells that complete an own five") == winning_moves(gap) == {"d5"}

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import pencilzero as pz
 from pencilzero.envs.core import UserError
+from pencilzero.envs.core.textfiles import MAX_BYTES
 from pencilzero.envs.puzzles.sudoku import BOARD, ESCARGOT
 from pencilzero.solvers.solve import Solver
 
@@ -93,6 +94,25 @@ def test_generated_puzzles_have_the_stated_clues_and_one_solution(size, difficul
         boxed(" | ", "------+-------+------"),
         boxed("|", ".-----.-----.-----."),
         boxed(" │ ", "──────┼───────┼──────"),
+        *(ESCARGOT.replace(".", blank) for blank in "-Xx*_"),
+        *("\n".join(ROWS).replace(".", blank) for blank in "-X*"),
+        f"{SOLUTION},{ESCARGOT}",
+        "Monday,,,,,,,,\n,,,,,,,,\n" + "\n".join(map(",".join, ROWS)).replace(".", ""),
+        f"2\n{ESCARGOT}\n{OTHER}",
+        "9\n" + "\n".join(ROWS),
+        "-" * 81 + f"\n{ESCARGOT}",
+        "\n".join("-".join([row[:3], row[3:6], row[6:]]) for row in ROWS),
+        boxed(" | ", "\u2013" * 6 + "+" + "\u2013" * 7),
+        boxed("|", "---------").replace(".", "-"),
+        boxed(" | ", "------+-------+------").replace(".", " "),
+        boxed("|", "-----+-----+-----").replace(".", " "),
+        "\n".join(f"| {' | '.join(row)} |\n{'+---' * 9}+" for row in ROWS).replace(".", " "),
+        "\n".join("\t".join(row).replace(".", "") for row in ROWS),
+        "\n".join(",".join("" if c == "." else f"{c}.0" for c in row) for row in ROWS),
+        "\n".join(["1 2 3 4 5 6 7 8 9", *ROWS]),
+        "\n".join(["A,B,C,D,E,F,G,H,I", *map(",".join, ROWS)]),
+        "\n".join(f"{n},{','.join(row)}" for n, row in zip(["", *range(9)], ["012345678", *ROWS])),
+        "\n".join(f"{n} {row}" for n, row in zip(" ABCDEFGHI", ["123456789", *ROWS])),
     ],
 )
 def test_the_usual_layouts_are_read(tmp_path, text):
@@ -104,6 +124,37 @@ def test_number_picks_a_puzzle_and_changes_only_the_instance():
     game = pz.make("sudoku", puzzle="\n".join([*ROWS, "", OTHER]), number=2)
     assert symbols_of(game.initial()) == OTHER
     assert game.difference(pz.make("sudoku").identity()) is None
+
+
+@pytest.mark.parametrize("blank", ["-", " "])
+def test_a_row_with_no_clue_is_not_a_rule(blank):
+    rows = [OTHER[start : start + 9].replace(".", blank) for start in range(0, 81, 9)]
+    rows[4] = blank + rows[4][1:]
+    text = "\n".join(f"|{row[:3]}|{row[3:6]}|{row[6:]}|" for row in rows)
+    assert symbols_of(pz.make("sudoku", puzzle=text).initial()) == f"{OTHER[:36]}.{OTHER[37:]}"
+
+
+def test_a_first_row_of_1_to_9_is_not_a_heading():
+    text = "123456789\n" + ".........\n" * 8
+    assert symbols_of(pz.make("sudoku", puzzle=text).initial()) == "123456789" + "." * 72
+
+
+def test_a_puzzle_may_be_typed_in_place_of_a_file(cli, refused):
+    assert "c2:1" in cli("solve", "env=sudoku", f"env.puzzle={ESCARGOT.replace('.', '0')}")
+    assert "found 80" in refused("solve", "env=sudoku", f"env.puzzle={ESCARGOT[1:]}")
+
+
+def test_a_large_collection_is_read_only_as_far_as_its_puzzle_and_is_not_kept(tmp_path):
+    with (file := tmp_path / "all.csv").open("w") as out:
+        out.write("quizzes,solutions\n" + f"{OTHER},{SOLUTION}\n" * 2999 + f"{ESCARGOT}\n")
+        out.write(f"{OTHER}\n" * 100 + "1 2 3\n")
+        out.truncate(2 * MAX_BYTES)
+    game = pz.make("sudoku", puzzle=file, number=3000)
+    assert symbols_of(game.initial()) == ESCARGOT
+    assert len(game.options["puzzle"]) < 100
+    assert symbols_of(pz.make("sudoku", **game.options).initial()) == ESCARGOT
+    with pytest.raises(UserError, match=r"all\.csv, line 3102"):
+        pz.make("sudoku", puzzle=file, number=4000)
 
 
 def test_a_file_sets_the_size():
@@ -125,6 +176,7 @@ def test_a_file_sets_the_size():
         ({"puzzle": "123.\n....\n...4\n...."}, "line 1: .*no digit fits row 1, column 4"),
         ({"puzzle": "1...\n.5..\n....\n...."}, "line 2: .* no digit 5"),
         ({"puzzle": f"{SOLUTION}\n"}, "already full"),
+        ({"puzzle": ",,,\n1,,,\n,,,\n,2,,\n,,3,"}, "line 1: .* no clue, or a gap"),
         ({"puzzle": "just words\n"}, "expected a Sudoku"),
     ],
 )
