@@ -1,7 +1,7 @@
 """What a game's author writes: a subclass of `Rules`, and a few compiled hooks."""
 
 import dataclasses
-import re
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, dataclass_transform
@@ -10,6 +10,7 @@ import numpy as np
 
 from pencilzero.envs.core.encoding import Encoding
 from pencilzero.envs.core.layout import Ints, Mask, Planes, Stuck
+from pencilzero.envs.core.move_lists import split_line
 from pencilzero.envs.core.options import declared_options, option
 from pencilzero.envs.core.picture import Picture
 from pencilzero.envs.core.symmetry import Symmetry
@@ -124,8 +125,12 @@ class Rules(ABC):
         return self.illegal
 
     def split_moves(self, text: str) -> list[str]:
-        """The moves in a line of text."""
-        return re.findall(r"[^\s,;]+", text)
+        """The moves in a line of text, which may be numbered, quoted or in brackets."""
+        return split_line(text, self._move_names)
+
+    @functools.cached_property
+    def _move_names(self) -> frozenset[str]:
+        return frozenset(self.actions())
 
     def text(self, state: Ints) -> str | None:
         """The position for a terminal, where its picture does not fit a grid of characters."""

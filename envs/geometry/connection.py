@@ -200,6 +200,23 @@ class ConnectionGame(Rules):
     def symmetries(self) -> list[Symmetry]:
         return [Symmetry(self._moved(image), {BOARD: image}) for image in self.images()]
 
+    def split_moves(self, text: str) -> list[str]:
+        """Other programs have two words for the swap, of which `swap-sides` is ours.
+
+        After `swap-pieces` the seats keep their colours, and the stones change theirs and are
+        mirrored. That is our game seen in the mirror, so the moves that follow are mirrored back.
+        """
+        moves: list[str] = []
+        mirror: dict[str, str] = {}
+        for move in super().split_moves(text):
+            is_swap = self.swap and move.lower() in ("swap-sides", "swap-pieces")
+            moves.append("swap" if is_swap else mirror.get(move.lower(), move))
+            if is_swap and move.lower() == "swap-pieces":
+                _, cells, goals = self.tables()
+                images = cells if np.array_equal(*goals) else self.grid.transpose()[cells]
+                mirror = dict(zip(map(self.cell_name, cells), map(self.cell_name, images)))
+        return moves
+
     def why_illegal(self, state: Ints, action: int) -> str:
         if action < len(self.tables().cells):
             return self.illegal

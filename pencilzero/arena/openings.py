@@ -1,13 +1,16 @@
 """Where the games of a tournament start."""
 
+import contextlib
 import hashlib
+import json
 import random
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game, State
-from pencilzero.envs.core.textfiles import read_lines
+from pencilzero.envs.core.move_lists import first_turn_number, typed_moves
+from pencilzero.envs.core.textfiles import Line, read_text, split_lines
 
 ENOUGH_OPENINGS = 1000
 
@@ -55,9 +58,11 @@ def derive_seed(*parts: object) -> int:
 def read_openings(path: str, game: Game) -> tuple[tuple[str, ...], ...]:
     """A user's file with the moves of one opening on each line."""
     openings = []
-    for line in read_lines(path):
-        moves = game.rules.split_moves(line.text.replace('"', " "))  # as spreadsheets quote them
+    for line in _lines(path, game):
+        if first_turn_number(line.text) not in (None, 1):
+            raise line.error("write each opening on one line, with its turns numbered from 1")
         try:
+            moves = typed_moves(game, line.text.replace('"', " "))  # Spreadsheets quote them.
             state = game.initial().play_all(moves)
         except UserError as error:
             raise line.error(str(error)) from None
@@ -68,6 +73,22 @@ def read_openings(path: str, game: Game) -> tuple[tuple[str, ...], ...]:
     if not openings:
         raise UserError(f"{path} holds no openings; write the moves of one on each line")
     return tuple(openings)
+
+
+def _lines(path: str, game: Game) -> list[Line]:
+    """A line for each opening. JSON may have all of them on one line, or a move on each."""
+    text = read_text(path)
+    data = None
+    with contextlib.suppress(ValueError, RecursionError):
+        data = json.loads(text)
+    if not isinstance(data, list):
+        return split_lines(text, path)
+    is_one = all(len(game.rules.split_moves(json.dumps(item))) == 1 for item in data)
+    openings = [data] if is_one and not any(isinstance(item, list) for item in data) else data
+    return [
+        Line(f"{path}, opening {number}", 0, json.dumps(opening, ensure_ascii=False))
+        for number, opening in enumerate(openings, 1)
+    ]
 
 
 def _random_opening(game: Game, rng: random.Random, length: int | None) -> Opening:

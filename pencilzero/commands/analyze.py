@@ -9,6 +9,7 @@ from rich.table import Table
 
 from pencilzero.agents import loading
 from pencilzero.agents.base import Analysis
+from pencilzero.envs.core.move_lists import typed_moves
 from pencilzero.play.board_text import board_text, plain_console
 from pencilzero.play.record import Record
 from pencilzero.settings import LARGEST_SEED, GameSettings, one_of, require_within
@@ -31,7 +32,7 @@ def run(settings: Settings) -> None:
     require_within("seed", settings.seed, 0, LARGEST_SEED)
     settings.format = one_of("format", settings.format, ("table", "json"))
     game = settings.game(loading.stored_game(settings.agent))
-    record = Record.of(game.initial(), settings.moves)
+    record = Record.of(game.initial(), typed_moves(game, settings.moves))
     if settings.save:
         record.save(settings.save)
     if record.state.is_over:
