@@ -5,13 +5,16 @@ import time
 from dataclasses import dataclass
 
 from pencilzero.envs.core.game import State
+from pencilzero.envs.core.move_lists import typed_moves
 from pencilzero.machine import require_memory
 from pencilzero.settings import GameSettings, require_within
 from pencilzero.solvers.solve import MOST_MEGABYTES, Solver, TooLarge
 from pencilzero.solvers.theory import is_misere, theory_of
 
 _KINDS = {1: "Winning moves", 0: "Drawing moves", -1: "Losing moves"}
+_NO_SOLUTION = "the puzzle has no solution from this position."
 _MOST_LOSING_MOVES = 200
+_MOST_POSITIONS_FOR_CREDIT = 30_000
 
 
 @dataclass(kw_only=True)
@@ -26,7 +29,7 @@ def run(settings: Settings) -> None:
     require_within("seconds", settings.seconds, 0.001)
     require_within("megabytes", settings.megabytes, 1, MOST_MEGABYTES)
     game = settings.game()
-    state = game.initial().play_all(settings.moves)
+    state = game.initial().play_all(typed_moves(game, settings.moves))
     theory = theory_of(game) if settings.theory else None
     if theory is None:
         require_memory({"megabytes": settings.megabytes * 2**20})
@@ -34,9 +37,15 @@ def run(settings: Settings) -> None:
         game, seconds=settings.seconds, megabytes=settings.megabytes, use_theory=settings.theory
     )
     started = time.perf_counter()
+    if is_hopeless := solver.is_hopeless(state):
+        solver.nodes = _MOST_POSITIONS_FOR_CREDIT
     try:
         returns = solver.returns(state)
     except TooLarge as error:
+        if is_hopeless:
+            print(f"{game}: {_NO_SOLUTION}")
+            print("Returns: below 0; theory=false searches on for the best partial credit.")
+            return
         raise TooLarge(f"{error}; raise seconds=, or try a smaller board or more moves=") from None
     print(f"{game}: {_outcome(state, returns)}")
     print(f"Returns: {' '.join(f'{value:g}' for value in returns)}", flush=True)
@@ -50,6 +59,8 @@ def run(settings: Settings) -> None:
         print(f"Solution: {' '.join(solver.line(state))}")
     if theory:
         print(f"By theory: {theory.name}.")
+    elif game.seats == 1 and not solver.nodes_searched:
+        print(f"Solved by the puzzle's own method in {time.perf_counter() - started:.2f} s.")
     else:
         seconds = time.perf_counter() - started
         print(f"Searched {solver.nodes_searched:,} positions in {seconds:.1f} s.")
@@ -59,7 +70,7 @@ def _outcome(state: State, returns: tuple[float, ...]) -> str:
     if state.game.seats == 1:
         if returns[0] == 1:
             return "solved." if state.is_over else "the puzzle has a solution."
-        return "the puzzle has no solution from this position."
+        return _NO_SOLUTION
     result = f"seat {returns.index(1)} wins" if 1 in returns else "it is a draw"
     if state.is_over:
         return f"the game is over, and {result}."

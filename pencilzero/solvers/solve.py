@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game, State
-from pencilzero.solvers import theory
+from pencilzero.solvers import sudoku, theory
 from pencilzero.solvers.alpha_beta import TO_THE_END
 from pencilzero.solvers.search import UNLIMITED, Search, Verdict
 
 DEFAULT_SECONDS = 60.0
 DEFAULT_MEGABYTES = 1024
 MOST_MEGABYTES = 65_536
+_SHORTCUTS = {"sudoku": sudoku.solution}
+"""For puzzles with a method of their own: the actions that solve one, in no order, or none."""
 _one_at_a_time = threading.Lock()
 
 
@@ -51,23 +53,37 @@ class Solver:
             )
         self.game, self.seconds, self.nodes = game, seconds, nodes
         self._theory = theory.theory_of(game) if use_theory else None
-        if self._theory is None:
-            # A generated instance has no symmetry of its own, so its images never turn up.
-            self._search = Search(game, megabytes, symmetric=not game.has_generator)
+        self._shortcut = _SHORTCUTS.get(game.name) if use_theory else None
+        self._megabytes = megabytes
+        if self._theory is None and self._shortcut is None:
+            _ = self._search  # Compile it before any clock starts.
+
+    @functools.cached_property
+    def _search(self) -> Search:
+        # A generated instance has no symmetry of its own, so its images never turn up.
+        return Search(self.game, self._megabytes, symmetric=not self.game.has_generator)
 
     @property
     def nodes_searched(self) -> int:
-        return self._search.nodes if self._theory is None else 0
+        return self._search.nodes if "_search" in vars(self) else 0
+
+    def is_hopeless(self, state: State) -> bool:
+        """Whether a puzzle's own method shows it has no solution. Its credit still needs search."""
+        return bool(self._shortcut and not state.is_over and not self._shortcut(state))
 
     def returns(self, state: State) -> tuple[float, ...]:
         """Each seat's return under perfect play."""
+        if self._solution(state):
+            return (1.0,)
         return self._returns(state, self._allowance())
 
     def move_values(self, state: State) -> Iterator[tuple[str, float]]:
         """Each legal move, with the mover's return after it under perfect play."""
         allowance = self._allowance()
         for move in state.legal_moves():
-            yield move, self._returns(state.play(move), allowance)[state.to_move]
+            after = state.play(move)
+            returns = (1.0,) if self._solution(after) else self._returns(after, allowance)
+            yield move, returns[state.to_move]
 
     def first_best(self, state: State, moves: list[str]) -> str:
         """The first of `moves` that keeps the value. They must include all the legal ones."""
@@ -81,13 +97,19 @@ class Solver:
         """The move that proved the value, which costs nothing more to find."""
         if self._theory is not None:
             return self.first_best(state, state.legal_moves())
+        if solution := self._solution(state):
+            return _next_move(state, solution)
         return self.game.actions[self._verdict(state, self._allowance()).action]
 
     def line(self, state: State) -> Iterator[str]:
         """Perfect play from here to the end: for a puzzle, a solution if it has one."""
+        solution = self._solution(state)
         while not state.is_over:
-            yield (move := self.best_move(state))
+            yield (move := _next_move(state, solution) if solution else self.best_move(state))
             state = state.play(move)
+
+    def _solution(self, state: State) -> set[int]:
+        return self._shortcut(state) if self._shortcut and not state.is_over else set()
 
     def _allowance(self) -> _Allowance:
         if self._theory is not None:
@@ -132,6 +154,10 @@ def solve(
         solver = _latest_solver(state.game, megabytes)
         solver.seconds = seconds
         return solver.returns(state)
+
+
+def _next_move(state: State, solution: set[int]) -> str:
+    return state.game.actions[min(solution.intersection(state.legal_actions.tolist()))]
 
 
 @functools.lru_cache(maxsize=1)
