@@ -7,10 +7,12 @@ and a YAML file of the same name in `configs/`, whose comments are its help.
 import argparse
 import importlib
 import io
+import logging
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import resources
-from pathlib import Path
 
 from pencilzero import __version__
 
@@ -47,7 +49,8 @@ def main(argv: list[str] | None = None) -> None:
     try:
         if argv[0] not in COMMANDS:
             raise unknown("command", argv[0], COMMANDS)
-        _run(argv[0], argv[1:])
+        with _saying_what_is_read():
+            _run(argv[0], argv[1:])
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
@@ -65,10 +68,10 @@ def main(argv: list[str] | None = None) -> None:
 
 def _run(command: str, argv: list[str]) -> None:
     flags = _parser(command).parse_intermixed_args(argv)
-    from pencilzero import overrides, settings
+    from pencilzero import config_files, overrides, settings
 
     module = importlib.import_module(f"pencilzero.commands.{command}")
-    config = _config_file(flags.config_dir, flags.config_name)
+    config = flags.config_name and config_files.find(flags.config_dir, flags.config_name)
 
     def load(arguments: list[str]) -> object:
         return settings.from_arguments(command, module.Settings, arguments, config)
@@ -99,8 +102,22 @@ def _parser(command: str) -> argparse.ArgumentParser:
     return parser
 
 
-def _config_file(folder: str, name: str | None) -> str | None:
-    if name is None:
-        return None
-    path = Path(folder, name)
-    return str(path if path.suffix or path.exists() else path.with_suffix(".yaml"))
+@contextmanager
+def _saying_what_is_read() -> Iterator[None]:
+    """Show once what a game has found in its file. Standard output may be a protocol's."""
+    said: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        before = len(said)
+        said.add(record.getMessage())
+        return len(said) > before
+
+    log, handler = logging.getLogger("pencilzero.envs"), logging.StreamHandler(sys.stderr)
+    handler.addFilter(is_new)
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(logging.NOTSET)

@@ -41,7 +41,13 @@ def read_value(key: str, text: str, kind: Any) -> Any:
         raise UserError(f"{key}: cannot read the value {text!r}") from None
     if override.is_sweep_override():
         raise UserError(f"{key}={text} has several values; write a list as [a,b]")
-    return override.value()
+    return whole_if_wanted(override.value(), text, kind)
+
+
+def whole_if_wanted(value: Any, text: str, kind: Any) -> Any:
+    """`1e6` is a whole number too. `1.000` is not, since it may mean a thousand."""
+    is_whole = isinstance(value, float) and value.is_integer() and "e" in text.lower()
+    return int(value) if is_whole and kind in (int, int | None) else value
 
 
 def sweep(arguments: list[str]) -> list[tuple[list[str], list[str]]]:

@@ -13,11 +13,11 @@ import yaml
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from pencilzero import overrides
+from pencilzero import config_files, overrides
 from pencilzero.envs import registry
 from pencilzero.envs.core.errors import UserError, unknown
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.textfiles import read_text
+from pencilzero.envs.core.options import as_stored
 
 Schema = TypeVar("Schema")
 LARGEST_SEED = 2**32 - 1
@@ -38,7 +38,7 @@ class GameSettings:
         options = {key: value for key, value in self.env.items() if key != "name"}
         name = self.env.get("name")
         if stored and (name is None or str(name).lower() == stored["name"]):
-            return registry.remake(stored, **options)
+            return registry.remake(stored, **as_stored(stored["options"]) | options)
         if name is None and self.game_file and len(defined) == 1:
             name = defined[0]
         if name is None:
@@ -54,11 +54,12 @@ def from_arguments(
     command: str, schema: type[Schema], arguments: list[str], config_file: str | None = None
 ) -> Schema:
     """Settings from the command line, on top of a user's YAML file."""
-    values = dict(_leaves(_read_config(config_file))) if config_file else {}
+    values, linked = _from_file(schema, config_file) if config_file else ({}, set())
     for key, text in map(overrides.split, arguments):
         key = "env.name" if key.lower() == "env" else _in_lower_case(key)
         values[key] = overrides.read_value(key, text, _kind(schema, key))
-    return from_values(command, schema, values)
+        linked.discard(key)
+    return from_values(command, schema, values | _resolved(command, values, linked))
 
 
 def from_values(command: str, schema: type[Schema], values: Mapping[str, Any]) -> Schema:
@@ -155,28 +156,40 @@ def _in_words(kind: Any) -> str:
     return next((words[k] for k in (kind, *typing.get_args(kind)) if k in words), "a list")
 
 
-class _Loader(yaml.SafeLoader):
-    """Keeps `007` and `2:3` as text, where YAML would read them in base 8 and base 60."""
-
-    def construct_number(self, node: yaml.ScalarNode) -> int | str:
-        is_text = ":" in node.value or (node.value.startswith("0") and node.value != "0")
-        return node.value if is_text else self.construct_yaml_int(node)
-
-
-_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_number)
-
-
-def _read_config(path: str) -> dict[str, Any]:
-    try:
-        values = yaml.load(read_text(path).expandtabs(2).replace("\xa0", " "), _Loader)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f"{path}, line {mark.line + 1}" if mark else path
-        raise UserError(f"{where}: {getattr(error, 'problem', 'not YAML')}") from None
-    if not isinstance(values, dict):
-        raise UserError(f"{path} must hold settings, one `key: value` a line")
-    if values.pop("format_version", None):
+def _from_file(schema: type, path: str) -> tuple[dict[str, Any], set[str]]:
+    """A user's settings by dotted key, and the keys whose values refer to others."""
+    found = config_files.read(path)
+    is_stored = found.pop("format_version", None) is not None
+    values: dict[str, Any] = {}
+    for key, value in _leaves(found):
         # A run's own config.yaml can start another run, but a run never names code to load.
-        code = "game_file", "model._target_"
-        return {key: value for key, value in _leaves(values) if key not in code}
-    return values
+        if is_stored and key in ("game_file", "model._target_"):
+            continue
+        if key in values:
+            raise UserError(f"{path}: {key} is set twice; keep one")
+        kind = _kind(schema, key)
+        is_text = kind in (str, str | None) and not isinstance(value, list)
+        is_text |= list[str] in (kind, *typing.get_args(kind))
+        values[key] = config_files.settled(value, as_text=is_text)
+        if isinstance(value, config_files.Scalar):
+            values[key] = overrides.whole_if_wanted(values[key], value.text, kind)
+    if is_stored:
+        return as_stored(values), set()
+    return values, {key for key, value in values.items() if "${" in str(value)}
+
+
+def _resolved(command: str, values: Mapping[str, Any], linked: set[str]) -> dict[str, Any]:
+    """The values of the `linked` keys, with each `${key}` replaced by that setting's value."""
+    if not linked:
+        return {}
+    config = OmegaConf.create(yaml.safe_load(defaults_text(command)) or {})
+    resolved = {}
+    try:
+        for key, value in values.items():
+            OmegaConf.update(config, key, value if key in linked else _plain(value), merge=False)
+        for key in sorted(linked):
+            found = OmegaConf.select(config, key)
+            resolved[key] = OmegaConf.to_object(found) if OmegaConf.is_config(found) else found
+    except OmegaConfBaseException as error:
+        raise UserError(f"{key}: {str(error).splitlines()[0]}") from None
+    return resolved

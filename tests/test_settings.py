@@ -69,6 +69,60 @@ def test_keys_and_choices_take_any_letter_case(tmp_path):
     assert read.model.args == {"nHidden": 2}
 
 
+@pytest.fixture
+def from_yaml(tmp_path):
+    def read(text, *arguments):
+        (file := tmp_path / "mine.yaml").write_text(text)
+        return settings(*arguments, config=str(file))
+
+    return read
+
+
+def test_a_number_may_have_an_exponent(from_yaml):
+    read = from_yaml("budget: {steps: 1e3}\nmodel: {args: {eps: 1e-5, sizes: [2E2]}}", "seed=2e1")
+    assert (read.budget.steps, read.seed) == (1000, 20)
+    assert read.model.args == {"eps": 1e-5, "sizes": [200.0]}
+
+
+@pytest.mark.parametrize("text", ["1e5", "1.10", "no", "2026-01-02", "1_000", "1:30", "010"])
+def test_text_in_a_config_file_stays_as_typed(from_yaml, text):
+    read = from_yaml(f"run_dir: {text}\nenv: {{name: hex, label: {text}}}")
+    assert read.run_dir == read.env["label"] == text
+
+
+def test_a_value_may_refer_to_other_settings(from_yaml):
+    text = "env: {name: hex, size: 5}\nseed: 3\nrun_dir: runs/${env.name}${env.size}-${seed}"
+    assert from_yaml(text).run_dir == "runs/hex5-3"
+    assert from_yaml(text, "seed=4").run_dir == "runs/hex5-4"
+    assert from_yaml(text, "run_dir=${seed}").run_dir == "${seed}"
+    assert from_yaml(f"format_version: 1\n{text}").run_dir.endswith("${seed}")
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        (
+            "env: {name: nim}\nseed: 1\nenv: {misere: true}",
+            "line 3: 'env' is already set on line 1",
+        ),
+        ("env:\n  size: 3\n  size: 4", "line 3: 'size' is already set"),
+        ("budget: {steps: 1}\nBudget.steps: 2", "budget.steps is set twice"),
+        ("budget: {steps: 1.000}", "must be a whole number"),
+        ("budget: {steps: 1e-1}", "must be a whole number"),
+        ("run_dir: ${sed}", "run_dir: .*'sed' not found"),
+    ],
+)
+def test_a_config_file_that_could_be_misread_is_refused(from_yaml, text, problem):
+    with pytest.raises(UserError, match=problem):
+        from_yaml(text)
+
+
+@pytest.mark.parametrize("file", ["rate0.5.yaml", "rate0.5.yml", "rate0.5"])
+def test_a_configs_name_may_have_dots(cli, tmp_path, file):
+    (tmp_path / file).write_text("env: {name: nim}")
+    assert "Nim" in cli("games", "--config-dir", tmp_path, "--config-name", "rate0.5")
+
+
 def test_a_runs_config_starts_another_run(connect4_run):
     assert settings(config=str(connect4_run / "config.yaml")).model.width == 16
 
