@@ -64,9 +64,10 @@ def tournament(agents: Entries = (), **settings: Any) -> Results:
         raise UserError(f"agents must be a list, as in agents=[{os.fspath(agents)!r}, 'random']")
     if not isinstance(agents, Iterable):
         raise wrong_type("agents", "a list or a dictionary of agents", agents)
+    entries = agents if isinstance(agents, Mapping) else list(agents)
     checked = from_values("evaluate", Settings, settings)
     with tempfile.TemporaryDirectory() as scratch:
-        return _evaluate(checked, agents, lambda _: Path(scratch), lambda _: None)[0]
+        return _evaluate(checked, entries, lambda _: Path(scratch), lambda _: None)[0]
 
 
 def _evaluate(

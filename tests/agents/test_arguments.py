@@ -33,6 +33,7 @@ def started(env):
         (lambda: random().choose_many([NIM.initial()], [0.5]), "seed must be a whole number"),
         (lambda: pz.tournament(random(), env=NIM), "agents must be a list"),
         (lambda: pz.tournament(["random"] * 2, env=NIM, games="many"), "games must be a whole"),
+        (lambda: pz.tournament(iter([]), env=NIM), "name the agents"),
         (lambda: pz.aec_env(3), "name"),
         (lambda: started(pz.aec_env(NIM)).step("1:1"), "action must be an index"),
         (lambda: pz.aec_env(NIM).reset(seed="7"), "seed must be a whole number"),
