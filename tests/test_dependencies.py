@@ -36,7 +36,7 @@ def test_every_library_that_is_imported_is_declared():
     undeclared = {
         library
         for library in libraries - {"pencilzero"}
-        if DECLARED.keys().isdisjoint(map(canonicalize_name, homes[library]))
+        if DECLARED.keys().isdisjoint(map(canonicalize_name, homes.get(library, [library])))
     }
     assert undeclared == set()
 
