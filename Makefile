@@ -6,6 +6,7 @@ OLDEST_PYTHON ?= python3.11
 NEWEST_PYTHON ?= python3.14
 # These tests reach every library that the package calls, and compile few games.
 VERSION_TESTS ?= tests/test_settings.py tests/test_storage.py tests/envs/test_core.py \
+	tests/envs/test_map_files.py tests/envs/test_textfiles.py \
 	tests/envs/test_col.py tests/docs/test_your_own_game.py tests/models \
 	tests/training/test_runs.py tests/training/test_stored_samples.py \
 	tests/arena/test_tournament.py tests/play/test_server.py tests/play/test_rl.py \

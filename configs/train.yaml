@@ -1,4 +1,4 @@
-# `null` means that the value follows from the game's size, the budget or the machine.
+# `null` means that the value follows from the game, the model, the budget or the machine.
 
 env: {}                 # env=hex env.size=7; `pencilzero games` lists them
 game_file: null         # a Python file with a game of your own
@@ -7,6 +7,7 @@ init: null              # zoo, a run or a checkpoint: a new run begins with its 
 seed: 0
 cores: null             # all that the process may use
 device: auto            # cpu, cuda or mps; auto takes a GPU where there is one
+grow: true              # begin on smaller boards, where the game's size is an option
 deterministic: false    # one thread, and identical weights for the same seed and budget.steps
 
 budget:                 # the first limit reached ends the run; with none, it takes 10 minutes
@@ -15,14 +16,15 @@ budget:                 # the first limit reached ends the run; with none, it ta
   steps: null
 
 model:                  # fixed at a run's first start
+  family: auto          # tables or residual, or just model=tables; auto takes tables on a grid
   blocks: null
-  width: null
+  width: null           # of a residual network
   _target_: null        # a torch module of your own, as package.module.Class
   args: {}              # its keyword arguments
 
 search:
   algorithm: gumbel     # or puct
-  simulations: 32       # for each move
+  simulations: null     # for each move: 16 with tables, and otherwise 32
   proofs: true          # prove wins, losses and draws in the tree
   cache: true           # remember the network's answers
   reuse: true           # keep the subtree of the move played
@@ -37,11 +39,11 @@ selfplay:
   games: null           # games at once, on each core that plays
   opening_moves: null   # a game begins with up to this many random moves
   restarts: 0.5         # the share of games that branch off an earlier one
-  lookahead: 0.9        # lambda of the value target: 0 is the search's value, 1 the result
+  td_lambda: 0.9        # the value target: 0 is the search's value, 1 the result
 
 learning:
-  batch_size: 256
-  rate: 0.015           # at its peak; it falls to nearly nothing as the budget runs out
+  batch_size: null      # 64 with tables, and otherwise 256
+  rate: null            # its peak: 0.02 with tables, and otherwise 0.015
   weight_decay: 0.02
   replays: 4.0          # how often a position is learned from, at most, on average
   buffer: null          # the most positions to keep
@@ -53,4 +55,4 @@ rating:
 cluster:                # self-play as Ray actors; needs the extra `cluster`
   address: null         # HOST:PORT of a Ray cluster's head, or local to start Ray on this machine
   workers: null         # at most this many; by default one for each CPU that Ray has
-  staleness: 8          # drop a game if the weights were renewed more often while it went on
+  staleness: 8          # drop the games of a worker whose weights are more versions behind

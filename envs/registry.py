@@ -16,7 +16,7 @@ from typing import Any
 from pencilzero.envs.core.diagnosis import explain, omissions
 from pencilzero.envs.core.errors import UserError, unknown, wrong_type
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.options import parse_options
+from pencilzero.envs.core.options import as_stored, parse_options
 from pencilzero.envs.core.rules import REGISTERED, Rules
 from pencilzero.envs.screening import screen
 
@@ -80,7 +80,7 @@ def remake(identity: Mapping[str, Any], **options: Any) -> Game:
         raise UserError(
             f"{identity['name']!r} is not a built-in game; name its file with game_file="
         )
-    return make(identity["name"], **{**identity["options"], **options})
+    return make(identity["name"], **as_stored(identity["options"]) | options)
 
 
 def load_game_file(path: str | Path) -> list[str]:

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pencilzero.envs.core.compiler import lean
+from pencilzero.envs.core.layout import ONGOING
+from pencilzero.mcts import puct
 from pencilzero.mcts.options import SearchOptions
-from pencilzero.mcts.proofs import is_refuted
-from pencilzero.mcts.puct import REFUTED
+from pencilzero.mcts.proofs import has_open_move, is_open
 from pencilzero.mcts.tree import NONE, Forest, Record, Records, edges_of, mean_value, visits_of
 
 _VISIT_OFFSET = 50
@@ -22,77 +23,12 @@ class Completion(NamedTuple):
     unvisited: float  # the Q of a move with no visits
     highest: float  # the highest Q, taken off before exp so that it cannot overflow
     scale: float  # sigma(Q) = scale * Q
+    likeliest_fresh: int  # the edge with the highest prior among those with no child, or NONE
+    fresh_prior: float  # the sum of their priors
 
 
 @lean
-def complete(forest: Forest, options: SearchOptions, node: Record) -> Completion:
-    visits = most = 0
-    prior = weighted = 0.0
-    highest = -1.0
-    for edge in edges_of(node):
-        count = visits_of(forest, edge)
-        if count > 0:
-            visits, most = visits + count, max(most, count)
-            value = mean_value(forest.nodes[forest.edges[edge].child], node.mover)
-            prior += forest.edges[edge].prior
-            weighted += forest.edges[edge].prior * value
-            highest = max(highest, value)
-    mixed = (node.estimate + visits * weighted / prior) / (1 + visits) if visits else node.estimate
-    return Completion(mixed, max(highest, mixed), options.value_scale * (_VISIT_OFFSET + most))
-
-
-@lean
-def sigma(completion: Completion, value: float) -> float:
-    """sigma(Q), less a constant. The floor keeps its exp above zero."""
-    return max(completion.scale * (value - completion.highest), -600.0)
-
-
-@lean
-def advantage(forest: Forest, node: Record, edge: int, completion: Completion) -> float:
-    if visits_of(forest, edge) == 0:
-        return sigma(completion, completion.unvisited)
-    return sigma(completion, mean_value(forest.nodes[forest.edges[edge].child], node.mover))
-
-
-@lean
-def weight(forest: Forest, node: Record, edge: int, completion: Completion) -> float:
-    """A move's share of the improved policy, before normalising."""
-    return forest.edges[edge].prior * math.exp(advantage(forest, node, edge, completion))
-
-
-@lean
-def select(forest: Forest, options: SearchOptions, node: Record) -> int:
-    """Below the root: the move whose visits lag furthest behind the improved policy."""
-    completion = complete(forest, options, node)
-    # Moves with no child share one Q, so only the likeliest of them can be chosen.
-    fresh, fresh_prior, total = NONE, 0.0, 0.0
-    for edge in edges_of(node):
-        if forest.edges[edge].child != NONE:
-            total += weight(forest, node, edge, completion)
-        else:
-            fresh_prior += forest.edges[edge].prior
-            if fresh == NONE or forest.edges[edge].prior > forest.edges[fresh].prior:
-                fresh = edge
-    total += fresh_prior * math.exp(sigma(completion, completion.unvisited))
-
-    best, best_score = NONE, -math.inf
-    for edge in edges_of(node):
-        child = forest.edges[edge].child
-        if child == NONE and edge != fresh:
-            continue
-        score = weight(forest, node, edge, completion) / total
-        if child != NONE:
-            visits = forest.nodes[child].visits + forest.nodes[child].pending
-            score -= visits / (node.visits + node.pending)
-        if options.proofs and is_refuted(forest, node, edge):
-            score -= REFUTED
-        if score > best_score:
-            best, best_score = edge, score
-    return best
-
-
-@lean
-def draw_logits(forest: Forest, options: SearchOptions, root: Record, candidates: Records) -> None:
+def prepare(forest: Forest, options: SearchOptions, root: Record, candidates: Records) -> None:
     """log P plus Gumbel noise, which is minus the log of an exponential variate."""
     for offset, edge in enumerate(edges_of(root)):
         variate = np.random.exponential() if options.noisy else 1.0
@@ -100,49 +36,148 @@ def draw_logits(forest: Forest, options: SearchOptions, root: Record, candidates
 
 
 @lean
-def select_at_root(
-    forest: Forest, options: SearchOptions, tree: Record, candidates: Records
-) -> int:
-    """Sequential halving: the best of the moves that have had just the visits now due."""
-    root = forest.nodes[tree.root]
-    due = visits_due(min(options.considered, root.edge_count), tree.budget, tree.simulations)
-    completion = complete(forest, options, root)
-    best, best_score = NONE, -math.inf
-    for edge in edges_of(root):
-        if candidates[edge - root.first_edge].visits == due:
-            score = root_score(forest, options, root, candidates, edge, completion)
-            if score > best_score:
-                best, best_score = edge, score
-    return best
+def select(forest: Forest, options: SearchOptions, index: int, node: int) -> int:
+    tree = forest.trees[index]
+    if node == tree.root:
+        return _select_by_halving(forest, options, tree, forest.candidates[index])
+    edge = _select_by_lag(forest, options, forest.nodes[node])
+    child = forest.edges[edge].child
+    # The paper's rule grows greedy, and would repeat a proved draw for ever. PUCT looks on.
+    if options.proofs and child != NONE and forest.nodes[child].proof != ONGOING:
+        return puct.select(forest, options, forest.nodes[node])
+    return edge
 
 
 @lean
-def root_score(
-    forest: Forest,
-    options: SearchOptions,
-    root: Record,
-    candidates: Records,
-    edge: int,
-    completion: Completion,
-) -> float:
-    logit = candidates[edge - root.first_edge].logit
-    penalty = REFUTED if options.proofs and is_refuted(forest, root, edge) else 0.0
-    return logit + advantage(forest, root, edge, completion) - penalty
+def choose(forest: Forest, options: SearchOptions, root: Record, candidates: Records) -> int:
+    """The best of the moves that halving has kept to the end."""
+    return _best_candidate(forest, options, root, candidates, np.iinfo(np.int32).max)
 
 
 @lean
-def visits_due(considered: int, budget: int, simulation: int) -> int:
-    """The visits so far of the move that this simulation goes to.
+def target(forest: Forest, options: SearchOptions, root: Record) -> None:
+    completion = _complete(forest, options, root)
+    for offset, edge in enumerate(edges_of(root)):
+        forest.shares[offset] = _weight(forest, root, edge, completion)
+
+
+@lean
+def visits_due(considered: int, budget: int, turn: int) -> int:
+    """The visits so far of the move that this turn of sequential halving goes to.
 
     Each phase spends an equal share of the budget evenly, then drops the worse half.
     """
     if considered == 1:
-        return simulation
+        return turn
     phases, visits = math.ceil(math.log2(considered)), 0
     while True:
         rounds = max(1, budget // (phases * considered))
-        if simulation < rounds * considered:
-            return visits + simulation // considered
-        simulation -= rounds * considered
+        if turn < rounds * considered:
+            return visits + turn // considered
+        turn -= rounds * considered
         visits += rounds
         considered = max(2, considered // 2)
+
+
+@lean
+def _select_by_halving(
+    forest: Forest, options: SearchOptions, tree: Record, candidates: Records
+) -> int:
+    """At the root. A turn that only a refuted move could take is skipped, and costs nothing."""
+    root = forest.nodes[tree.root]
+    considered = min(options.considered, root.edge_count)
+    while True:
+        due = visits_due(considered, tree.budget, tree.simulations + tree.skipped)
+        edge = _best_candidate(forest, options, root, candidates, due)
+        if edge != NONE:
+            return edge
+        tree.skipped += 1
+
+
+@lean
+def _best_candidate(
+    forest: Forest, options: SearchOptions, root: Record, candidates: Records, most_visits: int
+) -> int:
+    """Of the open moves with the most visits up to that many, the best by noise, P and Q."""
+    completion, any_open = _complete(forest, options, root), has_open_move(forest, options, root)
+    best, best_visits, best_score = NONE, 0, -math.inf
+    for offset, edge in enumerate(edges_of(root)):
+        visits = candidates[offset].visits
+        if not best_visits <= visits <= most_visits:
+            continue
+        score = candidates[offset].logit + _advantage(forest, root, edge, completion)
+        is_better = visits > best_visits or score > best_score
+        if is_better and (is_open(forest, options, root, edge) or not any_open):
+            best, best_visits, best_score = edge, visits, score
+    return best
+
+
+@lean
+def _select_by_lag(forest: Forest, options: SearchOptions, node: Record) -> int:
+    """Below the root: the move whose visits lag furthest behind the improved policy."""
+    completion = _complete(forest, options, node)
+    if node.visits + node.pending == 1:
+        return completion.likeliest_fresh
+    total = completion.fresh_prior * math.exp(_sigma(completion, completion.unvisited))
+    for offset, edge in enumerate(edges_of(node)):
+        # Moves with no child share one Q, so only the likeliest of them can be chosen.
+        if forest.edges[edge].child != NONE or edge == completion.likeliest_fresh:
+            forest.shares[offset] = _weight(forest, node, edge, completion)
+            total += forest.shares[offset] if edge != completion.likeliest_fresh else 0.0
+
+    best, best_score = NONE, -math.inf
+    for offset, edge in enumerate(edges_of(node)):
+        child = forest.edges[edge].child
+        if child == NONE and edge != completion.likeliest_fresh:
+            continue
+        score = forest.shares[offset] / total
+        if child != NONE:
+            visits = forest.nodes[child].visits + forest.nodes[child].pending
+            score -= visits / (node.visits + node.pending)
+        if not is_open(forest, options, node, edge):
+            score -= puct.REFUTED
+        if score > best_score:
+            best, best_score = edge, score
+    return best
+
+
+@lean
+def _complete(forest: Forest, options: SearchOptions, node: Record) -> Completion:
+    visits = most = 0
+    prior = weighted = fresh_prior = 0.0
+    highest, fresh, likeliest = -1.0, NONE, np.float32(0)
+    for index in edges_of(node):
+        edge = forest.edges[index]
+        if edge.child == NONE:
+            fresh_prior += edge.prior
+            if edge.prior > likeliest:
+                fresh, likeliest = index, edge.prior
+        elif forest.nodes[edge.child].visits > 0:
+            count = forest.nodes[edge.child].visits
+            visits, most = visits + count, max(most, count)
+            value = mean_value(forest.nodes[edge.child], node.mover)
+            prior += edge.prior
+            weighted += edge.prior * value
+            highest = max(highest, value)
+    mixed = (node.estimate + visits * weighted / prior) / (1 + visits) if visits else node.estimate
+    scale = options.value_scale * (_VISIT_OFFSET + most)
+    return Completion(mixed, max(highest, mixed), scale, fresh, fresh_prior)
+
+
+@lean
+def _sigma(completion: Completion, value: float) -> float:
+    """sigma(Q), less a constant. The floor keeps its exp above zero."""
+    return max(completion.scale * (value - completion.highest), -600.0)
+
+
+@lean
+def _advantage(forest: Forest, node: Record, edge: int, completion: Completion) -> float:
+    if visits_of(forest, edge) == 0:
+        return _sigma(completion, completion.unvisited)
+    return _sigma(completion, mean_value(forest.nodes[forest.edges[edge].child], node.mover))
+
+
+@lean
+def _weight(forest: Forest, node: Record, edge: int, completion: Completion) -> float:
+    """A move's share of the improved policy, before normalising."""
+    return forest.edges[edge].prior * math.exp(_advantage(forest, node, edge, completion))

@@ -2,6 +2,12 @@
 
 from typing import NamedTuple
 
+import yaml
+
+from pencilzero.configs import defaults_text
+
+_DEFAULTS = yaml.safe_load(defaults_text("train"))["search"]
+
 
 class SearchOptions(NamedTuple):
     gumbel: bool = False
@@ -16,13 +22,13 @@ class SearchOptions(NamedTuple):
     """Above 1, the network's priors are flattened, so that its second choices get a look."""
     caution: float = 0.0
     """Above 0, choose by value less `caution` / sqrt(visits), and not by visits."""
-    c_puct: float = 1.5
+    c_puct: float = _DEFAULTS["c_puct"]
     """PUCT: the weight of the prior against the value."""
     first_play_penalty: float = 0.25
     """PUCT: how much worse than its parent an unvisited move is taken to be."""
-    noise_share: float = 0.25
+    noise: float = _DEFAULTS["noise"]
     """PUCT: the share of Dirichlet noise in a noisy root's priors."""
-    considered: int = 16
+    considered: int = _DEFAULTS["considered"]
     """Gumbel: the moves that enter sequential halving."""
-    value_scale: float = 0.2
+    value_scale: float = _DEFAULTS["value_scale"]
     """Gumbel: the weight of the value against the prior's logit."""

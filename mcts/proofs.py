@@ -2,6 +2,7 @@
 
 from pencilzero.envs.core.compiler import lean
 from pencilzero.envs.core.layout import DRAWN, ONGOING, WON, payoff
+from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.tree import NONE, Forest, Record, edges_of
 
 
@@ -43,8 +44,18 @@ def proved_edge(forest: Forest, node: Record, seats: int) -> int:
 
 
 @lean
-def is_refuted(forest: Forest, node: Record, edge: int) -> bool:
-    """Whether a move is proved to lose, or to leave a puzzle unsolved."""
+def is_open(forest: Forest, options: SearchOptions, node: Record, edge: int) -> bool:
+    """Whether a move is not refuted: not proved to lose, or to leave a puzzle unsolved."""
     child = forest.edges[edge].child
-    proof = ONGOING if child == NONE else forest.nodes[child].proof
-    return proof not in (ONGOING, DRAWN, WON + node.mover)
+    if child == NONE or not options.proofs:
+        return True
+    proof = forest.nodes[child].proof
+    return (proof == ONGOING) | (proof == DRAWN) | (proof == WON + node.mover)
+
+
+@lean
+def has_open_move(forest: Forest, options: SearchOptions, node: Record) -> bool:
+    for edge in edges_of(node):  # noqa: SIM110 (Numba takes no generator expression)
+        if is_open(forest, options, node, edge):
+            return True
+    return False

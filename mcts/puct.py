@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from pencilzero.envs.core.compiler import lean
+from pencilzero.envs.core.layout import ONGOING
 from pencilzero.mcts.options import SearchOptions
-from pencilzero.mcts.proofs import is_refuted
-from pencilzero.mcts.tree import NONE, Forest, Record, Records, edges_of, mean_value
+from pencilzero.mcts.proofs import is_open
+from pencilzero.mcts.tree import NONE, Forest, Record, Records, edges_of, mean_value, visits_of
 
 REFUTED = 1e6
 """Taken from the score of a move that is proved bad, so that it comes after all others."""
@@ -15,9 +16,23 @@ _NOISE_CONCENTRATION = 10.0
 
 
 @lean
+def prepare(forest: Forest, options: SearchOptions, root: Record, candidates: Records) -> None:
+    """Mix Dirichlet noise into the priors. The more moves there are, the spikier it is."""
+    if not options.noisy:
+        return
+    total = 0.0
+    for offset in range(root.edge_count):
+        candidates[offset].noise = np.random.gamma(_NOISE_CONCENTRATION / root.edge_count, 1.0)
+        total += candidates[offset].noise
+    for offset in range(root.edge_count):
+        edge = forest.edges[root.first_edge + offset]
+        edge.prior += options.noise * (candidates[offset].noise / total - edge.prior)
+
+
+@lean
 def select(forest: Forest, options: SearchOptions, node: Record) -> int:
     """The edge to follow. A pending descent counts as a loss, to spread a batch's leaves."""
-    reach = options.c_puct * math.sqrt(node.visits + node.pending)
+    exploration = options.c_puct * math.sqrt(node.visits + node.pending)
     best, best_score = NONE, -math.inf
     fresh, fresh_prior, tried_prior = NONE, -1.0, 0.0
     for index in edges_of(node):
@@ -28,25 +43,38 @@ def select(forest: Forest, options: SearchOptions, node: Record) -> int:
             continue
         child = forest.nodes[edge.child]
         visits = child.visits + child.pending
-        score = (child.total[node.mover] - child.pending) / visits + reach * edge.prior / (
+        score = (child.total[node.mover] - child.pending) / visits + exploration * edge.prior / (
             1 + visits
         )
-        if options.proofs and is_refuted(forest, node, index):
+        if not is_open(forest, options, node, index):
             score -= REFUTED
         if score > best_score:
             best, best_score = index, score
         tried_prior += edge.prior
     guess = mean_value(node, node.mover) - options.first_play_penalty * math.sqrt(tried_prior)
-    return fresh if fresh != NONE and guess + reach * fresh_prior > best_score else best
+    return fresh if fresh != NONE and guess + exploration * fresh_prior > best_score else best
 
 
 @lean
-def add_noise(forest: Forest, options: SearchOptions, root: Record, candidates: Records) -> None:
-    """Mix Dirichlet noise into the priors. The more moves there are, the spikier it is."""
-    total = 0.0
-    for offset in range(root.edge_count):
-        candidates[offset].noise = np.random.gamma(_NOISE_CONCENTRATION / root.edge_count, 1.0)
-        total += candidates[offset].noise
-    for offset in range(root.edge_count):
-        edge = forest.edges[root.first_edge + offset]
-        edge.prior += options.noise_share * (candidates[offset].noise / total - edge.prior)
+def choose(forest: Forest, options: SearchOptions, node: Record) -> int:
+    """The most trusted of the open moves; then by value and prior."""
+    best, best_rank = NONE, (-1, 0.0, 0.0, 0.0)
+    for edge in edges_of(node):
+        trust, value = -math.inf, 0.0
+        if visits_of(forest, edge):
+            child = forest.nodes[forest.edges[edge].child]
+            value = mean_value(child, node.mover)
+            doubt = options.caution / math.sqrt(child.visits) if child.proof == ONGOING else 0.0
+            trust = value - doubt if options.caution else float(child.visits)
+        prior = np.float64(forest.edges[edge].prior)
+        rank = int(is_open(forest, options, node, edge)), trust, value, prior
+        if rank > best_rank:
+            best, best_rank = edge, rank
+    return best
+
+
+@lean
+def target(forest: Forest, root: Record) -> None:
+    """The visits. The prior decides only where every visit went to a refuted move."""
+    for offset, edge in enumerate(edges_of(root)):
+        forest.shares[offset] = visits_of(forest, edge) + 1e-6 * forest.edges[edge].prior

@@ -1,82 +1,76 @@
-"""What a search found: the move to play, and a better policy to learn from."""
+"""What a search found: the move to play, a better policy to learn from, and a value."""
 
-import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.envs.core.compiler import lean
-from pencilzero.envs.core.layout import ONGOING, WON
-from pencilzero.mcts import gumbel
+from pencilzero.envs.core.compiler import kernel, lean
+from pencilzero.envs.core.layout import ONGOING, WON, Ints, copy_state
+from pencilzero.mcts import rule
 from pencilzero.mcts.options import SearchOptions
-from pencilzero.mcts.proofs import is_refuted, proved_edge
-from pencilzero.mcts.simulation import prepare_root
-from pencilzero.mcts.tree import NONE, Forest, Record, edges_of, mean_value, visits_of
+from pencilzero.mcts.proofs import has_open_move, is_open, proved_edge
+from pencilzero.mcts.tree import NONE, Forest, Record, edges_of, mean_value
+
+Trees = NDArray[np.int64]
+"""Some of a forest's trees, by their indices."""
+
+
+class Found(NamedTuple):
+    """A row for each search."""
+
+    states: Ints  # [rows, state size]: what was searched
+    actions: NDArray[np.int64]  # [rows]
+    policies: NDArray[np.float32]  # [rows, actions]: the improved policy
+    values: NDArray[np.float32]  # [rows, seats], by seat: the best move's, or else the root's own
+    is_proved: NDArray[np.bool_]  # [rows]: whether the value is exact
+
+
+@kernel
+def conclude(forest: Forest, options: SearchOptions, trees: Trees) -> Found:
+    rows = len(trees)
+    found = Found(
+        np.empty((rows, forest.states.shape[1]), np.int16),
+        np.empty(rows, np.int64),
+        np.zeros((rows, len(forest.shares)), np.float32),
+        np.empty((rows, len(forest.values)), np.float32),
+        np.empty(rows, np.bool_),
+    )
+    for row in range(rows):
+        _conclude(forest, options, trees[row], found, row)
+    return found
 
 
 @lean
-def best_edge(forest: Forest, options: SearchOptions, index: int) -> int:
-    """The move to play at the root of one tree."""
-    root, candidates = forest.nodes[forest.trees[index].root], forest.candidates[index]
-    if not options.gumbel or root.proof != ONGOING:
-        return principal_edge(forest, options, root)
-    prepare_root(forest, options, index)
-    completion = gumbel.complete(forest, options, root)
-    best, best_rank = NONE, (-1, np.int64(-1), 0.0)
-    for edge in edges_of(root):
-        score = gumbel.root_score(forest, options, root, candidates, edge, completion)
-        visits = np.int64(candidates[edge - root.first_edge].visits)
-        rank = _is_open(forest, options, root, edge), visits, score
-        if rank > best_rank:
-            best, best_rank = edge, rank
-    return best
+def _conclude(forest: Forest, options: SearchOptions, index: int, found: Found, row: int) -> None:
+    root = forest.nodes[forest.trees[index].root]
+    if root.proof == ONGOING:
+        rule.prepare(forest, options, index)
+        best = rule.choose(forest, options, index)
+    else:
+        best = proved_edge(forest, root, len(forest.values))
+    copy_state(forest.states[forest.trees[index].root], found.states[row])
+    found.actions[row], found.is_proved[row] = forest.edges[best].action, root.proof != ONGOING
+    _improve_policy(forest, options, root, found.policies[row])
+    child = forest.edges[best].child
+    judge = root if child == NONE else forest.nodes[child]
+    for seat in range(len(forest.values)):
+        found.values[row, seat] = mean_value(judge, seat)
 
 
 @lean
-def principal_edge(forest: Forest, options: SearchOptions, node: Record) -> int:
-    """The proved best move, or the most trusted of those not refuted; then by value and prior."""
-    if node.proof != ONGOING:
-        return proved_edge(forest, node, len(forest.values))
-    best, best_rank = NONE, (-1, 0.0, 0.0, 0.0)
-    for edge in edges_of(node):
-        trust, value = -math.inf, 0.0
-        if visits_of(forest, edge):
-            child = forest.nodes[forest.edges[edge].child]
-            value = mean_value(child, node.mover)
-            doubt = options.caution / math.sqrt(child.visits) if child.proof == ONGOING else 0.0
-            trust = value - doubt if options.caution else float(child.visits)
-        prior = np.float64(forest.edges[edge].prior)
-        rank = _is_open(forest, options, node, edge), trust, value, prior
-        if rank > best_rank:
-            best, best_rank = edge, rank
-    return best
-
-
-@lean
-def improved_policy(
-    forest: Forest, options: SearchOptions, root: Record, policy: NDArray[np.float64]
+def _improve_policy(
+    forest: Forest, options: SearchOptions, root: Record, policy: NDArray[np.float32]
 ) -> None:
-    """Write a probability for each edge of the root: the target for the network's policy."""
-    completion = gumbel.complete(forest, options, root)
-    any_open = _is_open(forest, options, root, principal_edge(forest, options, root))
-    total = 0.0
+    """The rule's target, except that proved wins take all of it, and refuted moves none."""
+    rule.target(forest, options, root)
+    any_open, total = has_open_move(forest, options, root), 0.0
     for offset, edge in enumerate(edges_of(root)):
         child = forest.edges[edge].child
         if root.proof == WON + root.mover:
-            share = 1.0 if child != NONE and forest.nodes[child].proof == root.proof else 0.0
-        elif any_open and not _is_open(forest, options, root, edge):
-            share = 0.0
-        elif options.gumbel:
-            share = gumbel.weight(forest, root, edge, completion)
-        else:
-            # The prior decides only where every visit went to a refuted move.
-            share = visits_of(forest, edge) + 1e-6 * forest.edges[edge].prior
-        policy[offset] = share
-        total += share
-    for offset in range(root.edge_count):
-        policy[offset] /= total
-
-
-@lean
-def _is_open(forest: Forest, options: SearchOptions, node: Record, edge: int) -> int:
-    return 0 if options.proofs and is_refuted(forest, node, edge) else 1
+            forest.shares[offset] = child != NONE and forest.nodes[child].proof == root.proof
+        elif any_open and not is_open(forest, options, root, edge):
+            forest.shares[offset] = 0.0
+        total += forest.shares[offset]
+    for offset, edge in enumerate(edges_of(root)):
+        policy[forest.edges[edge].action] = forest.shares[offset] / total

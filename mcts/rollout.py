@@ -11,20 +11,31 @@ from pencilzero.mcts.tree import Forest, edges_of
 
 # With no priors to go by, try every move once and explore widely, as UCT does.
 ROLLOUT_OPTIONS = SearchOptions(c_puct=4.0, first_play_penalty=-2.0)
+_ROLLOUTS_A_ROUND = 32
+
+
+class Rollouts:
+    """Stands in for a network."""
+
+    def __init__(self, seed: int) -> None:
+        self._rng = np.random.default_rng(seed)
+
+    def seed(self) -> int:
+        """For the next round."""
+        return int(self._rng.integers(2**32))
 
 
 @kernel
 def simulate_randomly(
-    engine: Engine, forest: Forest, options: SearchOptions, most: int, seed: int
-) -> bool:
-    """Make up to `most` simulations in the first tree. Returns whether its search is finished."""
+    engine: Engine, forest: Forest, options: SearchOptions, trees: int, seed: int
+) -> None:
+    """Make a few simulations in each of the first `trees`."""
     np.random.seed(seed)
     state = forest.states[0].copy()
-    for _ in range(most):
-        if is_finished(forest, forest.trees[0]):
-            return True
-        _simulate(engine, forest, options, state)
-    return False
+    for index in range(trees):
+        for _ in range(_ROLLOUTS_A_ROUND):
+            if not is_finished(forest, forest.trees[index]):
+                _simulate(engine, forest, options, index, state)
 
 
 @lean
@@ -38,8 +49,10 @@ def play_randomly(engine: Engine, state: Ints, legal: Mask, moves: int) -> None:
 
 
 @lean
-def _simulate(engine: Engine, forest: Forest, options: SearchOptions, state: Ints) -> None:
-    leaf = descend(engine, forest, options, 0)
+def _simulate(
+    engine: Engine, forest: Forest, options: SearchOptions, index: int, state: Ints
+) -> None:
+    leaf = descend(engine, forest, options, index)
     node = forest.nodes[leaf]
     if node.proof == ONGOING:
         for edge in edges_of(node):

@@ -1,12 +1,21 @@
-"""One simulation: down from the root to a leaf, and back up with the leaf's values."""
+"""One simulation: down from the root to a leaf, which is expanded, and back up with its values."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
 
 from pencilzero.envs.core.compiler import lean
 from pencilzero.envs.core.engine import Engine
 from pencilzero.envs.core.layout import ONGOING, payoff
-from pencilzero.mcts import gumbel, puct
+from pencilzero.mcts import rule
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.proofs import try_to_prove
-from pencilzero.mcts.tree import NONE, Forest, Record, add_child
+from pencilzero.mcts.tree import NONE, Forest, Record, add_child, edges_of
+
+Floats = NDArray[np.float32]
+
+_LEAST_PRIOR = 1e-20
 
 
 @lean
@@ -22,21 +31,20 @@ def descend(engine: Engine, forest: Forest, options: SearchOptions, index: int) 
 
     Returns NONE, with nothing changed, if that node already waits for the network.
     """
-    tree, candidates = forest.trees[index], forest.candidates[index]
-    leaf = tree.root
+    tree = forest.trees[index]
+    leaf, first_edge = tree.root, NONE
     if forest.nodes[leaf].visits > 0:
-        prepare_root(forest, options, index)
-        if options.gumbel:
-            edge = gumbel.select_at_root(forest, options, tree, candidates)
-        else:
-            edge = puct.select(forest, options, forest.nodes[leaf])
-        leaf = _follow(engine, forest, options, tree, edge)
-        if leaf == NONE:
-            return NONE
-        candidates[edge - forest.nodes[tree.root].first_edge].visits += 1
-        tree.simulations += 1
-    elif forest.nodes[leaf].pending > 0:
+        rule.prepare(forest, options, index)
+    while forest.nodes[leaf].visits > 0 and forest.nodes[leaf].proof == ONGOING:
+        edge = rule.select(forest, options, index, leaf)
+        first_edge = edge if first_edge == NONE else first_edge
+        child = forest.edges[edge].child
+        leaf = add_child(engine, forest, tree, leaf, edge) if child == NONE else child
+    if forest.nodes[leaf].visits == 0 and forest.nodes[leaf].pending > 0:
         return NONE
+    if first_edge != NONE:
+        forest.candidates[index, first_edge - forest.nodes[tree.root].first_edge].visits += 1
+        tree.simulations += 1
     above = leaf
     while above != NONE:
         forest.nodes[above].pending += 1
@@ -45,19 +53,25 @@ def descend(engine: Engine, forest: Forest, options: SearchOptions, index: int) 
 
 
 @lean
-def prepare_root(forest: Forest, options: SearchOptions, index: int) -> None:
-    """Once a search, when the root has its priors: draw its noise."""
-    tree, candidates = forest.trees[index], forest.candidates[index]
-    if tree.prepared:
-        return
-    tree.prepared = True
-    root = forest.nodes[tree.root]
-    for offset in range(root.edge_count):
-        candidates[offset].visits = 0
-    if options.gumbel:
-        gumbel.draw_logits(forest, options, root, candidates)
-    elif options.noisy:
-        puct.add_noise(forest, options, root, candidates)
+def expand(
+    forest: Forest, options: SearchOptions, node: Record, logits: Floats, values: Floats
+) -> None:
+    """Give a leaf its priors, by a softmax over its legal moves, and `forest` its values."""
+    highest, checksum = np.float32(-np.inf), 0.0
+    scale, seats = np.float32(1 / options.temperature), len(forest.values)
+    for edge in edges_of(node):
+        highest = max(highest, logits[forest.edges[edge].action])
+    for edge in edges_of(node):
+        forest.edges[edge].prior = np.exp(scale * (logits[forest.edges[edge].action] - highest))
+        checksum += forest.edges[edge].prior
+    scale = np.float32(1 / checksum)
+    for edge in edges_of(node):
+        forest.edges[edge].prior = max(forest.edges[edge].prior * scale, np.float32(_LEAST_PRIOR))
+    for turn in range(seats):
+        forest.values[(node.mover + turn) % seats] = values[turn]
+        checksum += values[turn]
+    if not math.isfinite(checksum):
+        raise FloatingPointError("the network's output is not finite")
 
 
 @lean
@@ -83,28 +97,3 @@ def back_up(forest: Forest, options: SearchOptions, leaf: int) -> None:
             else:
                 node.total[seat] += values[seat]
         index = node.parent
-
-
-@lean
-def _follow(engine: Engine, forest: Forest, options: SearchOptions, tree: Record, edge: int) -> int:
-    index = tree.root
-    while forest.edges[edge].child != NONE:
-        index = forest.edges[edge].child
-        node = forest.nodes[index]
-        if node.proof != ONGOING:
-            return index
-        if node.visits == 0:
-            return NONE
-        edge = _select(forest, options, node)
-    return add_child(engine, forest, tree, index, edge)
-
-
-@lean
-def _select(forest: Forest, options: SearchOptions, node: Record) -> int:
-    if options.gumbel:
-        edge = gumbel.select(forest, options, node)
-        child = forest.edges[edge].child
-        # Gumbel's rule grows greedy, and would repeat a proved draw for ever. PUCT looks on.
-        if not options.proofs or child == NONE or forest.nodes[child].proof == ONGOING:
-            return edge
-    return puct.select(forest, options, node)

@@ -16,6 +16,7 @@ from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import MAX_SEATS, MOVER, OUTCOME, Ints, Mask, copy_state
 
 NONE = -1
+OVERLONG = "a game went on for longer than its longest() says; run `pencilzero check`"
 
 NODE = np.dtype(
     [
@@ -41,6 +42,7 @@ TREE = np.dtype(
         ("next_edge", np.int64),
         ("budget", np.int64),  # the simulations that this search may make
         ("simulations", np.int64),  # those that it has begun
+        ("skipped", np.int64),  # Gumbel: the turns of halving that no open move could take
         ("prepared", np.bool_),  # whether the root has had its noise
     ],
     align=True,
@@ -67,6 +69,7 @@ class Forest(NamedTuple):
     candidates: Records  # [trees, actions]
     new_index: Mask  # scratch, by node
     legal: Mask  # scratch, by action
+    shares: NDArray[np.float64]  # scratch, by edge of one node
     values: NDArray[np.float64]  # scratch, by seat: what is being backed up
 
 
@@ -87,6 +90,7 @@ def make_forest(game: Game, trees: int, nodes_each: int) -> Forest:
         np.zeros((trees, actions), CANDIDATE),
         np.zeros(nodes, np.int32),
         np.zeros(actions, np.int32),
+        np.zeros(actions),
         np.zeros(game.seats),
     )
     forest.trees["root"] = forest.trees["next_node"] = np.arange(trees) * nodes_each
@@ -101,7 +105,10 @@ def mean_value(node: Record, seat: int) -> float:
 
 @lean
 def edges_of(node: Record) -> range:
-    return range(node.first_edge, node.first_edge + node.edge_count)
+    first = max(
+        node.first_edge, 0
+    )  # With this, the compiler drops its checks for negative indices.
+    return range(first, first + node.edge_count)
 
 
 @lean
@@ -129,6 +136,8 @@ def add_child(engine: Engine, forest: Forest, tree: Record, parent: int, edge: i
     while legal_count == 1:
         legal_count = step(engine, state, forest.legal[0], forest.legal)
         forced += 1
+        if forced > engine.longest:
+            raise UserError(OVERLONG)
     forest.edges[edge].child = child = _add_node(forest, tree, parent, legal_count)
     forest.nodes[child].proof_length = forced
     return child
@@ -155,7 +164,7 @@ def reroot(engine: Engine, forest: Forest, tree: Record, node: int, budget: int)
 
 @lean
 def _begin(tree: Record, budget: int) -> None:
-    tree.budget, tree.simulations, tree.prepared = budget, 0, False
+    tree.budget, tree.simulations, tree.skipped, tree.prepared = budget, 0, 0, False
 
 
 @lean

@@ -13,7 +13,13 @@ from torch import nn
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.models.network import PolicyValueNet, Predictor
+from pencilzero.models.shape import is_tables
 from pencilzero.models.stored import Arrays
+from pencilzero.models.tables.module import TableNet
+
+_BY_PLACE = "trunk.position"
+_OFF_THE_BOARD = "heads.unplaced."
+"""The logits of moves such as `swap`, which an option may add or take away."""
 
 
 def build_network(game: Game, shape: Mapping[str, Any], target: str | None, seed: int) -> Predictor:
@@ -24,6 +30,8 @@ def build_network(game: Game, shape: Mapping[str, Any], target: str | None, seed
     """
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
+        if is_tables({"target": target, "shape": shape}):
+            return Predictor(TableNet(game, shape["blocks"], seed), game.seats).eval()
         if target is None:
             return Predictor(PolicyValueNet(game, **shape), game.seats).eval()
         return Predictor(_users_module(game, shape, target), game.seats).eval()
@@ -43,6 +51,33 @@ def load_weights(module: nn.Module, weights: Arrays) -> None:
                 f"{found.get(name)} there and {wanted.get(name)} here"
             )
     module.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+
+
+def fitted(weights: Arrays, network: nn.Module) -> Arrays:
+    """Our trunks share their weights between places, apart from one bias for each place."""
+    new = weights_of(network)
+    if isinstance(network, TableNet):  # The policy's last rows are for moves such as `swap`.
+        shared = min(len(new["policy"]), len(weights["policy"]))
+        new["policy"][:shared] = weights["policy"][:shared]
+        return weights | {"policy": new["policy"]}
+    if not isinstance(network, PolicyValueNet):
+        return weights
+    kept = {name: array for name, array in weights.items() if name in new}
+    for name, array in new.items():
+        if name in weights and weights[name].shape == array.shape:
+            continue
+        if name == _BY_PLACE and name in weights:
+            kept[name] = _stretched(torch.tensor(weights[name]), array.shape).numpy()
+        elif name.startswith(_OFF_THE_BOARD):
+            kept[name] = array
+    return kept
+
+
+def _stretched(bias: torch.Tensor, shape: tuple[int, ...]) -> torch.Tensor:
+    """On a grid, corners stay corners. The places of two graphs have nothing in common."""
+    if bias.ndim == 4:
+        return nn.functional.interpolate(bias, shape[2:], mode="bilinear", align_corners=True)
+    return bias.mean(dim=0).expand(shape[0], -1)
 
 
 def _users_module(game: Game, arguments: Mapping[str, Any], target: str) -> nn.Module:

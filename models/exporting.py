@@ -12,6 +12,7 @@ from pencilzero.envs.core.game import Game
 from pencilzero.models.backends import Probe, TorchNetwork
 from pencilzero.models.network import Predictor
 from pencilzero.models.runtime import OnnxNetwork, disagreement, quantise
+from pencilzero.models.stored import EXPORT_VERSION
 from pencilzero.models.tracing import to_onnx
 
 _FLOAT32_TOLERANCE = 1e-3
@@ -25,7 +26,8 @@ _USAGE = (
 
 def describe(game: Game, description: dict[str, Any]) -> dict[str, Any]:
     """A checkpoint's description, with all that a program needs to use the network."""
-    return description | {"planes": list(game.encoding.planes), "actions": game.actions}
+    names = {"planes": list(game.encoding.planes), "actions": game.actions}
+    return description | names | {"format_version": EXPORT_VERSION}
 
 
 def export_onnx(

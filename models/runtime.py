@@ -44,6 +44,9 @@ class OnnxNetwork:
         logits, values = zip(*map(self._run, np.array_split(observations, slices)), strict=True)
         return np.concatenate(logits), np.concatenate(values)
 
+    def __reduce__(self) -> tuple[type, tuple[bytes]]:
+        return OnnxNetwork, (self.graph,)
+
     def _run(self, observations: Floats) -> Outputs:
         logits, values = self._session.run(OUTPUTS, {INPUT: observations})
         return logits, values

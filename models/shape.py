@@ -1,12 +1,14 @@
 """Which network suits a game and a budget."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal
 
 from pencilzero.configs.presets import preset
 from pencilzero.envs.core.encoding import Encoding
 from pencilzero.envs.core.game import Game
 
 TYPICAL_MINUTES = 5.0
+TABLES, RESIDUAL = "tables", "residual"
 
 
 def trunk_kind(encoding: Encoding) -> Literal["board", "graph", "dense"]:
@@ -16,7 +18,21 @@ def trunk_kind(encoding: Encoding) -> Literal["board", "graph", "dense"]:
     return "graph" if has_links or len(encoding.places) == 1 else "board"
 
 
-def default_shape(game: Game, minutes: float = TYPICAL_MINUTES) -> dict[str, int]:
+def is_tables(network: Mapping[str, Any]) -> bool:
+    """Whether a stored description is that of a table network."""
+    return network["target"] is None and network["shape"].get("family") == TABLES
+
+
+def default_family(game: Game) -> str:
+    """Tables were the stronger at equal time on every grid that was tried, and need a grid."""
+    return TABLES if trunk_kind(game.encoding) == "board" else RESIDUAL
+
+
+def table_blocks(game: Game) -> int:
+    return 2 if game.encoding.place_count < 100 else 3
+
+
+def residual_shape(game: Game, minutes: float = TYPICAL_MINUTES) -> dict[str, int]:
     """Blocks and width. A larger network plays fewer games, so it pays only in a longer run."""
     growth = (minutes > 30) + (minutes > 180)
     match trunk_kind(game.encoding):

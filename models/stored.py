@@ -1,7 +1,7 @@
 """Networks on disk: checkpoints and ONNX files. Reading one runs no code and needs no torch.
 
 A checkpoint is a safetensors file with the weights, and the same network as an ONNX graph. So
-even a user's own module can play without its code.
+even a user's own module can play without its code. A table network plays from its weights alone.
 """
 
 import hashlib
@@ -16,7 +16,10 @@ import safetensors.numpy
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.formats import check_format
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Of runs and checkpoints. Version 2 has table networks, and boards that grow."""
+EXPORT_VERSION = 1
+"""Of ONNX files, exported weights and data sets."""
 CHECKPOINTS = "checkpoints"
 _GRAPH, _WEIGHTS = "onnx", "weights/"
 
@@ -31,6 +34,7 @@ class StoredNetwork(NamedTuple):
     description: dict[str, Any]
     """`game` (its identity), `network` (its shape) and `progress` (how long it trained)."""
     graph: bytes
+    """Empty for the checkpoint of a table network."""
     weights: Arrays
     """Empty for an ONNX file."""
 
@@ -126,7 +130,7 @@ def _read_onnx(file: Path) -> StoredNetwork:
         description = {entry.key: _json_or_text(entry.value) for entry in entries}
     except (OSError, DecodeError):
         raise Damaged(f"{file} is damaged, or is not an ONNX file") from None
-    check_format(description.get("format_version"), FORMAT_VERSION, file)
+    check_format(description.get("format_version"), EXPORT_VERSION, file)
     if not isinstance(description.get("game"), dict):
         raise Damaged(f"{file} does not name its game; it was not made by `pencilzero export`")
     return StoredNetwork(description, graph, {})

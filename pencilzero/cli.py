@@ -12,9 +12,9 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import resources
 
 from pencilzero import __version__
+from pencilzero.configs import defaults_text
 
 COMMANDS = {
     "train": "train an agent by self-play",
@@ -83,7 +83,7 @@ def _run(command: str, argv: list[str]) -> None:
 
 
 def _parser(command: str) -> argparse.ArgumentParser:
-    defaults = (resources.files("pencilzero.configs") / f"{command}.yaml").read_text("utf-8")
+    defaults = defaults_text(command)
     parser = argparse.ArgumentParser(
         f"pencilzero {command}",
         usage="%(prog)s [key=value ...]",

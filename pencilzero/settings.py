@@ -6,7 +6,6 @@ import os
 import typing
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from importlib import resources
 from typing import Any, TypeVar
 
 import yaml
@@ -14,6 +13,7 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from pencilzero import config_files, overrides
+from pencilzero.configs import defaults_text
 from pencilzero.envs import registry
 from pencilzero.envs.core.errors import UserError, unknown
 from pencilzero.envs.core.game import Game
@@ -21,6 +21,13 @@ from pencilzero.envs.core.options import as_stored
 
 Schema = TypeVar("Schema")
 LARGEST_SEED = 2**32 - 1
+_OTHER_NAMES = {
+    "env": "env.name",
+    "model": "model.family",
+    "search": "search.algorithm",
+    "selfplay.lookahead": "selfplay.td_lambda",
+}
+"""A group's name alone stands for its main choice, and a renamed setting keeps its old name."""
 
 
 @dataclass(kw_only=True)
@@ -38,16 +45,12 @@ class GameSettings:
         options = {key: value for key, value in self.env.items() if key != "name"}
         name = self.env.get("name")
         if stored and (name is None or str(name).lower() == stored["name"]):
-            return registry.remake(stored, **as_stored(stored["options"]) | options)
+            return registry.remake(stored, **options)
         if name is None and self.game_file and len(defined) == 1:
             name = defined[0]
         if name is None:
             raise UserError("name a game, as in env=hex; `pencilzero games` lists them")
         return registry.make(str(name), **options)
-
-
-def defaults_text(command: str) -> str:
-    return (resources.files("pencilzero.configs") / f"{command}.yaml").read_text("utf-8")
 
 
 def from_arguments(
@@ -56,7 +59,7 @@ def from_arguments(
     """Settings from the command line, on top of a user's YAML file."""
     values, linked = _from_file(schema, config_file) if config_file else ({}, set())
     for key, text in map(overrides.split, arguments):
-        key = "env.name" if key.lower() == "env" else _in_lower_case(key)
+        key = _own_name(schema, key)
         values[key] = overrides.read_value(key, text, _kind(schema, key))
         linked.discard(key)
     return from_values(command, schema, values | _resolved(command, values, linked))
@@ -68,7 +71,7 @@ def from_values(command: str, schema: type[Schema], values: Mapping[str, Any]) -
         OmegaConf.structured(schema), yaml.safe_load(defaults_text(command)) or {}
     )
     env = {}
-    for key, value in _leaves(values):
+    for key, value in _leaves(schema, values):
         kind = _kind(schema, key)
         if key.startswith("env."):
             env[key.removeprefix("env.")] = value
@@ -99,16 +102,22 @@ def one_of(key: str, value: str, choices: tuple[str, ...]) -> str:
     return value.lower()
 
 
-def _leaves(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def _leaves(schema: type, values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in values.items():
         key = _in_lower_case(f"{prefix}{name}")
-        if key == "env" and not isinstance(value, Mapping):
-            is_game = isinstance(value, Game)
-            value = {"name": value.name, **value.options} if is_game else {"name": value}
+        if key == "env" and isinstance(value, Game):
+            value = {"name": value.name, **value.options}
         if isinstance(value, Mapping):
-            yield from _leaves(value, f"{key}.")
+            yield from _leaves(schema, value, f"{key}.")
         else:
-            yield key, value
+            yield _own_name(schema, key), value
+
+
+def _own_name(schema: type, key: str) -> str:
+    key = _in_lower_case(key)
+    group = typing.get_type_hints(schema).get(key.partition(".")[0])
+    is_group = dataclasses.is_dataclass(group) or typing.get_origin(group) is dict
+    return _OTHER_NAMES.get(key, key) if is_group else key
 
 
 def _in_lower_case(key: str) -> str:
@@ -161,7 +170,7 @@ def _from_file(schema: type, path: str) -> tuple[dict[str, Any], set[str]]:
     found = config_files.read(path)
     is_stored = found.pop("format_version", None) is not None
     values: dict[str, Any] = {}
-    for key, value in _leaves(found):
+    for key, value in _leaves(schema, found):
         # A run's own config.yaml can start another run, but a run never names code to load.
         if is_stored and key in ("game_file", "model._target_"):
             continue

@@ -30,8 +30,8 @@ def test_options_may_come_before_the_game_and_keep_their_zeros():
         (["env=sim"], (3, 3, 32)),
         (["env=election"], (7, 3, 32)),
         (["env=election", "selfplay.opening_moves=0"], (0, 3, 32)),
-        (["env=pen_soccer"], (8, 4, 16)),
-        (["env=pen_soccer", "budget.minutes=60"], (8, 6, 32)),
+        (["env=pen_soccer", "model=residual"], (8, 4, 16)),
+        (["env=pen_soccer", "model=residual", "budget.minutes=60"], (8, 6, 32)),
         (["env=pen_soccer", "model.width=24"], (8, 4, 24)),
     ],
 )

@@ -27,6 +27,7 @@ from pencilzero.envs.core import (
     option,
     squash,
 )
+from pencilzero.envs.core.compiler import lean
 from pencilzero.envs.geometry.grid import OFF_BOARD, Grid
 from pencilzero.envs.geometry.stones import EMPTY, fill
 from pencilzero.envs.square._neighbours import count_beside
@@ -61,12 +62,12 @@ class Tables(NamedTuple):
     by_line: Table  # [dominoes]: in order along each row, then along each column
 
 
-@compiled
+@lean
 def fits(board: Ints, t: Tables, domino: int) -> bool:
     return board[t.first[domino]] == EMPTY and board[t.second[domino]] == EMPTY
 
 
-@compiled
+@lean
 def is_safe(board: Ints, t: Tables, domino: int) -> bool:
     """Whether no domino of the other direction can cover a cell of this one."""
     flanks = t.flanks[t.direction[domino]]
@@ -91,7 +92,7 @@ def apply(state: Ints, t: Tables, domino: int) -> None:
     end_turn(state)
 
 
-@compiled
+@lean
 def leads(board: Ints, t: Tables, direction: int) -> tuple[int, int]:
     """How many more dominoes fit side by side in this direction, and how many more safe ones."""
     lead = safe_lead = 0

@@ -12,9 +12,11 @@ from pencilzero.envs.core.game import Game, State
 from pencilzero.machine import require_memory
 from pencilzero.mcts.batch import Evaluate
 from pencilzero.mcts.options import SearchOptions
-from pencilzero.mcts.rollout import ROLLOUT_OPTIONS
-from pencilzero.mcts.searcher import Searcher
+from pencilzero.mcts.report import report
+from pencilzero.mcts.rollout import ROLLOUT_OPTIONS, Rollouts
+from pencilzero.mcts.search import Evaluator, Search
 from pencilzero.mcts.tree import bytes_per_node
+from pencilzero.models.tables.network import TableNetwork
 
 _FOREST_BYTES = 256 * 2**20
 _MOST_TREES = 128
@@ -53,24 +55,26 @@ class SearchingAgent(Agent):
             )
             self._trees, nodes = 1, 2 * self._simulations
         require_memory({"the agent's simulations": nodes * bytes_per_node(game)})
-        self._searcher = Searcher(game, options, self._trees, nodes, cache_mb)
+        self._search = Search(game, options, self._trees, nodes, cache_mb)
         self._rng = np.random.default_rng(seed)
         if self.timed:  # load the kernels now, off the clock
             self._warm_up()
 
     @abstractmethod
-    def _run(self, seed: int, deadline: float) -> None: ...
+    def _evaluator(self, seed: int) -> Evaluator: ...
 
-    def _search(self, states: Sequence[State], seed: int | None = None) -> None:
+    def _think(self, states: Sequence[State], seed: int | None = None) -> None:
         deadline = time.perf_counter() + (self._seconds or math.inf)
-        self._searcher.start(states, self._simulations, reuse=self.timed)
-        self._run(int(self._rng.integers(2**32)) if seed is None else seed, deadline)
+        arrays = np.stack([state.array for state in states])
+        self._search.start(arrays, self._simulations, reuse=self.timed)
+        seed = int(self._rng.integers(2**32)) if seed is None else seed
+        self._search.run(self._evaluator(seed), deadline)
 
     def _warm_up(self) -> None:
         if not self.game.initial().is_over:
-            self._searcher.start([self.game.initial()], 1)
-            self._run(0, math.inf)
-            self._searcher.best_actions()
+            self._search.start(np.stack([self.game.initial().array]), 1)
+            self._search.run(self._evaluator(0))
+            self._search.results()
 
     def _choose(self, states: Sequence[State], seeds: Sequence[int] | None) -> list[int]:
         actions = [int(state.legal_actions[0]) for state in states]
@@ -79,28 +83,26 @@ class SearchingAgent(Agent):
         ]
         for first in range(0, len(with_a_choice), self._trees):
             group = with_a_choice[first : first + self._trees]
-            self._search(
+            self._think(
                 [states[index] for index in group], None if seeds is None else seeds[group[0]]
             )
-            for index, action in zip(group, self._searcher.best_actions()):
+            for index, action in zip(group, self._search.results().actions.tolist()):
                 actions[index] = action
         return actions
 
     def _analyze(self, state: State) -> Analysis:
-        self._search([state])
-        report, names, seat = self._searcher.report(), self.game.actions, state.to_move
-        moves = sorted(
-            report.moves, key=lambda m: (m.action != report.line[0], -m.visits, -m.prior)
-        )
+        self._think([state])
+        found, names, seat = report(self._search), self.game.actions, state.to_move
+        moves = sorted(found.moves, key=lambda m: (m.action != found.line[0], -m.visits, -m.prior))
         values = {names[move.action]: move.values[seat] for move in moves if move.values}
         return Analysis(
             priors={names[move.action]: move.prior for move in moves},
             visits={names[move.action]: move.visits for move in moves},
             values=values,
-            value=report.values,
-            line=[names[action] for action in report.line],
+            value=found.values,
+            line=[names[action] for action in found.line],
             proved={names[m.action]: values[names[m.action]] for m in moves if m.is_proved},
-            is_proved=report.is_proved,
+            is_proved=found.is_proved,
         )
 
 
@@ -117,14 +119,15 @@ class NetworkAgent(SearchingAgent):
         self._evaluate = evaluate
         # Several leaves at a time cost a little strength a simulation, and save much time.
         is_long = seconds is not None or (simulations or 0) > _LONG_SEARCH
+        is_batched = is_long and not isinstance(evaluate, TableNetwork)
         options = _AGAINST_OTHERS if game.seats > 1 else SearchOptions()
-        options = options._replace(leaves=_LEAVES if is_long else 1)
+        options = options._replace(leaves=_LEAVES if is_batched else 1)
         # With several leaves, a cache hit changes their order: moves would depend on the past.
-        cache_mb = 0 if is_long and seconds is None else _CACHE_MB
+        cache_mb = 0 if is_batched and seconds is None else _CACHE_MB
         super().__init__(game, 0, simulations, seconds, options, _MOST_TREES, cache_mb)
 
-    def _run(self, seed: int, deadline: float) -> None:
-        self._searcher.run(self._evaluate, deadline)
+    def _evaluator(self, seed: int) -> Evaluator:
+        return self._evaluate
 
 
 class RolloutAgent(SearchingAgent):
@@ -135,5 +138,5 @@ class RolloutAgent(SearchingAgent):
     ) -> None:
         super().__init__(game, seed, simulations, seconds, ROLLOUT_OPTIONS)
 
-    def _run(self, seed: int, deadline: float) -> None:
-        self._searcher.run_rollouts(seed, deadline)
+    def _evaluator(self, seed: int) -> Evaluator:
+        return Rollouts(seed)

@@ -69,7 +69,7 @@ def _onnx_file(settings: Settings, game: Game, stored: StoredNetwork) -> bytes:
     from pencilzero.models.backends import Probe
     from pencilzero.models.building import build_network, load_weights
     from pencilzero.models.exporting import describe, export_onnx
-    from pencilzero.training.replay import random_examples
+    from pencilzero.training.records import random_examples
 
     network = stored.description["network"]
     try:

@@ -11,6 +11,7 @@ from pencilzero.agents import loading
 from pencilzero.agents.base import Agent
 from pencilzero.envs.core.errors import UserError, unknown
 from pencilzero.envs.core.game import Game, State
+from pencilzero.envs.core.move_lists import typed_moves
 from pencilzero.play.record import Record
 from pencilzero.play.terminal import Table
 from pencilzero.settings import LARGEST_SEED, GameSettings, require_within
@@ -35,7 +36,7 @@ def run(settings: Settings) -> None:
     default = ZOO_AGENT if zoo.has_practised(game) else STAND_IN
     opponent = settings.agent or default
     people = _seats(game, settings.seat)
-    record = Record.of(_start(game, settings.difficulty, seed), settings.moves)
+    record = Record.of(_start(game, settings.difficulty, seed), typed_moves(game, settings.moves))
     adviser = default if loading.parse_agent(opponent).kind == "random" else opponent
     with contextlib.ExitStack() as at_the_end:
 

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from pencilzero.envs.core.game import Game
+from pencilzero.envs.core.options import as_stored
 from pencilzero.settings import from_values
-from pencilzero.training import run_folder
+from pencilzero.training.bookkeeping import run_folder
 from pencilzero.training.config import TrainSettings, validate
 
 Settings = TrainSettings
@@ -28,7 +29,7 @@ def train(env: str | Game | dict[str, Any] | None = None, **settings: Any) -> Pa
 
 def run(settings: Settings) -> Path:
     game, folder = _plan(settings)
-    from pencilzero.training.trainer import train_run  # torch is slow to load: check first
+    from pencilzero.training.trainer import train_run  # It is slow to load, so check first.
 
     train_run(game, settings, folder)
     own_game = [f"game_file={settings.game_file}"] if settings.game_file else []
@@ -63,7 +64,7 @@ def _plan(settings: Settings) -> tuple[Game, Path]:
     folder = Path(settings.run_dir).expanduser()
     config = run_folder.read_config(folder)
     if config and "name" not in settings.env:
-        settings.env = config["env"] | settings.env
+        settings.env = as_stored(config["env"]) | settings.env
     return settings.game(), folder
 
 

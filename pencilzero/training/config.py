@@ -5,21 +5,50 @@ import importlib.util
 import math
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from pencilzero.configs.presets import preset
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.machine import usable_cores
 from pencilzero.mcts.options import SearchOptions
-from pencilzero.models.shape import TYPICAL_MINUTES, default_shape
+from pencilzero.models.shape import (
+    RESIDUAL,
+    TABLES,
+    TYPICAL_MINUTES,
+    default_family,
+    is_tables,
+    residual_shape,
+    table_blocks,
+    trunk_kind,
+)
 from pencilzero.models.stored import require_target
 from pencilzero.settings import LARGEST_SEED, GameSettings, one_of, require_within
+from pencilzero.training.records import bytes_per_position
+from pencilzero.training.replay import Window
 
 DEFAULT_MINUTES = 10.0
 LOCAL = "local"
 """The `cluster.address` that starts Ray on this machine."""
+LONGEST_RATING = 20.0
+"""In seconds."""
 _BUFFER_BYTES = 200 * 2**20
+
+
+class Recipe(NamedTuple):
+    """The defaults that differ between the families of networks."""
+
+    simulations: int
+    batch_size: int
+    rate: float
+    window: Window
+
+
+RECIPES = {
+    # Tables play so many games that a position is soon outdated, and is best forgotten.
+    TABLES: Recipe(16, 64, 0.02, Window(share=0.12, least=3000)),
+    RESIDUAL: Recipe(32, 256, 0.015, Window(share=0.4, least=10_000)),
+}
 
 
 @dataclass
@@ -35,6 +64,7 @@ class Budget:
 
 @dataclass
 class Model:
+    family: str
     blocks: int | None
     width: int | None
     _target_: str | None
@@ -43,22 +73,29 @@ class Model:
     def shape(self) -> dict[str, Any]:
         """The network's keyword arguments."""
         sizes = {"blocks": self.blocks, "width": self.width}
+        if self.family == TABLES:
+            return {"family": TABLES, "blocks": self.blocks}
         return {key: size for key, size in sizes.items() if size is not None} | self.args
 
     def take_shape_of(self, network: dict[str, Any]) -> None:
         """Fill what is left open from a stored network's description, and refuse what differs."""
         require_target(network, self._target_)
+        family = TABLES if is_tables(network) else RESIDUAL
+        if self.family not in ("auto", family):
+            raise UserError(f"its model is {family}, not {self.family}")
         for key, value in self.shape().items():
-            if (theirs := network["shape"].get(key)) != value:
+            if value not in (None, theirs := network["shape"].get(key)):
                 raise UserError(f"its model's {key} is {theirs}, not {value}")
-        self.args = dict(network["shape"])
+        self.family, self.args = family, dict(network["shape"])
+        if family == TABLES:
+            del self.args["family"]
         self.blocks, self.width = self.args.pop("blocks", None), self.args.pop("width", None)
 
 
 @dataclass
-class Search:
+class SearchSettings:
     algorithm: str
-    simulations: int
+    simulations: int | None
     proofs: bool
     cache: bool
     reuse: bool
@@ -69,31 +106,23 @@ class Search:
     value_scale: float
 
     def options(self) -> SearchOptions:
-        return SearchOptions(
-            gumbel=self.algorithm == "gumbel",
-            proofs=self.proofs,
-            leaves=self.leaves,
-            noisy=True,
-            c_puct=self.c_puct,
-            noise_share=self.noise,
-            considered=self.considered,
-            value_scale=self.value_scale,
-        )
+        own = {key: value for key, value in vars(self).items() if key in SearchOptions._fields}
+        return SearchOptions(gumbel=self.algorithm == "gumbel", noisy=True, **own)
 
 
 @dataclass
-class SelfPlay:
+class SelfPlaySettings:
     backend: str
     games: int | None
     opening_moves: int | None
     restarts: float
-    lookahead: float
+    td_lambda: float
 
 
 @dataclass
 class Learning:
-    batch_size: int
-    rate: float
+    batch_size: int | None
+    rate: float | None
     weight_decay: float
     replays: float
     buffer: int | None
@@ -103,6 +132,10 @@ class Learning:
 class Rating:
     share: float
     simulations: int
+
+    def last_seconds(self, total: float) -> float:
+        """The time for the last rating of a run that takes so long."""
+        return min(self.share / 2 * total, LONGEST_RATING)
 
 
 @dataclass
@@ -120,10 +153,11 @@ class TrainSettings(GameSettings):
     cores: int | None
     device: str
     deterministic: bool
+    grow: bool
     budget: Budget
     model: Model
-    search: Search
-    selfplay: SelfPlay
+    search: SearchSettings
+    selfplay: SelfPlaySettings
     learning: Learning
     rating: Rating
     cluster: Cluster
@@ -151,7 +185,7 @@ _LIMITS = {
     "selfplay.games": (1, 65_536),
     "selfplay.opening_moves": (0, 10_000),
     "selfplay.restarts": (0, 0.99),
-    "selfplay.lookahead": (0, 1),
+    "selfplay.td_lambda": (0, 1),
     "learning.batch_size": (2, 65_536),
     "learning.rate": (0, math.inf),
     "learning.weight_decay": (0, 1),
@@ -177,6 +211,7 @@ def validate(settings: TrainSettings) -> None:
     settings.selfplay.backend = one_of(
         "selfplay.backend", settings.selfplay.backend, ("auto", "torch", "onnx", "int8")
     )
+    settings.model.family = one_of("model", settings.model.family, ("auto", TABLES, RESIDUAL))
     if settings.model.args and not settings.model._target_:
         raise UserError("model.args are for a module of your own; name it with model._target_")
     if settings.deterministic and settings.budget.minutes is not None:
@@ -203,25 +238,49 @@ def resolve(given: TrainSettings, game: Game) -> TrainSettings:
     """A copy in which nothing is left open."""
     settings = copy.deepcopy(given)
     budget, model, selfplay = settings.budget, settings.model, settings.selfplay
+    learning = settings.learning
     settings.env = {"name": game.name, **game.options}
     settings.cores = 1 if settings.deterministic else settings.cores or usable_cores()
     if not (budget.minutes or budget.games or budget.steps):
         budget.minutes = DEFAULT_MINUTES
-    if model._target_ is None:
-        shape = default_shape(game, budget.minutes or TYPICAL_MINUTES) | model.shape()
+    model.family = _family(settings, game)
+    if model.family == TABLES:
+        model.blocks = model.blocks or table_blocks(game)
+    elif model._target_ is None:
+        shape = residual_shape(game, budget.minutes or TYPICAL_MINUTES) | model.shape()
         model.blocks, model.width = shape["blocks"], shape["width"]
+    recipe = RECIPES[model.family]
+    settings.search.simulations = settings.search.simulations or recipe.simulations
+    learning.batch_size = learning.batch_size or recipe.batch_size
+    learning.rate = recipe.rate if learning.rate is None else learning.rate
+    settings.grow &= model._target_ is None
     if selfplay.games is None:
         # The learner sees a game only when it ends, so long games are played fewer at a time.
         work = game.longest * game.encoding.place_count
-        selfplay.games = 2 ** min(max(int(math.log2(500_000 / work)), 5), 8)
+        games = 2 ** min(max(int(math.log2(500_000 / work)), 5), 8)
+        selfplay.games = games // 4 if model.family == TABLES else games  # They need no batch.
     if selfplay.opening_moves is None:
         usual = 0 if game.has_generator else min(game.longest // 4, 8)
         selfplay.opening_moves = preset(game.name).opening_moves or usual
-    if settings.learning.buffer is None:
-        settings.learning.buffer = min(_BUFFER_BYTES // bytes_per_position(game), 1_000_000)
+    if learning.buffer is None:
+        learning.buffer = min(_BUFFER_BYTES // bytes_per_position(game), 1_000_000)
     return settings
 
 
-def bytes_per_position(game: Game) -> int:
-    """A state, its policy target and its value target, as the buffer keeps them."""
-    return 2 * game.state_size + 2 * len(game.actions) + 4 * game.seats
+def _family(settings: TrainSettings, game: Game) -> str:
+    """Settings that only a residual network can follow make that the choice."""
+    model = settings.model
+    for_residual = {
+        "model._target_": model._target_ is not None,
+        "model.width": model.width is not None,
+        "selfplay.backend": settings.selfplay.backend != "auto",
+        "device": settings.device not in ("auto", "cpu"),
+    }
+    given = [key for key, is_given in for_residual.items() if is_given]
+    if model.family == "auto":
+        return RESIDUAL if given or model.blocks else default_family(game)
+    if model.family == TABLES and trunk_kind(game.encoding) != "board":
+        raise UserError(f"model=tables needs a game on a grid, and {game.name} has none")
+    if model.family == TABLES and given:
+        raise UserError(f"a table network takes no {given[0]}; that is for model=residual")
+    return model.family

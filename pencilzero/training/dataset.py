@@ -10,16 +10,17 @@ from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import MOVER
 from pencilzero.machine import require_memory
-from pencilzero.models.stored import FORMAT_VERSION
-from pencilzero.training import run_folder
-from pencilzero.training.replay import examples_of
-from pencilzero.training.selfplay import Positions
+from pencilzero.models.stored import EXPORT_VERSION
+from pencilzero.training.bookkeeping import run_folder
+from pencilzero.training.records import Positions, examples_of
 
 
 def pack_dataset(game: Game, folder: Path) -> tuple[bytes, int]:
     """The `.npz` file of the positions in a run's buffer, and how many it holds."""
     if not folder.is_dir() or not (saved := run_folder.load_state(folder, print)):
         raise UserError(f"only a run's folder holds self-play positions, and {folder} is not one")
+    if saved.description.get("size"):
+        raise UserError(f"{folder} has only games of a smaller board so far; let it train on")
     positions = Positions(**saved.arrays["buffer"])
     count = len(positions.states)
     row = 4 * int(np.prod(game.encoding.shape)) + 5 * len(game.actions)
@@ -33,6 +34,6 @@ def pack_dataset(game: Game, folder: Path) -> tuple[bytes, int]:
         planes=np.array(game.encoding.planes),
         actions=np.array(game.actions),
         game=np.array(json.dumps(game.identity())),
-        format_version=np.array(FORMAT_VERSION),
+        format_version=np.array(EXPORT_VERSION),
     )
     return file.getvalue(), count

@@ -10,11 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from pencilzero.models.stored import Arrays
-
-_MOMENTUM = 0.9
-_ADAM_SHARE = 0.3
-"""Of the learning rate."""
-_NEWTON_SCHULZ = 3.4445, -4.7750, 2.0315
+from pencilzero.training.learner import ADAM_BETAS, ADAM_SHARE, MOMENTUM, NEWTON_SCHULZ
 
 
 class Optimiser:
@@ -33,7 +29,7 @@ class Optimiser:
             for shape, group in self._matrices.items()
         ]
         self._adam = torch.optim.AdamW(
-            [{"params": self._others}], betas=(0.9, 0.99), weight_decay=0, foreach=True
+            [{"params": self._others}], betas=ADAM_BETAS, weight_decay=0, foreach=True
         )
         self._weight_decay = weight_decay
 
@@ -42,13 +38,13 @@ class Optimiser:
         for group, momentum in zip(self._matrices.values(), self._momenta, strict=True):
             slopes = [torch.zeros_like(w) if w.grad is None else w.grad for w in group]
             gradient = torch.stack([slope.flatten(1) for slope in slopes])
-            momentum.lerp_(gradient, 1 - _MOMENTUM)
-            updates = _orthogonalise(gradient.lerp_(momentum, _MOMENTUM))
+            momentum.lerp_(gradient, 1 - MOMENTUM)
+            updates = _orthogonalise(gradient.lerp_(momentum, MOMENTUM))
             for weight, update in zip(group, updates, strict=True):
                 weight.mul_(1 - rate * self._weight_decay).sub_(
                     update.view(weight.shape), alpha=rate
                 )
-        self._adam.param_groups[0]["lr"] = rate * _ADAM_SHARE
+        self._adam.param_groups[0]["lr"] = rate * ADAM_SHARE
         self._adam.step()
 
     def arrays(self) -> Arrays:
@@ -73,7 +69,7 @@ def _orthogonalise(matrices: Tensor) -> Tensor:
     is_tall = matrices.shape[1] > matrices.shape[2]
     x = matrices.mT if is_tall else matrices
     x = x / (x.norm(dim=(1, 2), keepdim=True) + 1e-12)
-    linear, cubic, quintic = _NEWTON_SCHULZ
+    linear, cubic, quintic = NEWTON_SCHULZ
     for _ in range(5):
         gram = x @ x.mT
         x = torch.baddbmm(

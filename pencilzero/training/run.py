@@ -1,140 +1,117 @@
-"""One start of a run: its parts, set up new or from its folder, and saved there again."""
+"""One start of a run: its learner, buffer and actors, and how far it has come."""
 
-import dataclasses
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from pencilzero import __version__
 from pencilzero.envs.core.game import Game
-from pencilzero.machine import require_memory
-from pencilzero.models import stored
-from pencilzero.models.backends import Probe, choose_device
-from pencilzero.models.building import build_network, load_weights, weights_of
-from pencilzero.models.tracing import to_onnx
-from pencilzero.training import run_folder
-from pencilzero.training.clock import Clock
-from pencilzero.training.config import TrainSettings, bytes_per_position
-from pencilzero.training.crew import Crew, ThreadCrew
-from pencilzero.training.intake import Intake, Totals
-from pencilzero.training.ladder import Ladder
+from pencilzero.models.shape import TABLES
+from pencilzero.models.stored import Arrays
+from pencilzero.models.tables.weights import new_weights
+from pencilzero.training.bookkeeping.clock import Clock
+from pencilzero.training.config import RECIPES, TrainSettings
+from pencilzero.training.growth import Size, Stage, is_drawish, resized, schedule
 from pencilzero.training.learner import Learner
-from pencilzero.training.publisher import Publisher
-from pencilzero.training.replay import ReplayBuffer, random_examples
-from pencilzero.training.run_folder import SavedState
-from pencilzero.training.selfplay import Positions, bytes_per_game
+from pencilzero.training.pool import ActorPool, ThreadPool, Totals
+from pencilzero.training.records import Examples, random_examples
+from pencilzero.training.replay import ReplayBuffer
+from pencilzero.training.selfplay import warm_up
+from pencilzero.training.table_learner import TableLearner
 
-_PROBE_ROWS = 128
+_SAMPLE_ROWS = 128
+
+
+class Origin(NamedTuple):
+    """Where a start begins. With no `size`, that is on the schedule's first board."""
+
+    weights: Arrays | None = None
+    size: Size | None = None
+    seconds: float = 0.0
+    steps: int = 0
+    totals: dict[str, Any] = {}
 
 
 class Run:
-    """`settings` are resolved. A new run begins with `weights`, if there are any."""
+    """`settings` are resolved. `game` is the one asked for, and `stage` has the one played now."""
 
     def __init__(
-        self,
-        game: Game,
-        settings: TrainSettings,
-        folder: Path,
-        saved: SavedState | None,
-        weights: stored.Arrays | None,
-        say: Callable[[str], None],
+        self, game: Game, settings: TrainSettings, origin: Origin, say: Callable[[str], None]
     ) -> None:
-        self.game, self.settings, self.folder = game, settings, folder
-        past: dict[str, Any] = saved.description if saved else {}
-        progress = past.get("progress", {"seconds": 0.0, "steps": 0})
-        self.clock = Clock(progress["seconds"])
-        self._has_saved = False
-        self.rng = np.random.default_rng([settings.seed, progress["steps"]])
-
-        device, model = choose_device(settings.device), settings.model
-        predictor = build_network(game, model.shape(), model._target_, settings.seed)
-        if weights:
-            load_weights(predictor.network, weights)
-        self.learner = Learner(predictor, settings.learning, device)
-        self.buffer = ReplayBuffer(game, settings.learning.buffer or 0)
-        if saved:
-            self.learner.restore(saved.arrays, progress["steps"])
-            self.buffer.restore(Positions(**saved.arrays["buffer"]), past["positions"])
-            self.buffer.drawn = progress["steps"] * settings.learning.batch_size
-        self.ladder = Ladder(game, folder, settings.rating.simulations, past.get("ladder", {}))
-
-        examples = random_examples(game, _PROBE_ROWS, self.rng)
-        backend = settings.selfplay.backend
-        if settings.deterministic:  # nothing may depend on a timing
-            backend = "onnx" if backend == "auto" else backend
-        else:
-            self.learner.choose_precision(examples)
-        probe = self._probe() if len(self.buffer) else Probe(examples.observations, examples.legal)
-        on_ray = settings.cluster.address is not None
-        self.publisher = Publisher(backend, self.learner.snapshot(), probe, device, say, on_ray)
-        self.intake = Intake(self.buffer, Totals(**past.get("totals", {})))
-
-        kind: type[Crew] = ThreadCrew
-        if on_ray:
-            from pencilzero.training.cluster.crew import RayCrew as kind
-        self.crew = kind(game, settings, self.publisher, self.intake, self.rng.spawn(1)[0], say)
-
-    @property
-    def seconds(self) -> float:
-        return self.clock.read()
+        self.game, self.settings, self._say = game, settings, say
+        self.clock = Clock(origin.seconds)
+        self.rng = np.random.default_rng([settings.seed, origin.steps])
+        self._stages = schedule(game, settings)
+        self.stage = self._stages[0]
+        if origin.size is not None:
+            self.stage = Stage(origin.size, resized(game, origin.size), until=0.0)
+        self.buffer = self._new_buffer()
+        self.learner = self._new_learner(origin)
+        kind: type[ActorPool] = ThreadPool
+        if settings.cluster.address is not None:
+            from pencilzero.training.cluster.pool import RayPool as kind
+        self.pool = kind(game, settings, Totals(**origin.totals), self.rng.spawn(1)[0], say)
+        self._before_this_board = self.pool.totals
 
     def progress(self) -> dict[str, Any]:
-        seconds, games = round(self.seconds, 3), self.intake.totals.games
+        seconds, games = round(self.clock.read(), 3), self.pool.totals.games
         return {"seconds": seconds, "games": games, "steps": self.learner.steps}
 
+    def share_used(self) -> float:
+        """Of the budget for learning, which leaves time for the last rating."""
+        budget, progress = self.settings.budget, self.progress()
+        if budget.minutes:
+            total = 60 * budget.minutes
+            progress["seconds"] *= total / (total - self.settings.rating.last_seconds(total))
+        return budget.share_used(**progress)
+
     def publish(self) -> None:
-        self.publisher.publish(self.learner.snapshot(), self._probe())
+        """Hand the learner's newest weights to the actors."""
+        self.pool.publish(self.stage.size, self.learner.network(self._sample), self.buffer)
 
-    def save_state(self) -> None:
-        self.learner.snapshot()  # raises before weights that are not finite can replace good ones
-        description = self._description() | {
-            "positions": self.buffer.total,
-            "totals": dataclasses.asdict(self.intake.totals),
-            "ladder": self.ladder.saved(),
-        }
-        arrays = {**self.learner.arrays(), "buffer": self.buffer.window()._asdict()}
-        run_folder.save_state(self.folder, SavedState(arrays, description), not self._has_saved)
-        self._has_saved = True
+    def warm_up(self) -> None:
+        """Compile the kernels, so that it does not happen on the run's clock."""
+        warm_up(
+            self.stage.game, self.settings.search, self.settings.selfplay, self.pool.weights.network
+        )
+        self.learner.warm_up(self._sample)
 
-    def save_checkpoint(self) -> None:
-        predictor = self.learner.snapshot()
-        graph = to_onnx(predictor, self.game.encoding.shape)
-        network = stored.StoredNetwork(self._description(), graph, weights_of(predictor.network))
-        run_folder.save_checkpoint(self.folder, network)
+    def grow(self, share: float) -> None:
+        """Move to the board that is due, with an empty buffer. It is never a smaller one."""
+        now, then = self.pool.totals, self._before_this_board
+        if self.stage.size and is_drawish(now.games - then.games, now.draws - then.draws):
+            share = max(share, self.stage.until)
+        if share < self.stage.until:
+            return
+        before, places = self.stage, self.stage.game.encoding.place_count
+        self.stage = next(
+            stage
+            for stage in self._stages
+            if share < stage.until and stage.game.encoding.place_count >= places
+        )
+        if self.stage.size != before.size:
+            self._say(f"The board grows to {self.stage.game}.")
+            self.learner.move_to(self.stage.game)
+            self.buffer, self._before_this_board = self._new_buffer(), now
+            self.publish()
 
-    def _description(self) -> dict[str, Any]:
-        model = self.settings.model
-        return {
-            "game": self.game.identity(),
-            "network": {"target": model._target_, "shape": model.shape()},
-            "progress": self.progress(),
-            "seed": self.settings.seed,
-            "made_by": f"pencilzero {__version__}",
-        }
+    def _new_buffer(self) -> ReplayBuffer:
+        window = RECIPES[self.settings.model.family].window
+        return ReplayBuffer(self.stage.game, self.settings.learning.buffer or 0, window)
 
-    def _probe(self) -> Probe:
-        examples = self.buffer.sample(_PROBE_ROWS, self.rng)
-        return Probe(examples.observations, examples.legal)
+    def _new_learner(self, origin: Origin) -> Learner:
+        game, settings, model = self.stage.game, self.settings, self.settings.model
+        if model.family == TABLES:
+            weights = origin.weights or new_weights(game, model.blocks or 0, settings.seed)
+            return TableLearner(game, weights, settings.learning, origin.steps)
+        from pencilzero.training.torch_learner import TorchLearner  # torch is slow to load
 
+        learner = TorchLearner(game, origin.weights, settings, origin.steps, self._say)
+        if not settings.deterministic:  # Then nothing may depend on a timing.
+            learner.choose_precision(self._sample())
+        return learner
 
-def require_room(game: Game, settings: TrainSettings) -> None:
-    """Refuse a run that cannot fit in memory, and name the setting most to blame."""
-    games = (1 + settings.playing_cores) * (settings.selfplay.games or 0)
-    tree, record = bytes_per_game(game, settings.search)
-    blocks, width = settings.model.blocks or 1, settings.model.width or 32
-    # Each block keeps about eight float32 tensors for the backward pass.
-    activations = 32 * blocks * width * game.encoding.place_count
-    # Weights, gradients, momentum, the average and their copies for self-play and saving.
-    weights = 8 * 4 * blocks * 18 * width**2
-    require_memory(
-        {
-            "search.simulations or selfplay.games": games * tree,
-            "selfplay.games": games
-            * (record + settings.search.leaves * activations // (2 * blocks)),
-            "learning.buffer": 3 * (settings.learning.buffer or 0) * bytes_per_position(game),
-            "learning.batch_size or model.width": settings.learning.batch_size * activations,
-            "model.width or model.blocks": weights,
-        }
-    )
+    def _sample(self) -> Examples:
+        if len(self.buffer):
+            return self.buffer.sample(_SAMPLE_ROWS, self.rng)
+        return random_examples(self.stage.game, _SAMPLE_ROWS, self.rng)

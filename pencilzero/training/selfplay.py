@@ -1,138 +1,138 @@
-"""A self-play worker: it knows a game and a network, and nothing of who learns from it."""
+"""Self-play: search, record, move; and at a game's end, turn its values into targets."""
 
 import time
-from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pencilzero.envs.core.compiler import kernel
+from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.layout import Ints
-from pencilzero.mcts.batch import Evaluate, absorb, make_batch
-from pencilzero.mcts.cache import make_cache
-from pencilzero.mcts.tree import bytes_per_node, make_forest
-from pencilzero.training.archive import Archive
-from pencilzero.training.config import Search, SelfPlay, bytes_per_position
-from pencilzero.training.episodes import Plan, advance, begin, make_episodes, seed_thread
+from pencilzero.envs.core.layout import ONGOING, payoff
+from pencilzero.mcts.batch import Evaluate
+from pencilzero.mcts.results import Found, Trees
+from pencilzero.mcts.search import Search, seed_thread
+from pencilzero.mcts.simulation import Floats
+from pencilzero.mcts.tree import OVERLONG, bytes_per_node
+from pencilzero.training.config import SearchSettings, SelfPlaySettings
+from pencilzero.training.openings import Openings
+from pencilzero.training.records import Positions, bytes_per_position
 
-CACHE_MB = 32
-
-
-class Positions(NamedTuple):
-    """Positions with their targets, a row each."""
-
-    states: Ints
-    policies: NDArray[np.uint16]
-    values: NDArray[np.float32]  # by seat
+_CACHE_MB = 16
 
 
-class Edition(NamedTuple):
-    """The learner's weights at one moment. Editions are numbered from 0 at each start."""
-
-    number: int
-    evaluate: Evaluate
-
-
-class Harvest(NamedTuple):
+class GameBatch(NamedTuple):
     """What a stretch of self-play produced, and what it cost."""
 
     games: list[Positions]
-    editions: list[int]  # the one that each game began under
     simulations: int
     evaluations: int
     seconds: float
     network_seconds: float
 
 
-def nodes_per_tree(search: Search) -> int:
-    return (4 if search.reuse else 1) * search.simulations + 2
+class SelfPlay:
+    """Keeps many games going, a tree each. It knows nothing of who learns from them."""
+
+    def __init__(
+        self,
+        game: Game,
+        search: SearchSettings,
+        settings: SelfPlaySettings,
+        rng: np.random.Generator,
+    ) -> None:
+        assert settings.games and search.simulations, "the settings are resolved"
+        self.game, self._settings, self._rng = game, settings, rng
+        self._simulations, self._reuse = search.simulations, search.reuse
+        count, cache_mb = settings.games, _CACHE_MB if search.cache else 0
+        self._search = Search(game, search.options(), count, _nodes_per_tree(search), cache_mb)
+        self._openings = Openings(game, settings, rng)
+        self._records = Positions.blank(game, count, game.longest)
+        self._is_proved = np.zeros((count, game.longest), np.bool_)
+        self._lengths = np.zeros(count, np.int64)
+        seed_thread(int(rng.integers(2**32)))
+        starts = np.stack([self._openings.draw() for _ in range(count)])
+        self._search.start(starts, search.simulations)
+
+    def play(self, network: Evaluate, rounds: int) -> GameBatch:
+        """Play on for some rounds of the search. Each game moves as soon as its search ends."""
+        search, games, began = self._search, [], time.perf_counter()
+        search.simulations = search.evaluations = 0
+        search.network_seconds = 0.0
+        seed_thread(int(self._rng.integers(2**32)))
+        for _ in range(rounds):
+            search.simulate(network)
+            if len(trees := search.finished()) == 0:
+                continue
+            found = search.results(trees)
+            self._record(trees, found)
+            outcomes = search.play(trees, self._actions(found), self._reuse)
+            for row in np.flatnonzero(outcomes != ONGOING).tolist():
+                games.append(self._finish(trees[row], int(outcomes[row])))
+                start = self._openings.draw()[None]
+                search.start(start, self._simulations, trees[row : row + 1])
+        seconds = time.perf_counter() - began
+        return GameBatch(
+            games, search.simulations, search.evaluations, seconds, search.network_seconds
+        )
+
+    def _record(self, trees: Trees, found: Found) -> None:
+        moves = self._lengths[trees]
+        if moves.max() == self.game.longest:
+            raise UserError(OVERLONG)
+        self._records.put((trees, moves), Positions.of(found))
+        self._is_proved[trees, moves] = found.is_proved
+        self._lengths[trees] += 1
+
+    def _actions(self, found: Found) -> NDArray[np.int64]:
+        """PUCT samples from its visits. Gumbel noise has done its own sampling."""
+        if self._search.options.gumbel:
+            return found.actions
+        races = found.policies / self._rng.exponential(size=found.policies.shape)
+        return np.where(found.is_proved, found.actions, races.argmax(axis=1))
+
+    def _finish(self, tree: int, outcome: int) -> Positions:
+        moves = tree, slice(self._lengths[tree])
+        game, self._lengths[tree] = self._records.take(moves), 0
+        to_td_targets(game.values, self._is_proved[moves], outcome, self._settings.td_lambda)
+        self._openings.remember(game.states)
+        return game
 
 
-def bytes_per_game(game: Game, search: Search) -> tuple[int, int]:
+@kernel
+def to_td_targets(
+    values: Floats, is_proved: NDArray[np.bool_], outcome: int, td_lambda: float
+) -> None:
+    """Turn a game's [moves, seats] search values into TD(lambda) targets, from its end back.
+
+    A target is `td_lambda` of the next one, and the rest is the search's value. A proved value is
+    taken as it is, so that a later blunder does not spoil it.
+    """
+    moves, seats = values.shape
+    for seat in range(seats):
+        target = payoff(outcome, seat, seats)
+        for move in range(moves - 1, -1, -1):
+            trust = 0.0 if is_proved[move] else td_lambda
+            values[move, seat] = target = trust * target + (1 - trust) * values[move, seat]
+
+
+def warm_up(
+    game: Game, search: SearchSettings, settings: SelfPlaySettings, network: Evaluate
+) -> None:
+    """Compile every kernel of self-play, with one move of one game."""
+    briefly = replace(search, simulations=1), replace(settings, games=1)
+    SelfPlay(game, *briefly, np.random.default_rng(0)).play(network, rounds=2)
+    to_td_targets(Positions.blank(game, 0).values, np.zeros(0, np.bool_), ONGOING, 0.0)
+
+
+def bytes_per_game(game: Game, search: SearchSettings) -> tuple[int, int]:
     """What each game in progress may need: for its tree, and for its record and observations."""
     observations = 4 * search.leaves * len(game.encoding.planes) * game.encoding.place_count
     record = game.longest * bytes_per_position(game)
-    return nodes_per_tree(search) * bytes_per_node(game), record + observations
+    return _nodes_per_tree(search) * bytes_per_node(game), record + observations
 
 
-class Worker:
-    """Keeps many games going, and evaluates a leaf of each in one batch."""
-
-    def __init__(
-        self, game: Game, search: Search, selfplay: SelfPlay, rng: np.random.Generator
-    ) -> None:
-        assert selfplay.games is not None
-        self._game, self._settings, self._rng = game, selfplay, rng
-        self._options = search.options()
-        self._plan = Plan(search.simulations, search.reuse, selfplay.lookahead)
-        self._forest = make_forest(game, selfplay.games, nodes_per_tree(search))
-        self._cache = make_cache(game, CACHE_MB if search.cache else 0)
-        self._batch = make_batch(game, selfplay.games * search.leaves)
-        self._episodes = make_episodes(game, selfplay.games)
-        self._start = game.initial().array.copy()
-        self._archive = Archive()
-        self._edition = self._simulations = 0
-        self._first_editions = [0] * selfplay.games
-
-    def play(self, edition: Edition, batches: int) -> Harvest:
-        """Play on for a number of batches."""
-        began = time.perf_counter()
-        if edition.number != self._edition:
-            self._edition = edition.number
-            self._cache.clear()
-        seed_thread(int(self._rng.integers(2**32)))
-        parts = self._forest, self._options, self._cache, self._batch
-        observations = self._batch.observations.reshape(-1, *self._game.encoding.shape)
-        games, editions = [], []
-        evaluations, network_seconds = 0, 0.0
-        for _ in range(batches):
-            for game, first_edition in self._replace_finished_games():
-                games.append(game)
-                editions.append(first_edition)
-            if size := advance(self._game.engine, *parts, self._episodes, self._plan):
-                asked = time.perf_counter()
-                logits, values = edition.evaluate(observations[:size])
-                network_seconds += time.perf_counter() - asked
-                absorb(*parts, logits, values)
-                evaluations += size
-        simulations = self._count_new_simulations()
-        seconds = time.perf_counter() - began
-        return Harvest(games, editions, simulations, evaluations, seconds, network_seconds)
-
-    def warm_up(self, edition: Edition) -> None:
-        """Compile the kernels, so that it does not happen on the run's clock."""
-        self.play(edition, batches=1)
-
-    def _count_new_simulations(self) -> int:
-        """Searches under way count too, or long ones would be reported in bursts."""
-        under_way = self._forest.trees["simulations"][~self._episodes.is_over].sum()
-        before = self._simulations
-        self._simulations = int(self._episodes.simulations.sum() + under_way)
-        return self._simulations - before
-
-    def _replace_finished_games(self) -> Iterator[tuple[Positions, int]]:
-        episodes = self._episodes
-        for index in np.flatnonzero(episodes.is_over).tolist():
-            moves = index, slice(episodes.lengths[index])
-            parts = episodes.states, episodes.policies, episodes.values
-            game = Positions(*(part[moves].copy() for part in parts))  # type: ignore[arg-type]
-            if len(game.states):
-                self._archive.add(game.states)
-                yield game, self._first_editions[index]
-            self._first_editions[index] = self._edition
-            begin(self._game.engine, self._forest, episodes, self._plan, index, *self._opening())
-
-    def _opening(self) -> tuple[Ints, int]:
-        """Where the next game starts, and how many random moves it begins with.
-
-        Random moves lead to positions that good play avoids, and that people reach all the time.
-        """
-        rng = self._rng
-        if self._game.has_generator:
-            start = self._game.generate(rng, rng.random()).array.copy()
-        elif self._archive and rng.random() < self._settings.restarts:
-            return self._archive.draw(rng), 1
-        else:
-            start = self._start
-        return start, int(rng.integers((self._settings.opening_moves or 0) + 1))
+def _nodes_per_tree(search: SearchSettings) -> int:
+    return (4 if search.reuse else 1) * (search.simulations or 0) + 2

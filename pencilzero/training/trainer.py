@@ -1,101 +1,135 @@
-"""Train a run from its settings to the end of its budget."""
+"""Start or resume a run in its folder, train it, and say how it ended."""
 
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-
-import torch
 
 from pencilzero.arena.terminal import print_ranking
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
+from pencilzero.models.shape import TABLES
 from pencilzero.storage import own_folder
-from pencilzero.training import run_folder
+from pencilzero.training import loop
+from pencilzero.training.bookkeeping import run_folder, saving
+from pencilzero.training.bookkeeping.display import Display
+from pencilzero.training.bookkeeping.keeper import Bookkeeper
+from pencilzero.training.bookkeeping.ladder import Ladder
 from pencilzero.training.config import TrainSettings, resolve
-from pencilzero.training.crew import WorkerFailed
-from pencilzero.training.display import Display
-from pencilzero.training.loop import Loop
-from pencilzero.training.run import Run, require_room
-from pencilzero.training.warm_start import starting_weights
+from pencilzero.training.memory import require_room
+from pencilzero.training.pool import ActorFailed
+from pencilzero.training.run import Origin, Run
 
 
 def train_run(game: Game, given: TrainSettings, folder: Path) -> None:
     """Start or resume the run in `folder`. Ctrl-C saves it, then raises KeyboardInterrupt."""
     if not game.has_generator and game.initial().is_over:
         raise UserError(f"{game} is over before it begins, so there is nothing to learn")
-    is_new = not any((folder / name).exists() for name in run_folder.STATES)
-    weights = starting_weights(given.init, game, given.model) if given.init and is_new else None
-    if not folder.exists():  # refuse before a folder is made
+    origin = Origin()
+    if given.init and not any((folder / name).exists() for name in run_folder.STATES):
+        from pencilzero.training.warm_start import starting_weights  # torch is slow to load
+
+        origin = Origin(starting_weights(given.init, game, given.model), size={})
+    if not folder.exists():  # Refuse before a folder is made.
         require_room(game, resolve(given, game))
     with own_folder(folder, run_folder.CONFIG, "run"), Display() as display:
-        saved = run_folder.load_state(folder, display.say)
-        if saved:
-            run_folder.require_same_run(folder, saved.description, game, given.model)
+        say = display.say
+        if saved := run_folder.load_state(folder, say):
+            saving.require_same_run(folder, saved, game, given.model)
         settings = resolve(given, game)
         require_room(game, settings)
-        display.say(f"{'Resuming' if saved else 'Training'} {game} in {folder}.")
-        display.say("Getting ready. A first start compiles, which can take a minute.")
-        with _threads((settings.cores or 1) - settings.playing_cores):
-            try:
-                run = Run(game, settings, folder, saved, weights, display.say)
-                _train(run, display)
-            except FloatingPointError as error:
-                raise UserError(
-                    f"training stopped because {error}; the last good checkpoint is kept. "
-                    "Try a lower learning.rate."
-                ) from None
-    if ranking := run.ladder.ranking():
+        say(f"{'Resuming' if saved else 'Training'} {game} in {folder}.")
+        say("Getting ready. A first start compiles, which can take a minute.")
+        rated = saved.description["ladder"] if saved else {}
+        ladder = Ladder(game, folder, settings.rating.simulations, rated)
+        with _threads(settings), _explaining_overflow():
+            if saved:
+                run = saving.resume(game, settings, saved, say)
+            else:
+                run = Run(game, settings, origin, say)
+            _train(run, folder, ladder, display)
+    _require_learning(run, folder)
+    if ranking := ladder.ranking():
         print(f"\nRatings, with networks at {settings.rating.simulations} simulations a move:")
         print_ranking(ranking)
     elif settings.rating.share:
         print("The run was too short to rate itself.")
 
 
-def _train(run: Run, display: Display) -> None:
-    run_folder.write_config(run.folder, run.settings)
-    run_folder.forget_checkpoints_after(run.folder, run.learner.steps)
-    loop = Loop(run, display)
-    loop.save()
-    if loop.share_used() >= 1:
+def _train(run: Run, folder: Path, ladder: Ladder, display: Display) -> None:
+    run.publish()
+    run_folder.write_config(folder, run.settings)
+    run_folder.forget_checkpoints_after(folder, run.learner.steps)
+    books = Bookkeeper(run, folder, ladder, display)
+    books.save()
+    if run.share_used() >= 1:
         display.say("This run has used its budget; give it a larger one to train on.")
         return
+    run.warm_up()
     if run.settings.rating.share:
-        run.ladder.warm_up(run.learner.steps)
-    parameters = sum(weight.numel() for weight in run.learner.snapshot().parameters())
-    precision = "bfloat16" if run.learner.uses_bfloat16 else "float32"
-    with run.crew.hired(), _stop_request() as stop:
-        display.say(
-            f"Self-play begins: {parameters:,} weights, learning in {precision}, "
-            f"on {run.settings.cores} core(s)."
-        )
+        ladder.warm_up(run.learner.steps)
+    with run.pool.ready(), _stop_request() as stop:
+        _announce(run, display.say)
         run.clock.start()
         try:
-            with run.crew.playing():
-                while loop.share_used() < 1 and not stop.is_set():
-                    loop.turn()
-        except WorkerFailed:
-            loop.save()  # the learner is sound, and between two steps
+            loop.train(run, books, stop)
+        except ActorFailed:
+            books.save()  # The learner is sound, and between two steps.
             raise
-        loop.finish(rate=not stop.is_set())
+        books.finish(rate=not stop.is_set())
     if stop.is_set():
-        display.say(f"Saved. The same command with run_dir={run.folder} resumes the run.")
+        display.say(f"Saved. The same command with run_dir={folder} resumes the run.")
         raise KeyboardInterrupt
 
 
+def _announce(run: Run, say: Callable[[str], None]) -> None:
+    model, weights = run.settings.model, run.learner.arrays()["average"].values()
+    board = f" with {run.stage.game}" if run.stage.size else ""
+    say(
+        f"Self-play begins{board}: model={model._target_ or model.family}, "
+        f"{sum(array.size for array in weights):,} weights, "
+        f"learning in {run.learner.precision}, on {run.settings.cores} core(s)."
+    )
+
+
+def _require_learning(run: Run, folder: Path) -> None:
+    learning, totals = run.settings.learning, run.pool.totals
+    if run.learner.steps == 0:
+        needed = round((learning.batch_size or 0) / min(learning.replays, 1))
+        raise UserError(
+            f"the agent in {folder} is untrained: the budget ended after {totals.games:,} games "
+            f"with {run.buffer.total:,} positions, and the first learning step needs {needed:,}; "
+            "the same command with a larger budget goes on from here"
+        )
+    if run.stage.size or run.buffer.drawn == 0:
+        print(f"The budget ended before any learning on {run.game}: it knows only smaller boards.")
+
+
 @contextmanager
-def _threads(learning_threads: int) -> Iterator[None]:
-    threads, interval = torch.get_num_threads(), sys.getswitchinterval()
-    torch.set_num_threads(learning_threads)
-    # A worker needs the GIL for a moment a few times a batch, and must not wait 5 ms each time.
-    sys.setswitchinterval(1e-4)
+def _explaining_overflow() -> Iterator[None]:
     try:
         yield
-    finally:
-        torch.set_num_threads(threads)
-        sys.setswitchinterval(interval)
+    except FloatingPointError as error:
+        raise UserError(
+            f"training stopped because {error}; the last good checkpoint is kept. "
+            "Try a lower learning.rate."
+        ) from None
+
+
+@contextmanager
+def _threads(settings: TrainSettings) -> Iterator[None]:
+    with ExitStack() as restore:
+        # An actor needs the GIL for a moment a few times a round, and must not wait 5 ms each time.
+        restore.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(1e-4)
+        if settings.model.family != TABLES:
+            import torch
+
+            restore.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads((settings.cores or 1) - settings.playing_cores)
+        yield
 
 
 @contextmanager

@@ -61,11 +61,11 @@ def logged():
 @pytest.fixture(scope="session")
 def save_checkpoint(small_game):
     """Give a run a checkpoint with random weights, which differ for odd and even steps."""
-    from pencilzero.models.shape import default_shape
+    from pencilzero.models.shape import residual_shape
     from pencilzero.models.stored import StoredNetwork, checkpoint_path, pack_network
     from pencilzero.models.tracing import fresh_graph
 
-    graphs = [fresh_graph(small_game, default_shape(small_game), seed) for seed in range(2)]
+    graphs = [fresh_graph(small_game, residual_shape(small_game), seed) for seed in range(2)]
 
     def save(run, step):
         progress = {"seconds": 60.0 * step, "games": 10 * step, "steps": step}

@@ -6,9 +6,9 @@ import pencilzero as pz
 from pencilzero.envs.core.errors import UserError
 from pencilzero.models import backends
 from pencilzero.models.building import build_network
-from pencilzero.training.learner import losses
-from pencilzero.training.publisher import Publisher
-from pencilzero.training.replay import random_examples
+from pencilzero.models.choosing import BackendChooser
+from pencilzero.training.records import random_examples
+from pencilzero.training.torch_learner import losses
 
 CPU = torch.device("cpu")
 
@@ -45,10 +45,11 @@ def test_an_inaccurate_back_end_is_passed_over_aloud(monkeypatch):
 
     monkeypatch.setattr(backends, "try_backends", lambda *_: trials)
     monkeypatch.setattr(backends, "build", sabotaged)
-    assert Publisher("auto", predictor, probe, CPU, said.append).backend == "onnx"
+    (chooser := BackendChooser("auto", CPU, said.append)).build(predictor, probe)
+    assert chooser.backend == "onnx"
     assert "uses ONNX Runtime float32 (with ONNX Runtime int8" in said[-1]
     with pytest.raises(UserError, match="not accurate"):
-        Publisher("int8", predictor, probe, CPU, said.append)
+        BackendChooser("int8", CPU, said.append).build(predictor, probe)
 
 
 @pytest.mark.parametrize(("name", "seats"), [("connect4", 2), ("triskelion", 3)])
@@ -86,12 +87,13 @@ def test_white_in_hex_is_played_as_black_on_the_transposed_board():
 
 
 def test_the_network_of_a_map_sees_its_borders():
-    path, star = (pz.make("col", map=text) for text in ("a: b\nb: c\nc: d\n", "a: b c d\n"))
-    predictor, _ = network_and_probe(path)
-    first, second = (
-        predictor(torch.from_numpy(g.initial().observation())[None])[0] for g in (path, star)
-    )
-    assert not torch.allclose(first, second)
+    game = pz.make("col", map="a: b\nb: c\nc: d\n")
+    predictor, _ = network_and_probe(game)
+    seen = torch.from_numpy(game.initial().observation())[None]
+    links = slice(-game.encoding.link_kinds * game.encoding.place_count, None)
+    unlinked = seen.clone()
+    unlinked[:, links] = 0  # Every other plane stays as it is.
+    assert not torch.allclose(predictor(seen)[0], predictor(unlinked)[0], atol=1e-4)
 
 
 def test_illegal_moves_take_no_part_in_the_loss():

@@ -5,13 +5,13 @@ import time
 import pytest
 
 import pencilzero as pz
-from pencilzero.training.metrics import read_metrics
+from pencilzero.training.bookkeeping.metrics import read_metrics
 
 # Saves and reports come so often that a signal is likely to land in one.
 HASTY = """
 from pencilzero.cli import main
-from pencilzero.training import loop
-loop._SAVE_SECONDS, loop._REPORT_SECONDS = 0.3, 0.1
+from pencilzero.training.bookkeeping import keeper
+keeper._SAVE_SECONDS, keeper._REPORT_SECONDS = 0.3, 0.1
 main()
 """
 

@@ -8,17 +8,13 @@ import signal
 import time
 from pathlib import Path
 
-import numpy as np
 import psutil
 import pytest
 
 import pencilzero as pz
 from pencilzero.envs.core.compiler import cache_root
 from pencilzero.models import stored
-from pencilzero.training.intake import Intake, Totals
-from pencilzero.training.metrics import read_metrics
-from pencilzero.training.replay import ReplayBuffer
-from pencilzero.training.selfplay import Harvest, Positions
+from pencilzero.training.bookkeeping.metrics import read_metrics
 
 TUTORIAL = Path(__file__).parents[2] / "docs/your-own-game.md"
 SMALL = "model.blocks=1", "model.width=16", "cores=2", "rating.share=0"
@@ -30,12 +26,6 @@ def ray_settings(tmp_path, monkeypatch):
     monkeypatch.setenv("RAY_worker_niceness", "0")
     monkeypatch.setenv("PENCILZERO_CACHE", str(cache_root()))
     monkeypatch.setenv("HOME", str(tmp_path))
-
-
-def harvest_of(game, editions, moves):
-    widths = game.state_size, len(game.actions), game.seats
-    games = [Positions(*(np.full((moves, n), edition) for n in widths)) for edition in editions]
-    return Harvest(games, editions, 0, 0, 0, 0)
 
 
 def attempts_to_leave():
@@ -76,14 +66,6 @@ def ray_head():
 
 def add_node(cluster, **options):
     return cluster.add_node(num_cpus=1, object_store_memory=100 * 2**20, **options)
-
-
-def test_games_begun_under_old_weights_are_dropped_and_counted():
-    buffer = ReplayBuffer(game := pz.make("nim"), 100)
-    intake = Intake(buffer, Totals())
-    intake.accept(harvest_of(game, [3, 5, 4, 6], moves=1), oldest_edition=5)
-    assert buffer.window().values[:, 0].tolist() == [5, 6]
-    assert (intake.totals.games, intake.totals.stale_games) == (2, 2)
 
 
 @pytest.mark.parametrize(
@@ -173,3 +155,19 @@ def test_a_slow_learner_holds_the_workers_back_and_stale_games_are_dropped(
     *_, last = read_metrics(run)
     assert last["stale_games"] > 0
     assert last["positions"] < 128 * 120 + 10_000
+
+
+@pytest.mark.slow
+@pytest.mark.isolated
+def test_tables_grow_on_a_cluster_and_long_games_are_not_stale(tmp_path, monkeypatch, ray_settings):
+    from pencilzero.training.cluster.pool import RayPool
+
+    monkeypatch.setattr(RayPool, "help_out", lambda _: time.sleep(0.01))  # Only the worker plays.
+    monkeypatch.setattr(RayPool, "publish_seconds", 0.3)
+    monkeypatch.setattr("pencilzero.training.bookkeeping.keeper._REPORT_SECONDS", 0.1)
+    deep = {"search.simulations": 300, "selfplay.games": 8, "budget.games": 60}
+    settings = {"cluster.address": "local", "learning.batch_size": 16, "rating.share": 0}
+    run = pz.train(pz.make("hex", size=9), run_dir=tmp_path / "run", **deep, **settings)
+    *_, last = rows = list(read_metrics(run))
+    assert {row["places"] for row in rows} == {36, 49, 81}
+    assert (last["backend"], last["stale_games"]) == ("compiled", 0)

@@ -3,28 +3,43 @@ import pytest
 import torch
 
 import pencilzero as pz
+from pencilzero.agents.networks import evaluator_of
 from pencilzero.envs.registry import built_in, rules_of
 from pencilzero.models.building import build_network, load_weights
 from pencilzero.models.runtime import OnnxNetwork
+from pencilzero.models.shape import trunk_kind
 from pencilzero.models.stored import checkpoints_of, read_network
-from pencilzero.training.replay import random_examples
+from pencilzero.training.records import random_examples
 
 
-@pytest.mark.parametrize("name", built_in())
-def test_game_trains_exports_and_plays(name, tmp_path, quick_training, cli):
-    game = pz.make(name, **rules_of(name).samples[0])
-    run = pz.train(game, run_dir=tmp_path / "run", **quick_training)
+def small(name):
+    return pz.make(name, **rules_of(name).samples[0])
+
+
+CASES = [(name, "residual") for name in built_in()]
+CASES += [(name, "tables") for name in built_in() if trunk_kind(small(name).encoding) == "board"]
+
+
+@pytest.mark.parametrize(("name", "family"), CASES)
+def test_game_trains_exports_and_plays(name, family, tmp_path, quick_training, cli):
+    game, model = small(name), {"model.family": family, "learning.weight_decay": 0}
+    model |= {"model.width": None} if family == "tables" else {}
+    run = pz.train(game, run_dir=tmp_path / "run", **quick_training | model)
     first, *_, last = map(read_network, checkpoints_of(run))
     assert last.description["progress"]["steps"] == 3
-    assert any(not np.array_equal(first.weights[key], last.weights[key]) for key in last.weights)
 
     cli("export", f"agent={run}", f"out={tmp_path / 'agent.onnx'}")
     predictor = build_network(game, last.description["network"]["shape"], None, seed=1)
     load_weights(predictor.network, last.weights)
+    # Only a gradient moves these: there is no decay, and BatchNorm's statistics are left out.
+    learned = [key for key, _ in predictor.network.named_parameters()]
+    moved = [not np.array_equal(first.weights[key], last.weights[key]) for key in learned]
+    assert np.mean(moved) > 0.8
     observations = random_examples(game, 7, np.random.default_rng(1)).observations
     exported = OnnxNetwork((tmp_path / "agent.onnx").read_bytes())(observations)
-    for found, expected in zip(exported, predictor(torch.from_numpy(observations)), strict=True):
-        np.testing.assert_allclose(found, expected.detach().numpy(), atol=1e-4)
+    for outputs in exported, evaluator_of(last, game)(observations):
+        for found, expected in zip(outputs, predictor(torch.from_numpy(observations)), strict=True):
+            np.testing.assert_allclose(found, expected.detach().numpy(), atol=1e-4)
 
     agent = pz.agent(f"{tmp_path / 'agent.onnx'}@8")
     assert agent.choose(game.initial()) in game.initial().legal_moves()

@@ -43,8 +43,9 @@ def test_the_network_alone_learns_nim(algorithm, tmp_path):
 @pytest.mark.parametrize(
     ("name", "options"), [("hex", {"size": 4}), ("dots_and_boxes", {"rows": 2, "cols": 2})]
 )
-def test_the_network_alone_learns_a_board_game(name, options, tmp_path):
+@pytest.mark.parametrize("model", [{"blocks": 2, "width": 16}, {"family": "tables"}], ids=str)
+def test_the_network_alone_learns_a_board_game(name, options, model, tmp_path):
     game = pz.make(name, **options)
-    run = train(game, tmp_path, 200, model={"blocks": 2, "width": 16}, selfplay={"games": 32})
+    run = train(game, tmp_path, 200, model=model, selfplay={"games": 32})
     agents = {"trained": pz.agent(f"{run}@0"), "random": pz.agent("random", game)}
     assert fmean(points(record, "trained") for record in play_match(game, agents, 100)) > 0.82

@@ -14,10 +14,12 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import pencilzero as pz
 from pencilzero.envs.core.errors import UserError
 from pencilzero.models import stored
+from pencilzero.settings import from_values
 from pencilzero.storage import own_folder
-from pencilzero.training import run_folder
-from pencilzero.training.ladder import Ladder
-from pencilzero.training.metrics import read_metrics
+from pencilzero.training.bookkeeping import run_folder
+from pencilzero.training.bookkeeping.ladder import Ladder
+from pencilzero.training.bookkeeping.metrics import read_metrics
+from pencilzero.training.config import TrainSettings, resolve
 
 DOCS = Path(__file__).parents[2] / "docs/training.md"
 
@@ -78,6 +80,62 @@ def test_another_game_or_network_does_not_resume(train, change, message):
     with pytest.raises(UserError, match=message):
         train(**change)
     assert (train() / "config.yaml").read_text() == config
+
+
+@pytest.mark.parametrize(
+    ("name", "option", "first", "second"),
+    [
+        ("col", "map", "a: b\nb: c\nc: d\n", "a: b c d\n"),
+        ("hackenbush", "picture", "green", "blue_red"),
+    ],
+)
+def test_another_instance_does_not_resume_and_init_is_offered(train, name, option, first, second):
+    file = train({"name": name, option: first}) / "state.safetensors"
+    before = file.read_bytes()
+    with pytest.raises(UserError, match=f"its {option} is .*init="):
+        train({"name": name, option: second}, **{"budget.steps": 9})
+    assert file.read_bytes() == before
+
+
+def test_a_buffer_that_breaks_todays_rules_does_not_resume(train):
+    saved = run_folder.load_state(run := train(), print)
+    saved.arrays["buffer"]["policies"][:] = 1  # As if an edit to the game had forbidden moves.
+    run_folder.save_state(run, saved)
+    with pytest.raises(UserError, match=r"played under other rules.*init="):
+        train(**{"budget.steps": 9})
+
+
+def test_a_run_with_no_learning_step_says_that_it_is_untrained(capsys, train, tmp_path):
+    with pytest.raises(UserError, match=r"is untrained: .* needs 5,000"):
+        train(**{"budget.games": 2, "learning.batch_size": 5000})
+    assert "pencilzero play" not in capsys.readouterr().out
+    assert steps(train()) == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "family"),
+    [
+        ("connect4", {}, "tables"),
+        ("connect4", {"model": "residual"}, "residual"),
+        ("connect4", {"model": {"blocks": 2}}, "residual"),
+        ("connect4", {"selfplay": {"backend": "int8"}}, "residual"),
+        ("col", {}, "residual"),
+        ("nim", {}, "residual"),
+    ],
+)
+def test_the_family_follows_from_the_game_and_the_settings(name, settings, family):
+    assert (
+        resolve(from_values("train", TrainSettings, settings), pz.make(name)).model.family == family
+    )
+
+
+def test_tables_train_and_play_without_torch(spawn, tmp_path):
+    code = (
+        "import sys, pencilzero as pz; "
+        "run = pz.train('connect4', run_dir=sys.argv[1], budget={'steps': 2}); "
+        "agent = pz.agent(run); agent.choose(agent.game.initial()); print('torch' in sys.modules)"
+    )
+    assert spawn("-c", code, tmp_path / "run").stdout.endswith("False\n")
 
 
 @pytest.mark.parametrize("file", ["notes.txt", "config.yaml"])
@@ -183,6 +241,9 @@ def test_multirun_gives_each_job_a_subfolder(cli, arguments, tmp_path):
         ("budget.minutes=-1", "budget.minutes must be at least"),
         ("search.algorithm=uct", "did you mean 'puct'"),
         ("learning.buffer=1000000000", "lower learning.buffer"),
+        ("model=tables", "needs a game on a grid"),
+        ("model=table", "did you mean 'tables'"),
+        ("selfplay.lookahead=2", "selfplay.td_lambda must be from 0 to 1"),
         ("model._target_=no.Such", "model._target_=no.Such"),
     ],
 )

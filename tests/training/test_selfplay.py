@@ -7,24 +7,28 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pencilzero as pz
+from pencilzero.envs.core.layout import WON
 from pencilzero.settings import from_values
 from pencilzero.training.archive import Archive
 from pencilzero.training.config import TrainSettings, resolve
-from pencilzero.training.episodes import POLICY_UNIT
-from pencilzero.training.replay import ReplayBuffer, examples_of
-from pencilzero.training.selfplay import Edition, Positions, Worker
+from pencilzero.training.records import POLICY_UNIT, Positions, examples_of
+from pencilzero.training.replay import ReplayBuffer
+from pencilzero.training.selfplay import SelfPlay, to_td_targets
 
 
-def harvest(game, batches=300, **values):
+def self_play(game, **values):
     settings = resolve(from_values("train", TrainSettings, {"selfplay.games": 8, **values}), game)
-    worker = Worker(game, settings.search, settings.selfplay, np.random.default_rng(0))
+    return SelfPlay(game, settings.search, settings.selfplay, np.random.default_rng(0))
+
+
+def played(game, rounds=300, **values):
     rows = []
 
     def uniform(observations):
         rows.append(len(observations))
         return tuple(np.zeros((rows[-1], n), np.float32) for n in (len(game.actions), game.seats))
 
-    result = worker.play(Edition(0, uniform), batches)
+    result = self_play(game, **values).play(uniform, rounds)
     assert result.evaluations == sum(rows)
     assert result.games
     return result
@@ -50,7 +54,7 @@ def after(state, move):
 )
 def test_targets_are_sound_under_every_switch(switch):
     game = pz.make("dots_and_boxes", rows=2, cols=2)
-    for positions in harvest(game, search=switch).games:
+    for positions in played(game, search=switch).games:
         states = [pz.State(game, array) for array in positions.states]
         for state, following in itertools.pairwise(states):
             assert following in map(state.play, state.legal_moves())
@@ -64,7 +68,7 @@ def test_targets_are_sound_under_every_switch(switch):
 
 def test_forced_moves_are_played_and_not_learned_from():
     game = pz.make("houses")
-    for positions in harvest(game, 600).games:
+    for positions in played(game, 600).games:
         states = [pz.State(game, array) for array in positions.states]
         for state, following in itertools.pairwise(states):
             assert following in [after(state, move) for move in state.legal_moves()]
@@ -87,13 +91,13 @@ def test_the_archive_prefers_what_is_new_and_counts_a_position_once():
 
 
 def test_inherited_visits_are_not_counted_as_simulations():
-    result = harvest(pz.make("hex", size=5), 800, search={"cache": False, "proofs": False})
+    result = played(pz.make("hex", size=5), 800, search={"cache": False, "proofs": False})
     assert 0.85 * result.evaluations < result.simulations < 1.3 * result.evaluations
 
 
 def test_puzzles_train_on_fresh_instances():
     game = pz.make("sudoku", size=4)
-    starts = [pz.State(game, positions.states[0]) for positions in harvest(game, 100).games]
+    starts = [pz.State(game, positions.states[0]) for positions in played(game, 100).games]
     assert game.initial() not in starts
     assert len(set(starts)) > 0.9 * len(starts)
 
@@ -119,16 +123,41 @@ def test_the_buffer_keeps_the_latest_in_order_across_a_restore(sizes, capacity):
         numbers = np.arange(total, total := total + size)[:, None]
         widths = game.state_size, len(game.actions), game.seats
         buffer.add(Positions(*(numbers.repeat(width, axis=1) for width in widths)))
-    restored.restore(buffer.window(), buffer.total)
+    restored.restore(buffer.window(), buffer.total, 0)
     assert buffer.window().values[:, 0].tolist() == list(range(total))[-10:]
     assert restored.window().values[:, 0].tolist() == list(range(total))[-min(10, capacity) :]
     assert restored.total == total
 
 
 def test_simulations_are_counted_while_their_search_goes_on():
-    game, values = pz.make("hex", size=7), {"selfplay.games": 4, "search.cache": False}
-    settings = resolve(from_values("train", TrainSettings, values), game)
-    worker = Worker(game, settings.search, settings.selfplay, np.random.default_rng(0))
-    edition = Edition(0, lambda x: tuple(np.zeros((len(x), n), np.float32) for n in (49, 2)))
-    # The first batch only evaluates the roots.
-    assert [worker.play(edition, 5).simulations for _ in range(3)] == [16, 20, 20]
+    actor = self_play(pz.make("hex", size=7), **{"selfplay.games": 4, "search.cache": False})
+
+    def uniform(rows):
+        return tuple(np.zeros((len(rows), n), np.float32) for n in (49, 2))
+
+    # The first round only evaluates the roots.
+    assert [actor.play(uniform, 5).simulations for _ in range(3)] == [16, 20, 20]
+
+
+@pytest.mark.parametrize(
+    ("td_lambda", "is_proved", "targets"),
+    [
+        (0.0, [False, False, False], [0.2, -0.4, 0.6]),
+        (1.0, [False, False, False], [-1.0, -1.0, -1.0]),
+        (0.5, [False, False, False], [-0.05, -0.3, -0.2]),
+        (0.5, [False, True, False], [-0.1, -0.4, -0.2]),
+    ],
+)
+def test_value_targets_are_td_lambda_and_stop_at_a_proof(td_lambda, is_proved, targets):
+    values = np.array([[0.2, -0.2], [-0.4, 0.4], [0.6, -0.6]], np.float32)
+    to_td_targets(values, np.array(is_proved), WON + 1, td_lambda)
+    assert values[:, 0] == pytest.approx(targets)
+    assert values[:, 1] == pytest.approx(-values[:, 0])
+
+
+@given(st.lists(st.floats(-1, 1, width=32), min_size=1, max_size=30), st.floats(0, 1))
+def test_a_value_target_is_the_weighted_mean_of_all_that_follows(found, td_lambda):
+    values = np.array(found, np.float32)[:, None].copy()
+    to_td_targets(values, np.zeros(len(found), np.bool_), WON, td_lambda)
+    weights = [(1 - td_lambda) * td_lambda**n for n in range(len(found))]
+    assert values[0, 0] == pytest.approx(np.dot(weights, found) + td_lambda ** len(found), abs=1e-5)

@@ -13,16 +13,20 @@ import pytest
 import pencilzero as pz
 from pencilzero.cli import main
 from pencilzero.models import stored
-from pencilzero.training.metrics import read_metrics
-from pencilzero.training.run_folder import load_state
+from pencilzero.training.bookkeeping.metrics import read_metrics
+from pencilzero.training.bookkeeping.run_folder import load_state
 
 SAMPLES = Path(__file__).parent / "samples"
-# One for each trunk.
-GAMES = {"hex": {"size": 3}, "col": {}, "nim": {}}
+RESIDUAL = {"family": "residual", "blocks": 2, "width": 4}
+# One for each residual trunk, and a table network.
+KINDS = {
+    "hex": (("hex", {"size": 3}), RESIDUAL),
+    "col": (("col", {}), RESIDUAL),
+    "nim": (("nim", {}), RESIDUAL),
+    "tables": (("connect4", {}), {"family": "tables", "blocks": 1}),
+}
 TINY = {
     "deterministic": True,
-    "model.blocks": 2,
-    "model.width": 4,
     "search.simulations": 4,
     "selfplay.games": 2,
     "learning.batch_size": 8,
@@ -41,12 +45,11 @@ def answers(agent):
 
 
 def make_samples():
-    for name, options in GAMES.items():
-        folder = SAMPLES / f"version{stored.FORMAT_VERSION}" / name
+    for kind, ((name, options), model) in KINDS.items():
+        folder = SAMPLES / f"version{stored.FORMAT_VERSION}" / kind
         folder.mkdir(parents=True)
-        run = pz.train(
-            pz.make(name, **options), run_dir=folder / "run", **TINY, budget={"steps": STEPS}
-        )
+        game, budget = pz.make(name, **options), {"steps": STEPS}
+        run = pz.train(game, run_dir=folder / "run", model=model, budget=budget, **TINY)
         main(["export", f"agent={run}", f"out={folder / 'export.onnx'}", "weights=false"])
         (folder / "answers.json").write_text(json.dumps(answers(run)))
         spare = *run.glob("events.*"), *run.glob("*previous*"), *run.glob(".*")
@@ -59,12 +62,12 @@ def sample(request, tmp_path):
     return shutil.copytree(request.param, tmp_path / "sample")
 
 
-def test_the_current_version_has_a_sample_for_each_trunk():
+def test_the_current_version_has_a_sample_for_each_kind_of_network():
     networks = [
         stored.read_network(folder / "run")
         for folder in (SAMPLES / f"version{stored.FORMAT_VERSION}").iterdir()
     ]
-    assert len({frozenset(network.weights) for network in networks}) == 3
+    assert len({frozenset(network.weights) for network in networks}) == len(KINDS)
 
 
 def test_run_checkpoint_and_export_answer_as_they_did(sample, cli):

@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import numpy as np
@@ -18,10 +19,10 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import pencilzero as pz
 from pencilzero.envs.core.errors import UserError
 from pencilzero.models import stored
-from pencilzero.training import run_folder
-from pencilzero.training.clock import Clock
-from pencilzero.training.metrics import MetricsLog, read_metrics
-from pencilzero.training.selfplay import Worker
+from pencilzero.training.bookkeeping import run_folder
+from pencilzero.training.bookkeeping.clock import Clock
+from pencilzero.training.bookkeeping.metrics import MetricsLog, read_metrics
+from pencilzero.training.selfplay import SelfPlay
 
 SMALL = "env=nim", "model.width=16", "learning.buffer=5000", "cores=2"
 posix = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
@@ -75,18 +76,18 @@ def test_a_loss_that_is_not_finite_leaves_a_good_state(train):
 
 
 def test_a_worker_that_fails_ends_the_run_with_all_saved(train, monkeypatch):
-    play, workers = Worker.play, []
+    play, workers = SelfPlay.play, []
 
-    def failing(self, edition, batches):
-        workers.append(self)  # the first to play is the learner's own
-        if self is not workers[0] and len(workers) > 50:
+    def failing(self, network, rounds):
+        workers.append(self)
+        if threading.current_thread() is not threading.main_thread() and len(workers) > 200:
             raise RuntimeError("a fault in the rules")
-        return play(self, edition, batches)
+        return play(self, network, rounds)
 
     run = train()
     before = progress(run)
     with monkeypatch.context() as patch, pytest.raises(UserError, match="a fault in the rules"):
-        patch.setattr(Worker, "play", failing)
+        patch.setattr(SelfPlay, "play", failing)
         train(deterministic=False, cores=2, **{"budget.steps": 10**6})
     assert progress(run)["games"] > before["games"]
 
@@ -127,9 +128,9 @@ def test_a_real_disk_fills(tmp_path, refused, train):
 def test_a_run_is_saved_at_least_every_thirty_seconds(train, monkeypatch):
     ticks, saved, save = itertools.count(), [], run_folder.save_state
 
-    def noting(folder, state, *others):
+    def noting(folder, state, **others):
         saved.append(state.description["progress"]["seconds"])
-        save(folder, state, *others)
+        save(folder, state, **others)
 
     monkeypatch.setattr(Clock, "read", lambda _: next(ticks) / 10)
     monkeypatch.setattr(run_folder, "save_state", noting)

@@ -43,7 +43,7 @@ def test_the_zoo_starts_a_smaller_board_with_swap(train):
 
 def test_a_graph_network_starts_a_graph_of_another_size(train):
     run = train(pz.make("sim", vertices=5))
-    model = Model(None, None, None, {})
+    model = Model("auto", None, None, None, {})
     with pytest.raises(UserError, match=r"cannot start from .* its game is sim, not col"):
         starting_weights(str(run), pz.make("col"), model)
     weights = starting_weights(str(run), pz.make("sim", vertices=6), model)

@@ -98,7 +98,7 @@ def kind_of(rules: type[Rules], option: str) -> Any:
 
 @functools.lru_cache(maxsize=64)
 def _game_of(rules: Rules) -> Game:
-    return Game(rules)
+    return registry.build(rules)
 
 
 @functools.lru_cache(maxsize=256)

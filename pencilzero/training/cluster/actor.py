@@ -1,4 +1,4 @@
-"""A self-play worker in a process of its own, perhaps on another machine. It needs no torch."""
+"""An actor in a process of its own, perhaps on another machine. It needs no torch."""
 
 import hashlib
 import os
@@ -16,62 +16,62 @@ from pencilzero.envs import registry
 from pencilzero.envs.core.compiler import cache_root
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
-from pencilzero.models.runtime import OnnxNetwork
 from pencilzero.storage import write_atomically
-from pencilzero.training.config import Search, SelfPlay, TrainSettings
-from pencilzero.training.selfplay import Edition, Harvest, Worker
+from pencilzero.training.actor import Actor, WeightsVersion
+from pencilzero.training.config import SearchSettings, SelfPlaySettings, TrainSettings
+from pencilzero.training.growth import resized
+from pencilzero.training.selfplay import GameBatch, warm_up
 
 CALL_SECONDS = 0.25
 """Long enough that Ray's cost for each call does not count."""
 
 
-class Brief(NamedTuple):
+class ActorConfig(NamedTuple):
     """All that a worker must know of a run. The machines need no shared folder."""
 
     version: str
     game: dict[str, Any]
     game_source: bytes | None
-    search: Search
-    selfplay: SelfPlay
+    search: SearchSettings
+    selfplay: SelfPlaySettings
 
 
-def brief_for(game: Game, settings: TrainSettings) -> Brief:
+def config_for(game: Game, settings: TrainSettings) -> ActorConfig:
     source = None
     if game.name not in registry.built_in():
         module = type(game.rules).__module__
         if not module.startswith(registry.GAME_FILE_MODULE):
             raise UserError(f"a cluster can play {game.name} only if game_file= names its file")
         source = Path(str(sys.modules[module].__file__)).read_bytes()
-    return Brief(__version__, game.identity(), source, settings.search, settings.selfplay)
+    return ActorConfig(__version__, game.identity(), source, settings.search, settings.selfplay)
 
 
-class Actor:
+class RemoteActor:
     def __init__(self) -> None:
         threading.Thread(target=_leave_with, args=[os.getppid()], daemon=True).start()
 
-    def prepare(self, brief: Brief, rng: np.random.Generator, number: int, graph: bytes) -> None:
+    def prepare(
+        self, config: ActorConfig, rng: np.random.Generator, weights: WeightsVersion
+    ) -> None:
         """Not in `__init__`, where Ray would take an error for a death."""
-        if brief.version != __version__:
-            raise UserError(f"a worker has pencilzero {__version__}, not {brief.version}")
-        if brief.game_source is not None:
-            registry.load_game_file(_game_file(brief.game_source))
-        game = registry.remake(brief.game)
-        if difference := game.difference(brief.game):
+        if config.version != __version__:
+            raise UserError(f"a worker has pencilzero {__version__}, not {config.version}")
+        if config.game_source is not None:
+            registry.load_game_file(_game_file(config.game_source))
+        game = registry.remake(config.game)
+        if difference := game.difference(config.game):
             raise UserError(f"the run does not fit a worker's {game.name}: {difference}")
-        self._worker = Worker(game, brief.search, brief.selfplay, rng)
-        self._edition = Edition(number, OnnxNetwork(graph))
-        self._worker.warm_up(self._edition)
-        self._batches = 1
+        self._actor = Actor(game, config.search, config.selfplay, rng)
+        self._weights, self._rounds = weights, 1
+        warm_up(resized(game, weights.size), config.search, config.selfplay, weights.network)
 
-    def play(self, number: int, graph: bytes | None) -> Harvest:
-        """Play on for a moment. The graph comes only with the first call of an edition."""
-        if graph is not None:
-            self._edition = Edition(number, OnnxNetwork(graph))
-        began = time.perf_counter()
-        harvest = self._worker.play(self._edition, self._batches)
-        fitting = self._batches * CALL_SECONDS / (time.perf_counter() - began)
-        self._batches = max(1, min(round(fitting), 2 * self._batches))
-        return harvest
+    def play(self, news: WeightsVersion | None) -> GameBatch:
+        """Play on for a moment. Weights come only with the first call of a version."""
+        self._weights, began = news or self._weights, time.perf_counter()
+        batch = self._actor.play(self._weights, self._rounds)
+        fitting = self._rounds * CALL_SECONDS / (time.perf_counter() - began)
+        self._rounds = max(1, min(round(fitting), 2 * self._rounds))
+        return batch
 
 
 def _leave_with(parent: int) -> None:

@@ -24,7 +24,7 @@ def connected(address: str, local_cpus: int) -> Iterator[None]:
         raise UserError("this process already uses Ray; call ray.shutdown() before training")
     with ExitStack() as stack:
         stack.enter_context(mock.patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0"))
-        # A lost node would print pages of Ray's logs. The crew says it in a line.
+        # A lost node would print pages of Ray's logs. The pool says it in a line.
         stack.enter_context(mock.patch.object(worker, "_worker_logs_enabled", False))
         if address == LOCAL:
             stack.enter_context(loopback_only())

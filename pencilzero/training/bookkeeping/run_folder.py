@@ -11,12 +11,11 @@ import yaml
 
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.formats import check_format
-from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.textfiles import read_text
 from pencilzero.models import stored
 from pencilzero.models.stored import Arrays, Damaged, StoredNetwork
 from pencilzero.storage import replace, write_atomically
-from pencilzero.training.config import Model, TrainSettings
+from pencilzero.training.config import TrainSettings
 
 CONFIG = "config.yaml"
 STATES = "state.safetensors", "state-previous.safetensors"
@@ -84,16 +83,6 @@ def load_state(folder: Path, say: Callable[[str], None]) -> SavedState | None:
         cause = damage[0] if damage else f"{folder / STATES[0]} is missing"
         raise UserError(f"{cause}, so the run cannot resume; its checkpoints can still play")
     return None
-
-
-def require_same_run(folder: Path, description: dict[str, Any], game: Game, model: Model) -> None:
-    """Refuse another game or network. Sizes that are left open take the run's own."""
-    if difference := game.difference(description["game"]):
-        raise UserError(f"cannot resume {folder}: {difference}; name a new run_dir")
-    try:
-        model.take_shape_of(description["network"])
-    except UserError as error:
-        raise UserError(f"cannot resume {folder}: {error}") from None
 
 
 def save_checkpoint(folder: Path, network: StoredNetwork) -> Path:

@@ -1,0 +1,95 @@
+"""A table network's weights: named parts of one array of rows, which an optimiser sweeps whole."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from pencilzero.envs.core.errors import UserError
+from pencilzero.envs.core.game import Game
+from pencilzero.models.tables.rows import WIDTH, Rows, new_rows
+from pencilzero.models.tables.wiring import PATTERN_ROWS, ZONES, wiring_of
+
+MEAN, PEAK, FOCUS = POOLS = range(3)
+"""The ways in which the last layer's cells are pooled for the value."""
+LEAK = 0.1
+"""The ReLUs' slope below zero. Without it, they die while most games are still drawn."""
+
+
+class Weights(NamedTuple):
+    """There is one more layer than there are blocks. No shape depends on the board's size."""
+
+    mixing: Rows  # [layers, WIDTH]: a matrix that every cell applies
+    broadcast: Rows  # [layers, WIDTH]: a matrix from the mean of all cells to each
+    summary: Rows  # [POOLS, WIDTH]: a matrix from each pool to the summary
+    biases: Rows  # [layers + 1]: the last is the summary's
+    taps: Rows  # [blocks, taps]: how much of each feature a cell hears from each neighbour
+    planes: Rows  # [planes]
+    zones: Rows  # [ZONES]
+    policy: Rows  # [layers of the policy map]
+    value: Rows  # [seats]
+    patterns: Rows  # [patterns * PATTERN_ROWS]
+
+
+MATRICES = Weights._fields[:3]
+
+Shapes = Mapping[str, tuple[int, ...]]
+
+
+def shapes_of(game: Game, blocks: int) -> Shapes:
+    wiring = wiring_of(game)
+    shapes = (
+        (blocks + 1, WIDTH),
+        (blocks + 1, WIDTH),
+        (len(POOLS), WIDTH),
+        (blocks + 2,),
+        (blocks, wiring.neighbours.shape[1]),
+        (len(game.encoding.planes),),
+        (ZONES,),
+        (int(wiring.spot_layers.max()) + 1,),
+        (game.seats,),
+        (len(wiring.patterns) * PATTERN_ROWS,),
+    )
+    return {name: (*shape, WIDTH) for name, shape in zip(Weights._fields, shapes, strict=True)}
+
+
+def require_fit(game: Game, arrays: Mapping[str, np.ndarray]) -> None:
+    """Compiled code does not check its indices, so weights from a file are checked here."""
+    found = {name: array.shape for name, array in arrays.items()}
+    if found != shapes_of(game, (found.get("taps") or (0,))[0]):
+        raise UserError(f"the stored weights are not those of a table network for {game}")
+
+
+def zero_weights(shapes: Shapes) -> tuple[Rows, Weights]:
+    """All the rows, and the parts of them by name."""
+    counts = [math.prod(shapes[name][:-1]) for name in Weights._fields]
+    rows = new_rows(sum(counts))
+    parts = np.split(rows, np.cumsum(counts[:-1]))
+    return rows, Weights(*(part.reshape(shapes[n]) for n, part in zip(Weights._fields, parts)))
+
+
+def packed(arrays: Mapping[str, np.ndarray]) -> tuple[Rows, Weights]:
+    """A copy of named arrays, as `zero_weights` lays them out."""
+    rows, weights = zero_weights({name: array.shape for name, array in arrays.items()})
+    for name, part in weights._asdict().items():
+        part[:] = arrays[name]
+    return rows, weights
+
+
+def new_weights(game: Game, blocks: int, seed: int) -> dict[str, np.ndarray]:
+    """Where training begins. The tables start empty, so a pattern never seen says nothing."""
+    shapes, rng = shapes_of(game, blocks), np.random.default_rng(seed)
+    spreads = {
+        "mixing": WIDTH**-0.5,
+        "broadcast": 0.3 * WIDTH**-0.5,
+        "summary": 0.5 * WIDTH**-0.5,
+        "taps": 0.2,
+        "planes": 0.5,
+        "policy": 0.02,
+        "value": 0.02,
+    }
+    return {
+        name: rng.normal(0, spreads.get(name, 0), shape).astype(np.float32)
+        for name, shape in shapes.items()
+    }

@@ -1,0 +1,1 @@
+"""What hangs off the training loop: its clock, saving, logging and rating."""

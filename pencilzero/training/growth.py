@@ -1,0 +1,121 @@
+"""Grow the board: most of a game is learned far more cheaply on smaller boards.
+
+Each step in the size of Hex costs about seven times the compute (Jones 2021, arXiv 2104.03113).
+"""
+
+import dataclasses
+from typing import NamedTuple
+
+from pencilzero.envs.core.errors import UserError
+from pencilzero.envs.core.game import Game
+from pencilzero.envs.core.options import declared_options
+from pencilzero.models.shape import TABLES, trunk_kind
+from pencilzero.training.config import TrainSettings
+
+Size = dict[str, int]
+"""The options in which a smaller board differs from the run's own."""
+
+_STEP = 0.79
+"""Of a side, from one board to the next smaller."""
+_FEWEST_PLACES = 25
+_SMALLEST_TO_GROW = 50
+"""In places. A smaller board is cheap enough as it is."""
+_GAMES_A_PLACE_SQUARED = 8
+"""Times the square of a board's places, the games after which more teach little."""
+_LAST_WEIGHT = 2
+"""The run's own board gets at least so many times the budget of any other."""
+_GAMES_TO_JUDGE = 200
+_SECONDS_A_PLACE = {True: 0.4e-6, False: 4e-6}
+"""A simulation's rough cost on one core, with tables and without. A timing would not resume."""
+
+
+class Stage(NamedTuple):
+    size: Size
+    game: Game
+    until: float
+    """The share of the budget at which it ends."""
+
+
+def resized(game: Game, size: Size) -> Game:
+    return Game(dataclasses.replace(game.rules, **size)) if size else game
+
+
+def schedule(game: Game, settings: TrainSettings) -> list[Stage]:
+    """A smaller board gets the games that it needs, or else an even share of what is left."""
+    sizes = smaller_sizes(game) if settings.grow else []
+    stages, used = [], 0.0
+    for index, size in enumerate(sizes):
+        small = resized(game, size)
+        needed = _GAMES_A_PLACE_SQUARED * small.encoding.place_count**2
+        even_share = (1 - used) / (len(sizes) - index + _LAST_WEIGHT)
+        used += min(_share_for(needed, small, settings), even_share)
+        stages.append(Stage(size, small, used))
+    return [*stages, Stage({}, game, float("inf"))]
+
+
+def is_drawish(games: int, draws: int) -> bool:
+    """A board that is too small for anybody to win on teaches nothing, and is left at once."""
+    return games >= _GAMES_TO_JUDGE and draws > games / 2
+
+
+def smaller_sizes(game: Game) -> list[Size]:
+    """The boards on the way to this one, smallest first. A puzzle has easy instances instead."""
+    places = game.encoding.place_count
+    if game.has_generator or trunk_kind(game.encoding) == "dense" or places < _SMALLEST_TO_GROW:
+        return []
+    sides = {
+        name: value
+        for name, option in declared_options(type(game.rules)).items()
+        if option.changes == "shape" and type(value := getattr(game.rules, name)) is int
+        if any(_places(game, {name: value - less}) not in (0, places) for less in (1, 2))
+    }
+    sizes: list[Size] = []
+    scale = _STEP
+    while scale * max(sides.values(), default=0) > 1:
+        size = _scaled(game, sides, scale)
+        if _FEWEST_PLACES <= _places(game, size) < places:
+            sizes.insert(0, size)
+            places = _places(game, size)
+        scale *= _STEP
+    return sizes
+
+
+def _scaled(game: Game, sides: Size, scale: float) -> Size:
+    """Each side as near to its share as the rules allow, which may want it odd or even."""
+    size = {}
+    for name, value in sides.items():
+        nearest = sorted(range(1, value + 1), key=lambda side: abs(side - scale * value))
+        size[name] = next(side for side in nearest if _places(game, {name: side}))
+    return size
+
+
+def _places(game: Game, size: Size) -> int:
+    """Those of another board, or 0 if the rules refuse it or the network would not carry over."""
+    options = declared_options(type(game.rules))
+    if any(side < (options[name].low or 1) for name, side in size.items()):
+        return 0
+    try:
+        other = resized(game, size)
+    except UserError:
+        return 0
+    is_playable = not other.initial().is_over
+    return other.encoding.place_count if is_playable and _inputs(other) == _inputs(game) else 0
+
+
+def _inputs(game: Game) -> tuple[object, ...]:
+    """What decides the shapes of a network's weights, but for its bias at each place."""
+    encoding = game.encoding
+    features = len(encoding.planes) - encoding.link_kinds * encoding.place_count
+    layers = {layer for spots in encoding.spots or () for layer, _ in spots}
+    unplaced = sum(not spots for spots in encoding.spots or ())
+    links = 0 if encoding.links is None else len(encoding.links)
+    return trunk_kind(encoding), features, max(layers, default=0), unplaced, links, game.seats
+
+
+def _share_for(games: float, game: Game, settings: TrainSettings) -> float:
+    """Roughly how much of the budget so many games take."""
+    positions, learning = games * game.longest / 3, settings.learning
+    simulation = _SECONDS_A_PLACE[settings.model.family == TABLES] * game.encoding.place_count
+    seconds = positions * (settings.search.simulations or 0) * simulation / (settings.cores or 1)
+    steps = positions * learning.replays / (learning.batch_size or 1)
+    return settings.budget.share_used(seconds, round(games), round(steps))

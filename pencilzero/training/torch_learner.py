@@ -1,0 +1,143 @@
+"""Learn any PyTorch module: a residual network, or a user's own."""
+
+import copy
+import math
+import time
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from pencilzero.envs.core.game import Game
+from pencilzero.mcts.batch import Evaluate
+from pencilzero.models.backends import Probe, choose_device
+from pencilzero.models.building import build_network, fitted, load_weights, weights_of
+from pencilzero.models.choosing import BackendChooser
+from pencilzero.models.network import PolicyValueNet, Predictor
+from pencilzero.models.stored import Arrays
+from pencilzero.models.tracing import to_onnx
+from pencilzero.training.config import TrainSettings
+from pencilzero.training.learner import Learner, Losses, Sample
+from pencilzero.training.optimiser import Optimiser
+from pencilzero.training.records import Examples
+
+
+def losses(logits: Tensor, wins: Tensor, legal: Tensor, policies: Tensor, values: Tensor) -> Tensor:
+    """[policy, value] cross-entropies. Illegal moves take no part."""
+    log_priors = logits.masked_fill(~legal, -1e9).log_softmax(dim=1)
+    seats = values.shape[1]
+    if seats == 1:
+        value = functional.binary_cross_entropy_with_logits(wins, (values + 1) / 2)
+    else:
+        value = functional.cross_entropy(wins, (values * (seats - 1) + 1) / seats)
+    return torch.stack([-(policies * log_priors).sum(dim=1).mean(), value])
+
+
+class TorchLearner(Learner):
+    def __init__(
+        self,
+        game: Game,
+        weights: Arrays | None,
+        settings: TrainSettings,
+        steps: int,
+        say: Callable[[str], None],
+    ) -> None:
+        super().__init__(settings.learning, steps)
+        self._model, self._seed = settings.model, settings.seed
+        self._device, backend = choose_device(settings.device), settings.selfplay.backend
+        if settings.deterministic and backend == "auto":  # Nothing may depend on a timing.
+            backend = "onnx"
+        portable = settings.cluster.address is not None
+        self._chooser = BackendChooser(backend, self._device, say, portable)
+        self._take_up(game, self._built(game, weights))
+
+    def choose_precision(self, examples: Examples) -> None:
+        """Learn in bfloat16 where the processor makes that quicker."""
+        has_mkldnn = self._device.type == "cpu" and torch.backends.mkldnn.is_available()
+        if not has_mkldnn or not torch.ops.mkldnn._is_mkldnn_bf16_supported():
+            return
+        buffers = copy.deepcopy(self._network.state_dict())
+        quickest = {"float32": math.inf, "bfloat16": math.inf}
+        for self.precision in ("float32", "bfloat16") * 3:
+            began = time.thread_time()
+            self._losses(examples).sum().backward()
+            took = time.thread_time() - began
+            quickest[self.precision] = min(quickest[self.precision], took)
+        is_quicker = quickest["bfloat16"] < 0.95 * quickest["float32"]
+        self.precision = "bfloat16" if is_quicker else "float32"
+        self._network.load_state_dict(buffers)
+
+    def network(self, sample: Sample) -> Evaluate:
+        examples = sample()
+        network = self._chooser.build(self._averaged(), Probe(*examples[:2]))
+        self.backend = self._chooser.backend
+        return network
+
+    def checkpoint(self, game: Game) -> tuple[bytes, Arrays]:
+        predictor = self._averaged()
+        if game != self._game:
+            predictor = self._built(game, weights_of(self._average), fit=True)
+        return to_onnx(predictor, game.encoding.shape), weights_of(predictor.network)
+
+    def move_to(self, game: Game) -> None:
+        self._take_up(game, self._built(game, weights_of(self._average), fit=True))
+        self._first_step = self.steps  # The new optimiser needs its warm-up.
+
+    def arrays(self) -> dict[str, Arrays]:
+        return {
+            "network": weights_of(self._network),
+            "average": weights_of(self._average),
+            "optimiser": self._optimiser.arrays(),
+        }
+
+    def restore(self, arrays: dict[str, Arrays]) -> None:
+        load_weights(self._network, arrays["network"])
+        load_weights(self._average, arrays["average"])
+        self._optimiser.restore(arrays.get("optimiser", {}))
+
+    def _find_gradient(self, examples: Examples) -> Losses:
+        self._network.zero_grad()
+        parts = self._losses(examples)
+        parts.sum().backward()
+        return Losses(*parts.tolist())
+
+    @torch.no_grad()
+    def _update(self, rate: float, share_of_average: float) -> None:
+        self._optimiser.step(rate)
+        for mean, latest in self._pairs:
+            mean.lerp_(latest, share_of_average) if mean.is_floating_point() else mean.copy_(latest)
+
+    def _built(self, game: Game, weights: Arrays | None, fit: bool = False) -> Predictor:
+        predictor = build_network(game, self._model.shape(), self._model._target_, self._seed)
+        if weights:
+            load_weights(predictor.network, fitted(weights, predictor.network) if fit else weights)
+        return predictor
+
+    def _take_up(self, game: Game, predictor: Predictor) -> None:
+        self._game, self._predictor = game, predictor
+        self._network = copy.deepcopy(predictor.network).to(self._device).train()
+        self._average = copy.deepcopy(self._network)
+        self._optimiser = Optimiser(self._network, self._settings.weight_decay)
+        states = self._average.state_dict(), self._network.state_dict()
+        self._pairs = list(zip(*(state.values() for state in states), strict=True))
+
+    def _averaged(self) -> Predictor:
+        """The averaged network as it is now, on the CPU."""
+        self._predictor.network.load_state_dict(self._average.state_dict())
+        if not all(weight.isfinite().all() for weight in self._predictor.state_dict().values()):
+            raise FloatingPointError("the network's weights are not finite")
+        return self._predictor
+
+    def _losses(self, examples: Examples) -> Tensor:
+        observations, *targets = (torch.from_numpy(part).to(self._device) for part in examples)
+        if observations.ndim == 4 and self._device.type == "cpu" and self._is_ours:
+            observations = observations.contiguous(memory_format=torch.channels_last)
+        with torch.autocast("cpu", torch.bfloat16, enabled=self.precision == "bfloat16"):
+            logits, wins = self._network(observations)
+        return losses(logits.float(), wins.float(), *targets)
+
+    @property
+    def _is_ours(self) -> bool:
+        """A user's module may call `view`, which needs the usual memory layout."""
+        return isinstance(self._network, PolicyValueNet)

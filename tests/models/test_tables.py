@@ -1,0 +1,150 @@
+"""The compiled twin of a table network does what its PyTorch module does."""
+
+import pickle
+from unittest import mock
+
+import numpy as np
+import pytest
+import torch
+
+import pencilzero as pz
+from pencilzero.envs.core.errors import UserError
+from pencilzero.models import stored
+from pencilzero.models.building import build_network, load_weights
+from pencilzero.models.runtime import OnnxNetwork
+from pencilzero.models.tables import module as tables
+from pencilzero.models.tables.network import TableNetwork
+from pencilzero.models.tables.weights import MATRICES, new_weights, packed, shapes_of
+from pencilzero.models.tables.wiring import wiring_of
+from pencilzero.models.tracing import to_onnx
+from pencilzero.training.config import Learning
+from pencilzero.training.learner import ADAM_BETAS, ADAM_SHARE
+from pencilzero.training.optimiser import _orthogonalise
+from pencilzero.training.records import random_examples
+from pencilzero.training.table_learner import TableLearner
+from pencilzero.training.table_optimiser import TableOptimiser
+from pencilzero.training.torch_learner import losses
+
+BLOCKS = 2
+GAMES = {
+    "a focus, and a column of spots": ("connect4", {"rows": 4, "cols": 5}),
+    "hexagons, transposed, and a move off the board": ("hex", {"size": 5, "swap": True}),
+    "places that are not on the board": ("y", {"size": 5}),
+    "many layers, flipped": ("pen_soccer", {"width": 4, "length": 4}),
+    "cells that tie for the peak": ("gomoku", {"size": 13}),
+    "three seats": ("triskelion", {"size": 3}),
+    "a puzzle": ("naval_battle", {}),
+}
+
+
+@pytest.fixture(params=GAMES.values(), ids=list(GAMES))
+def game(request):
+    name, options = request.param
+    return pz.make(name, **options)
+
+
+def arbitrary_weights(game):
+    rng = np.random.default_rng(0)
+    return {
+        name: array + rng.normal(0, 0.05, array.shape).astype(np.float32)
+        for name, array in new_weights(game, BLOCKS, seed=0).items()
+    }
+
+
+def module_with(game, weights):
+    predictor = build_network(game, {"family": "tables", "blocks": BLOCKS}, None, seed=0)
+    load_weights(predictor.network, weights)
+    return predictor
+
+
+def test_the_twin_and_the_graph_answer_as_the_module_does(game):
+    weights = arbitrary_weights(game)
+    observations = random_examples(game, 24, np.random.default_rng(0)).observations
+    predictor = module_with(game, weights)
+    expected = [output.detach().numpy() for output in predictor(torch.from_numpy(observations))]
+    twin = pickle.loads(pickle.dumps(TableNetwork(wiring_of(game), weights)))
+    for network in twin, OnnxNetwork(to_onnx(predictor, game.encoding.shape)):
+        for found, wanted in zip(network(observations), expected, strict=True):
+            assert wanted.std() > 0.01
+            np.testing.assert_allclose(found, wanted, atol=2e-4, rtol=1e-4)
+
+
+def is_clear_of_kinks(module, observations):
+    """A sum within rounding of zero may take either of the ReLU's slopes."""
+    with mock.patch.object(tables, "leaky_relu", wraps=tables.leaky_relu) as relu:
+        module(torch.from_numpy(observations))
+    sums = torch.cat([call.args[0].flatten(1) for call in relu.call_args_list], dim=1)
+    return (sums.abs().amin(dim=1) > 1e-5).numpy()
+
+
+def test_the_twin_finds_the_gradient_that_autograd_does(game):
+    weights, rng = arbitrary_weights(game), np.random.default_rng(0)
+    module, examples = module_with(game, weights).network, random_examples(game, 48, rng)
+    rows = np.flatnonzero(is_clear_of_kinks(module, examples.observations))[:24]
+    examples = examples._make(column[rows] for column in examples)
+    examples.policies[:] = examples.legal * rng.random(examples.legal.shape)
+    examples.policies[:] /= examples.policies.sum(axis=1, keepdims=True)
+    shares = rng.dirichlet(np.ones(max(game.seats, 2)), 24)
+    examples.values[:] = ((shares.shape[1] * shares - 1) / (shares.shape[1] - 1))[:, : game.seats]
+
+    observations, *targets = map(torch.from_numpy, examples)
+    expected = losses(*module(observations), *targets)
+    expected.sum().backward()
+    learner = TableLearner(game, weights, Learning(24, 0.0, 0.0, 1.0, None))
+    assert learner._find_gradient(examples) == pytest.approx(expected.tolist(), rel=1e-4)
+    for name, parameter in module.named_parameters():
+        wanted = parameter.grad.numpy()
+        assert wanted.any()
+        found = getattr(learner.gradient, name)
+        np.testing.assert_allclose(found, wanted, atol=2e-3 * np.abs(wanted).max(), err_msg=name)
+
+
+def test_a_step_is_muon_and_adam_and_leaves_unmet_rows_alone():
+    game, rng, rate = pz.make("connect4"), np.random.default_rng(0), 0.01
+    before, optimiser = arbitrary_weights(game), TableOptimiser(shapes_of(game, BLOCKS), 0.0)
+    (rows, weights), (average, _) = packed(before), packed(before)
+    adam_taps = torch.tensor(before["taps"], requires_grad=True)
+    adam = torch.optim.Adam([adam_taps], rate * ADAM_SHARE, ADAM_BETAS)
+    for step in range(3):
+        slopes = {name: rng.normal(size=a.shape).astype(np.float32) for name, a in before.items()}
+        slopes["patterns"][step::3] = 0
+        unmet = weights.patterns[step::3].copy()
+        optimiser.step(rows, gradient := packed(slopes)[0], rate, average, 1.0)
+        assert not gradient.any()
+        assert np.array_equal(weights.patterns[step::3], unmet)
+        adam_taps.grad = torch.tensor(slopes["taps"])
+        adam.step()
+        for name in MATRICES if step == 0 else ():
+            wanted = before[name] - rate * _orthogonalise(torch.tensor(slopes[name])).numpy()
+            np.testing.assert_allclose(getattr(weights, name), wanted, atol=1e-5)
+    np.testing.assert_allclose(weights.taps, adam_taps.detach(), atol=1e-5)
+    np.testing.assert_allclose(average, rows, atol=1e-6)
+
+
+def test_the_weights_have_the_same_shapes_on_every_board():
+    assert shapes_of(pz.make("hex", size=3), BLOCKS) == shapes_of(pz.make("hex", size=26), BLOCKS)
+
+
+def test_a_cell_hears_just_its_neighbours_on_the_board():
+    triangle, square = wiring_of(pz.make("y", size=3)), wiring_of(pz.make("gomoku", size=5))
+    assert sorted(triangle.neighbours[1]) == [0, 1, 2, 3, 4, 6, 6]
+    assert sorted(square.neighbours[0]) == [0, 1, 5, 6, *[25] * 5]
+
+
+def test_white_in_hex_is_played_as_black_on_the_transposed_board():
+    game = pz.make("hex", size=4)
+    wiring, weights = wiring_of(game), arbitrary_weights(game)
+    white = game.initial().play_all("a2 b4 c1").observation()[None]
+    upright = TableNetwork(wiring._replace(reflecting_plane=-1), weights)(white.mT)[0]
+    found = TableNetwork(wiring, weights)(white)[0]
+    np.testing.assert_allclose(found.reshape(4, 4), upright.reshape(4, 4).T, atol=1e-5)
+
+
+def test_weights_of_the_wrong_shape_are_refused_before_compiled_code_reads_them(tmp_path):
+    game = pz.make("connect4")
+    weights = arbitrary_weights(game)
+    weights["patterns"] = weights["patterns"][:10]
+    network = stored.StoredNetwork({"game": game.identity()}, b"", weights)
+    (tmp_path / "short.safetensors").write_bytes(stored.pack_network(network))
+    with pytest.raises(UserError, match="not those of a table network"):
+        pz.agent(tmp_path / "short.safetensors")

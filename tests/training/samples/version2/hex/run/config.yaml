@@ -1,0 +1,51 @@
+format_version: 2
+env:
+  name: hex
+  swap: false
+  size: 3
+init: null
+seed: 0
+cores: 1
+device: auto
+deterministic: true
+grow: true
+budget:
+  minutes: null
+  games: null
+  steps: 4
+model:
+  family: residual
+  blocks: 2
+  width: 4
+  _target_: null
+  args: {}
+search:
+  algorithm: gumbel
+  simulations: 4
+  proofs: true
+  cache: true
+  reuse: true
+  leaves: 1
+  c_puct: 1.5
+  noise: 0.25
+  considered: 16
+  value_scale: 0.2
+selfplay:
+  backend: auto
+  games: 2
+  opening_moves: 2
+  restarts: 0.5
+  td_lambda: 0.9
+learning:
+  batch_size: 8
+  rate: 1.0
+  weight_decay: 0.02
+  replays: 4.0
+  buffer: 1000000
+rating:
+  share: 0.0
+  simulations: 32
+cluster:
+  address: null
+  workers: null
+  staleness: 8

@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+
+import pencilzero as pz
+from pencilzero.settings import from_values
+from pencilzero.training.config import TrainSettings, resolve
+from pencilzero.training.pool import ThreadPool, Totals
+from pencilzero.training.records import Positions
+from pencilzero.training.replay import ReplayBuffer
+from pencilzero.training.selfplay import GameBatch
+
+GAME = pz.make("nim")
+
+
+def pool_and_buffer(**learning):
+    settings = resolve(from_values("train", TrainSettings, {"learning": learning}), GAME)
+    pool = ThreadPool(GAME, settings, Totals(), np.random.default_rng(0), print)
+    pool.publish({}, None, buffer := ReplayBuffer(GAME, 1000))
+    return pool, buffer
+
+
+def games(count, moves):
+    return GameBatch([Positions.blank(GAME, moves)] * count, 0, 0, 0, 0)
+
+
+def test_games_from_stale_weights_or_another_board_are_dropped():
+    pool, buffer = pool_and_buffer()
+    pool.accept(games(1, moves=5), {})
+    pool.accept(games(2, moves=5), {}, is_stale=True)
+    pool.accept(games(4, moves=5), {"size": 3})
+    assert (len(buffer), pool.totals.games, pool.totals.stale_games) == (5, 1, 2)
+
+
+@pytest.mark.parametrize("batch_size", [16, 8192])
+@pytest.mark.parametrize("replays", [0.01, 0.5, 1, 4])
+def test_actors_wait_only_while_the_learner_has_work(replays, batch_size):
+    pool, buffer = pool_and_buffer(replays=replays, batch_size=batch_size)
+    for _ in range(3):
+        while not pool.is_backed_up:
+            pool.accept(games(1, moves=1000), {})
+        while buffer.backlog(replays) >= batch_size:
+            buffer.drawn += batch_size
+        assert not pool.is_backed_up
