@@ -10,12 +10,10 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from playing import train_quietly
+from playing import score_of, train_quietly
 
 import pencilzero as pz
 from pencilzero import overrides
-from pencilzero.arena.intervals import mean
-from pencilzero.arena.records import points, sets_of
 
 GAMES = {"connect4": {}, "hex": {"size": 7}, "dots_and_boxes": {"rows": 3, "cols": 3}}
 SIMULATIONS, GAMES_A_SEED = 32, 200
@@ -26,8 +24,8 @@ def settings_of(change: str) -> dict[str, Any]:
     return {key: overrides.read_value(key, text, Any) for key, text in pairs}
 
 
-def scores(folder: Path, name: str, change: str, minutes: float, seed: int) -> list[float]:
-    """The changed agent's score in each pair of games."""
+def score(folder: Path, name: str, change: str, minutes: float, seed: int) -> str:
+    """That of the changed agent."""
     game, folder = pz.make(name, **GAMES[name]), folder / f"{name}-{minutes:g}-minutes-seed-{seed}"
     shared = {"budget.minutes": minutes, "rating.share": 0, "seed": seed}
     runs = {
@@ -36,7 +34,7 @@ def scores(folder: Path, name: str, change: str, minutes: float, seed: int) -> l
     }
     agents = {side: f"{run}@{SIMULATIONS}" for side, run in runs.items()}
     results = pz.tournament(agents, games=GAMES_A_SEED, seed=seed, out=folder / f"{change}-match")
-    return [sum(points(each, "changed") for each in pair) / 2 for pair in sets_of(results.games)]
+    return score_of("changed", results)
 
 
 def main() -> None:
@@ -49,11 +47,8 @@ def main() -> None:
     for change in given.changes:
         print(change)
         for name in GAMES:
-            by_seed = (
-                mean(scores(given.folder, name, change, given.minutes, seed))
-                for seed in range(given.seeds)
-            )
-            cells = (f"{s.value:.0%} ({s.low:.0%} to {s.high:.0%})" for s in by_seed)
+            seeds = range(given.seeds)
+            cells = [score(given.folder, name, change, given.minutes, seed) for seed in seeds]
             print(f"  {name:<16}", *cells, sep="  ", flush=True)
 
 

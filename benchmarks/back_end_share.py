@@ -31,9 +31,9 @@ def compare(trained: Trained) -> None:
     size = max(BATCH_SIZES, key=lambda size: median(bare_rate(trained, size) for _ in range(3)))
     bare, shares = [], []
     for _ in range(TURNS):
-        harvest = player.play(SECONDS)
+        batch = player.play(SECONDS)
         bare.append(bare_rate(trained, size))
-        shares.append(harvest.evaluations / harvest.seconds / bare[-1])
+        shares.append(batch.evaluations / batch.seconds / bare[-1])
     print(
         f"{trained.game}: {median(shares):.0%} of the bare {median(bare):,.0f} a second "
         f"(in batches of {size}; self-play's are of {player.settings.selfplay.games})"

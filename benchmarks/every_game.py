@@ -1,4 +1,4 @@
-"""Train each game with the defaults, put its agent in the zoo, and write docs/strength.md.
+"""Train a residual network for each game, put its agent in the zoo, and write docs/strength.md.
 
     python benchmarks/every_game.py FOLDER [GAME ...] --processor "an AMD EPYC (Zen 3)"
 
@@ -50,9 +50,12 @@ VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {"sprouts spots=4": ("sprouts"
 def train_and_measure(row: str, folder: Path) -> measures.Figures:
     name, options = VARIANTS.get(row, (row, {}))
     game, minutes = pz.make(name, **options), LONGER.get(row, MINUTES)
-    agent = str(run := train_quietly(game, folder / "run", budget={"minutes": minutes}))
+    settings = {"model": "residual", "grow": False, "budget.minutes": minutes, "seed": 0}
+    run = train_quietly(game, folder / "run", **settings)
+    agent = str(run)
     if row not in VARIANTS:
-        command = f"pencilzero train env={name} budget.minutes={minutes} seed=0"
+        flags = " ".join(f"{key}={value}".lower() for key, value in settings.items())
+        command = f"pencilzero train env={name} {flags}"
         write_atomically(zoo.FOLDER / f"{name}{zoo.SUFFIX}", packed(game, run, command))
         agent = zoo.NAME
     if game.seats == 1:

@@ -1,6 +1,8 @@
-"""Our self-play without the learner, for the benchmarks that time it."""
+"""What the benchmarks share: quiet runs, scores, and self-play without the learner."""
 
 import contextlib
+import copy
+import functools
 import io
 import time
 from pathlib import Path
@@ -9,19 +11,22 @@ from typing import Any
 import numpy as np
 
 import pencilzero as pz
+from pencilzero.agents.networks import evaluator_of
+from pencilzero.arena.intervals import mean
+from pencilzero.arena.records import points, sets_of
 from pencilzero.envs.core.game import Game
 from pencilzero.mcts.batch import Evaluate
 from pencilzero.models import stored
 from pencilzero.models.runtime import OnnxNetwork, quantise
 from pencilzero.settings import from_values
 from pencilzero.training.config import TrainSettings, resolve
-from pencilzero.training.replay import random_examples
-from pencilzero.training.selfplay import Edition, Harvest, Worker
+from pencilzero.training.records import random_examples
+from pencilzero.training.selfplay import GameBatch, SelfPlay, warm_up
 
-BLOCKS, WIDTH = 4, 32
+RESIDUAL = {"family": "residual", "blocks": 4, "width": 32}
 GAMES = {"connect4": {}, "hex": {"size": 11}}
-EDITION_SECONDS = 5
-"""Training renews the weights every few seconds, and each time the cache starts empty."""
+VERSION_SECONDS = {"residual": 5, "tables": 0.1}
+"""Training renews the weights so often, and each time the cache starts empty."""
 
 
 def train_quietly(game: Game, run: Path, **settings: Any) -> Path:
@@ -30,37 +35,54 @@ def train_quietly(game: Game, run: Path, **settings: Any) -> Path:
         return pz.train(game, run_dir=run, **settings)
 
 
+def score_of(agent: str, results: Any) -> str:
+    """In a tournament of two, with its 95% interval over the pairs of games."""
+    pairs = [sum(points(each, agent) for each in pair) / 2 for pair in sets_of(results.games)]
+    score = mean(pairs)
+    return f"{score.value:.0%} ({max(score.low, 0):.0%} to {min(score.high, 1):.0%})"
+
+
 class Trained:
-    """A network after half a minute of training, which searches deeper than a new one."""
+    """Networks after half a minute of training, which search deeper than new ones."""
 
     def __init__(self, folder: Path, name: str) -> None:
-        self.game, run = pz.make(name, **GAMES[name]), folder / f"{name}-{BLOCKS}x{WIDTH}"
-        if not stored.checkpoints_of(run):
-            shape = {"blocks": BLOCKS, "width": WIDTH}
-            train_quietly(self.game, run, model=shape, budget={"minutes": 0.5})
-        graph = stored.read_network(run).graph
+        self.game, self._folder = pz.make(name, **GAMES[name]), folder
         self.observations = random_examples(self.game, 256, np.random.default_rng(0)).observations
-        self.float32 = OnnxNetwork(graph)
-        self.int8 = OnnxNetwork(quantise(graph, self.observations))
+
+    @functools.cached_property
+    def tables(self) -> Evaluate:
+        return evaluator_of(self._stored({"family": "tables"}), self.game)
+
+    @functools.cached_property
+    def int8(self) -> OnnxNetwork:
+        return OnnxNetwork(quantise(self._stored(RESIDUAL).graph, self.observations))
+
+    def _stored(self, model: dict[str, Any]) -> stored.StoredNetwork:
+        run = self._folder / f"{self.game.name}-{model['family']}"
+        if not stored.checkpoints_of(run):
+            train_quietly(self.game, run, model=model, budget={"minutes": 0.5})
+        return stored.read_network(run)
 
 
 class Player:
-    def __init__(self, game: Game, network: Evaluate, seed: int = 0, **settings: Any) -> None:
-        self.settings = resolve(from_values("train", TrainSettings, settings), game)
-        rng = np.random.default_rng(seed)
-        self._worker = Worker(game, self.settings.search, self.settings.selfplay, rng)
-        self._network, self._seconds = network, 0.0
-        self._worker.warm_up(Edition(0, network))
+    """Self-play with the default settings for its network's family."""
 
-    def play(self, seconds: float) -> Harvest:
+    def __init__(self, game: Game, network: Evaluate, seed: int = 0, **settings: Any) -> None:
+        settings["model.family"] = "residual" if isinstance(network, OnnxNetwork) else "tables"
+        self.settings = resolve(from_values("train", TrainSettings, settings), game)
+        parts = game, self.settings.search, self.settings.selfplay
+        warm_up(*parts, network)
+        self._selfplay = SelfPlay(*parts, np.random.default_rng(seed))
+        self._versions, self._seconds = (network, copy.copy(network)), 0.0
+
+    def play(self, seconds: float) -> GameBatch:
         """Play on for at least so long."""
-        games, editions, counts = [], [], np.zeros(4)
+        games, counts = [], np.zeros(4)
         deadline = time.perf_counter() + seconds
         while time.perf_counter() < deadline:
-            edition = Edition(int(self._seconds / EDITION_SECONDS), self._network)
-            harvest = self._worker.play(edition, 4)
-            games += harvest.games
-            editions += harvest.editions
-            counts += harvest[2:]
-            self._seconds += harvest.seconds
-        return Harvest(games, editions, *counts)
+            version = int(self._seconds / VERSION_SECONDS[self.settings.model.family])
+            batch = self._selfplay.play(self._versions[version % 2], 4)
+            games += batch.games
+            counts += batch[1:]
+            self._seconds += batch.seconds
+        return GameBatch(games, *counts)

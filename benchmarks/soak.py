@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 import psutil
 
-from pencilzero.training.metrics import read_metrics
+from pencilzero.training.bookkeeping.metrics import read_metrics
 
 BUFFER = 100_000
 SETTINGS = "env=connect4", "model.blocks=3", "model.width=32", f"learning.buffer={BUFFER}"

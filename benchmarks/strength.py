@@ -23,7 +23,7 @@ from playing import train_quietly
 
 import pencilzero as pz
 from pencilzero.agents.searching import NetworkAgent
-from pencilzero.models.shape import default_shape
+from pencilzero.models.shape import residual_shape
 from pencilzero.storage import write_atomically
 
 SIMULATIONS = 600
@@ -61,7 +61,7 @@ def peer_errors(results: Results, folder: Path) -> dict[str, float]:
 
     @functools.cache
     def weights() -> Any:
-        return pgx_training.kept_weights(folder / "pgx.npz", PEER_MINUTES, **default_shape(GAME))
+        return pgx_training.kept_weights(folder / "pgx.npz", PEER_MINUTES, **residual_shape(GAME))
 
     def with_mctx() -> Any:
         return functools.partial(pgx_training.choose, weights(), simulations=SIMULATIONS)

@@ -3,9 +3,9 @@
     pip install ".[bench]"
     python benchmarks/throughput.py FOLDER
 
-The games are Connect 4 and Hex 11x11. All sides use 4 blocks of 32, and our default number of
-simulations a move. Our networks are kept in FOLDER. The peers get a process for each core, and pgx
-gets its best batch size.
+The games are Connect 4 and Hex 11x11. As shipped, we use a table network; all other sides use
+4 residual blocks of 32. The peers search as many simulations a move as we do. Our networks are
+kept in FOLDER. The peers get a process for each core, and pgx gets its best batch size.
 """
 
 import multiprocessing
@@ -73,18 +73,18 @@ def ours(players: list[Any]) -> tuple[float, str]:
 
 
 def compare(folder: Path, name: str) -> None:
-    from playing import BLOCKS, WIDTH, Player, Trained  # not in the peers' processes
+    from playing import RESIDUAL, Player, Trained  # not in the peers' processes
 
     trained = Trained(folder, name)
     game = trained.game
-    shipped = [Player(game, trained.int8, core) for core in CORES]
-    plain = [Player(game, trained.float32, core, search={"cache": False}) for core in CORES]
+    shipped = [Player(game, trained.tables, core) for core in CORES]
+    residual = [Player(game, trained.int8, core) for core in CORES]
     simulations = shipped[0].settings.search.simulations
     print(f"{game}, {simulations} simulations, {len(CORES)} core(s)")
-    arguments = name, BLOCKS, WIDTH, simulations
+    arguments = name, RESIDUAL["blocks"], RESIDUAL["width"], simulations
     rates = {
         "pencilzero, as shipped": ours(shipped),
-        "pencilzero, float32, no cache": ours(plain),
+        "pencilzero, model=residual": ours(residual),
         "pgx with mctx": peer(pgx_player, *arguments),
         "OpenSpiel": peer(open_spiel_player, *arguments),
     }

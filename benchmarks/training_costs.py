@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from pencilzero.training.metrics import read_metrics
+from pencilzero.training.bookkeeping.metrics import read_metrics
 
 
 def train(game: str, folder: Path, *settings: str) -> float:

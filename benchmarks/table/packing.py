@@ -6,26 +6,28 @@ import numpy as np
 import onnx
 from onnx import numpy_helper
 
+from pencilzero.agents.networks import evaluator_of
 from pencilzero.envs.core.game import Game
 from pencilzero.models import stored
-from pencilzero.models.runtime import OnnxNetwork, disagreement
-from pencilzero.training.replay import random_examples
+from pencilzero.models.runtime import disagreement
+from pencilzero.training.records import random_examples
 
 _TOLERANCE = 0.01
 
 
 def packed(game: Game, run: Path, command: str) -> bytes:
     """The run's agent in float16, with the command that made it."""
-    description, graph, weights = stored.read_network(run)
-    small = _in_float16(graph)
-    observations, legal, *_ = random_examples(game, 256, np.random.default_rng(0))
-    error = disagreement(OnnxNetwork(small)(observations), OnnxNetwork(graph)(observations), legal)
-    if not max(error) <= _TOLERANCE:
-        raise ValueError(f"{run} does not survive float16: {error}")
+    description, graph, weights = exact = stored.read_network(run)
     halved = {k: a.astype(np.float16) if a.dtype == np.float32 else a for k, a in weights.items()}
     if not all(np.isfinite(array).all() for array in halved.values()):
         raise ValueError(f"{run} has weights that are too large for float16")
-    network = stored.StoredNetwork(description | {"command": command}, small, halved)
+    network = stored.StoredNetwork(
+        description | {"command": command}, graph and _in_float16(graph), halved
+    )
+    observations, legal, *_ = random_examples(game, 256, np.random.default_rng(0))
+    error = disagreement(*(evaluator_of(n, game)(observations) for n in (network, exact)), legal)
+    if not max(error) <= _TOLERANCE:
+        raise ValueError(f"{run} does not survive float16: {error}")
     return stored.pack_network(network)
 
 

@@ -21,8 +21,8 @@ INTRODUCTION = """\
 # Strength
 
 How strong each of the [zoo's](training.md#starting-from-trained-weights) agents is. Each trained
-with the default settings, on two cores of [one of these processors](#processors). Brackets hold 95%
-intervals.
+on two cores of [one of these processors](#processors), with `model=residual grow=false`. Brackets
+hold 95% intervals.
 
     python benchmarks/every_game.py FOLDER [GAME ...]
 

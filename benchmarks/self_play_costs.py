@@ -1,6 +1,6 @@
 """How self-play's time and memory grow with the simulations, the games, the buffer and the cores.
 
-    python benchmarks/growth.py FOLDER
+    python benchmarks/self_play_costs.py FOLDER
 
 It plays Connect 4 with a network that is kept in FOLDER. The cache is off, as its hits would
 flatter the larger searches. Each setting takes turns with the default one. The time includes
@@ -19,9 +19,8 @@ import numpy as np
 from playing import Player, Trained
 
 from pencilzero.machine import resident_megabytes
-from pencilzero.training.intake import Intake, Totals
+from pencilzero.training.records import Positions
 from pencilzero.training.replay import ReplayBuffer
-from pencilzero.training.selfplay import Positions
 
 TURNS, SECONDS, WARM_UP_SECONDS = 7, 0.7, 5
 BUFFER = 100_000
@@ -39,11 +38,10 @@ class Trial:
         gc.collect()
         before = resident_megabytes()
         values["search.cache"] = False
-        self.players = [Player(trained.game, trained.int8, n, **values) for n in range(cores)]
+        self.players = [Player(trained.game, trained.tables, n, **values) for n in range(cores)]
         self._buffer, self._rng = ReplayBuffer(trained.game, buffer), np.random.default_rng(0)
         while len(self._buffer) < buffer:
             self._buffer.add(filling)
-        self._intake = Intake(self._buffer, Totals())
         self.microseconds(WARM_UP_SECONDS)
         self.megabytes = resident_megabytes() - before
 
@@ -51,9 +49,11 @@ class Trial:
         """For each simulation."""
         began, before, simulations = time.perf_counter(), self._buffer.total, 0
         with ThreadPoolExecutor() as pool:
-            for harvest in pool.map(lambda player: player.play(seconds), self.players):
-                self._intake.accept(harvest)
-                simulations += harvest.simulations
+            for batch in pool.map(lambda player: player.play(seconds), self.players):
+                self._buffer.add(
+                    Positions.joined([Positions.blank(self._buffer.game, 0), *batch.games])
+                )
+                simulations += batch.simulations
         learning = self.players[0].settings.learning
         draws = learning.replays * (self._buffer.total - before)
         for _ in range(int(draws / learning.batch_size)):
@@ -63,8 +63,8 @@ class Trial:
 
 def main(folder: Path) -> None:
     trained = Trained(folder, "connect4")
-    first = Player(trained.game, trained.int8)
-    filling = Positions(*map(np.concatenate, zip(*first.play(3).games)))
+    first = Player(trained.game, trained.tables)
+    filling = Positions.joined(first.play(3).games)
     changes = {
         "ten times the simulations": {"search.simulations": 10 * first.settings.search.simulations},
         "ten times the games": {"selfplay.games": 10 * first.settings.selfplay.games},
