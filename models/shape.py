@@ -24,7 +24,7 @@ def is_tables(network: Mapping[str, Any]) -> bool:
 
 
 def default_family(game: Game) -> str:
-    """Tables were the stronger at equal time on every grid that was tried, and need a grid."""
+    """Tables need a grid, and there they nearly always learn more in a minute."""
     return TABLES if trunk_kind(game.encoding) == "board" else RESIDUAL
 
 
