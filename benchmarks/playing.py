@@ -51,17 +51,18 @@ class Trained:
 
     @functools.cached_property
     def tables(self) -> Evaluate:
-        return evaluator_of(self._stored({"family": "tables"}), self.game)
+        return evaluator_of(stored.read_network(self.run({"family": "tables"})), self.game)
 
     @functools.cached_property
     def int8(self) -> OnnxNetwork:
-        return OnnxNetwork(quantise(self._stored(RESIDUAL).graph, self.observations))
+        graph = stored.read_network(self.run(RESIDUAL)).graph
+        return OnnxNetwork(quantise(graph, self.observations))
 
-    def _stored(self, model: dict[str, Any]) -> stored.StoredNetwork:
+    def run(self, model: dict[str, Any]) -> Path:
         run = self._folder / f"{self.game.name}-{model['family']}"
         if not stored.checkpoints_of(run):
             train_quietly(self.game, run, model=model, budget={"minutes": 0.5})
-        return stored.read_network(run)
+        return run
 
 
 class Player:

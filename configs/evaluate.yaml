@@ -1,6 +1,6 @@
 # Who plays, as in 'agents=[runs/hex7@200,minimax:2,random]'. An agent is random, minimax:4,
-# minimax:50ms, rollout:1000, perfect, gtp:COMMAND, or a network: zoo, untrained, or a run,
-# checkpoint or ONNX file, with @600 simulations, @50ms, or @0 for the network alone.
+# minimax:50ms, rollout:1000, perfect, gtp:COMMAND, py:module.Class, or a network: zoo, untrained,
+# or a run, checkpoint or ONNX file, with @600 simulations, @50ms, or @0 for the network alone.
 # NAME=AGENT gives one a short name. gtp(SET-UP; SET-UP)@1s:COMMAND sets up an engine and its time.
 # With no agents, the games that are already in `out` are rated again.
 agents: []

@@ -1,13 +1,14 @@
 """Simulate with a network outside the kernel: gather a batch of leaves, and absorb its answers."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pencilzero.envs.core.compiler import kernel, lean
 from pencilzero.envs.core.engine import Engine, observe
+from pencilzero.envs.core.errors import UserError, wrong_type
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import ONGOING, hash_state
 from pencilzero.mcts.cache import Cache, recall, remember
@@ -31,6 +32,21 @@ class Batch(NamedTuple):
 def make_batch(game: Game, rows: int) -> Batch:
     shape = rows, len(game.encoding.planes), game.encoding.place_count
     return Batch(np.zeros(shape, np.float32), np.zeros(rows, np.int64), np.zeros(rows, np.uint64))
+
+
+def checked_answers(answers: Any, game: Game, rows: int) -> tuple[Floats, Floats]:
+    """The kernel checks no bounds, so it may see only arrays of the right shapes."""
+    try:
+        logits, values = (np.require(part, np.float32, ["C", "A", "W", "E"]) for part in answers)
+    except (TypeError, ValueError):
+        raise wrong_type("a network's answer", "two arrays: logits and values", answers) from None
+    wanted = (rows, len(game.actions)), (rows, game.seats)
+    if (logits.shape, values.shape) != wanted:
+        raise UserError(
+            f"the network gives logits of shape {logits.shape} and values of shape {values.shape}; "
+            f"{rows} positions of {game.name} need {wanted[0]} and {wanted[1]}"
+        )
+    return logits, values
 
 
 @kernel

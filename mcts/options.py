@@ -7,6 +7,7 @@ import yaml
 from pencilzero.configs import defaults_text
 
 _DEFAULTS = yaml.safe_load(defaults_text("train"))["search"]
+ALGORITHMS = "gumbel", "puct"
 
 
 class SearchOptions(NamedTuple):

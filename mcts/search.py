@@ -15,7 +15,7 @@ from pencilzero.envs.core.compiler import kernel
 from pencilzero.envs.core.engine import Engine
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import OUTCOME, Ints
-from pencilzero.mcts.batch import Evaluate, absorb, gather, make_batch
+from pencilzero.mcts.batch import Evaluate, absorb, checked_answers, gather, make_batch
 from pencilzero.mcts.cache import make_cache
 from pencilzero.mcts.inline import simulate_inline
 from pencilzero.mcts.options import SearchOptions
@@ -28,6 +28,7 @@ from pencilzero.models.tables.network import TableNetwork
 
 Evaluator = Evaluate | Rollouts
 
+CACHE_MB = 16
 _PLACES_A_ROUND = 2500
 """In one tree, with a table network: under a millisecond, so that a deadline is kept."""
 
@@ -82,12 +83,12 @@ class Search:
             self.evaluations += simulate_inline(engine, *parts, self._inline, self._active, most)
         elif size := gather(engine, *parts, self._batch, self._active):
             began = time.perf_counter()
-            logits, values = evaluator(
+            answers = evaluator(
                 self._batch.observations[:size].reshape(size, *self.game.encoding.shape)
             )
             self.network_seconds += time.perf_counter() - began
             self.evaluations += size
-            absorb(*parts, self._batch, logits, values)
+            absorb(*parts, self._batch, *checked_answers(answers, self.game, size))
         self.simulations += int(self.forest.trees["simulations"].sum())
 
     def finished(self) -> Trees:
@@ -97,6 +98,13 @@ class Search:
         return conclude(
             self.forest, self.options, np.arange(self._active) if trees is None else trees
         )
+
+    def moves_to_play(self, found: Found, rng: np.random.Generator) -> NDArray[np.int64]:
+        """A noisy PUCT samples from its visits. Gumbel noise has done its own sampling."""
+        if self.options.gumbel or not self.options.noisy:
+            return found.actions
+        races = found.policies / rng.exponential(size=found.policies.shape)
+        return np.where(found.is_proved, found.actions, races.argmax(axis=1))
 
     def play(self, trees: Trees, actions: NDArray[np.int64], reuse: bool) -> Ints:
         """Make a move, and the forced ones after it, and begin to search what follows.
@@ -112,6 +120,11 @@ class Search:
         if isinstance(evaluator, TableNetwork):
             network = evaluator.wiring, evaluator.weights
             self._inline = *network, self._batch.observations[0], new_activations(*network)
+
+
+def nodes_for(simulations: int, reuse: bool) -> int:
+    """The room in a tree that plays move after move."""
+    return (4 if reuse else 1) * simulations + 2
 
 
 @kernel

@@ -1,8 +1,6 @@
 """Make a network from its description: ours, or a module that the user names."""
 
-import sys
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import hydra.errors
@@ -16,6 +14,7 @@ from pencilzero.models.network import PolicyValueNet, Predictor
 from pencilzero.models.shape import is_tables
 from pencilzero.models.stored import Arrays
 from pencilzero.models.tables.module import TableNet
+from pencilzero.user_code import look_in_current_folder
 
 _BY_PLACE = "trunk.position"
 _OFF_THE_BOARD = "heads.unplaced."
@@ -86,9 +85,7 @@ def _users_module(game: Game, arguments: Mapping[str, Any], target: str) -> nn.M
         "actions": len(game.actions),
         "seats": game.seats,
     }
-    # The `pencilzero` command, unlike `python train.py`, does not look in the current folder.
-    if (here := str(Path.cwd())) not in sys.path:
-        sys.path.append(here)
+    look_in_current_folder()
     try:
         # Arguments go to the module as they are: Hydra would run any `_target_` among them.
         module = hydra.utils.instantiate({"_target_": target, "_partial_": True})(

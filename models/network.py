@@ -60,6 +60,11 @@ class Predictor(nn.Module):
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         logits, wins = self.network(observations)
-        if self.seats == 1:
-            return logits, 2 * wins.sigmoid() - 1
-        return logits, (self.seats * wins.softmax(dim=1) - 1) / (self.seats - 1)
+        return logits, to_returns(wins, self.seats)
+
+
+def to_returns(wins: Tensor, seats: int) -> Tensor:
+    """From logits of who wins to each seat's expected return."""
+    if seats == 1:
+        return 2 * wins.sigmoid() - 1
+    return (seats * wins.softmax(dim=1) - 1) / (seats - 1)

@@ -9,10 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pencilzero.agents.base import Agent
+    from pencilzero.agents.batched import search
     from pencilzero.agents.loading import agent
+    from pencilzero.agents.networks import load_module
     from pencilzero.commands.evaluate import tournament
     from pencilzero.commands.train import train
     from pencilzero.envs.core.game import Game, State
+    from pencilzero.envs.core.vector import vector_env
     from pencilzero.envs.registry import games, make
     from pencilzero.play.rl import aec_env, gym_env
     from pencilzero.solvers.solve import solve
@@ -25,10 +28,13 @@ _HOMES = {
     "agent": "agents.loading",
     "games": "envs.registry",
     "gym_env": "play.rl",
+    "load_module": "agents.networks",
     "make": "envs.registry",
+    "search": "agents.batched",
     "solve": "solvers.solve",
     "tournament": "commands.evaluate",
     "train": "commands.train",
+    "vector_env": "envs.core.vector",
 }
 __all__ = [
     "Agent",
@@ -38,10 +44,13 @@ __all__ = [
     "agent",
     "games",
     "gym_env",
+    "load_module",
     "make",
+    "search",
     "solve",
     "tournament",
     "train",
+    "vector_env",
 ]
 __version__ = "0.1.0"
 

@@ -71,11 +71,7 @@ class Game:
             raise wrong_type("difficulty", "a number from 0 to 1", difficulty)
         if not 0 <= difficulty <= 1:
             raise UserError(f"difficulty must be from 0 to 1, not {difficulty}")
-        try:
-            rng = np.random.default_rng(seed)
-        except (TypeError, ValueError):
-            raise wrong_type("seed", "a whole number from 0, or a NumPy Generator", seed) from None
-        return State(self, self.rules.generate(rng, difficulty))
+        return State(self, self.rules.generate(generator_of(seed), difficulty))
 
     def action(self, move: str) -> int:
         """A move's place in `actions`. Letter case does not matter."""
@@ -150,8 +146,7 @@ class State:
 
     def __init__(self, game: Game, array: Ints, action: int = NO_ACTION) -> None:
         """The state that `array` holds or, given a legal action, the one that follows it."""
-        if not isinstance(game, Game):
-            raise wrong_type("game", "a Game, from pz.make", game)
+        require_game(game)
         engine, entry = game._linked
         if not _is_index(action, NO_ACTION, engine.action_count):
             raise wrong_type("action", "a place in game.actions", action)
@@ -270,6 +265,19 @@ class State:
     def _repr_svg_(self) -> str:
         """The picture, for a Jupyter notebook. The renderer is a layer above, so it loads late."""
         return importlib.import_module("pencilzero.play.svg").to_svg(self.picture())
+
+
+def require_game(game: object) -> None:
+    if not isinstance(game, Game):
+        raise wrong_type("game", "a Game, from pz.make", game)
+
+
+def generator_of(seed: Any) -> np.random.Generator:
+    """NumPy decides what a seed may be."""
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise wrong_type("seed", "a whole number from 0, or a NumPy Generator", seed) from None
 
 
 def returns_of(outcome: int, seats: int) -> tuple[float, ...]:

@@ -11,7 +11,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from pencilzero.envs.core.errors import UserError, wrong_type
-from pencilzero.envs.core.game import Game, State
+from pencilzero.envs.core.game import Game, State, generator_of
 
 RESIGNATION = "the engine resigned"
 """The message of the one error with which an agent loses a game without having failed."""
@@ -128,11 +128,7 @@ def with_recipe(agent: Agent, recipe: Callable[[], Agent]) -> Agent:
 
 
 def require_seed(seed: Any) -> None:
-    """NumPy decides what a seed may be."""
-    try:
-        np.random.default_rng(seed)
-    except (TypeError, ValueError):
-        raise wrong_type("a seed", "a whole number from 0", seed) from None
+    generator_of(seed)
 
 
 def _made_again(recipe: Callable[[], Agent]) -> Agent:

@@ -3,20 +3,27 @@
 Each kind of agent is imported only when it is asked for, so that baselines start quickly.
 """
 
+import copy
 import functools
 import os
 import re
+import sys
 import tempfile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
+
+import numpy as np
 
 from pencilzero import zoo
 from pencilzero.agents.base import Agent, require_seed, with_recipe
 from pencilzero.envs.core.errors import UserError, unknown, wrong_type
-from pencilzero.envs.core.game import Game
+from pencilzero.envs.core.game import Game, require_game
 from pencilzero.envs.registry import remake
 
-NAMED = "random", "minimax", "rollout", "perfect", "untrained", "zoo", "gtp"
+if TYPE_CHECKING:
+    from torch.nn import Module
+
+NAMED = "random", "minimax", "rollout", "perfect", "untrained", "zoo", "gtp", "py"
 _NAMED_NETWORKS = "untrained", "zoo"
 DEFAULT_SIMULATIONS = 200
 MOST_SIMULATIONS = 10_000_000
@@ -36,7 +43,7 @@ class Effort(NamedTuple):
 
 
 class Spec(NamedTuple):
-    """A parsed agent. `kind` is one of NAMED, or "file"; `source` is a path or a command."""
+    """A parsed agent. `kind` is one of NAMED, or "file"; `source` is a path, command or class."""
 
     kind: str
     effort: Effort = Effort()
@@ -65,6 +72,8 @@ def parse_agent(text: str) -> Spec:
     match name.lower():
         case "random" | "perfect" if not argument:
             return Spec(name.lower())
+        case "py" if re.fullmatch(r"\w+(\.\w+)+", argument):
+            return Spec("py", source=argument)
         case "minimax":
             return Spec("minimax", _effort(text, argument or "50ms", 1, MOST_DEPTH))
         case "rollout":
@@ -75,6 +84,8 @@ def parse_agent(text: str) -> Spec:
     if source.lower() not in _NAMED_NETWORKS and not _exists(source):
         if re.match(r"gtp([(@:]|$)", text, re.I):
             raise UserError(f"write gtp:COMMAND, or gtp(SET-UP; SET-UP)@1s:COMMAND, not {text!r}")
+        if name.lower() == "py":
+            raise UserError(f"write py:module.Class, not {text!r}")
         if re.search(r"[/\\.]", source):
             raise UserError(f"there is no run, checkpoint or ONNX file at {source}")
         if source.lower() in ("minimax", "rollout"):
@@ -101,15 +112,32 @@ def stored_game(text: str) -> dict[str, Any] | None:
     return read_description(Path(spec.source))["game"]
 
 
-def agent(description: str | os.PathLike[str], game: Game | None = None, seed: int = 0) -> Agent:
-    """Load an agent. `game` may be left out when the agent's files name it."""
-    if not isinstance(description, str | os.PathLike):
-        raise wrong_type(
-            "an agent's description", "text such as 'minimax:4', or a path", description
-        )
-    if not isinstance(game, Game | None):
-        raise wrong_type("game", "a Game, from pz.make", game)
+def is_module(value: object) -> "TypeGuard[Module]":
+    """Nobody holds a torch module before torch is imported, so this need not import it."""
+    return "torch" in sys.modules and isinstance(value, sys.modules["torch"].nn.Module)
+
+
+def agent(
+    description: "str | os.PathLike[str] | Module",
+    game: Game | None = None,
+    seed: int = 0,
+    *,
+    simulations: int | None = None,
+) -> Agent:
+    """Load an agent, or make one of a torch module as it is now, with so many `simulations`.
+
+    `game` may be left out when the agent's files name it.
+    """
     require_seed(seed)
+    if is_module(description):
+        return _agent_of_module(description, game, simulations)
+    if not isinstance(description, str | os.PathLike):
+        wanted = "text such as 'minimax:4', a path or a torch module"
+        raise wrong_type("an agent's description", wanted, description)
+    if simulations is not None:
+        raise UserError("simulations is for a module; a description has its own, as in zoo@600")
+    if game is not None:
+        require_game(game)
     text = os.fspath(description)
     identity = stored_game(text)
     if game is None:
@@ -136,6 +164,18 @@ def load_agent(spec: Spec, game: Game, seed: int) -> Agent:
     return with_recipe(_build(spec._replace(source=str(file)), game, seed), recipe)
 
 
+def _agent_of_module(module: "Module", game: Any, simulations: int | None) -> Agent:
+    from pencilzero.agents.networks import module_agent
+
+    require_game(game)
+    count = DEFAULT_SIMULATIONS if simulations is None else simulations
+    if not isinstance(count, int | np.integer) or not 0 <= count <= MOST_SIMULATIONS:
+        raise wrong_type("simulations", f"from 0 to {MOST_SIMULATIONS:,}", count)
+    # An agent remembers its network's answers, which further learning would make stale.
+    recipe = functools.partial(module_agent, copy.deepcopy(module), game, int(count))
+    return with_recipe(recipe(), recipe)
+
+
 def _build_from(contents: bytes, name: str, spec: Spec, game: Game, seed: int) -> Agent:
     with tempfile.TemporaryDirectory(prefix="pencilzero-") as folder:
         (file := Path(folder, name)).write_bytes(contents)
@@ -160,6 +200,10 @@ def _build(spec: Spec, game: Game, seed: int) -> Agent:
             from pencilzero.agents.gtp import GtpAgent
 
             return GtpAgent(game, spec.source, spec.set_up, spec.effort.seconds)
+        case "py":
+            from pencilzero.agents.python import PythonAgent
+
+            return PythonAgent(game, seed, spec.source)
         case "rollout":
             from pencilzero.agents.searching import RolloutAgent
 

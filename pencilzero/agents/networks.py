@@ -1,10 +1,14 @@
-"""Agents whose search is guided by a stored or a new network."""
+"""Agents whose search is guided by a stored network, a new one, or the user's module."""
 
+import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from pencilzero import zoo
 from pencilzero.agents.searching import NetworkAgent
-from pencilzero.envs.core.errors import UserError
-from pencilzero.envs.core.game import Game
+from pencilzero.envs.core.errors import UserError, wrong_type
+from pencilzero.envs.core.game import Game, require_game
+from pencilzero.envs.registry import remake
 from pencilzero.mcts.batch import Evaluate
 from pencilzero.models.runtime import OnnxNetwork
 from pencilzero.models.shape import residual_shape
@@ -13,13 +17,15 @@ from pencilzero.models.tables.network import TableNetwork
 from pencilzero.models.tables.weights import require_fit
 from pencilzero.models.tables.wiring import wiring_of
 
+if TYPE_CHECKING:
+    from torch.nn import Module
+
 
 def stored_agent(
     path: Path, game: Game, seed: int, simulations: int | None, seconds: float | None
 ) -> NetworkAgent:
     stored = read_network(path)
-    if difference := game.difference(stored.description["game"]):
-        raise UserError(f"the agent {path} does not fit {game}: {difference}")
+    _require_same_game(stored, game, path)
     return NetworkAgent(game, evaluator_of(stored, game), simulations, seconds)
 
 
@@ -32,8 +38,41 @@ def untrained_agent(
     return NetworkAgent(game, OnnxNetwork(graph), simulations, seconds)
 
 
+def module_agent(module: "Module", game: Game, simulations: int) -> NetworkAgent:
+    from pencilzero.models.modules import evaluator_of_module
+
+    return NetworkAgent(game, evaluator_of_module(module, game), simulations)
+
+
+def load_module(
+    source: str | os.PathLike[str], game: Game | None = None, *, target: str | None = None
+) -> "Module":
+    """The network of a run, a checkpoint, or the `zoo` for `game`, on the CPU.
+
+    `target` names the class of a user's own network, as its `model._target_` did.
+    """
+    from pencilzero.models.modules import rebuilt
+
+    if not isinstance(source, str | os.PathLike):
+        raise wrong_type("source", "a run's folder, a checkpoint or 'zoo'", source)
+    if game is not None or source == zoo.NAME:
+        require_game(game)
+    path = zoo.fitting_file(game) if game and source == zoo.NAME else Path(source).expanduser()
+    stored = read_network(path)
+    if not stored.weights:
+        raise UserError(f"{source} is an export; name a run's folder or a checkpoint")
+    game = game or remake(stored.description["game"])
+    _require_same_game(stored, game, path)
+    return rebuilt(stored, game, target).network
+
+
 def evaluator_of(stored: StoredNetwork, game: Game) -> Evaluate:
     if stored.graph:
         return OnnxNetwork(stored.graph)
     require_fit(game, stored.weights)
     return TableNetwork(wiring_of(game), stored.weights)
+
+
+def _require_same_game(stored: StoredNetwork, game: Game, path: Path) -> None:
+    if difference := game.difference(stored.description["game"]):
+        raise UserError(f"the agent {path} does not fit {game}: {difference}")

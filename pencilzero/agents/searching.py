@@ -14,13 +14,12 @@ from pencilzero.mcts.batch import Evaluate
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.report import report
 from pencilzero.mcts.rollout import ROLLOUT_OPTIONS, Rollouts
-from pencilzero.mcts.search import Evaluator, Search
+from pencilzero.mcts.search import CACHE_MB, Evaluator, Search
 from pencilzero.mcts.tree import bytes_per_node
 from pencilzero.models.tables.network import TableNetwork
 
 _FOREST_BYTES = 256 * 2**20
 _MOST_TREES = 128
-_CACHE_MB = 16
 _LEAVES = 8
 _LONG_SEARCH = 1000
 _MOST_SIMULATIONS_A_SECOND = 500_000
@@ -123,7 +122,7 @@ class NetworkAgent(SearchingAgent):
         options = _AGAINST_OTHERS if game.seats > 1 else SearchOptions()
         options = options._replace(leaves=_LEAVES if is_batched else 1)
         # With several leaves, a cache hit changes their order: moves would depend on the past.
-        cache_mb = 0 if is_batched and seconds is None else _CACHE_MB
+        cache_mb = 0 if is_batched and seconds is None else CACHE_MB
         super().__init__(game, 0, simulations, seconds, options, _MOST_TREES, cache_mb)
 
     def _evaluator(self, seed: int) -> Evaluator:

@@ -22,7 +22,7 @@ from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 
 _FEWEST_FIRST_MOVE_GAMES = 8
-_NEED_VARIETY = "file", "untrained", "zoo", "minimax", "perfect"
+_NEED_VARIETY = "file", "untrained", "zoo", "minimax", "perfect", "py"
 
 
 @dataclass(frozen=True)

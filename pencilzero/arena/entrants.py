@@ -79,7 +79,7 @@ class Entrant:
         if not isinstance(self.source, str):
             return _NETWORK_BATCH if isinstance(self.source, Agent) else 1
         spec = parse_agent(self.source)
-        if spec.effort.seconds or spec.kind == "gtp":
+        if spec.effort.seconds or spec.kind in ("gtp", "py"):
             return 1
         return _NETWORK_BATCH if spec.has_network else _OTHER_BATCH
 

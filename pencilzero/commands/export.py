@@ -11,7 +11,7 @@ import safetensors.numpy
 from pencilzero import zoo
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
-from pencilzero.models.stored import StoredNetwork, read_network, require_target
+from pencilzero.models.stored import StoredNetwork, read_network
 from pencilzero.settings import GameSettings
 from pencilzero.storage import require_replaceable, write_atomically
 
@@ -67,17 +67,14 @@ def run(settings: Settings) -> None:
 
 def _onnx_file(settings: Settings, game: Game, stored: StoredNetwork) -> bytes:
     from pencilzero.models.backends import Probe
-    from pencilzero.models.building import build_network, load_weights
     from pencilzero.models.exporting import describe, export_onnx
+    from pencilzero.models.modules import rebuilt
     from pencilzero.training.records import random_examples
 
-    network = stored.description["network"]
     try:
-        require_target(network, settings.model._target_)
+        predictor = rebuilt(stored, game, settings.model._target_)
     except UserError as error:
         raise UserError(f"cannot export {settings.agent}: {error}") from None
-    predictor = build_network(game, network["shape"], settings.model._target_, seed=0)
-    load_weights(predictor.network, stored.weights)
     examples = random_examples(game, _CHECKED_POSITIONS, np.random.default_rng(0))
     probe = Probe(examples.observations, examples.legal)
     file, check = export_onnx(predictor, describe(game, stored.description), probe, settings.int8)

@@ -11,7 +11,7 @@ from pencilzero.configs.presets import preset
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.machine import usable_cores
-from pencilzero.mcts.options import SearchOptions
+from pencilzero.mcts.options import ALGORITHMS, SearchOptions
 from pencilzero.models.shape import (
     RESIDUAL,
     TABLES,
@@ -205,9 +205,7 @@ def validate(settings: TrainSettings) -> None:
             value = getattr(value, part)
         require_within(key, value, low, high)
     settings.device = one_of("device", settings.device, ("auto", "cpu", "cuda", "mps"))
-    settings.search.algorithm = one_of(
-        "search.algorithm", settings.search.algorithm, ("gumbel", "puct")
-    )
+    settings.search.algorithm = one_of("search.algorithm", settings.search.algorithm, ALGORITHMS)
     settings.selfplay.backend = one_of(
         "selfplay.backend", settings.selfplay.backend, ("auto", "torch", "onnx", "int8")
     )

@@ -13,14 +13,12 @@ from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import ONGOING, payoff
 from pencilzero.mcts.batch import Evaluate
 from pencilzero.mcts.results import Found, Trees
-from pencilzero.mcts.search import Search, seed_thread
+from pencilzero.mcts.search import CACHE_MB, Search, nodes_for, seed_thread
 from pencilzero.mcts.simulation import Floats
 from pencilzero.mcts.tree import OVERLONG, bytes_per_node
 from pencilzero.training.config import SearchSettings, SelfPlaySettings
 from pencilzero.training.openings import Openings
 from pencilzero.training.records import Positions, bytes_per_position
-
-_CACHE_MB = 16
 
 
 class GameBatch(NamedTuple):
@@ -46,7 +44,7 @@ class SelfPlay:
         assert settings.games and search.simulations, "the settings are resolved"
         self.game, self._settings, self._rng = game, settings, rng
         self._simulations, self._reuse = search.simulations, search.reuse
-        count, cache_mb = settings.games, _CACHE_MB if search.cache else 0
+        count, cache_mb = settings.games, CACHE_MB if search.cache else 0
         self._search = Search(game, search.options(), count, _nodes_per_tree(search), cache_mb)
         self._openings = Openings(game, settings, rng)
         self._records = Positions.blank(game, count, game.longest)
@@ -68,7 +66,7 @@ class SelfPlay:
                 continue
             found = search.results(trees)
             self._record(trees, found)
-            outcomes = search.play(trees, self._actions(found), self._reuse)
+            outcomes = search.play(trees, search.moves_to_play(found, self._rng), self._reuse)
             for row in np.flatnonzero(outcomes != ONGOING).tolist():
                 games.append(self._finish(trees[row], int(outcomes[row])))
                 start = self._openings.draw()[None]
@@ -85,13 +83,6 @@ class SelfPlay:
         self._records.put((trees, moves), Positions.of(found))
         self._is_proved[trees, moves] = found.is_proved
         self._lengths[trees] += 1
-
-    def _actions(self, found: Found) -> NDArray[np.int64]:
-        """PUCT samples from its visits. Gumbel noise has done its own sampling."""
-        if self._search.options.gumbel:
-            return found.actions
-        races = found.policies / self._rng.exponential(size=found.policies.shape)
-        return np.where(found.is_proved, found.actions, races.argmax(axis=1))
 
     def _finish(self, tree: int, outcome: int) -> Positions:
         moves = tree, slice(self._lengths[tree])
@@ -135,4 +126,4 @@ def bytes_per_game(game: Game, search: SearchSettings) -> tuple[int, int]:
 
 
 def _nodes_per_tree(search: SearchSettings) -> int:
-    return (4 if search.reuse else 1) * (search.simulations or 0) + 2
+    return nodes_for(search.simulations or 0, search.reuse)

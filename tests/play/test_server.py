@@ -176,7 +176,9 @@ def test_the_servers_source_is_not_served(client):
     assert client.get("/app.py").status_code == 404
 
 
-@pytest.mark.parametrize("agent", ["gtp:engine", "minimax:1000", "untrained", "../run"])
+@pytest.mark.parametrize(
+    "agent", ["gtp:engine", "py:mine.Mine", "minimax:1000", "untrained", "../run"]
+)
 def test_only_the_agents_on_offer_are_loaded(client, agent):
     assert "unknown agent" in refusal(client, "move", SMALL, agent=agent, strength=1)
 

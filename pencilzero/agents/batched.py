@@ -1,0 +1,111 @@
+"""`pz.search`: self-play's search, for a loop of the user's own."""
+
+import weakref
+from collections.abc import Hashable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pencilzero.agents.loading import MOST_SIMULATIONS, is_module
+from pencilzero.envs.core.errors import UserError, unknown, wrong_type
+from pencilzero.envs.core.game import Game, State, generator_of
+from pencilzero.envs.core.layout import MOVER, Ints
+from pencilzero.envs.core.vector import VectorEnv, arrays_of
+from pencilzero.machine import require_memory
+from pencilzero.mcts.batch import Evaluate
+from pencilzero.mcts.options import ALGORITHMS, SearchOptions
+from pencilzero.mcts.search import CACHE_MB, Search, nodes_for, seed_thread
+from pencilzero.mcts.tree import bytes_per_node
+
+
+class Searched(NamedTuple):
+    actions: NDArray[np.int64]  # [games]
+    policies: NDArray[np.float32]  # [games, actions]: the improved policy
+    values: NDArray[np.float32]  # [games, seats], counted from the mover
+
+
+class _Kept(NamedTuple):
+    """A search's trees and cache, which hold for as long as its `terms` stay the same."""
+
+    terms: tuple[Any, ...]
+    search: Search
+    evaluate: Evaluate
+
+
+_kept: "weakref.WeakKeyDictionary[VectorEnv, _Kept]" = weakref.WeakKeyDictionary()
+
+
+def search(
+    states: VectorEnv | Iterable[State],
+    network: Any,
+    simulations: int = 32,
+    *,
+    algorithm: str = "gumbel",
+    seed: Any = None,
+    explore: bool = True,
+    weights_version: Hashable = None,
+) -> Searched:
+    """Search all `states` as one batch, guided by a torch module or by a function over arrays.
+
+    `explore` adds self-play's noise, drawn from `seed`. A vector env keeps its trees and the
+    network's answers from call to call for as long as a `weights_version` stays the same.
+    """
+    game, arrays = _positions(states)
+    if not callable(network):
+        raise wrong_type("network", "a torch module or a function", network)
+    if not isinstance(simulations, int | np.integer) or not 1 <= simulations <= MOST_SIMULATIONS:
+        raise wrong_type("simulations", f"from 1 to {MOST_SIMULATIONS:,}", simulations)
+    if algorithm not in ALGORITHMS:
+        raise unknown("algorithm", str(algorithm), ALGORITHMS)
+    rng, budget = generator_of(seed), int(simulations)
+    options = SearchOptions(gumbel=algorithm == "gumbel", noisy=bool(explore))
+
+    keeper = states if isinstance(states, VectorEnv) and weights_version is not None else None
+    terms = network, weights_version, budget, options
+    # It is taken out while in use, so that neither a second thread nor a failure can spoil it.
+    kept = None if keeper is None else _kept.pop(keeper, None)
+    if kept is None or kept.terms != terms:
+        trees = _new_search(game, options, len(arrays), budget, is_kept=keeper is not None)
+        kept = _Kept(terms, trees, _evaluator(network, game))
+
+    seed_thread(int(rng.integers(2**32)))
+    kept.search.start(arrays, budget, reuse=keeper is not None)
+    kept.search.run(kept.evaluate)
+    found = kept.search.results()
+    actions = kept.search.moves_to_play(found, rng)
+    if keeper is not None:
+        _kept[keeper] = kept
+    from_mover = (arrays[:, MOVER, None] + np.arange(game.seats)) % game.seats
+    return Searched(actions, found.policies, np.take_along_axis(found.values, from_mover, axis=1))
+
+
+def _positions(states: VectorEnv | Iterable[State]) -> tuple[Game, Ints]:
+    if isinstance(states, VectorEnv):
+        return states.game, arrays_of(states)
+    listed = list(states) if isinstance(states, Iterable) else []
+    if not listed or not all(isinstance(state, State) for state in listed):
+        raise wrong_type("states", "a vector env, or a list of one or more states", states)
+    game = listed[0].game
+    for index, state in enumerate(listed):
+        if state.game is not game and state.game != game:
+            raise UserError(f"state {index} is of {state.game}, but the first is of {game}")
+        if state.is_over:
+            raise UserError(f"state {index} is over, so it has no move to search")
+    return game, np.stack([state.array for state in listed])
+
+
+def _new_search(
+    game: Game, options: SearchOptions, trees: int, simulations: int, is_kept: bool
+) -> Search:
+    nodes = nodes_for(simulations, reuse=is_kept)
+    require_memory({"simulations, or the number of games": trees * nodes * bytes_per_node(game)})
+    return Search(game, options, trees, nodes, CACHE_MB if is_kept else 0)
+
+
+def _evaluator(network: Any, game: Game) -> Evaluate:
+    if not is_module(network):
+        return network
+    from pencilzero.models.modules import evaluator_of_module
+
+    return evaluator_of_module(network, game)

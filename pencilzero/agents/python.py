@@ -1,0 +1,47 @@
+"""The agent `py:module.Class`: a class of the user's, with `choose(state)`."""
+
+import inspect
+from collections.abc import Sequence
+
+from pencilzero.agents.base import Agent, Analysis
+from pencilzero.envs.core.errors import UserError
+from pencilzero.envs.core.game import Game, State
+from pencilzero.user_code import import_named
+
+
+class PythonAgent(Agent):
+    timed = True
+    """The user's object may remember its game, so it plays one at a time."""
+
+    def __init__(self, game: Game, seed: int, name: str) -> None:
+        super().__init__(game, seed)
+        self._name, offered = f"py:{name}", {"game": game, "seed": seed}
+        try:
+            make = import_named(name)
+            wanted = inspect.signature(make).parameters
+            self._player = make(**{key: offered[key] for key in offered if key in wanted})
+        except Exception as error:  # The user's code may raise anything.
+            cause = " ".join(str(error).split())
+            raise UserError(f"{self._name}: {type(error).__name__}: {cause}") from error
+        if not callable(getattr(self._player, "choose", None)):
+            raise UserError(f"{self._name} has no method choose(state)")
+
+    def close(self) -> None:
+        if hasattr(self._player, "close"):
+            self._player.close()
+
+    def _choose(self, states: Sequence[State], seeds: Sequence[int] | None) -> list[int]:
+        return [self._action(state) for state in states]
+
+    def _action(self, state: State) -> int:
+        move = self._player.choose(state)
+        try:
+            state.play(move)
+        except UserError as error:
+            raise UserError(f"{self._name}: {error}") from None
+        return self.game.action(move)
+
+    def _analyze(self, state: State) -> Analysis:
+        if not hasattr(self._player, "analyze"):
+            raise UserError(f"{self._name} gives moves only; name an agent that searches")
+        return self._player.analyze(state)
