@@ -5,7 +5,8 @@
 
 A step picks random legal moves, plays them, restarts finished games, and makes observations and
 masks. Each side gets its best number of games. The two searches use the same network, number of
-games and simulations, and their weights are renewed as often. Networks are kept in FOLDER.
+games and simulations; both begin each game at the start, and renew their weights as often.
+Networks are kept in FOLDER.
 """
 
 import sys
@@ -102,11 +103,16 @@ def compare(trained: Trained) -> None:
     found = rates(works + [pgx_steps(game.name, games) for games in GAMES_AT_ONCE], 0.3)
     ours, theirs = max(found[: len(works)]), max(found[len(works) :])
     print(f"{game}: {ours:,.0f} steps a second, {ours / theirs:.2f} times pgx's {theirs:,.0f}")
+    envs = pz.vector_env(game, GAMES_AT_ONCE[0])
+    for _ in range(game.longest // 3):
+        envs.step(pz.search(envs, trained.tables, 1).actions)
+    [observing] = rates([lambda: len(envs.observe().legal)], 0.3)
+    print(f"  observations alone: {observing:,.0f} a second, of {len(game.encoding.planes)} planes")
     for family, network, given in (
         ("tables", trained.tables, pz.load_module(trained.run({"family": "tables"}))),
         ("residual", trained.int8, trained.int8),
     ):
-        built_in = Player(game, network)
+        built_in = Player(game, network, **{"selfplay.opening_moves": 0, "selfplay.restarts": 0})
         works = [searches(game, built_in, given), lambda own=built_in: own.play(0.1).simulations]
         ours, theirs = rates(works, 1.5)
         print(f"  {family}: {ours:,.0f} simulations a second, {ours / theirs:.0%} of self-play's")

@@ -1,5 +1,6 @@
 """`pz.search`: self-play's search, for a loop of the user's own."""
 
+import functools
 import weakref
 from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
@@ -26,10 +27,11 @@ class Searched(NamedTuple):
 
 
 class _Kept(NamedTuple):
-    """A search's trees and cache, which hold for as long as its `terms` stay the same."""
+    """A search, and the network whose answers its trees and its cache hold."""
 
-    terms: tuple[Any, ...]
     search: Search
+    simulations: int
+    weights: tuple[Any, Hashable]
     evaluate: Evaluate
 
 
@@ -62,20 +64,22 @@ def search(
     options = SearchOptions(gumbel=algorithm == "gumbel", noisy=bool(explore))
 
     keeper = states if isinstance(states, VectorEnv) and weights_version is not None else None
-    terms = network, weights_version, budget, options
     # It is taken out while in use, so that neither a second thread nor a failure can spoil it.
     kept = None if keeper is None else _kept.pop(keeper, None)
-    if kept is None or kept.terms != terms:
-        trees = _new_search(game, options, len(arrays), budget, is_kept=keeper is not None)
-        kept = _Kept(terms, trees, _evaluator(network, game))
+    weights = network, weights_version
+    if kept and (kept.search.options, kept.simulations) == (options, budget):
+        trees, reuse = kept.search, kept.weights == weights
+    else:
+        trees, reuse = _new_search(game, options, len(arrays), budget, keeper is not None), False
+    evaluate = kept.evaluate if kept and reuse else _new_evaluator(network, game)
 
     seed_thread(int(rng.integers(2**32)))
-    kept.search.start(arrays, budget, reuse=keeper is not None)
-    kept.search.run(kept.evaluate)
-    found = kept.search.results()
-    actions = kept.search.moves_to_play(found, rng)
+    trees.start(arrays, budget, reuse=reuse)
+    trees.run(evaluate)
+    found = trees.results()
+    actions = trees.moves_to_play(found, rng)
     if keeper is not None:
-        _kept[keeper] = kept
+        _kept[keeper] = _Kept(trees, budget, weights, evaluate)
     from_mover = (arrays[:, MOVER, None] + np.arange(game.seats)) % game.seats
     return Searched(actions, found.policies, np.take_along_axis(found.values, from_mover, axis=1))
 
@@ -103,9 +107,10 @@ def _new_search(
     return Search(game, options, trees, nodes, CACHE_MB if is_kept else 0)
 
 
-def _evaluator(network: Any, game: Game) -> Evaluate:
+def _new_evaluator(network: Any, game: Game) -> Evaluate:
+    """Always a new object, as that is what makes a search empty its cache."""
     if not is_module(network):
-        return network
+        return functools.partial(network)
     from pencilzero.models.modules import evaluator_of_module
 
     return evaluator_of_module(network, game)
