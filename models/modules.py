@@ -13,9 +13,7 @@ from pencilzero.models.network import Predictor, to_returns
 from pencilzero.models.runtime import Floats, Outputs
 from pencilzero.models.stored import StoredNetwork, require_target
 from pencilzero.models.tables.module import TableNet
-from pencilzero.models.tables.network import TableNetwork
-from pencilzero.models.tables.weights import require_fit
-from pencilzero.models.tables.wiring import wiring_of
+from pencilzero.models.tables.network import checked_network
 
 
 def rebuilt(stored: StoredNetwork, game: Game, target: str | None) -> Predictor:
@@ -30,8 +28,7 @@ def rebuilt(stored: StoredNetwork, game: Game, target: str | None) -> Predictor:
 def evaluator_of_module(module: nn.Module, game: Game) -> Network:
     """Our own tables run as their compiled twin, and any other module where it is."""
     if type(module) is TableNet:
-        require_fit(game, weights := weights_of(module))
-        return TableNetwork(wiring_of(game), weights)
+        return checked_network(game, weights_of(module))
     return functools.partial(_evaluate, module, game.seats)
 
 

@@ -15,6 +15,7 @@ import safetensors.numpy
 
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.formats import check_format
+from pencilzero.envs.core.game import Game
 
 FORMAT_VERSION = 2
 """Of runs and checkpoints. Version 2 has table networks, and boards that grow."""
@@ -37,6 +38,10 @@ class StoredNetwork(NamedTuple):
     """Empty for the checkpoint of a table network."""
     weights: Arrays
     """Empty for an ONNX file."""
+
+    def require_made_for(self, game: Game, source: Path) -> None:
+        if difference := game.difference(self.description["game"]):
+            raise UserError(f"the agent {source} does not fit {game}: {difference}")
 
 
 def pack(arrays: Arrays, description: dict[str, Any]) -> bytes:

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from pencilzero.envs.core.compiler import kernel, lean
+from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import Planes
 from pencilzero.models.tables.forward import Activations, Floats, forward, new_activations
-from pencilzero.models.tables.weights import Weights, packed
-from pencilzero.models.tables.wiring import Wiring
+from pencilzero.models.tables.weights import Weights, packed, require_fit
+from pencilzero.models.tables.wiring import Wiring, wiring_of
 
 
 class TableNetwork:
@@ -28,6 +29,12 @@ class TableNetwork:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return TableNetwork, (self.wiring, self.weights._asdict())
+
+
+def checked_network(game: Game, arrays: Mapping[str, np.ndarray]) -> TableNetwork:
+    """For weights that come from a file or from the user."""
+    require_fit(game, arrays)
+    return TableNetwork(wiring_of(game), arrays)
 
 
 @lean

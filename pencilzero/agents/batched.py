@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.agents.loading import MOST_SIMULATIONS, is_module
+from pencilzero.agents.loading import checked_simulations, is_module
 from pencilzero.envs.core.errors import UserError, unknown, wrong_type
 from pencilzero.envs.core.game import Game, State, generator_of
 from pencilzero.envs.core.layout import MOVER, Ints
@@ -56,11 +56,10 @@ def search(
     game, arrays = _positions(states)
     if not callable(network):
         raise wrong_type("network", "a torch module or a function", network)
-    if not isinstance(simulations, int | np.integer) or not 1 <= simulations <= MOST_SIMULATIONS:
-        raise wrong_type("simulations", f"from 1 to {MOST_SIMULATIONS:,}", simulations)
+    budget = checked_simulations(simulations, 1)
     if algorithm not in ALGORITHMS:
         raise unknown("algorithm", str(algorithm), ALGORITHMS)
-    rng, budget = generator_of(seed), int(simulations)
+    rng = generator_of(seed)
     options = SearchOptions(gumbel=algorithm == "gumbel", noisy=bool(explore))
 
     keeper = states if isinstance(states, VectorEnv) and weights_version is not None else None

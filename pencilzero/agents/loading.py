@@ -112,6 +112,12 @@ def stored_game(text: str) -> dict[str, Any] | None:
     return read_description(Path(spec.source))["game"]
 
 
+def checked_simulations(count: object, least: int) -> int:
+    if not isinstance(count, int | np.integer) or not least <= count <= MOST_SIMULATIONS:
+        raise wrong_type("simulations", f"from {least} to {MOST_SIMULATIONS:,}", count)
+    return int(count)
+
+
 def is_module(value: object) -> "TypeGuard[Module]":
     """Nobody holds a torch module before torch is imported, so this need not import it."""
     return "torch" in sys.modules and isinstance(value, sys.modules["torch"].nn.Module)
@@ -168,11 +174,9 @@ def _agent_of_module(module: "Module", game: Any, simulations: int | None) -> Ag
     from pencilzero.agents.networks import module_agent
 
     require_game(game)
-    count = DEFAULT_SIMULATIONS if simulations is None else simulations
-    if not isinstance(count, int | np.integer) or not 0 <= count <= MOST_SIMULATIONS:
-        raise wrong_type("simulations", f"from 0 to {MOST_SIMULATIONS:,}", count)
+    count = DEFAULT_SIMULATIONS if simulations is None else checked_simulations(simulations, 0)
     # An agent remembers its network's answers, which further learning would make stale.
-    recipe = functools.partial(module_agent, copy.deepcopy(module), game, int(count))
+    recipe = functools.partial(module_agent, copy.deepcopy(module), game, count)
     return with_recipe(recipe(), recipe)
 
 

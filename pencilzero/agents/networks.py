@@ -13,9 +13,7 @@ from pencilzero.mcts.batch import Evaluate
 from pencilzero.models.runtime import OnnxNetwork
 from pencilzero.models.shape import residual_shape
 from pencilzero.models.stored import StoredNetwork, read_network
-from pencilzero.models.tables.network import TableNetwork
-from pencilzero.models.tables.weights import require_fit
-from pencilzero.models.tables.wiring import wiring_of
+from pencilzero.models.tables.network import checked_network
 
 if TYPE_CHECKING:
     from torch.nn import Module
@@ -25,7 +23,7 @@ def stored_agent(
     path: Path, game: Game, seed: int, simulations: int | None, seconds: float | None
 ) -> NetworkAgent:
     stored = read_network(path)
-    _require_same_game(stored, game, path)
+    stored.require_made_for(game, path)
     return NetworkAgent(game, evaluator_of(stored, game), simulations, seconds)
 
 
@@ -62,17 +60,9 @@ def load_module(
     if not stored.weights:
         raise UserError(f"{source} is an export; name a run's folder or a checkpoint")
     game = game or remake(stored.description["game"])
-    _require_same_game(stored, game, path)
+    stored.require_made_for(game, path)
     return rebuilt(stored, game, target).network
 
 
 def evaluator_of(stored: StoredNetwork, game: Game) -> Evaluate:
-    if stored.graph:
-        return OnnxNetwork(stored.graph)
-    require_fit(game, stored.weights)
-    return TableNetwork(wiring_of(game), stored.weights)
-
-
-def _require_same_game(stored: StoredNetwork, game: Game, path: Path) -> None:
-    if difference := game.difference(stored.description["game"]):
-        raise UserError(f"the agent {path} does not fit {game}: {difference}")
+    return OnnxNetwork(stored.graph) if stored.graph else checked_network(game, stored.weights)

@@ -47,8 +47,7 @@ def run(settings: Settings) -> None:
     if not stored.weights:
         raise UserError(f"{source} is an export already; name a run's folder or a checkpoint")
     game = settings.game(stored.description["game"])
-    if difference := game.difference(stored.description["game"]):
-        raise UserError(f"the agent {source} does not fit {game}: {difference}")
+    stored.require_made_for(game, source)
 
     if kind == ".npz":
         from pencilzero.training.dataset import pack_dataset
