@@ -19,7 +19,8 @@ from pencilzero.mcts.batch import Evaluate
 from pencilzero.models import stored
 from pencilzero.models.runtime import OnnxNetwork, quantise
 from pencilzero.settings import from_values
-from pencilzero.training.config import TrainSettings, resolve
+from pencilzero.training.config import TrainSettings
+from pencilzero.training.recipes import resolve
 from pencilzero.training.records import random_examples
 from pencilzero.training.selfplay import GameBatch, SelfPlay, warm_up
 
@@ -78,12 +79,13 @@ class Player:
 
     def play(self, seconds: float) -> GameBatch:
         """Play on for at least so long."""
-        games, counts = [], np.zeros(4)
+        games, finals, counts = [], [], np.zeros(4)
         deadline = time.perf_counter() + seconds
         while time.perf_counter() < deadline:
             version = int(self._seconds / VERSION_SECONDS[self.settings.model.family])
             batch = self._selfplay.play(self._versions[version % 2], 4)
             games += batch.games
-            counts += batch[1:]
+            finals += batch.finals
+            counts += batch[2:]
             self._seconds += batch.seconds
-        return GameBatch(games, *counts)
+        return GameBatch(games, finals, *counts)

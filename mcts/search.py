@@ -113,6 +113,10 @@ class Search:
         """
         return _play(self.game.engine, self.forest, trees, actions, reuse)
 
+    def position(self, tree: int) -> Ints:
+        """A copy of the state at a tree's root."""
+        return self.forest.states[self.forest.trees[tree]["root"]].copy()
+
     def _take_up(self, evaluator: Evaluator) -> None:
         if self._evaluator is not None:
             self._cache.clear()

@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from pencilzero.envs.core.errors import UserError
 from pencilzero.models.network import Predictor
 from pencilzero.models.runtime import (
     Disagreement,
@@ -22,8 +21,16 @@ from pencilzero.models.runtime import (
 from pencilzero.models.tracing import to_onnx
 
 BACKENDS = "torch", "onnx", "int8"
-NAMES = {"torch": "torch", "onnx": "ONNX Runtime float32", "int8": "ONNX Runtime int8"}
+"""On the CPU."""
+NAMES = {
+    "torch": "torch",
+    "float16": "torch in float16",
+    "onnx": "ONNX Runtime float32",
+    "int8": "ONNX Runtime int8",
+}
 _TIMINGS = 5
+_GPU_ROWS = 128
+"""A GPU's batches are padded to a multiple of this, as cuDNN makes a plan for each new size."""
 
 Network = Callable[[Floats], Outputs]
 
@@ -42,32 +49,39 @@ class Trial(NamedTuple):
 
 
 class TorchNetwork:
-    """A copy of a module's present weights, on any device."""
+    """A copy of a module's present weights."""
 
-    def __init__(self, predictor: Predictor, device: torch.device) -> None:
-        self._predictor, self._device = copy.deepcopy(predictor).to(device).eval(), device
+    def __init__(self, predictor: Predictor) -> None:
+        self._predictor = copy.deepcopy(predictor).eval()
 
     def __call__(self, observations: Floats) -> Outputs:
         with torch.inference_mode():
-            logits, values = self._predictor(torch.from_numpy(observations).to(self._device))
-        return logits.contiguous().cpu().numpy(), values.contiguous().cpu().numpy()
+            logits, values = self._predictor(torch.from_numpy(observations))
+        return logits.contiguous().numpy(), values.contiguous().numpy()
 
 
-def choose_device(name: str) -> torch.device:
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
-    if name == "auto":
-        return torch.device(next((kind for kind, found in present.items() if found), "cpu"))
-    if not present.get(name, True):
-        raise UserError(f"device={name}, but torch finds no such device here")
-    return torch.device(name)
+class GpuNetwork:
+    """A copy on a device. It runs in the calling thread's stream."""
+
+    def __init__(self, predictor: Predictor, device: torch.device, in_float16: bool) -> None:
+        self._predictor = copy.deepcopy(predictor).to(device).eval()
+        self._device, self._in_float16 = device, in_float16
+
+    @torch.inference_mode()
+    def __call__(self, observations: Floats) -> Outputs:
+        rows, device = len(observations), self._device
+        shape = rows + -rows % _GPU_ROWS, *observations.shape[1:]
+        staged = torch.empty(shape, pin_memory=device.type == "cuda")
+        staged.numpy()[:rows], staged.numpy()[rows:] = observations, observations[0]
+        with torch.autocast(device.type, torch.float16, enabled=self._in_float16):
+            logits, values = self._predictor(staged.to(device, non_blocking=True))
+        return logits[:rows].float().cpu().numpy(), values[:rows].float().cpu().numpy()
 
 
-def build(
-    backend: str, predictor: Predictor, probe: Probe, device: torch.device, portable: bool = False
-) -> Network:
-    """A snapshot of `predictor`, which is on the CPU, in one back end."""
+def build(backend: str, predictor: Predictor, probe: Probe, portable: bool = False) -> Network:
+    """A snapshot of `predictor` in one back end, on the CPU."""
     if backend == "torch":
-        return TorchNetwork(predictor, device)
+        return TorchNetwork(predictor)
     graph = to_onnx(predictor, probe.observations.shape[1:])
     if backend == "int8":
         graph = quantise(graph, probe.observations, portable)
@@ -81,9 +95,9 @@ def error_of(network: Network, predictor: Predictor, probe: Probe) -> Disagreeme
     return disagreement(network(probe.observations), (logits.numpy(), values.numpy()), probe.legal)
 
 
-def try_backends(predictor: Predictor, probe: Probe, device: torch.device) -> list[Trial]:
+def try_backends(predictor: Predictor, probe: Probe) -> list[Trial]:
     """Every back end's speed and error, fastest first."""
-    networks = {backend: build(backend, predictor, probe, device) for backend in BACKENDS}
+    networks = {backend: build(backend, predictor, probe) for backend in BACKENDS}
     quickest = dict.fromkeys(networks, np.inf)
     for _ in range(_TIMINGS):  # in turn, so that a busy moment does not fall on one alone
         for backend, network in networks.items():

@@ -92,7 +92,7 @@ def _users_module(game: Game, arguments: Mapping[str, Any], target: str) -> nn.M
             **sizes, **arguments
         )
         outputs = module.eval()(torch.zeros(2, *game.encoding.shape))
-        shapes = [tuple(output.shape) for output in outputs]
+        shapes = [tuple(output.shape) for output in outputs[:2]]
     except Exception as error:  # the user's code, which may raise anything
         is_wrapped = isinstance(error, hydra.errors.HydraException)
         cause = " ".join(str((is_wrapped and error.__cause__) or error).split())

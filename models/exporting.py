@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import onnx
-import torch
 
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
@@ -47,7 +46,7 @@ def export_onnx(
 
 
 def _check(network: OnnxNetwork, predictor: Predictor, probe: Probe, int8: bool) -> str:
-    expected = TorchNetwork(predictor, torch.device("cpu"))(probe.observations)
+    expected = TorchNetwork(predictor)(probe.observations)
     # One position alone, then the rest: the batch size must be free.
     parts = network(probe.observations[:1]), network(probe.observations[1:])
     logits, values = (np.concatenate(output) for output in zip(*parts, strict=True))

@@ -45,7 +45,7 @@ def _evaluate(module: nn.Module, seats: int, observations: Floats) -> Outputs:
         for part in learning:
             part.training = True
     match outputs:
-        case (torch.Tensor() as logits, torch.Tensor() as wins) if wins.shape[1:] == (seats,):
+        case (torch.Tensor() as logits, torch.Tensor() as wins, *_) if wins.shape[1:] == (seats,):
             return logits.float().cpu().numpy(), to_returns(wins.float(), seats).cpu().numpy()
     raise UserError(
         "the module must return two tensors: [batch, actions] logits of the policy, and "

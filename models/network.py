@@ -59,7 +59,7 @@ class Predictor(nn.Module):
         self.seats = seats
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        logits, wins = self.network(observations)
+        logits, wins, *_ = self.network(observations)  # Further outputs are for a user's loss.
         return logits, to_returns(wins, self.seats)
 
 

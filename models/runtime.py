@@ -60,7 +60,7 @@ class Disagreement(NamedTuple):
 
     @property
     def is_harmless(self) -> bool:
-        return max(self) <= 0.05
+        return all(difference <= 0.05 for difference in self)  # False for one that is NaN.
 
     def __str__(self) -> str:
         return f"priors differ by {self.policy:.2g} and values by {self.value:.2g}"

@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from pencilzero.configs.presets import preset
+from pencilzero.configs import preset
 from pencilzero.envs.core.encoding import Encoding
 from pencilzero.envs.core.game import Game
 
 TYPICAL_MINUTES = 5.0
+GPU_MINUTE = 30
+"""The minutes of a laptop's CPU that one on CUDA is taken for. It is a guess."""
 TABLES, RESIDUAL = "tables", "residual"
+FAMILIES = "auto", TABLES, RESIDUAL
 
 
 def trunk_kind(encoding: Encoding) -> Literal["board", "graph", "dense"]:
@@ -44,8 +47,8 @@ def residual_shape(game: Game, minutes: float = TYPICAL_MINUTES) -> dict[str, in
             # Each block sees two cells further, and the middle should see the edges.
             reach = max(3, (max(game.encoding.places) - 2) // 2)
             blocks, more_blocks, width = min(reach, 6), 2, 32
-    own = preset(game.name)
+    own = preset(game.name, "model")
     return {
-        "blocks": (own.blocks or blocks) + more_blocks * growth,
-        "width": (own.width or width) * (1 + growth),
+        "blocks": own.get("blocks", blocks) + more_blocks * growth,
+        "width": own.get("width", width) * (1 + growth),
     }

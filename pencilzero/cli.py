@@ -1,7 +1,6 @@
 """The `pencilzero` command.
 
-A command is a module in `commands/` with a dataclass `Settings` and a function `run(settings)`,
-and a YAML file of the same name in `configs/`, whose comments are its help.
+A command is a module in `commands/` with a dataclass `Settings` and a function `run(settings)`.
 """
 
 import argparse
@@ -14,11 +13,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pencilzero import __version__
-from pencilzero.configs import defaults_text
 
 COMMANDS = {
     "train": "train an agent by self-play",
     "evaluate": "play a tournament and rate the agents in Elo",
+    "compare": "draw the runs of a sweep, pooled over their seeds",
     "grade": "measure an agent's mistakes against perfect play",
     "solve": "find the exact value of a position",
     "balance": "find out whether a game is fair",
@@ -67,35 +66,41 @@ def main(argv: list[str] | None = None) -> None:
 
 
 def _run(command: str, argv: list[str]) -> None:
-    flags = _parser(command).parse_intermixed_args(argv)
-    from pencilzero import config_files, overrides, settings
+    from pencilzero import config_files, overrides
+    from pencilzero.arguments import from_arguments
+    from pencilzero.settings_text import config_text, help_text
 
     module = importlib.import_module(f"pencilzero.commands.{command}")
-    config = flags.config_name and config_files.find(flags.config_dir, flags.config_name)
-
-    def load(arguments: list[str]) -> object:
-        return settings.from_arguments(command, module.Settings, arguments, config)
-
-    if getattr(flags, "multirun", False):
-        module.run_many([(load(job), varied) for job, varied in overrides.sweep(flags.settings)])
+    flags = _parser(command, help_text(module.Settings)).parse_intermixed_args(argv)
+    config = flags.config_name and config_files.find(flags.config_dir or ".", flags.config_name)
+    is_sweep = getattr(flags, "multirun", False)
+    jobs = [
+        (from_arguments(command, module.Settings, job, config, flags.config_dir), varied)
+        for job, varied in (overrides.sweep(flags.settings) if is_sweep else [(flags.settings, [])])
+    ]
+    if flags.cfg:
+        print("---\n".join(config_text(settings) for settings, _ in jobs), end="")
+    elif is_sweep:
+        module.run_many(jobs)
     else:
-        module.run(load(flags.settings))
+        module.run(jobs[0][0])
 
 
-def _parser(command: str) -> argparse.ArgumentParser:
-    defaults = defaults_text(command)
+def _parser(command: str, settings_help: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         f"pencilzero {command}",
         usage="%(prog)s [key=value ...]",
         description=f"{COMMANDS[command].capitalize()}.",
-        epilog=f"Settings and their defaults (write nested ones as group.key=value):\n\n{defaults}",
+        epilog=settings_help,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("settings", nargs="*", help=argparse.SUPPRESS)
     parser.add_argument("--config-name", "-cn", metavar="FILE", help="a YAML file of settings")
     parser.add_argument(
-        "--config-dir", "--config-path", "-cd", "-cp", metavar="DIR", default=".", help="its folder"
+        "--config-dir", "--config-path", "-cd", "-cp", metavar="DIR", help="its folder, or groups"
     )
+    parser.add_argument("--cfg", choices=["job"], help="print the settings, and run nothing")
+    parser.add_argument("--resolve", action="store_true", help="as in Hydra; it is always on")
     if command == "train":
         purpose = "one run for each combination, as in seed=1,2,3"
         parser.add_argument("--multirun", "-m", action="store_true", help=purpose)

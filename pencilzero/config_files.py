@@ -22,6 +22,19 @@ class Scalar:
     value: Any
 
 
+@dataclass(frozen=True)
+class ConfigFile:
+    path: str
+    values: dict[str, Any]
+    """With a `Scalar` for each plain value that is not text."""
+    is_stored: bool
+    """Whether it is a run's own, which must not bring in code."""
+    defaults: Any
+    """Hydra's defaults list."""
+    package: str | None
+    """What its `# @package` line names."""
+
+
 def find(folder: str, name: str) -> str:
     """The file that `--config-name` names, with or without its suffix."""
     path = Path(folder, name).expanduser()
@@ -30,17 +43,22 @@ def find(folder: str, name: str) -> str:
     return str(next((file for file in candidates if file.exists() and not file.is_dir()), missing))
 
 
-def read(path: str) -> dict[str, Any]:
-    """The file's settings, with a `Scalar` for each plain value that is not text."""
+def read(path: str) -> ConfigFile:
+    text = read_text(path).expandtabs(2).replace("\xa0", " ")
     try:
-        values = yaml.load(read_text(path).expandtabs(2).replace("\xa0", " "), _Loader)
+        values = yaml.load(text, _Loader)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f"{path}, line {mark.line + 1}" if mark else path
         raise UserError(f"{where}: {getattr(error, 'problem', 'not YAML')}") from None
     if not isinstance(values, dict):
         raise UserError(f"{path} must hold settings, one `key: value` a line")
-    return values
+    is_stored = values.pop("format_version", None) is not None
+    defaults = [] if is_stored else settled(values.pop("defaults", []), as_text=True)
+    if not isinstance(defaults, list):
+        raise UserError(f"{path}: defaults must be a list, as in `defaults: [model: tables]`")
+    package = re.search(r"^#\s*@package +(\S+)", text, re.MULTILINE)
+    return ConfigFile(path, values, is_stored, defaults, package[1] if package else None)
 
 
 def settled(value: Any, *, as_text: bool) -> Any:

@@ -44,6 +44,10 @@ def read_value(key: str, text: str, kind: Any) -> Any:
     return whole_if_wanted(override.value(), text, kind)
 
 
+def is_text(kind: Any) -> bool:
+    return kind in (str, str | None) or list[str] in (kind, *typing.get_args(kind))
+
+
 def whole_if_wanted(value: Any, text: str, kind: Any) -> Any:
     """`1e6` is a whole number too. `1.000` is not, since it may mean a thousand."""
     is_whole = isinstance(value, float) and value.is_integer() and "e" in text.lower()
@@ -60,6 +64,8 @@ def sweep(arguments: list[str]) -> list[tuple[list[str], list[str]]]:
 
 
 def _choices(argument: str) -> list[str]:
+    if argument.startswith("~"):
+        return [argument]
     key, text = split(argument)
     try:
         override = OverridesParser.create().parse_overrides([f"key={text}"])[0]

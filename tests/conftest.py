@@ -1,11 +1,14 @@
 import functools
 import os
+import re
+import shlex
 import shutil
 import signal
 import socket
 import struct
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -115,3 +118,22 @@ def connect4_run(tmp_path_factory, quick_training):
     import pencilzero as pz
 
     return pz.train("connect4", run_dir=tmp_path_factory.mktemp("runs") / "c4", **quick_training)
+
+
+@pytest.fixture
+def documented(tmp_path, monkeypatch):
+    """Write the files of docs/training.md to the current folder, and find a command there."""
+    page = (Path(__file__).parents[1] / "docs/training.md").read_text("utf-8")
+    for text, name in re.findall(r"```\w+\n(# ([\w/]+\.\w+).*?)```", page, re.S):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+        sys.modules.pop(Path(name).stem, None)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    lines = re.findall(r"^(?:pencilzero |python (?=train\.py))(.*)", page.replace("\\\n", ""), re.M)
+
+    def command(word):
+        (line,) = (line for line in lines if word in line)
+        return shlex.split(line.replace("train.py", "train"))
+
+    return command

@@ -3,11 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pencilzero.agents.loading import Effort, Spec, parse_agent
+from pencilzero.arguments import from_arguments
 from pencilzero.cli import COMMANDS
 from pencilzero.envs.core.errors import UserError
 from pencilzero.overrides import read_value, sweep
-from pencilzero.settings import from_arguments
-from pencilzero.training.config import TrainSettings, resolve, validate
+from pencilzero.training.config import TrainSettings, validate
+from pencilzero.training.recipes import resolve
 
 
 def settings(*arguments, config=None):
@@ -139,7 +140,7 @@ def test_every_command_has_help_and_refuses_unknown_keys(command, cli, refused, 
     with pytest.raises(SystemExit) as stop:
         cli(command, "--help")
     assert stop.value.code == 0
-    assert "game_file" in capsys.readouterr().out
+    assert ("runs: []" if command == "compare" else "game_file: null") in capsys.readouterr().out
     assert "unknown setting 'nonsense'" in refused(command, "nonsense=1")
 
 

@@ -1,11 +1,12 @@
 """The report's charts, as SVG."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from typing import NamedTuple
 
 from pencilzero.arena import wording
+from pencilzero.arena.intervals import Estimate
 from pencilzero.arena.ratings import Rating
 
 WIDTH = 880
@@ -60,28 +61,55 @@ def interval_chart(ratings: Sequence[Rating]) -> str:
 
 def learning_chart(curves: Mapping[str, Sequence[tuple[float, Rating]]]) -> str:
     """Each run's ratings against its minutes of training, in a band of their intervals."""
+    ratings = [rating for curve in curves.values() for _, rating in curve]
+    bands = {
+        name: [(minutes, Estimate(_value(rating), *_ends(rating))) for minutes, rating in curve]
+        for name, curve in curves.items()
+    }
+    return curve_chart(
+        bands,
+        "minutes of training",
+        "Strength against minutes of training",
+        _extent(ratings),
+        lambda tick: _figure(ratings[0], tick),
+        lambda name, index, x, y: _dot(curves[name][index][1], x, y),
+    )
+
+
+def curve_chart(
+    curves: Mapping[str, Sequence[tuple[float, Estimate]]],
+    x_label: str,
+    description: str,
+    extent: Sequence[float] = (),
+    figure: Callable[[float], str] = wording.figure,
+    dot: Callable[[str, int, float, float], str] | None = None,
+) -> str:
+    """Each curve in a band of its intervals. `dot` draws a curve's point, given its index."""
     points = [point for curve in curves.values() for point in curve]
     top, bottom = 22 * len(curves) + 14, 22 * len(curves) + 310
-    x = Axis.over([0, *(minutes for minutes, _ in points)], 64, WIDTH - 28)
-    y = Axis.over(_extent([rating for _, rating in points]), bottom, top)
-    shapes = [_text("tick middle", (x.start + x.end) / 2, bottom + 40, "minutes of training")]
-    shapes += [_text("tick middle", x(tick), bottom + 18, f"{tick:g}") for tick in x.ticks]
+    x = Axis.over([0, *(at for at, _ in points)], 64, WIDTH - 28)
+    y = Axis.over(extent or [end for _, found in points for end in found], bottom, top)
+    shapes = [_text("tick middle", (x.start + x.end) / 2, bottom + 40, x_label)]
+    shapes += [_text("tick middle", x(tick), bottom + 18, wording.figure(tick)) for tick in x.ticks]
     for tick in y.ticks:
         shapes.append(_line("zero" if tick == 0 else "grid", x.start, y(tick), x.end, y(tick)))
-        shapes.append(_text("tick end", x.start - 10, y(tick), _figure(points[0][1], tick)))
+        shapes.append(_text("tick end", x.start - 10, y(tick), figure(tick)))
     for number, (name, curve) in enumerate(curves.items()):
-        lows, highs = ([f"{x(t)},{y(_ends(r)[side])}" for t, r in curve] for side in (0, 1))
-        middle = " ".join(f"{x(minutes)},{y(_value(rating))}" for minutes, rating in curve)
+        middle, lows, highs = ([f"{x(at)},{y(e[part])}" for at, e in curve] for part in range(3))
         shapes += [
             f'<g class="series{number % _COLOURS}">',
             _line("curve", x.start, 22 * number + 10, x.start + 22, 22 * number + 10),
             _text("", x.start + 30, 22 * number + 10, name),
             f'<polygon class="band" points="{" ".join(lows + highs[::-1])}"/>',
-            f'<polyline class="curve" points="{middle}"/>',
-            *(_dot(rating, x(minutes), y(_value(rating))) for minutes, rating in curve),
+            f'<polyline class="curve" points="{" ".join(middle)}"/>',
+            *((dot or _point)(name, i, x(at), y(e.value)) for i, (at, e) in enumerate(curve)),
             "</g>",
         ]
-    return _svg(shapes, bottom + 54, "Strength against minutes of training")
+    return _svg(shapes, bottom + 54, description)
+
+
+def _point(name: str, index: int, x: float, y: float) -> str:
+    return f'<circle class="dot" cx="{x}" cy="{y}" r="2"><title>{escape(name)}</title></circle>'
 
 
 def _value(rating: Rating) -> float:

@@ -1,6 +1,6 @@
-"""A tournament's report: one HTML file that needs no other, and runs no script."""
+"""A report: one HTML file that needs no other, and runs no script."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from html import escape
 from importlib import resources
 
@@ -13,13 +13,13 @@ _PAGE = """<!doctype html>
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Tournament: {title}</title>
+<title>{title}</title>
 <style>
 {style}</style>
 </head>
 <body>
 <header>
-<p class="kicker">pencilzero tournament</p>
+<p class="kicker">pencilzero {kind}</p>
 <h1>{name} <small>{options}</small></h1>
 <p>{headline}</p>
 </header>
@@ -31,25 +31,31 @@ _PAGE = """<!doctype html>
 
 def report_page(summary: Summary) -> str:
     name, _, options = summary.title.partition("(")
+    headline = f"{wording.count(len(summary.names), 'agent')}; {summary.headline()}."
+    return whole_page("tournament", name, options.removesuffix(")"), headline, _sections(summary))
+
+
+def whole_page(kind: str, name: str, options: str, headline: str, sections: Iterable[str]) -> str:
     return _PAGE.format(
-        title=escape(summary.title),
+        kind=kind,
+        title=escape(f"{kind.capitalize()}: {name}{f'({options})' if options else ''}"),
         name=escape(name),
-        options=escape(options.removesuffix(")")),
+        options=escape(options),
         style=(resources.files("pencilzero.arena") / "report.css").read_text("utf-8"),
-        headline=escape(f"{wording.count(len(summary.names), 'agent')}; {summary.headline()}."),
-        sections="\n".join(_sections(summary)),
+        headline=escape(headline),
+        sections="\n".join(sections),
     )
 
 
 def _sections(summary: Summary) -> Iterator[str]:
     ranking = summary.ranking
     scale = f"Elo above {ranking.anchor}" if ranking.anchor else "The share of instances solved"
-    yield _section(
+    yield section(
         "Ratings" if ranking.anchor else "Solve rates",
         f"{scale}, with 95% intervals. “Above next” is the likelihood that an agent is "
         "stronger than the one below it.",
         charts.interval_chart(ranking.ratings),
-        _table(summary.ranking_rows()),
+        table(summary.ranking_rows()),
         *(f'<p class="note">{escape(note)}</p>' for note in summary.notes),
     )
     if runs := summary.curves():
@@ -57,30 +63,30 @@ def _sections(summary: Summary) -> Iterator[str]:
             run: [(a.training["seconds"] / 60, ranking[a.name]) for a in agents if a.training]
             for run, agents in runs.items()
         }
-        yield _section("Learning curve", f"{scale}, by checkpoint.", charts.learning_chart(curves))
+        yield section("Learning curve", f"{scale}, by checkpoint.", charts.learning_chart(curves))
     if summary.seats == 1:
-        yield _section("Returns", "With partial credit.", _table(summary.seat_rows()))
+        yield section("Returns", "With partial credit.", table(summary.seat_rows()))
         return
-    yield _section(
+    yield section(
         "Crosstable", "The row's share of the points against the column.", _crosstable(summary)
     )
-    yield _section(
+    yield section(
         "Pairings",
         "Each opening is played from every seat. It is split if the result goes with the seat, "
         "whoever sits there."
         + " LOS is the likelihood of superiority, by the joint fit."
         * (summary.seats == 2),
-        _table(summary.pairing_rows(), names=2 if summary.seats == 2 else 1),
+        table(summary.pairing_rows(), names=2 if summary.seats == 2 else 1),
     )
-    yield _section("Scores by seat", summary.seat_line() or "", _table(summary.seat_rows()))
+    yield section("Scores by seat", summary.seat_line() or "", table(summary.seat_rows()))
 
 
-def _section(title: str, introduction: str, *parts: str) -> str:
-    start = f'<section>\n<h2>{title}</h2>\n<p class="about">{escape(introduction)}</p>'
+def section(title: str, introduction: str, *parts: str) -> str:
+    start = f'<section>\n<h2>{escape(title)}</h2>\n<p class="about">{escape(introduction)}</p>'
     return "\n".join([start, *parts, "</section>"])
 
 
-def _table(rows: Rows, names: int = 1) -> str:
+def table(rows: Rows, names: int = 1) -> str:
     def cells(row: list[str], tag: str) -> str:
         starts = [f'<{tag} class="name">'] * names + [f"<{tag}>"] * (len(row) - names)
         return "".join(f"{start}{escape(text)}</{tag}>" for start, text in zip(starts, row))

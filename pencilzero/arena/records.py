@@ -56,7 +56,7 @@ def failed_agent(record: Record) -> str | None:
 def identity_of(record: Record) -> Hashable:
     """Games are the same if the same agents in the same seats made the same moves.
 
-    A run's rating games are stored without their moves, so only their openings tell them apart.
+    A run of format version 1 keeps no moves, so only their openings tell its games apart.
     """
     played = tuple(record["moves"]) or (record["seed"], record["opening"])
     return tuple(record["seats"]), tuple(record.get("instance", ())), played

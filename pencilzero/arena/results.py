@@ -38,7 +38,7 @@ def publish(folder: Path, summary: Summary) -> Results:
     results = Results(summary.ratings_json(), summary.as_json(), summary.records, _text(summary))
     write_atomically(folder / "ratings.json", json.dumps(results.ratings, indent=2) + "\n")
     write_atomically(folder / "summary.json", json.dumps(results.summary, indent=2) + "\n")
-    write_atomically(folder / "ratings.csv", _csv(results.ratings))
+    write_atomically(folder / "ratings.csv", csv_text(results.ratings))
     write_atomically(folder / REPORT, report_page(summary))
     return results
 
@@ -54,7 +54,7 @@ def _text(summary: Summary) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _csv(rows: Sequence[Mapping[str, Any]]) -> str:
+def csv_text(rows: Sequence[Mapping[str, Any]]) -> str:
     file = io.StringIO()
     writer = csv.DictWriter(file, list(dict.fromkeys(key for row in rows for key in row)))
     writer.writeheader()

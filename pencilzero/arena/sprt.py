@@ -20,6 +20,7 @@ from pencilzero.arena.records import (
     points,
     sets_of,
 )
+from pencilzero.configs import setting
 from pencilzero.envs.core.errors import UserError
 
 MOST_ELO = 1000
@@ -35,12 +36,10 @@ class Verdict(NamedTuple):
 
 @dataclass
 class Sprt:
-    elo0: float = 0.0
-    elo1: float = 30.0
-    alpha: float = 0.05
-    """The chance of accepting `elo1` when A leads by only `elo0`."""
-    beta: float = 0.05
-    """The chance of accepting `elo0` when A leads by `elo1`."""
+    elo0: float = setting(0.0, "a lead that counts as none")
+    elo1: float = setting(30.0, "a lead that should not be missed")
+    alpha: float = setting(0.05, "the chance of finding a lead where there is only elo0")
+    beta: float = setting(0.05, "the chance of missing one of elo1")
 
     def check(self) -> None:
         if not -MOST_ELO <= self.elo0 < self.elo1 <= MOST_ELO:

@@ -11,14 +11,15 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
 from pencilzero.arena.ratings import Ranking
-from pencilzero.arena.wording import Rows, bound_note, ranking_rows
+from pencilzero.arena.wording import Rows, bound_note, standings_rows
 
 # In ASCII, which every terminal and every pipe can carry.
 _RULE_UNDER_HEAD = Box("    \n" * 2 + " -- \n" + "    \n" * 5, ascii=True)
 
 
-def print_ranking(ranking: Ranking) -> None:
-    print_table(ranking_rows(ranking))
+def print_standings(ranking: Ranking, order: list[str]) -> None:
+    print_table(standings_rows(ranking, order))
+    print("Rank is the range of places that the games allow.")
     if note := bound_note(ranking):
         print(note)
 

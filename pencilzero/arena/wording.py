@@ -15,6 +15,10 @@ def elo(value: float) -> str:
     return f"{round(value):+d}" if round(value) else "0"
 
 
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
 def elo_range(estimate: Estimate) -> str:
     return f"{elo(estimate.value)} Elo ({elo(estimate.low)} to {elo(estimate.high)})"
 
@@ -55,6 +59,24 @@ def ranking_rows(ranking: Ranking) -> Rows:
             cells = {"Elo": value, "95% interval": interval, **counts, "Score": f"{r.score:.1%}"}
         rows.append({"Agent": r.agent, **cells, "Above next": lead})
     return [list(rows[0]), *(list(row.values()) for row in rows)]
+
+
+def standings_rows(ranking: Ranking, order: list[str]) -> Rows:
+    """For agents that met unlike opponents. They stand in `order`, so the rows claim no rank."""
+    ratings = sorted(ranking.ratings, key=lambda rating: order.index(rating.agent))
+    known = [r.agent for r in ratings if r.distinct_games >= FEWEST_FOR_A_VERDICT]
+    leads = [
+        pair for pair in itertools.permutations(known, 2) if ranking.superiority(*pair) > 0.975
+    ]
+    value, games = ("Elo", "Games") if ranking.anchor else ("Solved", "Puzzles")
+    rows = [["Agent", value, "95% interval", games, "Rank"]]
+    for r in ratings:
+        best = 1 + sum(behind == r.agent for _, behind in leads)
+        worst = len(ratings) - sum(ahead == r.agent for ahead, _ in leads)
+        figures = rated(r, ranking.anchor) if r.agent in known else ("-", "too few games")
+        places = str(best) if best == worst else f"{best} to {worst}"
+        rows.append([r.agent, *figures, f"{r.distinct_games:,}", places])
+    return rows
 
 
 def rated(rating: Rating, anchor: str | None) -> tuple[str, str]:

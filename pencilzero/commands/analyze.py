@@ -9,28 +9,29 @@ from rich.table import Table
 
 from pencilzero.agents import loading
 from pencilzero.agents.base import Analysis
+from pencilzero.configs import seed_setting, setting
 from pencilzero.envs.core.move_lists import typed_moves
 from pencilzero.play.board_text import board_text, plain_console
 from pencilzero.play.record import Record
-from pencilzero.settings import LARGEST_SEED, GameSettings, one_of, require_within
+from pencilzero.settings import GameSettings
 
 FORMAT_VERSION = 1
 
 
 @dataclass(kw_only=True)
 class Settings(GameSettings):
-    agent: str
-    moves: str
-    top: int
-    format: str
-    save: str | None
-    seed: int
+    agent: str = setting(
+        "rollout:10000",
+        "a run, checkpoint or ONNX file, as in runs/hex7@600; or minimax:4, perfect",
+    )
+    moves: str = setting("", "the moves that lead to the position, as in moves='d4 c3'")
+    top: int = setting(10, "how many moves to show", 1)
+    format: str = setting("table", "of the answer", choices=("table", "json"))
+    save: str | None = setting(None, "write the moves to this SVG file, as a record of the game")
+    seed: int = seed_setting()
 
 
 def run(settings: Settings) -> None:
-    require_within("top", settings.top, 1)
-    require_within("seed", settings.seed, 0, LARGEST_SEED)
-    settings.format = one_of("format", settings.format, ("table", "json"))
     game = settings.game(loading.stored_game(settings.agent))
     record = Record.of(game.initial(), typed_moves(game, settings.moves))
     if settings.save:

@@ -3,7 +3,7 @@
 import itertools
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,11 @@ from pencilzero.arena.balance import Trial
 from pencilzero.arena.balance_report import Variant, balance_json, balance_text, is_balance_json
 from pencilzero.arena.entrants import Entrant, enter, first_stored_game
 from pencilzero.arena.workers import MOST_WORKERS, Crew
+from pencilzero.configs import seed_setting, setting
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.machine import usable_cores
-from pencilzero.settings import LARGEST_SEED, GameSettings, require_within
+from pencilzero.settings import GameSettings
 from pencilzero.storage import require_replaceable, write_atomically
 
 MOST_GAMES = 100_000
@@ -24,14 +25,26 @@ MOST_VARIANTS = 64
 
 @dataclass(kw_only=True)
 class Settings(GameSettings):
-    vary: dict[str, Any] = field(default_factory=dict)
-    agents: list[str]
-    games: int
-    first_move_games: int | None
-    varied_moves: int
-    seed: int
-    out: str | None
-    workers: int | None
+    vary: dict[str, Any] = setting(
+        {}, "options to compare, as in 'vary.swap=[false,true]'; every combination is played"
+    )
+    agents: list[str] = setting(
+        ["rollout:100", "minimax:1", "minimax:2"],
+        "the strengths to try; each plays all the seats, and any agent of `evaluate` will do",
+    )
+    games: int = setting(300, "from the true start, for each agent and combination", 2, MOST_GAMES)
+    first_move_games: int | None = setting(
+        None,
+        "further games for each first move: about `games` in all; 0 leaves them out",
+        0,
+        MOST_GAMES // 10,
+    )
+    varied_moves: int = setting(
+        6, "minimax and networks draw this many first moves from those that they like", 0
+    )
+    seed: int = seed_setting()
+    out: str | None = setting(None, "a JSON file for the results")
+    workers: int | None = setting(None, "threads that play: one for each core", 1, MOST_WORKERS)
 
 
 def run(settings: Settings) -> None:
@@ -52,11 +65,6 @@ def run(settings: Settings) -> None:
 
 
 def _check(settings: Settings) -> None:
-    require_within("games", settings.games, 2, MOST_GAMES)
-    require_within("first_move_games", settings.first_move_games, 0, MOST_GAMES // 10)
-    require_within("varied_moves", settings.varied_moves, 0)
-    require_within("seed", settings.seed, 0, LARGEST_SEED)
-    require_within("workers", settings.workers, 1, MOST_WORKERS)
     if not settings.agents:
         raise UserError("name at least one agent, as in 'agents=[rollout:1000]'")
     if settings.out and Path(settings.out).suffix.lower() != ".json":

@@ -15,11 +15,12 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any
 
+from pencilzero.configs import seed_setting, setting
 from pencilzero.envs import registry
 from pencilzero.envs.catalogue import as_typed
 from pencilzero.envs.core.conformance import Result, check_game
 from pencilzero.envs.core.errors import UserError
-from pencilzero.settings import LARGEST_SEED, GameSettings, require_within
+from pencilzero.settings import GameSettings
 
 Case = tuple[str, dict[str, Any]]
 """A game's name, and its options."""
@@ -29,15 +30,19 @@ RETURNS = "The game's code always returns."
 
 @dataclass(kw_only=True)
 class Settings(GameSettings):
-    games: int
-    seed: int
-    seconds: float
+    """Without `env`, every game in `game_file` is checked.
+
+    Options, such as env.size=5, take the place of the game's samples.
+    """
+
+    games: int = setting(30, "random games to play for each set of options", 1, 100_000)
+    seed: int = seed_setting()
+    seconds: float = setting(
+        120, "a step that takes longer, compiling included, counts as an endless loop", 1, 86_400
+    )
 
 
 def run(settings: Settings) -> None:
-    require_within("games", settings.games, 1, 100_000)
-    require_within("seed", settings.seed, 0, LARGEST_SEED)
-    require_within("seconds", settings.seconds, 1, 86_400)
     passed = failed = 0
     for report in _supervise(_cases(settings), settings):
         if isinstance(report, str):

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +15,14 @@ from pencilzero.arena.results import REPORT, Results
 from pencilzero.arena.sprt import Sprt
 from pencilzero.arena.tournament import FORMATS, MOST_GAMES, Plan, play_tournament, refit
 from pencilzero.arena.workers import MOST_WORKERS
+from pencilzero.configs import group, seed_setting, setting
 from pencilzero.envs.core.errors import UserError, wrong_type
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.options import declared_options
 from pencilzero.machine import usable_cores
 from pencilzero.settings import (
-    LARGEST_SEED,
     GameSettings,
     from_values,
-    one_of,
     require_within,
 )
 
@@ -35,18 +34,39 @@ Entries = Sequence[Entry] | Mapping[str, Entry]
 
 @dataclass(kw_only=True)
 class Settings(GameSettings):
-    agents: list[str]
-    format: str
-    games: int | None
-    checkpoints: bool
-    anchor: str | None
-    seed: int
-    opening_moves: int | None
-    openings: str | None
-    difficulty: float | None
-    sprt: Sprt = field(default_factory=Sprt)
-    out: str | None
-    workers: int | None
+    """An agent is random, minimax:4, minimax:50ms, rollout:1000, perfect, gtp:COMMAND,
+    py:module.Class, or a network: zoo, untrained, or a run, checkpoint or ONNX file, with @600
+    simulations, @50ms, or @0 for the network alone. NAME=AGENT gives one a short name.
+    gtp(SET-UP; SET-UP)@1s:COMMAND sets up an engine and its time.
+    """
+
+    agents: list[str] = setting(
+        [],
+        "as in 'agents=[runs/hex7@200,minimax:2]'; with none, the games in `out` are rated again",
+    )
+    format: str = setting(
+        "round_robin", "a gauntlet is the first agent against the others", choices=FORMATS
+    )
+    games: int | None = setting(
+        None, "for each pairing: 100, or with format=sprt at most 20,000", 1, MOST_GAMES
+    )
+    checkpoints: bool = setting(False, "enter each run's checkpoints, and draw its learning curve")
+    anchor: str | None = setting(
+        None, "the agent that has 0 Elo: random or the lowest scorer, unless it is swept"
+    )
+    seed: int = seed_setting()
+    opening_moves: int | None = setting(
+        None, "random moves before the agents take over: enough for 1,000 openings"
+    )
+    openings: str | None = setting(
+        None, "a file with the moves of one opening on each line, in place of random ones"
+    )
+    difficulty: float | None = setting(
+        1.0, "of a puzzle's fresh instances; null plays the game's own", 0, 1
+    )
+    out: str | None = setting(None, "the folder for the log and the results: one in results/")
+    workers: int | None = setting(None, "threads that play: one for each core", 1, MOST_WORKERS)
+    sprt: Sprt = group(Sprt, "format=sprt plays until it knows if the first of two is stronger")
 
 
 def run(settings: Settings) -> None:
@@ -87,9 +107,6 @@ def _evaluate(
 
 
 def _plan(settings: Settings, entries: Entries, earlier: Manifest | None) -> Plan:
-    settings.format = one_of("format", settings.format, FORMATS)
-    require_within("games", settings.games, 1, MOST_GAMES)
-    require_within("workers", settings.workers, 1, MOST_WORKERS)
     settings.sprt.check()
     if settings.sprt != Sprt() and settings.format != "sprt":
         raise UserError("the sprt settings need format=sprt")
@@ -112,9 +129,7 @@ def _plan(settings: Settings, entries: Entries, earlier: Manifest | None) -> Pla
 
 
 def _book(settings: Settings, game: Game) -> Book:
-    require_within("seed", settings.seed, 0, LARGEST_SEED)
     require_within("opening_moves", settings.opening_moves, 0, max(game.longest - 1, 0))
-    require_within("difficulty", settings.difficulty, 0, 1)
     if settings.openings and settings.opening_moves is not None:
         raise UserError("set openings or opening_moves, not both")
     if game.seats == 1 and (settings.openings or settings.opening_moves):

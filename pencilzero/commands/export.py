@@ -9,6 +9,7 @@ import numpy as np
 import safetensors.numpy
 
 from pencilzero import zoo
+from pencilzero.configs import REQUIRED, group, setting
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.models.stored import StoredNetwork, read_network
@@ -20,16 +21,22 @@ _CHECKED_POSITIONS = 512
 
 @dataclass
 class Model:
-    _target_: str | None
+    _target_: str | None = setting(None, "the torch module, if it is your own")
 
 
 @dataclass(kw_only=True)
 class Settings(GameSettings):
-    agent: str
-    out: str
-    int8: bool
-    weights: bool
-    model: Model
+    """The ending of `out` chooses what it holds:
+    .onnx         the network, to play or to use in other programs
+    .safetensors  the weights, with a .json description beside them
+    .npz          the run's self-play positions and targets
+    """
+
+    agent: str = setting(REQUIRED, "a run's folder, a checkpoint, or zoo with env=NAME")
+    out: str = setting(REQUIRED, "the file to write")
+    int8: bool = setting(False, "a smaller, quicker .onnx file, a little less exact")
+    weights: bool = setting(True, "with an .onnx file, also write the .safetensors and .json")
+    model: Model = group(Model)
 
 
 def run(settings: Settings) -> None:

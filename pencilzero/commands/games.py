@@ -14,7 +14,7 @@ from pencilzero.settings import GameSettings
 
 @dataclass(kw_only=True)
 class Settings(GameSettings):
-    pass
+    """env=hex shows that game in full. Without it, every game is listed."""
 
 
 def run(settings: Settings) -> None:

@@ -10,8 +10,9 @@ from typing import Any
 from pencilzero.agents.loading import agent, parse_agent, stored_game
 from pencilzero.arena.intervals import share
 from pencilzero.arena.terminal import print_table
+from pencilzero.configs import REQUIRED, seed_setting, setting
 from pencilzero.envs.core.game import Game
-from pencilzero.settings import LARGEST_SEED, GameSettings, require_within
+from pencilzero.settings import GameSettings
 from pencilzero.solvers.sampling import Exam, Question, mistakes_of, set_exam
 from pencilzero.solvers.solve import Solver
 from pencilzero.storage import write_atomically
@@ -21,12 +22,18 @@ FORMAT_VERSION = 1
 
 @dataclass(kw_only=True)
 class Settings(GameSettings):
-    agent: str
-    positions: int | None
-    nodes: int
-    seconds: float
-    seed: int
-    out: str | None
+    agent: str = setting(
+        REQUIRED, "as in runs/hex7@200 or minimax:4; a network is graded alone too"
+    )
+    positions: int | None = setting(
+        None, "how many to sample: all those of a small game, or else 1,000", 1, 10_000_000
+    )
+    nodes: int = setting(
+        200_000, "the solver's effort for one position; more reaches earlier in the game", 1, 10**15
+    )
+    seconds: float = setting(120, "stop sampling after this long, and grade what is found", 0.001)
+    seed: int = seed_setting("the same one gives every agent the same positions")
+    out: str | None = setting(None, "a JSON file for the figures and every mistake")
 
 
 @dataclass(frozen=True)
@@ -38,10 +45,6 @@ class Paper:
 
 
 def run(settings: Settings) -> None:
-    require_within("positions", settings.positions, 1, 10_000_000)
-    require_within("nodes", settings.nodes, 1, 10**15)
-    require_within("seconds", settings.seconds, 0.001)
-    require_within("seed", settings.seed, 0, LARGEST_SEED)
     game = settings.game(stored_game(settings.agent))
     solver = Solver(game, seconds=settings.seconds, nodes=settings.nodes)
     with contextlib.ExitStack() as stack:

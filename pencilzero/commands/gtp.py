@@ -7,19 +7,21 @@ from dataclasses import dataclass
 
 from pencilzero.agents import loading
 from pencilzero.agents.base import Agent
+from pencilzero.configs import seed_setting, setting
 from pencilzero.envs.core.game import Game
 from pencilzero.play.gtp import Engine
-from pencilzero.settings import LARGEST_SEED, GameSettings, require_within
+from pencilzero.settings import GameSettings
 
 
 @dataclass(kw_only=True)
 class Settings(GameSettings):
-    agent: str
-    seed: int
+    """The game is hex, y, gomoku or atari_go."""
+
+    agent: str = setting("minimax:1s", "a run, as in runs/hex7@600, or any other agent")
+    seed: int = seed_setting()
 
 
 def run(settings: Settings) -> None:
-    require_within("seed", settings.seed, 0, LARGEST_SEED)
     game = settings.game(loading.stored_game(settings.agent))
     spec = loading.parse_agent(settings.agent)
     # An agent that no clock can hurry has the same spec at any time, and so is kept.

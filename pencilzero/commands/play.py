@@ -9,28 +9,30 @@ from dataclasses import dataclass
 from pencilzero import zoo
 from pencilzero.agents import loading
 from pencilzero.agents.base import Agent
+from pencilzero.configs import seed_setting, setting
 from pencilzero.envs.core.errors import UserError, unknown
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.move_lists import typed_moves
 from pencilzero.play.record import Record
 from pencilzero.play.terminal import Table
-from pencilzero.settings import LARGEST_SEED, GameSettings, require_within
+from pencilzero.settings import GameSettings
 
 ZOO_AGENT, STAND_IN = "zoo@500ms", "minimax:500ms"
 
 
 @dataclass(kw_only=True)
 class Settings(GameSettings):
-    agent: str | None
-    seat: list[str]
-    moves: str
-    difficulty: float | None
-    save: str | None
-    seed: int | None
+    agent: str | None = setting(None, "plays the other seats and gives hints: zoo, or else minimax")
+    seat: list[str] = setting(
+        ["0"], "yours, by number from 0 or by name: seat=white, seat=0,2, seat=all, seat=none"
+    )
+    moves: str = setting("", "start after these moves, as in moves='d4 c3'")
+    difficulty: float | None = setting(None, "from 0 to 1: a fresh instance of a puzzle")
+    save: str | None = setting(None, "write the game to this SVG file on leaving")
+    seed: int | None = seed_setting("of the agent and of a fresh puzzle: new each time", None)
 
 
 def run(settings: Settings) -> None:
-    require_within("seed", settings.seed, 0, LARGEST_SEED)
     seed = secrets.randbits(32) if settings.seed is None else settings.seed
     game = settings.game(loading.stored_game(settings.agent) if settings.agent else None)
     default = ZOO_AGENT if zoo.has_practised(game) else STAND_IN

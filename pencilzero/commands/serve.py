@@ -8,27 +8,26 @@ from pathlib import Path
 
 import uvicorn
 
+from pencilzero.configs import setting
 from pencilzero.envs import registry
 from pencilzero.envs.core.errors import UserError
 from pencilzero.play.web.app import create_app
 from pencilzero.play.web.guard import is_loopback
-from pencilzero.settings import require_within
+from pencilzero.settings import GAME_FILE_HELP
 
 USUAL_FOLDER = "runs"
 
 
 @dataclass(kw_only=True)
 class Settings:
-    host: str
-    port: int
-    runs: str | None
-    seconds: float
-    game_file: str | None
+    host: str = setting("127.0.0.1", "0.0.0.0 opens the server to all who can reach this machine")
+    port: int = setting(8000, "0 takes any free port", 0, 65535)
+    runs: str | None = setting(None, "the folder of runs and ONNX files to offer: ./runs, if any")
+    seconds: float = setting(4, "the longest search, at the highest strength", 0.01, 60)
+    game_file: str | None = setting(None, GAME_FILE_HELP)
 
 
 def run(settings: Settings) -> None:
-    require_within("port", settings.port, 0, 65535)
-    require_within("seconds", settings.seconds, 0.01, 60)
     folder = Path(settings.runs or USUAL_FOLDER).expanduser()
     if settings.runs and not os.path.isdir(folder):  # noqa: PTH112 (never raises)
         raise UserError(f"runs: there is no folder {settings.runs}")

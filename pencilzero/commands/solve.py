@@ -4,10 +4,11 @@ import contextlib
 import time
 from dataclasses import dataclass
 
+from pencilzero.configs import setting
 from pencilzero.envs.core.game import State
 from pencilzero.envs.core.move_lists import typed_moves
 from pencilzero.machine import require_memory
-from pencilzero.settings import GameSettings, require_within
+from pencilzero.settings import GameSettings
 from pencilzero.solvers.solve import MOST_MEGABYTES, Solver, TooLarge
 from pencilzero.solvers.theory import is_misere, theory_of
 
@@ -19,15 +20,13 @@ _MOST_POSITIONS_FOR_CREDIT = 30_000
 
 @dataclass(kw_only=True)
 class Settings(GameSettings):
-    moves: str
-    seconds: float
-    megabytes: int
-    theory: bool
+    moves: str = setting("", "the moves that lead to the position, as in moves='d4 c3'")
+    seconds: float = setting(60, "give up after this long", 0.001)
+    megabytes: int = setting(1024, "the most memory for the table of positions", 1, MOST_MEGABYTES)
+    theory: bool = setting(True, "use a formula where the game has one; false always searches")
 
 
 def run(settings: Settings) -> None:
-    require_within("seconds", settings.seconds, 0.001)
-    require_within("megabytes", settings.megabytes, 1, MOST_MEGABYTES)
     game = settings.game()
     state = game.initial().play_all(typed_moves(game, settings.moves))
     theory = theory_of(game) if settings.theory else None

@@ -34,10 +34,9 @@ def run(settings: Settings) -> Path:
     train_run(game, settings, folder)
     own_game = [f"game_file={settings.game_file}"] if settings.game_file else []
     own_model = [f"model._target_={settings.model._target_}"] if settings.model._target_ else []
-    item = f'"{folder}"' if "," in str(folder) else folder
     print("\nTo rate, export or play this agent:")
     for command in (
-        ["evaluate", f"agents=[{item},minimax:4,random]"],
+        ["evaluate", f"agents=[{_as_item(folder)},minimax:4,random]"],
         ["export", f"agent={folder}", f"out={game.name}.onnx", *own_model],
         ["play", f"agent={folder}"],
     ):
@@ -52,8 +51,9 @@ def run_many(jobs: list[tuple[Settings, list[str]]]) -> None:
         name = re.sub(r"[^\w.=+-]+", "_", "+".join(varied)) or str(number)
         settings.run_dir = str(Path(settings.run_dir or parent, name))
         _plan(settings)  # a mistake in the last job should not wait for the others
-    for settings, _ in jobs:
-        run(settings)
+    folders = [run(settings) for settings, _ in jobs]
+    sweeps = ",".join(dict.fromkeys(_as_item(folder.parent) for folder in folders))
+    print(f"\nTo compare the runs:\n  {_for_shell(['pencilzero', 'compare', f'runs={sweeps}'])}")
 
 
 def _plan(settings: Settings) -> tuple[Game, Path]:
@@ -72,6 +72,10 @@ def _new_folder(name: str) -> Path:
     stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
     names = (f"{stem}-{number}" if number > 1 else stem for number in range(1, 10_000))
     return next(Path("runs", name) for name in names if not Path("runs", name).exists())
+
+
+def _as_item(folder: Path) -> str:
+    return f'"{folder}"' if "," in str(folder) else str(folder)
 
 
 def _for_shell(words: list[str]) -> str:

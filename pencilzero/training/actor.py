@@ -6,7 +6,8 @@ import numpy as np
 
 from pencilzero.envs.core.game import Game
 from pencilzero.mcts.batch import Evaluate
-from pencilzero.training.config import SearchSettings, SelfPlaySettings
+from pencilzero.mcts.options import SearchSettings
+from pencilzero.training.config import SelfPlaySettings
 from pencilzero.training.growth import Size, resized
 from pencilzero.training.selfplay import GameBatch, SelfPlay
 

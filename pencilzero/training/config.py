@@ -1,61 +1,36 @@
-"""The settings of a run. `configs/train.yaml` has their defaults and meanings."""
+"""The settings of a run, as the user gives them."""
 
-import copy
 import importlib.util
-import math
 import re
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-from pencilzero.configs.presets import preset
+from pencilzero.configs import group, seed_setting, setting
 from pencilzero.envs.core.errors import UserError
-from pencilzero.envs.core.game import Game
-from pencilzero.machine import usable_cores
-from pencilzero.mcts.options import ALGORITHMS, SearchOptions
+from pencilzero.mcts.options import SearchSettings
+from pencilzero.models.devices import Device, choose_device
 from pencilzero.models.shape import (
+    FAMILIES,
     RESIDUAL,
     TABLES,
-    TYPICAL_MINUTES,
-    default_family,
     is_tables,
-    residual_shape,
-    table_blocks,
-    trunk_kind,
 )
 from pencilzero.models.stored import require_target
-from pencilzero.settings import LARGEST_SEED, GameSettings, one_of, require_within
-from pencilzero.training.records import bytes_per_position
-from pencilzero.training.replay import Window
+from pencilzero.settings import GameSettings
 
-DEFAULT_MINUTES = 10.0
 LOCAL = "local"
 """The `cluster.address` that starts Ray on this machine."""
 LONGEST_RATING = 20.0
 """In seconds."""
-_BUFFER_BYTES = 200 * 2**20
-
-
-class Recipe(NamedTuple):
-    """The defaults that differ between the families of networks."""
-
-    simulations: int
-    batch_size: int
-    rate: float
-    window: Window
-
-
-RECIPES = {
-    # Tables play so many games that a position is soon outdated, and is best forgotten.
-    TABLES: Recipe(16, 64, 0.02, Window(share=0.12, least=3000)),
-    RESIDUAL: Recipe(32, 256, 0.015, Window(share=0.4, least=10_000)),
-}
 
 
 @dataclass
 class Budget:
-    minutes: float | None
-    games: int | None
-    steps: int | None
+    minutes: float | None = setting(
+        None, "wall time since self-play began, over all starts, rating included", 0.001
+    )
+    games: int | None = setting(None, "of self-play", 1)
+    steps: int | None = setting(None, "of learning", 1)
 
     def share_used(self, seconds: float, games: int, steps: int) -> float:
         limits = (seconds / 60, self.minutes), (games, self.games), (steps, self.steps)
@@ -64,11 +39,13 @@ class Budget:
 
 @dataclass
 class Model:
-    family: str
-    blocks: int | None
-    width: int | None
-    _target_: str | None
-    args: dict[str, Any]
+    family: str = setting(
+        "auto", "or just model=tables; auto takes tables on a grid", choices=FAMILIES
+    )
+    blocks: int | None = setting(None, "the network's depth", 1, 64)
+    width: int | None = setting(None, "of a residual network", 4, 1024)
+    _target_: str | None = setting(None, "a torch module of your own, as package.module.Class")
+    args: dict[str, Any] = setting({}, "its keyword arguments")
 
     def shape(self) -> dict[str, Any]:
         """The network's keyword arguments."""
@@ -93,45 +70,46 @@ class Model:
 
 
 @dataclass
-class SearchSettings:
-    algorithm: str
-    simulations: int | None
-    proofs: bool
-    cache: bool
-    reuse: bool
-    leaves: int
-    c_puct: float
-    noise: float
-    considered: int
-    value_scale: float
-
-    def options(self) -> SearchOptions:
-        own = {key: value for key, value in vars(self).items() if key in SearchOptions._fields}
-        return SearchOptions(gumbel=self.algorithm == "gumbel", noisy=True, **own)
+class SelfPlaySettings:
+    backend: str = setting(
+        "auto", "auto takes the fastest that is accurate", choices=("auto", "torch", "onnx", "int8")
+    )
+    games: int | None = setting(None, "games at once, on each thread that plays", 1, 65_536)
+    opening_moves: int | None = setting(
+        None, "a game begins with up to this many random moves", 0, 10_000
+    )
+    restarts: float = setting(0.5, "the share of games that branch off an earlier one", 0, 0.99)
+    td_lambda: float = setting(0.9, "the value target: 0 is the search's value, 1 the result", 0, 1)
 
 
 @dataclass
-class SelfPlaySettings:
-    backend: str
-    games: int | None
-    opening_moves: int | None
-    restarts: float
-    td_lambda: float
+class OwnCode:
+    _target_: str | None = setting(None, "as package.module.Name")
+    args: dict[str, Any] = setting({}, "its keyword arguments")
 
 
 @dataclass
 class Learning:
-    batch_size: int | None
-    rate: float | None
-    weight_decay: float
-    replays: float
-    buffer: int | None
+    batch_size: int | None = setting(
+        None, "64 with tables, 1024 on CUDA, and otherwise 256", 2, 65_536
+    )
+    rate: float | None = setting(None, "its peak: 0.02 with tables, and otherwise 0.015", 0)
+    weight_decay: float = setting(0.02, "of the hidden matrices", 0, 1)
+    replays: float = setting(
+        4.0, "how often a position is learned from, at most, on average", 0.01, 1000
+    )
+    buffer: int | None = setting(None, "the most positions to keep", 100, 10**9)
+    optimiser: OwnCode = group(OwnCode, "a torch optimiser in place of Muon and Adam")
+    loss: OwnCode = group(OwnCode, "a function or class of your own, whose result joins the loss")
+
+    def targets(self) -> dict[str, str | None]:
+        return {"optimiser": self.optimiser._target_, "loss": self.loss._target_}
 
 
 @dataclass
 class Rating:
-    share: float
-    simulations: int
+    share: float = setting(0.06, "of the run's time; 0 turns rating off", 0, 0.1)
+    simulations: int = setting(32, "for each move of a rated network", 0, 100_000)
 
     def last_seconds(self, total: float) -> float:
         """The time for the last rating of a run that takes so long."""
@@ -140,78 +118,81 @@ class Rating:
 
 @dataclass
 class Cluster:
-    address: str | None
-    workers: int | None
-    staleness: int
+    address: str | None = setting(
+        None, "HOST:PORT of a Ray cluster's head, or local to start Ray on this machine"
+    )
+    workers: int | None = setting(None, "at most this many: one for each CPU that Ray has", 1, 4096)
+    staleness: int = setting(
+        8, "drop the games of a worker whose weights are more versions behind", 0, 10_000
+    )
 
 
 @dataclass(kw_only=True)
 class TrainSettings(GameSettings):
-    run_dir: str | None
-    init: str | None
-    seed: int
-    cores: int | None
-    device: str
-    deterministic: bool
-    grow: bool
-    budget: Budget
-    model: Model
-    search: SearchSettings
-    selfplay: SelfPlaySettings
-    learning: Learning
-    rating: Rating
-    cluster: Cluster
+    """`null` means that the value follows from the game, the model, the budget or the machine."""
+
+    run_dir: str | None = setting(None, "the same folder again resumes the run: a new one in runs/")
+    init: str | None = setting(
+        None, "zoo, a run or a checkpoint: a new run begins with its weights"
+    )
+    seed: int = seed_setting()
+    cores: int | None = setting(None, "all that the process may use", 1, 1024)
+    device: str = setting(
+        "auto", "auto takes a GPU where there is one", choices=("auto", "cpu", "cuda", "mps")
+    )
+    deterministic: bool = setting(
+        False, "one thread, and identical weights for the same seed and budget.steps"
+    )
+    grow: bool = setting(True, "begin on smaller boards, where the game's size is an option")
+    budget: Budget = group(Budget, "the first limit reached ends the run; with none, 10 minutes")
+    model: Model = group(Model, "fixed at a run's first start")
+    search: SearchSettings = group(SearchSettings)
+    selfplay: SelfPlaySettings = group(SelfPlaySettings)
+    learning: Learning = group(Learning)
+    rating: Rating = group(Rating)
+    cluster: Cluster = group(Cluster, "self-play as Ray actors; needs the extra `cluster`")
+
+    @property
+    def learning_device(self) -> Device:
+        """It needs the model's family to be resolved."""
+        if self.model.family == TABLES:
+            return Device("cpu", "tables are compiled for it; model=residual can use a GPU")
+        if self.deterministic:
+            return Device("cpu", "deterministic=true keeps to it")
+        return choose_device(self.device)
+
+    @property
+    def plays_on_gpu(self) -> bool:
+        """Never on MPS, which aborts when several threads call it."""
+        is_local_torch = self.cluster.address is None and self.selfplay.backend in ("auto", "torch")
+        return is_local_torch and self.learning_device.kind == "cuda"
 
     @property
     def playing_cores(self) -> int:
-        """This machine's cores that only play. The others learn."""
-        return (self.cores or 1) // 2 if self.cluster.address in (None, LOCAL) else 0
+        """This machine's cores that only play. The others learn, and one is enough for a GPU."""
+        if self.cluster.address not in (None, LOCAL):
+            return 0
+        return (
+            (self.cores or 1) // 2 if self.learning_device.kind == "cpu" else (self.cores or 1) - 1
+        )
 
-
-_LIMITS = {
-    "seed": (0, LARGEST_SEED),
-    "cores": (1, 1024),
-    "budget.minutes": (0.001, math.inf),
-    "budget.games": (1, math.inf),
-    "budget.steps": (1, math.inf),
-    "model.blocks": (1, 64),
-    "model.width": (4, 1024),
-    "search.simulations": (1, 100_000),
-    "search.leaves": (1, 256),
-    "search.c_puct": (0, 100),
-    "search.noise": (0, 0.99),
-    "search.considered": (1, 4096),
-    "search.value_scale": (0, 100),
-    "selfplay.games": (1, 65_536),
-    "selfplay.opening_moves": (0, 10_000),
-    "selfplay.restarts": (0, 0.99),
-    "selfplay.td_lambda": (0, 1),
-    "learning.batch_size": (2, 65_536),
-    "learning.rate": (0, math.inf),
-    "learning.weight_decay": (0, 1),
-    "learning.replays": (0.01, 1000),
-    "learning.buffer": (100, 10**9),
-    "rating.share": (0, 0.1),
-    "rating.simulations": (0, 100_000),
-    "cluster.workers": (1, 4096),
-    "cluster.staleness": (0, 10_000),
-}
+    @property
+    def actors(self) -> int:
+        """With a GPU a core has two, so that one searches while the other waits."""
+        return self.playing_cores * (2 if self.plays_on_gpu else 1)
 
 
 def validate(settings: TrainSettings) -> None:
-    for key, (low, high) in _LIMITS.items():
-        value: Any = settings
-        for part in key.split("."):
-            value = getattr(value, part)
-        require_within(key, value, low, high)
-    settings.device = one_of("device", settings.device, ("auto", "cpu", "cuda", "mps"))
-    settings.search.algorithm = one_of("search.algorithm", settings.search.algorithm, ALGORITHMS)
-    settings.selfplay.backend = one_of(
-        "selfplay.backend", settings.selfplay.backend, ("auto", "torch", "onnx", "int8")
-    )
-    settings.model.family = one_of("model", settings.model.family, ("auto", TABLES, RESIDUAL))
-    if settings.model.args and not settings.model._target_:
-        raise UserError("model.args are for a module of your own; name it with model._target_")
+    """Refuse settings that do not go together."""
+    learning = settings.learning
+    own_code: dict[str, Model | OwnCode] = {
+        "model": settings.model,
+        "learning.optimiser": learning.optimiser,
+        "learning.loss": learning.loss,
+    }
+    for key, code in own_code.items():
+        if code.args and not code._target_:
+            raise UserError(f"{key}.args are for code of your own; name it with {key}._target_")
     if settings.deterministic and settings.budget.minutes is not None:
         raise UserError("deterministic=true needs budget.steps or budget.games, not budget.minutes")
     if settings.deterministic and not (settings.budget.steps or settings.budget.games):
@@ -230,55 +211,3 @@ def _validate_cluster(settings: TrainSettings) -> None:
         raise UserError("a cluster's workers run ONNX graphs; use selfplay.backend=onnx or int8")
     if not importlib.util.find_spec("ray"):
         raise UserError('cluster.address needs Ray: run pip install ".[cluster]" in the checkout')
-
-
-def resolve(given: TrainSettings, game: Game) -> TrainSettings:
-    """A copy in which nothing is left open."""
-    settings = copy.deepcopy(given)
-    budget, model, selfplay = settings.budget, settings.model, settings.selfplay
-    learning = settings.learning
-    settings.env = {"name": game.name, **game.options}
-    settings.cores = 1 if settings.deterministic else settings.cores or usable_cores()
-    if not (budget.minutes or budget.games or budget.steps):
-        budget.minutes = DEFAULT_MINUTES
-    model.family = _family(settings, game)
-    if model.family == TABLES:
-        model.blocks = model.blocks or table_blocks(game)
-    elif model._target_ is None:
-        shape = residual_shape(game, budget.minutes or TYPICAL_MINUTES) | model.shape()
-        model.blocks, model.width = shape["blocks"], shape["width"]
-    recipe = RECIPES[model.family]
-    settings.search.simulations = settings.search.simulations or recipe.simulations
-    learning.batch_size = learning.batch_size or recipe.batch_size
-    learning.rate = recipe.rate if learning.rate is None else learning.rate
-    settings.grow &= model._target_ is None
-    if selfplay.games is None:
-        # The learner sees a game only when it ends, so long games are played fewer at a time.
-        work = game.longest * game.encoding.place_count
-        games = 2 ** min(max(int(math.log2(500_000 / work)), 5), 8)
-        selfplay.games = games // 4 if model.family == TABLES else games  # They need no batch.
-    if selfplay.opening_moves is None:
-        usual = 0 if game.has_generator else min(game.longest // 4, 8)
-        selfplay.opening_moves = preset(game.name).opening_moves or usual
-    if learning.buffer is None:
-        learning.buffer = min(_BUFFER_BYTES // bytes_per_position(game), 1_000_000)
-    return settings
-
-
-def _family(settings: TrainSettings, game: Game) -> str:
-    """Settings that only a residual network can follow make that the choice."""
-    model = settings.model
-    for_residual = {
-        "model._target_": model._target_ is not None,
-        "model.width": model.width is not None,
-        "selfplay.backend": settings.selfplay.backend != "auto",
-        "device": settings.device not in ("auto", "cpu"),
-    }
-    given = [key for key, is_given in for_residual.items() if is_given]
-    if model.family == "auto":
-        return RESIDUAL if given or model.blocks else default_family(game)
-    if model.family == TABLES and trunk_kind(game.encoding) != "board":
-        raise UserError(f"model=tables needs a game on a grid, and {game.name} has none")
-    if model.family == TABLES and given:
-        raise UserError(f"a table network takes no {given[0]}; that is for model=residual")
-    return model.family

@@ -8,7 +8,6 @@ import numpy as np
 
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.layout import MOVER
 from pencilzero.machine import require_memory
 from pencilzero.models.stored import EXPORT_VERSION
 from pencilzero.training.bookkeeping import run_folder
@@ -21,7 +20,7 @@ def pack_dataset(game: Game, folder: Path) -> tuple[bytes, int]:
         raise UserError(f"only a run's folder holds self-play positions, and {folder} is not one")
     if saved.description.get("size"):
         raise UserError(f"{folder} has only games of a smaller board so far; let it train on")
-    positions = Positions(**saved.arrays["buffer"])
+    positions = Positions.stored(saved.arrays["buffer"])
     count = len(positions.states)
     row = 4 * int(np.prod(game.encoding.shape)) + 5 * len(game.actions)
     require_memory({"learning.buffer, and train again": count * row})
@@ -29,8 +28,7 @@ def pack_dataset(game: Game, folder: Path) -> tuple[bytes, int]:
     file = io.BytesIO()
     np.savez_compressed(
         file,
-        **examples._asdict(),
-        to_move=positions.states[:, MOVER],
+        **{name: part for name, part in examples._asdict().items() if name != "final_states"},
         planes=np.array(game.encoding.planes),
         actions=np.array(game.actions),
         game=np.array(json.dumps(game.identity())),

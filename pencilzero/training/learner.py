@@ -33,6 +33,8 @@ Sample = Callable[[], Examples]
 class Losses(NamedTuple):
     policy: float
     value: float
+    extra: float = 0.0
+    """A user's own."""
 
 
 class Learner(ABC):
@@ -44,11 +46,16 @@ class Learner(ABC):
 
     def __init__(self, settings: Learning, steps: int) -> None:
         self._settings, self.steps, self._first_step = settings, steps, steps
+        self._peak_rate = settings.rate or 0.0
+        self.gradient_norm: float | None = None
+        """It is costly, so a step measures it only when it is None."""
 
     def step(self, examples: Examples, share_of_budget: float) -> Losses:
         losses = self._find_gradient(examples)
         if not math.isfinite(sum(losses)):
             raise FloatingPointError("the loss is not finite")
+        if self.gradient_norm is None:
+            self.gradient_norm = self._gradient_norm()
         self.steps += 1
         self._update(self.rate(share_of_budget), 1 / min(1 + self.steps / 20, _LONGEST_AVERAGE))
         return losses
@@ -56,10 +63,11 @@ class Learner(ABC):
     def rate(self, share_of_budget: float) -> float:
         """Up over the first steps of every start, and down in a line as the budget runs out."""
         warm_up = min((self.steps - self._first_step) / _WARM_UP_STEPS, 1)
-        return (self._settings.rate or 0) * warm_up * max(1 - share_of_budget, _FINAL_RATE)
+        return self._peak_rate * warm_up * max(1 - share_of_budget, _FINAL_RATE)
 
-    def warm_up(self, sample: Sample) -> None:  # noqa: B027 (torch compiles nothing)
-        """Compile what a step needs, and change nothing."""
+    @abstractmethod
+    def warm_up(self, sample: Sample) -> None:
+        """Compile and try what a step needs, and change nothing."""
 
     @abstractmethod
     def network(self, sample: Sample) -> Evaluate:
@@ -82,6 +90,9 @@ class Learner(ABC):
 
     @abstractmethod
     def _find_gradient(self, examples: Examples) -> Losses: ...
+
+    @abstractmethod
+    def _gradient_norm(self) -> float: ...
 
     @abstractmethod
     def _update(self, rate: float, share_of_average: float) -> None:

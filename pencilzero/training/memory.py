@@ -9,7 +9,7 @@ from pencilzero.training.selfplay import bytes_per_game
 
 
 def require_room(game: Game, settings: TrainSettings) -> None:
-    games = (1 + settings.playing_cores) * (settings.selfplay.games or 0)
+    games = (1 + settings.actors) * (settings.selfplay.games or 0)
     tree, record = bytes_per_game(game, settings.search)
     blocks, width = settings.model.blocks or 1, settings.model.width or 32
     # Each block keeps about eight float32 tensors for the backward pass. Tables keep no batch.
@@ -17,6 +17,7 @@ def require_room(game: Game, settings: TrainSettings) -> None:
         4 * len(game.encoding.planes) if settings.model.family == TABLES else 32 * blocks * width
     )
     activations = per_place * game.encoding.place_count
+    position = bytes_per_position(game, with_final=settings.learning.loss._target_ is not None)
     # Weights, gradients, momentum, the average and their copies for self-play and saving.
     weights = 8 * 4 * blocks * 18 * width**2
     require_memory(
@@ -24,7 +25,7 @@ def require_room(game: Game, settings: TrainSettings) -> None:
             "search.simulations or selfplay.games": games * tree,
             "selfplay.games": games
             * (record + settings.search.leaves * activations // (2 * blocks)),
-            "learning.buffer": 3 * (settings.learning.buffer or 0) * bytes_per_position(game),
+            "learning.buffer": 3 * (settings.learning.buffer or 0) * position,
             "learning.batch_size or model.width": (settings.learning.batch_size or 0) * activations,
             "model.width or model.blocks": weights,
         }

@@ -1,4 +1,4 @@
-"""Muon for the trunk's matrices, and Adam for everything else.
+"""Muon for the hidden matrices, and Adam for everything else.
 
 Muon (Jordan et al. 2024) replaces each matrix's momentum by the nearest orthogonal matrix, so
 that rare directions are learned as fast as common ones. torch's own takes no convolutions.
@@ -10,28 +10,28 @@ import torch
 from torch import Tensor, nn
 
 from pencilzero.models.stored import Arrays
+from pencilzero.training.hidden_matrices import is_wide
 from pencilzero.training.learner import ADAM_BETAS, ADAM_SHARE, MOMENTUM, NEWTON_SCHULZ
 
 
 class Optimiser:
-    def __init__(self, network: nn.Module, weight_decay: float) -> None:
+    def __init__(self, network: nn.Module, hidden: list[bool], weight_decay: float) -> None:
+        self._network, self._weight_decay = network, weight_decay
+        self._divide(hidden)
+
+    def _divide(self, hidden: list[bool]) -> None:
         # Matrices of one shape are orthogonalised together: small ones cost little but the call.
         self._matrices: dict[torch.Size, list[Tensor]] = defaultdict(list)
-        self._others = []
-        for name, weight in network.named_parameters():
-            is_hidden = name.endswith("weight") and weight.ndim > 1 and min(weight.shape[:2]) >= 16
-            if is_hidden and not name.startswith("heads.policy"):
-                self._matrices[weight.shape].append(weight)
-            else:
-                self._others.append(weight)
+        self._hidden, others = hidden, list[Tensor]()
+        for weight, is_hidden in zip(self._network.parameters(), hidden, strict=True):
+            (self._matrices[weight.shape] if is_hidden else others).append(weight)
         self._momenta = [
             group[0].new_zeros(len(group), shape[0], shape[1:].numel())
             for shape, group in self._matrices.items()
         ]
         self._adam = torch.optim.AdamW(
-            [{"params": self._others}], betas=ADAM_BETAS, weight_decay=0, foreach=True
+            [{"params": others}], betas=ADAM_BETAS, weight_decay=0, foreach=True
         )
-        self._weight_decay = weight_decay
 
     @torch.no_grad()
     def step(self, rate: float) -> None:
@@ -51,9 +51,13 @@ class Optimiser:
         tensors = {f"muon/{index}": momentum for index, momentum in enumerate(self._momenta)}
         for index, state in self._adam.state_dict()["state"].items():
             tensors |= {f"adam/{index}/{key}": tensor for key, tensor in state.items()}
+        tensors["hidden"] = torch.tensor(self._hidden)
         return {name: tensor.cpu().numpy().copy() for name, tensor in tensors.items()}
 
     def restore(self, arrays: Arrays) -> None:
+        arrays = dict(arrays)
+        hidden = arrays.pop("hidden", None)
+        self._divide(_hidden_in_version_1(self._network) if hidden is None else hidden.tolist())
         adam: dict[int, dict[str, Tensor]] = defaultdict(dict)
         for name, array in arrays.items():
             kind, index, *key = name.split("/")
@@ -62,6 +66,14 @@ class Optimiser:
             else:
                 adam[int(index)][key[0]] = torch.tensor(array)
         self._adam.load_state_dict({**self._adam.state_dict(), "state": adam})
+
+
+def _hidden_in_version_1(network: nn.Module) -> list[bool]:
+    """Its states do not say which weights their momenta are for."""
+    return [
+        name.endswith("weight") and is_wide(weight) and not name.startswith("heads.policy")
+        for name, weight in network.named_parameters()
+    ]
 
 
 def _orthogonalise(matrices: Tensor) -> Tensor:

@@ -12,9 +12,11 @@ import numpy as np
 
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
+from pencilzero.envs.core.layout import DRAWN, OUTCOME
 from pencilzero.mcts.batch import Evaluate
 from pencilzero.training.actor import Actor, WeightsVersion
 from pencilzero.training.config import TrainSettings
+from pencilzero.training.fresh_games import FreshGames
 from pencilzero.training.growth import Size
 from pencilzero.training.records import Positions
 from pencilzero.training.replay import ReplayBuffer
@@ -97,18 +99,30 @@ class ActorPool(ABC):
     def publish(self, size: Size, network: Evaluate, buffer: ReplayBuffer) -> None:
         """From now on, actors play on this board with this network, for this buffer."""
         with self._lock:
+            if self._versions == 0 or size != self.weights.size:
+                self._fresh = FreshGames(buffer.game, network)
             self.weights, self._buffer = WeightsVersion(self._versions, size, network), buffer
             self._versions += 1
+
+    def take_fresh_games(self) -> FreshGames:
+        """Those since the last call, or since the board grew."""
+        with self._lock:
+            taken, self._fresh = self._fresh, FreshGames(self._buffer.game, self.weights.network)
+        return taken
 
     def accept(self, batch: GameBatch, size: Size, is_stale: bool = False) -> None:
         """Count an actor's work, and keep its games unless they are stale or of a past board."""
         with self._lock:
             totals = self._totals
-            games = batch.games if size == self.weights.size and not is_stale else []
+            games = []
+            if size == self.weights.size and not is_stale:
+                for game, final in zip(batch.games, batch.finals, strict=True):
+                    games.append(game.ending_in(final) if self._buffer.keeps_finals else game)
+                    self._fresh.add(game, final)
+                    totals.draws += int(final[OUTCOME] == DRAWN)
             if games:
                 self._buffer.add(Positions.joined(games))
             totals.games += len(games)
-            totals.draws += sum(game.ends_even for game in games)
             totals.positions += sum(len(game.states) for game in games)
             totals.stale_games += len(batch.games) if is_stale else 0
             totals.simulations += batch.simulations
@@ -164,7 +178,7 @@ class ActorPool(ABC):
 
 
 class ThreadPool(ActorPool):
-    """A thread for each playing core. Search and inference release the GIL."""
+    """A thread for each actor. Search and inference release the GIL."""
 
     @property
     def count(self) -> int:
@@ -172,7 +186,7 @@ class ThreadPool(ActorPool):
 
     @contextmanager
     def ready(self) -> Iterator[None]:
-        actors = (self._new_actor() for _ in range(self._settings.playing_cores))
+        actors = (self._new_actor() for _ in range(self._settings.actors))
         self._jobs = [functools.partial(self._take_turn, actor) for actor in actors]
         yield
 

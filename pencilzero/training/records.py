@@ -1,6 +1,6 @@
 """A training record: what self-play writes, the buffer keeps, and the learner gets encoded."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,28 +23,33 @@ class Positions(NamedTuple):
     states: Ints  # [rows, state size]
     policies: NDArray[np.uint16]  # [rows, actions]
     values: NDArray[np.float32]  # [rows, seats], by seat
+    finals: Ints  # [rows, state size]: each game's end; or [rows, 0], where nothing needs it
 
     @staticmethod
-    def blank(game: Game, *rows: int) -> "Positions":
+    def blank(game: Game, *rows: int, with_final: bool = False) -> "Positions":
         return Positions(
             np.zeros((*rows, game.state_size), np.int16),
             np.zeros((*rows, len(game.actions)), np.uint16),
             np.zeros((*rows, game.seats), np.float32),
+            np.zeros((*rows, game.state_size if with_final else 0), np.int16),
         )
+
+    @staticmethod
+    def stored(arrays: Mapping[str, Any]) -> "Positions":
+        """A buffer of format version 1 has no `finals`."""
+        return Positions(**{"finals": arrays["states"][:, :0], **arrays})
 
     @staticmethod
     def of(found: Found) -> "Positions":
         policies = (found.policies * POLICY_UNIT + 0.5).astype(np.uint16)
-        return Positions(found.states, policies, found.values)
+        return Positions(found.states, policies, found.values, found.states[:, :0])
 
     @staticmethod
     def joined(parts: Iterable["Positions"]) -> "Positions":
         return Positions._make(map(np.concatenate, zip(*parts, strict=True)))
 
-    @property
-    def ends_even(self) -> bool:
-        """Whether the last position is about even, as it is in a game that was drawn."""
-        return bool(self.values[-1].max() < 0.5)
+    def ending_in(self, final: Ints) -> "Positions":
+        return self._replace(finals=np.tile(final, (len(self.states), 1)))
 
     def take(self, rows: Any) -> "Positions":
         """A copy of the rows at a NumPy index."""
@@ -62,10 +67,12 @@ class Examples(NamedTuple):
     legal: NDArray[np.bool_]  # [rows, actions]
     policies: NDArray[np.float32]  # [rows, actions]
     values: NDArray[np.float32]  # [rows, seats], counted from the mover
+    to_move: Ints  # [rows]
+    final_states: Ints  # as `Positions.finals`
 
 
-def bytes_per_position(game: Game) -> int:
-    return sum(column.nbytes for column in Positions.blank(game, 1))
+def bytes_per_position(game: Game, with_final: bool = False) -> int:
+    return sum(column.nbytes for column in Positions.blank(game, 1, with_final=with_final))
 
 
 def examples_of(game: Game, positions: Positions, symmetries: NDArray[np.int64]) -> Examples:
@@ -76,6 +83,8 @@ def examples_of(game: Game, positions: Positions, symmetries: NDArray[np.int64])
         np.zeros((rows, len(game.actions)), np.bool_),
         np.zeros((rows, len(game.actions)), np.float32),
         np.empty((rows, game.seats), np.float32),
+        positions.states[:, MOVER].copy(),
+        np.empty_like(positions.finals),
     )
     _encode(game.engine, game.symmetries, positions, symmetries, examples)
     return examples._replace(observations=examples.observations.reshape(rows, *encoding.shape))
@@ -84,15 +93,16 @@ def examples_of(game: Game, positions: Positions, symmetries: NDArray[np.int64])
 def random_examples(game: Game, count: int, rng: np.random.Generator) -> Examples:
     """Positions from random games, without targets: something to try a new network on."""
     states: list[State] = []
-    state = game.generate(rng, rng.random())
+    finals: list[Ints] = []
     while len(states) < 4 * count:
-        if state.is_over:
-            state = game.generate(rng, rng.random())
-        else:
+        state = game.generate(rng, rng.random())
+        while not state.is_over:
             states.append(state)
             state = State(game, state.array, rng.choice(state.legal_actions))
-    positions = Positions.blank(game, count)
-    positions.states[:] = [state.array for state in states[::4]]
+        finals += [state.array] * (len(states) - len(finals))
+    positions = Positions.blank(game, count, with_final=True)
+    positions.states[:] = [state.array for state in states[: 4 * count : 4]]
+    positions.finals[:] = finals[: 4 * count : 4]
     return examples_of(game, positions, np.zeros(count, np.int64))
 
 
@@ -108,6 +118,8 @@ def _encode(
     legal = np.empty(engine.action_count, np.int32)
     for row, symmetry in enumerate(symmetries):
         transform(tables, symmetry, positions.states[row], state)
+        if positions.finals.shape[1]:
+            transform(tables, symmetry, positions.finals[row], examples.final_states[row])
         observe(engine, state, examples.observations[row])
         for offset in range(list_legal(engine, state, legal)):
             examples.legal[row, legal[offset]] = True

@@ -23,9 +23,12 @@ _EVERYTHING = Window(share=1.0, least=0)
 class ReplayBuffer:
     """A ring of the latest positions. Threads may share it."""
 
-    def __init__(self, game: Game, capacity: int, window: Window = _EVERYTHING) -> None:
+    def __init__(
+        self, game: Game, capacity: int, window: Window = _EVERYTHING, keeps_finals: bool = False
+    ) -> None:
         self.game, self._capacity, self._window = game, capacity, window
-        self._ring = Positions.blank(game, capacity)
+        self._ring = Positions.blank(game, capacity, with_final=keeps_finals)
+        self.keeps_finals = keeps_finals
         self._lock = threading.Lock()
         self._held = 0
         self.total = 0

@@ -10,10 +10,11 @@ from pencilzero.models.shape import TABLES
 from pencilzero.models.stored import Arrays
 from pencilzero.models.tables.weights import new_weights
 from pencilzero.training.bookkeeping.clock import Clock
-from pencilzero.training.config import RECIPES, TrainSettings
+from pencilzero.training.config import TrainSettings
 from pencilzero.training.growth import Size, Stage, is_drawish, resized, schedule
 from pencilzero.training.learner import Learner
 from pencilzero.training.pool import ActorPool, ThreadPool, Totals
+from pencilzero.training.recipes import RECIPES
 from pencilzero.training.records import Examples, random_examples
 from pencilzero.training.replay import ReplayBuffer
 from pencilzero.training.selfplay import warm_up
@@ -70,11 +71,12 @@ class Run:
         self.pool.publish(self.stage.size, self.learner.network(self._sample), self.buffer)
 
     def warm_up(self) -> None:
-        """Compile the kernels, so that it does not happen on the run's clock."""
+        """Compile the kernels off the run's clock, and try the user's code before any save."""
+        self.learner.warm_up(self._sample)
         warm_up(
             self.stage.game, self.settings.search, self.settings.selfplay, self.pool.weights.network
         )
-        self.learner.warm_up(self._sample)
+        self.pool.weights.network(self._sample().observations)  # The log's figures call it.
 
     def grow(self, share: float) -> None:
         """Move to the board that is due, with an empty buffer. It is never a smaller one."""
@@ -97,7 +99,9 @@ class Run:
 
     def _new_buffer(self) -> ReplayBuffer:
         window = RECIPES[self.settings.model.family].window
-        return ReplayBuffer(self.stage.game, self.settings.learning.buffer or 0, window)
+        learning = self.settings.learning
+        keeps_finals = learning.loss._target_ is not None
+        return ReplayBuffer(self.stage.game, learning.buffer or 0, window, keeps_finals)
 
     def _new_learner(self, origin: Origin) -> Learner:
         game, settings, model = self.stage.game, self.settings, self.settings.model

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from pencilzero.envs.core.compiler import kernel
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.layout import ONGOING, payoff
+from pencilzero.envs.core.layout import ONGOING, Ints, payoff
 from pencilzero.mcts.batch import Evaluate
+from pencilzero.mcts.options import SearchSettings
 from pencilzero.mcts.results import Found, Trees
 from pencilzero.mcts.search import CACHE_MB, Search, nodes_for, seed_thread
 from pencilzero.mcts.simulation import Floats
 from pencilzero.mcts.tree import OVERLONG, bytes_per_node
-from pencilzero.training.config import SearchSettings, SelfPlaySettings
+from pencilzero.training.config import SelfPlaySettings
 from pencilzero.training.openings import Openings
 from pencilzero.training.records import Positions, bytes_per_position
 
@@ -25,6 +26,8 @@ class GameBatch(NamedTuple):
     """What a stretch of self-play produced, and what it cost."""
 
     games: list[Positions]
+    finals: list[Ints]
+    """The state in which each game ended."""
     simulations: int
     evaluations: int
     seconds: float
@@ -56,7 +59,7 @@ class SelfPlay:
 
     def play(self, network: Evaluate, rounds: int) -> GameBatch:
         """Play on for some rounds of the search. Each game moves as soon as its search ends."""
-        search, games, began = self._search, [], time.perf_counter()
+        search, games, finals, began = self._search, [], [], time.perf_counter()
         search.simulations = search.evaluations = 0
         search.network_seconds = 0.0
         seed_thread(int(self._rng.integers(2**32)))
@@ -69,11 +72,12 @@ class SelfPlay:
             outcomes = search.play(trees, search.moves_to_play(found, self._rng), self._reuse)
             for row in np.flatnonzero(outcomes != ONGOING).tolist():
                 games.append(self._finish(trees[row], int(outcomes[row])))
+                finals.append(search.position(trees[row]))
                 start = self._openings.draw()[None]
                 search.start(start, self._simulations, trees[row : row + 1])
         seconds = time.perf_counter() - began
         return GameBatch(
-            games, search.simulations, search.evaluations, seconds, search.network_seconds
+            games, finals, search.simulations, search.evaluations, seconds, search.network_seconds
         )
 
     def _record(self, trees: Trees, found: Found) -> None:

@@ -73,6 +73,9 @@ class TableLearner(Learner):
         parts = self._wiring, self._weights, self._transposed, self._found, self._slopes
         return Losses(*_add_gradient(*parts, examples._replace(observations=planes), self.gradient))
 
+    def _gradient_norm(self) -> float:
+        return math.sqrt(np.square(self._gradient_rows).sum())
+
     def _update(self, rate: float, share_of_average: float) -> None:
         self._optimiser.step(
             self._rows, self._gradient_rows, rate, self._average_rows, share_of_average

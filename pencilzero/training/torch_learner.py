@@ -4,22 +4,25 @@ import copy
 import math
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from pencilzero.envs.core.game import Game
 from pencilzero.mcts.batch import Evaluate
-from pencilzero.models.backends import Probe, choose_device
+from pencilzero.models.backends import Probe
 from pencilzero.models.building import build_network, fitted, load_weights, weights_of
 from pencilzero.models.choosing import BackendChooser
 from pencilzero.models.network import PolicyValueNet, Predictor
 from pencilzero.models.stored import Arrays
 from pencilzero.models.tracing import to_onnx
 from pencilzero.training.config import TrainSettings
+from pencilzero.training.hidden_matrices import hidden_matrices
 from pencilzero.training.learner import Learner, Losses, Sample
 from pencilzero.training.optimiser import Optimiser
+from pencilzero.training.own_learning import Batch, OwnLoss, OwnOptimiser
 from pencilzero.training.records import Examples
 
 
@@ -45,15 +48,24 @@ class TorchLearner(Learner):
     ) -> None:
         super().__init__(settings.learning, steps)
         self._model, self._seed = settings.model, settings.seed
-        self._device, backend = choose_device(settings.device), settings.selfplay.backend
+        self._device, backend = (
+            torch.device(settings.learning_device.kind),
+            settings.selfplay.backend,
+        )
         if settings.deterministic and backend == "auto":  # Nothing may depend on a timing.
             backend = "onnx"
         portable = settings.cluster.address is not None
-        self._chooser = BackendChooser(backend, self._device, say, portable)
+        gpu = self._device if settings.plays_on_gpu else None
+        self._chooser = BackendChooser(backend, say, portable, gpu)
+        self._own_loss = (
+            OwnLoss(settings.learning.loss) if settings.learning.loss._target_ else None
+        )
         self._take_up(game, self._built(game, weights))
 
     def choose_precision(self, examples: Examples) -> None:
         """Learn in bfloat16 where the processor makes that quicker."""
+        if self._device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
+            self.precision = "bfloat16"
         has_mkldnn = self._device.type == "cpu" and torch.backends.mkldnn.is_available()
         if not has_mkldnn or not torch.ops.mkldnn._is_mkldnn_bf16_supported():
             return
@@ -67,6 +79,15 @@ class TorchLearner(Learner):
         is_quicker = quickest["bfloat16"] < 0.95 * quickest["float32"]
         self.precision = "bfloat16" if is_quicker else "float32"
         self._network.load_state_dict(buffers)
+
+    def warm_up(self, sample: Sample) -> None:
+        """A fault in the user's code should show before the run, not at its first save."""
+        if any(self._settings.targets().values()):
+            twin = copy.copy(self)
+            twin._take_up(self._game, self._predictor)
+            twin._find_gradient(sample())
+            twin._optimiser.step(0.0)
+            twin._optimiser.arrays()
 
     def network(self, sample: Sample) -> Evaluate:
         examples = sample()
@@ -98,9 +119,15 @@ class TorchLearner(Learner):
 
     def _find_gradient(self, examples: Examples) -> Losses:
         self._network.zero_grad()
-        parts = self._losses(examples)
+        with torch.random.fork_rng(devices=[]):  # A user's dropout follows the seed too.
+            torch.default_generator.manual_seed(hash((self._seed, self.steps)))
+            parts = self._losses(examples)
         parts.sum().backward()
         return Losses(*parts.tolist())
+
+    def _gradient_norm(self) -> float:
+        slopes = [weight.grad for weight in self._network.parameters() if weight.grad is not None]
+        return nn.utils.get_total_norm(slopes).item()
 
     @torch.no_grad()
     def _update(self, rate: float, share_of_average: float) -> None:
@@ -118,9 +145,19 @@ class TorchLearner(Learner):
         self._game, self._predictor = game, predictor
         self._network = copy.deepcopy(predictor.network).to(self._device).train()
         self._average = copy.deepcopy(self._network)
-        self._optimiser = Optimiser(self._network, self._settings.weight_decay)
+        self._optimiser = self._new_optimiser()
         states = self._average.state_dict(), self._network.state_dict()
         self._pairs = list(zip(*(state.values() for state in states), strict=True))
+
+    def _new_optimiser(self) -> Optimiser | OwnOptimiser:
+        settings = self._settings
+        if settings.optimiser._target_:
+            own = OwnOptimiser(settings.optimiser, self._network)
+            self._peak_rate = own.peak_rate if settings.rate is None else settings.rate
+            return own
+        blank = torch.zeros(2, *self._game.encoding.shape)
+        hidden = hidden_matrices(self._predictor.network, blank)
+        return Optimiser(self._network, hidden, settings.weight_decay)
 
     def _averaged(self) -> Predictor:
         """The averaged network as it is now, on the CPU."""
@@ -130,12 +167,18 @@ class TorchLearner(Learner):
         return self._predictor
 
     def _losses(self, examples: Examples) -> Tensor:
-        observations, *targets = (torch.from_numpy(part).to(self._device) for part in examples)
+        batch = Batch(self._game, examples, self._device)
+        observations = batch.observations
         if observations.ndim == 4 and self._device.type == "cpu" and self._is_ours:
             observations = observations.contiguous(memory_format=torch.channels_last)
-        with torch.autocast("cpu", torch.bfloat16, enabled=self.precision == "bfloat16"):
-            logits, wins = self._network(observations)
-        return losses(logits.float(), wins.float(), *targets)
+        is_reduced = self.precision == "bfloat16"
+        with torch.autocast(self._device.type, torch.bfloat16) if is_reduced else nullcontext():
+            outputs = self._network(observations)
+        outputs = [part.float() if part.is_floating_point() else part for part in outputs]
+        parts = losses(outputs[0], outputs[1], batch.legal, batch.policies, batch.values)
+        if self._own_loss is None:
+            return parts
+        return torch.cat([parts, self._own_loss(self._network, outputs, batch)[None]])
 
     @property
     def _is_ours(self) -> bool:

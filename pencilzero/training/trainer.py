@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from pencilzero.arena.terminal import print_ranking
+from pencilzero.arena.terminal import print_standings
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.models.shape import TABLES
@@ -17,9 +17,10 @@ from pencilzero.training.bookkeeping import run_folder, saving
 from pencilzero.training.bookkeeping.display import Display
 from pencilzero.training.bookkeeping.keeper import Bookkeeper
 from pencilzero.training.bookkeeping.ladder import Ladder
-from pencilzero.training.config import TrainSettings, resolve
+from pencilzero.training.config import TrainSettings
 from pencilzero.training.memory import require_room
 from pencilzero.training.pool import ActorFailed
+from pencilzero.training.recipes import resolve
 from pencilzero.training.run import Origin, Run
 
 
@@ -37,7 +38,7 @@ def train_run(game: Game, given: TrainSettings, folder: Path) -> None:
     with own_folder(folder, run_folder.CONFIG, "run"), Display() as display:
         say = display.say
         if saved := run_folder.load_state(folder, say):
-            saving.require_same_run(folder, saved, game, given.model)
+            saving.require_same_run(folder, saved, game, given)
         settings = resolve(given, game)
         require_room(game, settings)
         say(f"{'Resuming' if saved else 'Training'} {game} in {folder}.")
@@ -53,13 +54,15 @@ def train_run(game: Game, given: TrainSettings, folder: Path) -> None:
     _require_learning(run, folder)
     if ranking := ladder.ranking():
         print(f"\nRatings, with networks at {settings.rating.simulations} simulations a move:")
-        print_ranking(ranking)
+        print_standings(ranking, ladder.order())
     elif settings.rating.share:
         print("The run was too short to rate itself.")
 
 
 def _train(run: Run, folder: Path, ladder: Ladder, display: Display) -> None:
     run.publish()
+    if run.share_used() < 1:
+        run.warm_up()
     run_folder.write_config(folder, run.settings)
     run_folder.forget_checkpoints_after(folder, run.learner.steps)
     books = Bookkeeper(run, folder, ladder, display)
@@ -67,7 +70,6 @@ def _train(run: Run, folder: Path, ladder: Ladder, display: Display) -> None:
     if run.share_used() >= 1:
         display.say("This run has used its budget; give it a larger one to train on.")
         return
-    run.warm_up()
     if run.settings.rating.share:
         ladder.warm_up(run.learner.steps)
     with run.pool.ready(), _stop_request() as stop:
@@ -87,6 +89,8 @@ def _train(run: Run, folder: Path, ladder: Ladder, display: Display) -> None:
 def _announce(run: Run, say: Callable[[str], None]) -> None:
     model, weights = run.settings.model, run.learner.arrays()["average"].values()
     board = f" with {run.stage.game}" if run.stage.size else ""
+    device = run.settings.learning_device
+    say(f"Learning is on {'the CPU' if device.kind == 'cpu' else device.kind}: {device.reason}.")
     say(
         f"Self-play begins{board}: model={model._target_ or model.family}, "
         f"{sum(array.size for array in weights):,} weights, "

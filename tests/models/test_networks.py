@@ -10,8 +10,6 @@ from pencilzero.models.choosing import BackendChooser
 from pencilzero.training.records import random_examples
 from pencilzero.training.torch_learner import losses
 
-CPU = torch.device("cpu")
-
 
 def network_and_probe(game):
     examples = random_examples(game, 32, np.random.default_rng(0))
@@ -21,14 +19,14 @@ def network_and_probe(game):
 
 @pytest.mark.parametrize("name", ["connect4", "col", "nim"])
 def test_every_back_end_follows_torch(name):
-    trials = backends.try_backends(*network_and_probe(pz.make(name)), CPU)
+    trials = backends.try_backends(*network_and_probe(pz.make(name)))
     errors = {trial.backend: max(trial.error) for trial in trials}
     assert errors["onnx"] < 1e-5 < errors["int8"] < 0.03
 
 
 def test_a_batch_that_is_run_in_slices_gets_the_same_answers():
     predictor, probe = network_and_probe(pz.make("connect4"))
-    network = backends.build("onnx", predictor, probe, CPU)
+    network = backends.build("onnx", predictor, probe)
     rows = np.random.default_rng(0).integers(32, size=1001)
     for sliced, whole in zip(network(probe.observations[rows]), network(probe.observations)):
         assert np.allclose(sliced, whole[rows], atol=1e-6)
@@ -45,11 +43,11 @@ def test_an_inaccurate_back_end_is_passed_over_aloud(monkeypatch):
 
     monkeypatch.setattr(backends, "try_backends", lambda *_: trials)
     monkeypatch.setattr(backends, "build", sabotaged)
-    (chooser := BackendChooser("auto", CPU, said.append)).build(predictor, probe)
+    (chooser := BackendChooser("auto", said.append)).build(predictor, probe)
     assert chooser.backend == "onnx"
     assert "uses ONNX Runtime float32 (with ONNX Runtime int8" in said[-1]
     with pytest.raises(UserError, match="not accurate"):
-        BackendChooser("int8", CPU, said.append).build(predictor, probe)
+        BackendChooser("int8", said.append).build(predictor, probe)
 
 
 @pytest.mark.parametrize(("name", "seats"), [("connect4", 2), ("triskelion", 3)])
@@ -71,7 +69,7 @@ def test_the_second_seat_is_played_on_the_reflected_board(name):
     upright = torch.from_numpy(seen).flatten(2)[:, :, cells].view(seen.shape)
     with torch.no_grad():
         expected = network.heads(network.trunk(upright), upright)[0][:, reflection.actions]
-    logits, _ = backends.build("onnx", predictor, probe, CPU)(seen)
+    logits, _ = backends.build("onnx", predictor, probe)(seen)
     assert is_second.any()
     assert np.allclose(logits[:, : len(reflection.actions)], expected, atol=1e-5)
 
@@ -103,11 +101,3 @@ def test_illegal_moves_take_no_part_in_the_loss():
     loss.sum().backward()
     assert loss.tolist() == pytest.approx([np.log(2), np.log(2)])
     assert logits.grad.abs().max() == 0
-
-
-def test_a_missing_device_is_refused(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    with pytest.raises(UserError, match="device=cuda"):
-        backends.choose_device("cuda")
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    assert backends.choose_device("auto").type == "cuda"

@@ -12,8 +12,9 @@ from pencilzero.settings import from_values
 from pencilzero.training import growth, loop
 from pencilzero.training.bookkeeping import keeper, run_folder
 from pencilzero.training.bookkeeping.metrics import read_metrics
-from pencilzero.training.config import TrainSettings, resolve
+from pencilzero.training.config import TrainSettings
 from pencilzero.training.growth import schedule, smaller_sizes
+from pencilzero.training.recipes import resolve
 
 HEX = {"name": "hex", "size": 9}
 FAMILIES = {"tables": {"model.family": "tables", "model.width": None}, "residual": {}}

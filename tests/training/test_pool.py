@@ -3,8 +3,9 @@ import pytest
 
 import pencilzero as pz
 from pencilzero.settings import from_values
-from pencilzero.training.config import TrainSettings, resolve
+from pencilzero.training.config import TrainSettings
 from pencilzero.training.pool import ThreadPool, Totals
+from pencilzero.training.recipes import resolve
 from pencilzero.training.records import Positions
 from pencilzero.training.replay import ReplayBuffer
 from pencilzero.training.selfplay import GameBatch
@@ -20,7 +21,9 @@ def pool_and_buffer(**learning):
 
 
 def games(count, moves):
-    return GameBatch([Positions.blank(GAME, moves)] * count, 0, 0, 0, 0)
+    return GameBatch(
+        [Positions.blank(GAME, moves)] * count, [GAME.initial().array] * count, 0, 0, 0, 0
+    )
 
 
 def test_games_from_stale_weights_or_another_board_are_dropped():

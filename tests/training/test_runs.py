@@ -1,10 +1,7 @@
 """Runs as a user meets them: started, resumed, moved and refused."""
 
 import os
-import re
 import shutil
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,11 +14,9 @@ from pencilzero.models import stored
 from pencilzero.settings import from_values
 from pencilzero.storage import own_folder
 from pencilzero.training.bookkeeping import run_folder
-from pencilzero.training.bookkeeping.ladder import Ladder
 from pencilzero.training.bookkeeping.metrics import read_metrics
-from pencilzero.training.config import TrainSettings, resolve
-
-DOCS = Path(__file__).parents[2] / "docs/training.md"
+from pencilzero.training.config import TrainSettings
+from pencilzero.training.recipes import resolve
 
 
 def steps(run):
@@ -184,33 +179,6 @@ def test_old_checkpoints_are_thinned_evenly(connect4_run, tmp_path):
     assert len(kept) == run_folder.MOST_CHECKPOINTS
     assert (kept[0], *kept[-2:]) == (0, 98, 99)
     assert np.diff(kept).max() <= 8
-
-
-def test_the_ladder_rates_against_baselines_and_earlier_checkpoints(train):
-    game = pz.make("connect4", rows=3, cols=3)
-    ladder = Ladder(game, train(game), simulations=2, saved={})
-    assert not ladder.rate(0, seconds=0)
-    assert ladder.rate(0, seconds=1e6) and ladder.rate(3, seconds=1e6)
-    met = {seat for r in ladder.saved()["records"] if "step 3" in r["seats"] for seat in r["seats"]}
-    assert met == {"step 3", "step 0", "random", "minimax:2", "minimax:4", "minimax:6"}
-    assert ladder.ranking()["minimax:2"].elo == 0
-
-
-def test_a_module_of_ones_own_trains_and_is_loaded_only_when_named(
-    train, tmp_path, monkeypatch, refused, cli
-):
-    (code,) = re.findall(r"```python\n(.*?)```", DOCS.read_text(), re.S)
-    (tmp_path / "own_network.py").write_text(code)
-    monkeypatch.chdir(tmp_path)
-    model = {"_target_": "own_network.Mine", "args": {"hidden": 24}, "blocks": None, "width": None}
-    run = train("connect4", model=model)
-    cli("export", f"agent={run}", "out=mine.onnx", "model._target_=own_network.Mine")
-
-    del sys.modules["own_network"]
-    assert pz.agent(f"{run}@4").choose(pz.make("connect4").initial())
-    assert "only when you name it" in refused("train", f"run_dir={run}")
-    assert "only when you name it" in refused("export", f"agent={run}", "out=mine.onnx")
-    assert "own_network" not in sys.modules
 
 
 def test_without_a_folder_one_is_made_and_the_next_steps_are_printed(

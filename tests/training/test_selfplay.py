@@ -10,7 +10,8 @@ import pencilzero as pz
 from pencilzero.envs.core.layout import WON
 from pencilzero.settings import from_values
 from pencilzero.training.archive import Archive
-from pencilzero.training.config import TrainSettings, resolve
+from pencilzero.training.config import TrainSettings
+from pencilzero.training.recipes import resolve
 from pencilzero.training.records import POLICY_UNIT, Positions, examples_of
 from pencilzero.training.replay import ReplayBuffer
 from pencilzero.training.selfplay import SelfPlay, to_td_targets
@@ -107,12 +108,16 @@ def test_a_mirrored_example_is_the_mirrored_game_seen_by_its_mover():
     state, mirrored = game.initial().play_all("1111112"), game.initial().play_all("7777776")
     policy = np.zeros((1, 7), np.uint16)
     policy[0, 2] = POLICY_UNIT
-    positions = Positions(state.array[None].copy(), policy, np.array([[0.5, -0.5]], np.float32))
+    positions = Positions(
+        state.array[None].copy(), policy, np.array([[0.5, -0.5]], np.float32), None
+    )
+    positions = positions.ending_in(state.play_all("32323424").array)
     examples = examples_of(game, positions, np.array([1]))
     assert np.array_equal(examples.observations[0], mirrored.observation())
     assert np.array_equal(examples.legal[0], mirrored.legal_mask())
     assert examples.policies[0].tolist() == [0, 0, 0, 0, 1, 0, 0]
     assert examples.values[0].tolist() == [-0.5, 0.5]
+    assert pz.State(game, examples.final_states[0]) == mirrored.play_all("56565464")
 
 
 @given(st.lists(st.integers(1, 25), min_size=1, max_size=8), st.integers(1, 30))
@@ -121,7 +126,7 @@ def test_the_buffer_keeps_the_latest_in_order_across_a_restore(sizes, capacity):
     buffer, restored, total = ReplayBuffer(game, 10), ReplayBuffer(game, capacity), 0
     for size in sizes:
         numbers = np.arange(total, total := total + size)[:, None]
-        widths = game.state_size, len(game.actions), game.seats
+        widths = game.state_size, len(game.actions), game.seats, 0
         buffer.add(Positions(*(numbers.repeat(width, axis=1) for width in widths)))
     restored.restore(buffer.window(), buffer.total, 0)
     assert buffer.window().values[:, 0].tolist() == list(range(total))[-10:]

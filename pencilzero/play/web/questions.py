@@ -6,12 +6,12 @@ import re
 import typing
 from typing import Any, TypeVar
 
+from pencilzero.configs import LARGEST_SEED
 from pencilzero.envs import registry
 from pencilzero.envs.core.errors import UserError, unknown
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.options import declared_options, parse_options
 from pencilzero.envs.core.rules import Rules
-from pencilzero.settings import LARGEST_SEED
 
 Value = TypeVar("Value")
 

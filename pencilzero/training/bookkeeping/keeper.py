@@ -25,7 +25,7 @@ class Bookkeeper:
     def __init__(self, run: Run, folder: Path, ladder: Ladder, display: Display) -> None:
         self._run, self._folder, self._ladder, self._display = run, folder, ladder, display
         seconds = run.clock.read()
-        self._log = MetricsLog(folder, seconds)
+        self._log = MetricsLog(folder, seconds, run_folder.stored_settings(run.settings))
         self._losses: list[Losses] = []
         self._reported = seconds, run.pool.totals
         self._next_save, self._has_saved = seconds + _SAVE_SECONDS, False
@@ -61,7 +61,7 @@ class Bookkeeper:
     def _report(self, **extra: Any) -> None:
         run, totals = self._run, self._run.pool.totals
         (then, before), now = self._reported, run.clock.read()
-        row = run.progress() | {
+        row: dict[str, Any] = run.progress() | {
             "simulations": totals.simulations,
             "evaluations": totals.evaluations,
             "positions": totals.positions,
@@ -81,6 +81,10 @@ class Bookkeeper:
             row["network_share"] = round(in_network / playing, 4)
         if self._losses:
             row["loss"] = Losses(*map(fmean, zip(*self._losses, strict=True)))._asdict()
+            row["gradient_norm"], run.learner.gradient_norm = run.learner.gradient_norm, None
+            if not run.settings.learning.loss._target_:
+                del row["loss"]["extra"]
+        row |= run.pool.take_fresh_games().figures()
         self._losses, self._reported = [], (now, totals)
         self._log.write(row | extra)
         self._display.show(row, run.share_used())

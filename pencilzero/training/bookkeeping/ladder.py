@@ -1,52 +1,28 @@
 """Rate a run's checkpoints as it goes, in the time allowed."""
 
+import itertools
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pencilzero.agents.base import Agent, Analysis
+from pencilzero.agents.base import Agent
 from pencilzero.agents.loading import agent
 from pencilzero.agents.networks import stored_agent
 from pencilzero.arena.matches import play_match
+from pencilzero.arena.openings import derive_seed
 from pencilzero.arena.ratings import Ranking, Rating, rank
 from pencilzero.arena.records import Record
-from pencilzero.envs.core.game import Game, State
+from pencilzero.envs.core.game import Game
 from pencilzero.models.stored import checkpoint_path
+from pencilzero.training.bookkeeping.pairings import OnTheClock, OutOfTime, Pairing, matches
 
 ANCHOR = "minimax:2"
 """It has 0 Elo. A trained network never loses to `random`, so that would give only bounds."""
-_DEEPER = "minimax:4", "minimax:6"
-_OPENINGS = 2, 6, 12, 20, 30
-"""In each pass over the opponents. A small pass comes first, in case time is short."""
-_LEAST_COST_OF_TWO_PLIES = 10
-"""Two more plies of alpha-beta multiply its time by about the number of moves."""
-
-
-class _OutOfTime(BaseException):
-    """Not an Exception, which the arena would count as a forfeit."""
-
-
-class _OnTheClock(Agent):
-    """Abandons the match at a deadline, which it looks at after every `group` moves."""
-
-    def __init__(self, inner: Agent, deadline: float, group: int) -> None:
-        super().__init__(inner.game)
-        self._inner, self._deadline, self._group = inner, deadline, group
-        self.seconds = 0.0
-
-    def _choose(self, states: Sequence[State], seeds: Sequence[int] | None) -> list[int]:
-        moves, began = [], time.monotonic()
-        for first in range(0, len(states), self._group):
-            if time.monotonic() > self._deadline:
-                raise _OutOfTime
-            part = slice(first, first + self._group)
-            moves += self._inner.choose_many(states[part], seeds and seeds[part])
-        self.seconds += time.monotonic() - began
-        return [self.game.action(move) for move in moves]
-
-    def _analyze(self, state: State) -> Analysis:
-        return self._inner.analyze(state)
+_BASELINES = "random", ANCHOR, "minimax:4", "minimax:6"
+"""Each meets the next, from the same openings in every run, so that runs share a scale."""
+_PUZZLES = 8, 24, 48, 80, 120
+"""In each match. A small one comes first, in case time is short."""
 
 
 class Ladder:
@@ -64,6 +40,10 @@ class Ladder:
     def ranking(self) -> Ranking | None:
         return rank(self._records, ANCHOR) if self._records else None
 
+    def order(self) -> list[str]:
+        """Networks by their steps, and then the baselines."""
+        return [*map(name_of, self._rated), *_BASELINES]
+
     def warm_up(self, step: int) -> None:
         """Compile what rating needs, so that it does not happen on the run's clock."""
         state = self._game.generate(0, 0.0)
@@ -77,8 +57,8 @@ class Ladder:
         try:
             if step not in self._rated:
                 for records in self._matches(step, began + seconds):
-                    self._records += [{**record, "moves": []} for record in records]
-        except _OutOfTime:
+                    self._records += map(_in_brief, records)
+        except OutOfTime:
             pass  # the match under way is dropped whole, or short games would count for more
         self.seconds += time.monotonic() - began
         if len(self._records) == played:
@@ -88,27 +68,31 @@ class Ladder:
 
     def _matches(self, step: int, deadline: float) -> Iterator[list[Record]]:
         game = self._game
-        contender = {name_of(step): _OnTheClock(self._network(step), deadline, 256)}
-        if game.seats == 1:  # the same seeds give every checkpoint the same instances
-            for seed, openings in enumerate(_OPENINGS):
-                yield play_match(game, contender, 4 * openings, seed)
+        name, network = name_of(step), OnTheClock(self._network(step), deadline, 256)
+        if game.seats == 1:  # The same seeds give every checkpoint the same instances.
+            for seed, puzzles in enumerate(_PUZZLES):
+                yield play_match(game, {name: network}, puzzles, seed)
             return
-        earlier = [s for s in self._rated if checkpoint_path(self._folder, s).exists()][-1:]
-        networks = {name_of(s): self._network(s) for s in earlier}
-        baselines = {name: agent(name, game) for name in (ANCHOR, *_DEEPER, "random")}
-        cost = max(_LEAST_COST_OF_TWO_PLIES, len(game.initial().legal_actions))
-        for openings in _OPENINGS:
-            thinking = 0.0  # of the opponent before, in this pass
-            for name, player in (baselines | networks).items():
-                if name in _DEEPER and time.monotonic() + cost * thinking > deadline:
-                    continue
-                opponent = _OnTheClock(player, deadline, 256 if name in networks else 1)
-                yield play_match(game, contender | {name: opponent}, openings, len(self._records))
-                thinking = opponent.seconds
+        agents = {
+            baseline: OnTheClock(agent(baseline, game), deadline, 1) for baseline in _BASELINES
+        }
+        for before in [s for s in self._rated if checkpoint_path(self._folder, s).exists()][-1:]:
+            agents[name_of(before)] = OnTheClock(self._network(before), deadline, 256)
+        # The anchor comes first, so that all later games are linked to it.
+        opponents = sorted(agents, key=lambda opponent: opponent != ANCHOR)
+        pairings = [Pairing((name, opponent), step + 1, []) for opponent in opponents]
+        pairings += [Pairing(pair, 0, self._records) for pair in itertools.pairwise(_BASELINES)]
+        shallower = dict(zip(_BASELINES[2:], _BASELINES[1:]))
+        yield from matches(game, pairings, agents | {name: network}, shallower, deadline)
 
     def _network(self, step: int) -> Agent:
         path = checkpoint_path(self._folder, step)
         return stored_agent(path, self._game, 0, self._simulations, None)
+
+
+def _in_brief(record: Record) -> Record:
+    """A hash of the moves is enough to know a repeated game by."""
+    return {**record, "moves": [f"{derive_seed(record['moves']):x}"]}
 
 
 def name_of(step: int) -> str:

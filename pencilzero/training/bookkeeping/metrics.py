@@ -8,16 +8,19 @@ from typing import Any
 
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.plugins.hparams.summary_v2 import hparams_pb
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from pencilzero.envs.core.errors import UserError
 from pencilzero.storage import write_atomically
 
 METRICS = "metrics.jsonl"
+_LONGEST_HPARAM = 200
+"""In characters. An option may hold a whole map."""
 
 
 class MetricsLog:
-    def __init__(self, folder: Path, seconds: float) -> None:
+    def __init__(self, folder: Path, seconds: float, settings: Mapping[str, Any]) -> None:
         """Open the log of a run that has `seconds` behind it. Later lines were lost in a crash."""
         self._lines = folder / METRICS
         self._events = folder / f"events.out.tfevents.{int(time.time())}.pencilzero"
@@ -28,10 +31,19 @@ class MetricsLog:
         self._append_event(
             Event(wall_time=time.time(), step=round(seconds) + 1, session_log=restart)
         )
+        hparams = {
+            key: value if isinstance(value, int | float) else str(value)[:_LONGEST_HPARAM]
+            for key, value in flattened(settings, ".")
+        }
+        self._append_event(Event(wall_time=time.time(), summary=hparams_pb(hparams)))
 
     def write(self, row: Mapping[str, Any]) -> None:
         """TensorBoard's horizontal axis is the run's seconds."""
-        scalars = [Summary.Value(tag=tag, simple_value=value) for tag, value in _numbers(row)]
+        scalars = [
+            Summary.Value(tag=tag, simple_value=value)
+            for tag, value in flattened(row, "/")
+            if isinstance(value, int | float)
+        ]
         summary = Summary(value=scalars)
         try:
             with self._lines.open("a", encoding="utf-8") as file:
@@ -57,9 +69,9 @@ def read_metrics(folder: Path) -> Iterator[dict[str, Any]]:
             return
 
 
-def _numbers(row: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, float]]:
-    for key, value in row.items():
+def flattened(values: Mapping[str, Any], joint: str) -> Iterator[tuple[str, Any]]:
+    for key, value in values.items():
         if isinstance(value, Mapping):
-            yield from _numbers(value, f"{prefix}{key}/")
-        elif isinstance(value, int | float):
-            yield prefix + key, value
+            yield from ((f"{key}{joint}{name}", inner) for name, inner in flattened(value, joint))
+        else:
+            yield key, value

@@ -43,9 +43,14 @@ def read_config(folder: Path) -> dict[str, Any] | None:
     return config
 
 
-def write_config(folder: Path, settings: TrainSettings) -> None:
-    values = {"format_version": stored.FORMAT_VERSION, **dataclasses.asdict(settings)}
+def stored_settings(settings: TrainSettings) -> dict[str, Any]:
+    values = dataclasses.asdict(settings)
     del values["run_dir"], values["game_file"]  # the folder may move, and must not name code to run
+    return values
+
+
+def write_config(folder: Path, settings: TrainSettings) -> None:
+    values = {"format_version": stored.FORMAT_VERSION, **stored_settings(settings)}
     write_atomically(folder / CONFIG, yaml.safe_dump(values, sort_keys=False, allow_unicode=True))
 
 

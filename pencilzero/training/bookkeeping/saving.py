@@ -13,7 +13,7 @@ from pencilzero.envs.core.game import Game
 from pencilzero.models.stored import StoredNetwork
 from pencilzero.training.bookkeeping.ladder import Ladder
 from pencilzero.training.bookkeeping.run_folder import SavedState
-from pencilzero.training.config import Model, TrainSettings
+from pencilzero.training.config import TrainSettings
 from pencilzero.training.growth import resized
 from pencilzero.training.records import Positions, examples_of
 from pencilzero.training.run import Origin, Run
@@ -31,6 +31,7 @@ def state_of(run: Run, ladder: Ladder) -> SavedState:
         "positions": run.buffer.total,
         "drawn": run.buffer.drawn,
         "totals": dataclasses.asdict(run.pool.totals),
+        "own_code": run.settings.learning.targets(),
         "ladder": ladder.saved(),
     }
     return SavedState({**arrays, "buffer": run.buffer.window()._asdict()}, description)
@@ -52,27 +53,33 @@ def resume(
     run = Run(game, settings, origin, say)
     run.learner.restore(saved.arrays)
     drawn = past.get("drawn", steps * (settings.learning.batch_size or 0))
-    run.buffer.restore(Positions(**saved.arrays["buffer"]), past["positions"], drawn)
+    run.buffer.restore(Positions.stored(saved.arrays["buffer"]), past["positions"], drawn)
     return run
 
 
-def require_same_run(folder: Path, saved: SavedState, game: Game, model: Model) -> None:
-    """Refuse other rules or another network. What is left open takes the run's own."""
+def require_same_run(folder: Path, saved: SavedState, game: Game, given: TrainSettings) -> None:
+    """Refuse other rules, another network, or other code. What is left open takes the run's own."""
     stored = saved.description["game"]
     # A puzzle's buffer holds generated instances, whichever instance its options name.
     difference = game.difference(stored, instance=not game.has_generator)
     if difference := difference or _misfit(resized(game, saved.description.get("size", {})), saved):
         remedy = f", with init={folder} to keep the weights" if stored["name"] == game.name else ""
         raise UserError(f"cannot resume {folder}: {difference}; name a new run_dir{remedy}")
+    for key, target in given.learning.targets().items():
+        if target != (own := saved.description.get("own_code", {}).get(key)):
+            raise UserError(
+                f"cannot resume {folder}: it learns with learning.{key}._target_={own or 'null'}; "
+                f"give that again, or name a new run_dir with init={folder}"
+            )
     try:
-        model.take_shape_of(saved.description["network"])
+        given.model.take_shape_of(saved.description["network"])
     except UserError as error:
         raise UserError(f"cannot resume {folder}: {error}") from None
 
 
 def _misfit(game: Game, saved: SavedState) -> str | None:
     """A game file may have been edited, and no option shows that."""
-    positions = Positions(**saved.arrays["buffer"]).take(np.s_[-_CHECKED_POSITIONS:])
+    positions = Positions.stored(saved.arrays["buffer"]).take(np.s_[-_CHECKED_POSITIONS:])
     if positions.states.shape[1] == game.state_size:
         examples = examples_of(game, positions, np.zeros(len(positions.states), np.int64))
         if not examples.policies[~examples.legal].any():

@@ -1,0 +1,2 @@
+# Tables on a grid, and a residual network anywhere else.
+family: auto

@@ -1,0 +1,2 @@
+# Convolutions on a grid, message passing on a graph, or dense layers.
+family: residual

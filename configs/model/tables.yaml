@@ -1,0 +1,2 @@
+# Look-ups of small patterns of cells, then a few cheap layers.
+family: tables

@@ -1,0 +1,2 @@
+# Sequential halving, which improves the policy even with few simulations.
+algorithm: gumbel

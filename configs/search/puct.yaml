@@ -1,0 +1,2 @@
+# AlphaZero's own rule, with Dirichlet noise at the root.
+algorithm: puct

@@ -1,0 +1,65 @@
+"""A run's own ratings."""
+
+from collections import Counter
+
+import pytest
+
+import pencilzero as pz
+from pencilzero.arena.ratings import rank
+from pencilzero.arena.records import pairing_of
+from pencilzero.arena.wording import standings_rows
+from pencilzero.training.bookkeeping import pairings
+from pencilzero.training.bookkeeping.ladder import Ladder
+
+
+def test_baselines_meet_alike_in_every_run_and_even_pairings_get_most(train, monkeypatch):
+    monkeypatch.setattr(pairings, "_MOST_OPENINGS", 30)
+    game = pz.make("connect4", rows=4, cols=5)
+    run = train(game)
+    ladder, other = (Ladder(game, run, simulations, saved={}) for simulations in (2, 8))
+    assert not ladder.rate(0, seconds=0)
+    assert ladder.rate(0, seconds=1e6) and ladder.rate(3, seconds=1e6) and other.rate(3, 1e6)
+
+    games = Counter(map(pairing_of, ladder.saved()["records"]))
+    met = {name for pairing in games if "step 3" in pairing for name in pairing}
+    assert met == {"step 3", "step 0", "random", "minimax:2", "minimax:4", "minimax:6"}
+    assert games["step 0", "step 3"] > games["minimax:2", "random"] > 0
+
+    def scale(of):
+        records = [
+            r for r in of.saved()["records"] if set(r["seats"]) == {"minimax:2", "minimax:4"}
+        ]
+        return sorted((r["opening"], r["seats"], r["moves"]) for r in records)
+
+    assert scale(ladder) == scale(other) != []
+    assert ladder.ranking()["minimax:2"].elo == 0
+
+
+def results(first, second, won, lost):
+    return [
+        {
+            "seed": 0,
+            "opening": number,
+            "seats": [first, second][:: (-1) ** number],
+            "returns": ([1, -1] if number < won else [-1, 1])[:: (-1) ** number],
+            "moves": [],
+        }
+        for number in range(won + lost)
+    ]
+
+
+@pytest.fixture
+def standings():
+    records = results("early", "base", 7, 1) + results("late", "base", 160, 40)
+    records += results("middle", "late", 52, 48)
+    return standings_rows(rank(records, "base"), ["early", "middle", "late", "base", "absent"])[1:]
+
+
+def test_the_table_claims_only_the_ranks_that_the_games_support(standings):
+    assert [(row[0], row[-1]) for row in standings] == [
+        ("early", "1 to 4"),
+        ("middle", "1 to 3"),
+        ("late", "1 to 3"),
+        ("base", "3 to 4"),
+    ]
+    assert standings[0][1:3] == ["-", "too few games"]
