@@ -43,7 +43,7 @@ def draws_a_second(trained: Trained, buffer: ReplayBuffer, learning: Learning) -
     learner.warm_up(lambda: buffer.sample(learning.batch_size, rng))
     began = time.perf_counter()
     for _ in range(STEPS):
-        learner.step(buffer.draw(learning.batch_size, rng), 0.5)
+        learner.step(buffer.game, buffer.draw(learning.batch_size, rng), 0.5)
     return STEPS * learning.batch_size / (time.perf_counter() - began)
 
 

@@ -13,10 +13,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from pencilzero.envs.core import instances
 from pencilzero.envs.core.diagnosis import explain, omissions
 from pencilzero.envs.core.errors import UserError, unknown, wrong_type
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.options import as_stored, parse_options
+from pencilzero.envs.core.options import as_stored, declared_options, parse_options
 from pencilzero.envs.core.rules import REGISTERED, Rules
 from pencilzero.envs.screening import screen
 
@@ -70,6 +71,8 @@ def build(rules: Rules, *, screened: bool = True) -> Game:
 def configure(name: str, options: Mapping[str, Any]) -> Rules:
     """A game's rules with these options, checked. Nothing is built or compiled."""
     rules = rules_of(name)
+    if instances.OPTION in options and instances.OPTION not in declared_options(rules):
+        rules, options = _for_instances(rules, dict(options))
     with _explaining(rules):
         return rules(**parse_options(rules, rules.name, options))
 
@@ -110,6 +113,17 @@ def load_game_file(path: str | Path) -> list[str]:
             raise UserError(f"{file.name}, class {rules.__name__}: {lacks}")
     REGISTERED.update(defined)
     return list(defined)
+
+
+def _for_instances(rules: type[Rules], options: dict[str, Any]) -> tuple[type[Rules], Any]:
+    choice = str(options.pop(instances.OPTION)).lower()
+    if choice not in instances.CHOICES:
+        raise unknown(instances.OPTION, choice, instances.CHOICES)
+    if choice == instances.FIXED:
+        return rules, options
+    for helper in Path(__file__).parent.glob(f"{built_in().get(rules.name)}/_any_*.py"):
+        importlib.import_module(f"{__package__}.{helper.parent.name}.{helper.stem}")
+    return instances.with_any_instance(rules), options
 
 
 def _module_name(file: Path) -> str:

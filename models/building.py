@@ -11,12 +11,11 @@ from torch import nn
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.models.network import PolicyValueNet, Predictor
-from pencilzero.models.shape import is_tables
+from pencilzero.models.shape import BY_PLACE, is_tables
 from pencilzero.models.stored import Arrays
 from pencilzero.models.tables.module import TableNet
 from pencilzero.user_code import look_in_current_folder
 
-_BY_PLACE = "trunk.position"
 _OFF_THE_BOARD = "heads.unplaced."
 """The logits of moves such as `swap`, which an option may add or take away."""
 
@@ -65,14 +64,14 @@ def fitted(weights: Arrays, network: nn.Module) -> Arrays:
     for name, array in new.items():
         if name in weights and weights[name].shape == array.shape:
             continue
-        if name == _BY_PLACE and name in weights:
-            kept[name] = _stretched(torch.tensor(weights[name]), array.shape).numpy()
+        if name == BY_PLACE and name in weights:
+            kept[name] = stretched_bias(torch.tensor(weights[name]), array.shape).numpy()
         elif name.startswith(_OFF_THE_BOARD):
             kept[name] = array
     return kept
 
 
-def _stretched(bias: torch.Tensor, shape: tuple[int, ...]) -> torch.Tensor:
+def stretched_bias(bias: torch.Tensor, shape: tuple[int, ...]) -> torch.Tensor:
     """On a grid, corners stay corners. The places of two graphs have nothing in common."""
     if bias.ndim == 4:
         return nn.functional.interpolate(bias, shape[2:], mode="bilinear", align_corners=True)

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from pencilzero.envs.core.encoding import Encoding
+from pencilzero.models.shape import spot_indices
 
 _SUMMARY = 64
 
@@ -26,19 +27,12 @@ class PlaceHeads(nn.Module):
     def __init__(self, encoding: Encoding, width: int, seats: int) -> None:
         super().__init__()
         assert encoding.spots is not None
-        self.places = places = encoding.place_count
+        self.places = encoding.place_count
         layers = 1 + max((layer for spots in encoding.spots for layer, _ in spots), default=0)
         self.focus = None if encoding.focus is None else list(encoding.planes).index(encoding.focus)
 
-        # Indices into [policy map, logits of the actions with no spot, a zero for padding].
-        indices, unplaced = [], 0
-        for spots in encoding.spots:
-            on_map = [layer * places + place for layer, place in spots]
-            indices.append(on_map or [layers * places + unplaced])
-            unplaced += not spots
-        most, zero = max(map(len, indices)), layers * places + unplaced
-        padded = [row + [zero] * (most - len(row)) for row in indices]
-        self.register_buffer("spots", torch.tensor(padded), persistent=False)
+        unplaced = sum(not spots for spots in encoding.spots)
+        self.register_buffer("spots", torch.tensor(spot_indices(encoding)), persistent=False)
 
         self.map = nn.Linear(width, layers)
         self.summary = nn.Sequential(nn.Linear(width, _SUMMARY), nn.ReLU())

@@ -11,6 +11,8 @@ TYPICAL_MINUTES = 5.0
 GPU_MINUTE = 30
 """The minutes of a laptop's CPU that one on CUDA is taken for. It is a guess."""
 TABLES, RESIDUAL = "tables", "residual"
+BY_PLACE = "trunk.position"
+"""The one weight of a residual network whose shape depends on the board's size."""
 FAMILIES = "auto", TABLES, RESIDUAL
 
 
@@ -52,3 +54,15 @@ def residual_shape(game: Game, minutes: float = TYPICAL_MINUTES) -> dict[str, in
         "blocks": own.get("blocks", blocks) + more_blocks * growth,
         "width": own.get("width", width) * (1 + growth),
     }
+
+
+def spot_indices(encoding: Encoding) -> list[list[int]]:
+    """For each action, indices into [the policy map, actions with no spot, a padding zero]."""
+    assert encoding.spots is not None
+    layers = 1 + max((layer for spots in encoding.spots for layer, _ in spots), default=0)
+    indices, after_map = [], layers * encoding.place_count
+    for spots in encoding.spots:
+        indices.append([layer * encoding.place_count + at for layer, at in spots] or [after_map])
+        after_map += not spots
+    most = max(map(len, indices))
+    return [row + [after_map] * (most - len(row)) for row in indices]

@@ -109,7 +109,7 @@ def _parser(command: str, settings_help: str) -> argparse.ArgumentParser:
 
 @contextmanager
 def _saying_what_is_read() -> Iterator[None]:
-    """Show once what a game has found in its file. Standard output may be a protocol's."""
+    """Show each notice once, as of what a file held. Standard output may be a protocol's."""
     said: set[str] = set()
 
     def is_new(record: logging.LogRecord) -> bool:
@@ -117,7 +117,7 @@ def _saying_what_is_read() -> Iterator[None]:
         said.add(record.getMessage())
         return len(said) > before
 
-    log, handler = logging.getLogger("pencilzero.envs"), logging.StreamHandler(sys.stderr)
+    log, handler = logging.getLogger("pencilzero"), logging.StreamHandler(sys.stderr)
     handler.addFilter(is_new)
     log.addHandler(handler)
     log.setLevel(logging.INFO)

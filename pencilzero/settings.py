@@ -15,6 +15,7 @@ from pencilzero.configs import Declaration, setting
 from pencilzero.envs import registry
 from pencilzero.envs.core.errors import UserError, unknown
 from pencilzero.envs.core.game import Game
+from pencilzero.envs.core.instances import CHOICES, FIXED, OPTION
 
 Schema = TypeVar("Schema")
 GAME_FILE_HELP = "a Python file with games of your own; it is run"
@@ -36,6 +37,8 @@ class GameSettings:
     )
     game_file: str | None = setting(None, GAME_FILE_HELP)
 
+    keeps_instances = False
+
     def game(self, stored: Mapping[str, Any] | None = None) -> Game:
         """The game that `env` names, on top of the identity `stored` in an agent or a log."""
         if self.game_file:
@@ -43,12 +46,36 @@ class GameSettings:
         options = {key: value for key, value in self.env.items() if key != "name"}
         name = self.env.get("name")
         if stored and (name is None or str(name).lower() == stored["name"]):
+            # An agent for any instance is usually wanted on one.
+            if _takes_any_instance(stored) and (options or not self.keeps_instances):
+                options.setdefault(OPTION, FIXED)
             return registry.remake(stored, **options)
         if name is None and self.game_file and len(defined) == 1:
             name = defined[0]
         if name is None:
             raise UserError("name a game, as in env=hex; `pencilzero games` lists them")
         return registry.make(str(name), **options)
+
+
+@dataclass(kw_only=True)
+class InstanceSettings(GameSettings):
+    """Those of a command that can give each game a fresh instance."""
+
+    instances: str | None = setting(
+        None,
+        "random gives each game a fresh map, picture or start: as the agent was trained",
+        choices=CHOICES,
+    )
+    keeps_instances = True
+
+    def game(self, stored: Mapping[str, Any] | None = None) -> Game:
+        if self.instances:
+            self.env = self.env | {OPTION: self.instances}
+        return super().game(stored)
+
+
+def _takes_any_instance(identity: Mapping[str, Any]) -> bool:
+    return identity["name"] in registry.built_in() and OPTION in identity["options"]
 
 
 def from_values(command: str, schema: type[Schema], values: Mapping[str, Any]) -> Schema:
@@ -94,7 +121,7 @@ def _check(settings: Any, prefix: str = "") -> None:
             _check(value, f"{key}.")
         elif declared.low is not None:
             require_within(key, value, declared.low, declared.high)
-        elif declared.choices:
+        elif declared.choices and value is not None:
             if value.lower() not in declared.choices:
                 raise unknown(key, value, declared.choices)
             setattr(settings, field.name, value.lower())
@@ -114,7 +141,7 @@ def leaves(schema: type, values: Mapping[str, Any], prefix: str = "") -> Iterato
 
 def own_name(schema: type, key: str) -> str:
     key = _in_lower_case(key)
-    group = typing.get_type_hints(schema).get(key.partition(".")[0])
+    group = _types(schema).get(key.partition(".")[0])
     is_group = dataclasses.is_dataclass(group) or typing.get_origin(group) is dict
     return _OTHER_NAMES.get(key, key) if is_group else key
 
@@ -131,7 +158,7 @@ def kind_of(schema: type, key: str) -> Any:
     for part in key.split("."):
         if typing.get_origin(kind) is dict:
             return str if key.startswith("env.") else Any  # a game parses its own options
-        kind = typing.get_type_hints(kind).get(part) if dataclasses.is_dataclass(kind) else None
+        kind = _types(kind).get(part) if dataclasses.is_dataclass(kind) else None
         if kind is None:
             raise unknown("setting", key, keys_of(schema))
     if dataclasses.is_dataclass(kind):
@@ -140,10 +167,14 @@ def kind_of(schema: type, key: str) -> Any:
 
 
 def keys_of(schema: Any, prefix: str = "") -> Iterator[str]:
-    for name, kind in typing.get_type_hints(schema).items():
+    for name, kind in _types(schema).items():
         yield from (
             keys_of(kind, f"{prefix}{name}.") if dataclasses.is_dataclass(kind) else [prefix + name]
         )
+
+
+def _types(schema: Any) -> dict[str, Any]:
+    return {field.name: field.type for field in dataclasses.fields(schema)}
 
 
 def plain(value: Any) -> Any:

@@ -1,6 +1,5 @@
 """The agents that come with the package."""
 
-import io
 from statistics import fmean
 
 import pytest
@@ -43,29 +42,17 @@ def test_an_agent_beats_random(name):
         assert fmean(points(record, "zoo") for record in records) > 0.65
 
 
-def test_another_size_is_refused_with_the_difference():
-    with pytest.raises(UserError, match="its size is 11, not 5"):
-        pz.agent("zoo", pz.make("hex", size=5))
+def test_other_rules_are_refused_with_the_difference():
+    with pytest.raises(UserError, match="its swap is false, not true"):
+        pz.agent("zoo", pz.make("hex", swap=True))
 
 
 @pytest.mark.parametrize(
-    ("settings", "opponent"),
-    [
-        (["env=hex"], "White: zoo@500ms."),
-        (["env=hex", "env.size=5"], "White: minimax:500ms, which is not a trained agent"),
-        (["env=hackenbush"], "Red: zoo@500ms."),
-        (["env=hackenbush", "env.picture=blue_red"], "Red: minimax:500ms, which is not"),
-    ],
+    ("picture", "names"), [("green", ["best", "zoo"]), ("blue_red", ["best", "minimax"])]
 )
-def test_it_is_the_default_opponent_where_it_has_practised(cli, monkeypatch, settings, opponent):
-    monkeypatch.setattr("sys.stdin", io.StringIO("quit\n"))
-    assert opponent in cli("play", *settings)
-
-
-@pytest.mark.parametrize(("picture", "first"), [("green", "zoo"), ("blue_red", "minimax")])
-def test_the_browser_offers_it_first_where_it_has_practised(tmp_path, picture, first):
+def test_the_browser_offers_it_where_it_has_practised(tmp_path, picture, names):
     offer = Players(tmp_path, seconds=1).offer(pz.make("hackenbush", picture=picture))
-    assert offer["agents"][0]["name"] == first
+    assert [agent["name"] for agent in offer["agents"][:2]] == names
 
 
 def test_it_can_be_exported(cli, tmp_path):

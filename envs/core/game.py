@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from pencilzero.envs.core.engine import Engine, EntryPoints, link
 from pencilzero.envs.core.entries import NO_ACTION
 from pencilzero.envs.core.errors import UserError, wrong_type
+from pencilzero.envs.core.instances import FIXED, OPTION, AnyInstance
 from pencilzero.envs.core.layout import HEADER, MOVER, ONGOING, OUTCOME, Ints, payoff
 from pencilzero.envs.core.options import declared_options
 from pencilzero.envs.core.picture import Picture
@@ -101,6 +102,9 @@ class Game:
             raise wrong_type("other", "a game's identity()", other)
         pairs = [("game", other["name"], self.name)]
         pairs += [("rules version", other["rules_version"], mine["rules_version"])]
+        if isinstance(self.rules, AnyInstance) or OPTION not in mine["options"]:
+            theirs, ours = (own["options"].get(OPTION, FIXED) for own in (other, mine))
+            pairs += [(OPTION, theirs, ours)]
         pairs += [
             (name, other["options"].get(name, declared.default), mine["options"][name])
             for name, declared in declared_options(type(self.rules)).items()

@@ -159,10 +159,10 @@ class Col(LastMoveWins, name="col"):
         return [hyphenated(name) for name in self.layout.names]
 
     def longest(self) -> int:
-        return len(self.layout.names)
+        return len(self.actions())
 
     def encoding(self) -> Encoding:
-        count = len(self.layout.names)
+        count = len(self.actions())
         links = [f"borders region {n + 1}, {kind}" for kind in LINK_KINDS for n in range(count)]
         planes = [*PLANES, *links]
         return Encoding(planes, (count,), one_per_place(count), link_kinds=len(LINK_KINDS))

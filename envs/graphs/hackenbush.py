@@ -181,7 +181,7 @@ class Hackenbush(LastMoveWins, name="hackenbush"):
         return [str(n + 1) for n in range(len(self.all_edges))]
 
     def longest(self) -> int:
-        return len(self.all_edges)
+        return len(self.actions())
 
     def encoding(self) -> Encoding:
         """Dense layers: values turn on parities, which messages along the edges learn poorly."""

@@ -35,6 +35,8 @@ class Analysis:
     """The mover's exact return, for the moves whose result is proved."""
     is_proved: bool = False
     """Whether `value` is exact."""
+    source: str = ""
+    """What `best` used for it. Other agents leave it empty."""
 
 
 class Agent(ABC):
@@ -45,6 +47,8 @@ class Agent(ABC):
 
     timed = False
     """Whether it thinks by the clock, and so must play one game at a time on one thread."""
+    used = ""
+    """For `best`: what chose its latest move, or gave its latest analysis."""
     _copy_recipe: "Callable[[], Agent] | None" = None
     _thread_guard: "threading.Lock | None" = None
 

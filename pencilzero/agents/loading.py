@@ -23,7 +23,7 @@ from pencilzero.envs.registry import remake
 if TYPE_CHECKING:
     from torch.nn import Module
 
-NAMED = "random", "minimax", "rollout", "perfect", "untrained", "zoo", "gtp", "py"
+NAMED = "best", "random", "minimax", "rollout", "perfect", "untrained", "zoo", "gtp", "py"
 _NAMED_NETWORKS = "untrained", "zoo"
 DEFAULT_SIMULATIONS = 200
 MOST_SIMULATIONS = 10_000_000
@@ -57,7 +57,7 @@ class Spec(NamedTuple):
 
     def on_the_clock(self, seconds: float) -> "Spec":
         """With this time in place of its own. A count stays, as the most that it may search."""
-        searches = self.has_network or self.kind in ("minimax", "rollout")
+        searches = self.has_network or self.kind in ("minimax", "rollout", "best")
         if not searches or self.effort.amount == 0:
             return self
         return self._replace(effort=Effort(self.effort.amount, min(seconds, MOST_SECONDS)))
@@ -68,6 +68,10 @@ def parse_agent(text: str) -> Spec:
     text = text.strip()
     if engine := _ENGINE.fullmatch(text):
         return _engine_spec(**engine.groupdict())
+    if (best := re.fullmatch(r"best(?:[@:](.*))?", text, re.I)) and not names_a_file(text):
+        if not (seconds := _seconds(best[1] or "1s")):
+            raise UserError(f"best takes a time from 1ms to {MOST_SECONDS}s, as in best@50ms")
+        return Spec("best", Effort(seconds=seconds))
     name, _, argument = text.partition(":")
     match name.lower():
         case "random" | "perfect" if not argument:
@@ -200,6 +204,10 @@ def _build(spec: Spec, game: Game, seed: int) -> Agent:
             from pencilzero.agents.perfect import PerfectAgent
 
             return PerfectAgent(game, seed)
+        case "best":
+            from pencilzero.agents.best import BestAgent
+
+            return BestAgent(game, seed, spec.effort.seconds or 1)
         case "gtp":
             from pencilzero.agents.gtp import GtpAgent
 

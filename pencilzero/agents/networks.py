@@ -1,30 +1,46 @@
 """Agents whose search is guided by a stored network, a new one, or the user's module."""
 
+import functools
+import logging
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pencilzero import zoo
+from pencilzero.agents.base import Agent
+from pencilzero.agents.embedded import EmbeddedAgent
 from pencilzero.agents.searching import NetworkAgent
 from pencilzero.envs.core.errors import UserError, wrong_type
 from pencilzero.envs.core.game import Game, require_game
 from pencilzero.envs.registry import remake
 from pencilzero.mcts.batch import Evaluate
+from pencilzero.models.fitting import as_own, require_fit
 from pencilzero.models.runtime import OnnxNetwork
 from pencilzero.models.shape import residual_shape
 from pencilzero.models.stored import StoredNetwork, read_network
 from pencilzero.models.tables.network import checked_network
+from pencilzero.models.turning import turned_like
 
 if TYPE_CHECKING:
     from torch.nn import Module
 
+log = logging.getLogger(__name__)
+
 
 def stored_agent(
     path: Path, game: Game, seed: int, simulations: int | None, seconds: float | None
-) -> NetworkAgent:
+) -> Agent:
+    """On the network's own game, another size of it, or one of its instances."""
     stored = read_network(path)
-    stored.require_made_for(game, path)
-    return NetworkAgent(game, evaluator_of(stored, game), simulations, seconds)
+    fit = require_fit(stored.description, game, path)
+    if fit.warning:
+        name = "The zoo's agent" if path.parent == zoo.FOLDER else "A trained agent"
+        log.warning(f"{name} {fit.warning}.")
+    own = fit.larger or game
+    evaluator = functools.partial(evaluator_of, stored, is_resized=fit.is_resized)
+    evaluate = turned_like(fit.turns_like, own, evaluator) if fit.turns_like else evaluator(own)
+    agent = NetworkAgent(own, evaluate, simulations, seconds)
+    return EmbeddedAgent(game, agent) if fit.larger else agent
 
 
 def untrained_agent(
@@ -60,9 +76,14 @@ def load_module(
     if not stored.weights:
         raise UserError(f"{source} is an export; name a run's folder or a checkpoint")
     game = game or remake(stored.description["game"])
-    stored.require_made_for(game, path)
-    return rebuilt(stored, game, target).network
+    return rebuilt(*as_own(stored, game, path), target).network
 
 
-def evaluator_of(stored: StoredNetwork, game: Game) -> Evaluate:
-    return OnnxNetwork(stored.graph) if stored.graph else checked_network(game, stored.weights)
+def evaluator_of(stored: StoredNetwork, game: Game, is_resized: bool = False) -> Evaluate:
+    if not stored.graph:
+        return checked_network(game, stored.weights)
+    if not is_resized:
+        return OnnxNetwork(stored.graph)
+    from pencilzero.models.resizing import ResizedNetwork
+
+    return ResizedNetwork(game, stored.weights)

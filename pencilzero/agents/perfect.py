@@ -25,10 +25,11 @@ class PerfectAgent(Agent):
         seed: int = 0,
         seconds: float = DEFAULT_SECONDS,
         megabytes: float = DEFAULT_MEGABYTES,
+        solver: Solver | None = None,
     ) -> None:
         super().__init__(game, seed)
         self._seconds = seconds
-        self._solver = Solver(game, seconds=seconds, megabytes=megabytes)
+        self._solver = solver or Solver(game, seconds=seconds, megabytes=megabytes)
         # Only a short limit hurries the adviser: otherwise its advice would depend on the clock.
         hurry = seconds / 16 if seconds < DEFAULT_SECONDS else None
         self._adviser = MinimaxAgent(game, seed, depth=2, seconds=hurry)

@@ -98,8 +98,15 @@ class Entrant:
 
     def check(self, game: Game) -> None:
         """Refuse now an agent that cannot play this game."""
-        identity = self.stored_game()
-        if identity and (difference := game.difference(identity, instance=self.is_object)):
+        difference = None
+        if isinstance(self.source, Agent):
+            difference = game.difference(self.source.game.identity(), instance=True)
+        elif self.network:
+            from pencilzero.models.fitting import fit_of
+            from pencilzero.models.stored import read_description
+
+            difference = fit_of(read_description(self.network.file), game).refusal
+        if difference:
             raise UserError(f"{self.name} does not fit {game}: {difference}")
         self.release(self.load(game, 0))
 

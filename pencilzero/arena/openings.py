@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game, State
+from pencilzero.envs.core.instances import AnyInstance
 from pencilzero.envs.core.move_lists import first_turn_number, typed_moves
 from pencilzero.envs.core.textfiles import Line, read_text, split_lines
 
@@ -43,7 +44,11 @@ class Book:
             return Opening(game.initial().play_all(moves), moves)
         if game.seats > 1:
             rng = random.Random(derive_seed(self.seed, "opening", pairing, number))
-            return _random_opening(game, rng, self.length)
+            if not isinstance(game.rules, AnyInstance):
+                return _random_opening(game.initial(), rng, self.length)
+            instance = rng.getrandbits(32), 1.0
+            opening = _random_opening(game.generate(*instance), rng, self.length or 0)
+            return opening._replace(instance=instance)
         if self.difficulty is None or not game.has_generator:
             return Opening(game.initial())
         instance = derive_seed(self.seed, "instance", number), self.difficulty
@@ -91,10 +96,10 @@ def _lines(path: str, game: Game) -> list[Line]:
     ]
 
 
-def _random_opening(game: Game, rng: random.Random, length: int | None) -> Opening:
+def _random_opening(state: State, rng: random.Random, length: int | None) -> Opening:
     """Uniform moves that do not end the game."""
-    state, moves, possible = game.initial(), list[str](), 1
-    most = game.longest // 4 if length is None else length
+    moves, possible = list[str](), 1
+    most = state.game.longest // 4 if length is None else length
     while len(moves) < most and (length is not None or possible < ENOUGH_OPENINGS):
         legal = state.legal_moves()
         shuffled = rng.sample(legal, len(legal))

@@ -21,7 +21,7 @@ FORMAT_VERSION = 1
 @dataclass(kw_only=True)
 class Settings(GameSettings):
     agent: str = setting(
-        "rollout:10000",
+        "best@1s",
         "a run, checkpoint or ONNX file, as in runs/hex7@600; or minimax:4, perfect",
     )
     moves: str = setting("", "the moves that lead to the position, as in moves='d4 c3'")
@@ -53,6 +53,7 @@ def _report(record: Record, analysis: Analysis, settings: Settings) -> dict[str,
         "format_version": FORMAT_VERSION,
         "game": record.state.game.identity(),
         "agent": settings.agent,
+        "source": analysis.source or settings.agent,
         "moves": record.moves,
         "to_move": None if record.state.is_over else record.state.to_move,
         "value": [float(value) for value in analysis.value],
@@ -88,5 +89,5 @@ def _print(record: Record, report: dict[str, Any]) -> None:
         f"{record.seat_name(seat)} {value:+.3f}" for seat, value in enumerate(report["value"])
     )
     verdict = "Proved" if report["proved"] else "Expected"
-    console.print(f"{verdict} by {report['agent']}: {', '.join(values)}")
+    console.print(f"{verdict} by {report['source']}: {', '.join(values)}")
     console.print(f"Best line: {' '.join(report['line'])}")

@@ -18,10 +18,11 @@ from pencilzero.arena.workers import MOST_WORKERS
 from pencilzero.configs import group, seed_setting, setting
 from pencilzero.envs.core.errors import UserError, wrong_type
 from pencilzero.envs.core.game import Game
+from pencilzero.envs.core.instances import AnyInstance
 from pencilzero.envs.core.options import declared_options
 from pencilzero.machine import usable_cores
 from pencilzero.settings import (
-    GameSettings,
+    InstanceSettings,
     from_values,
     require_within,
 )
@@ -33,7 +34,7 @@ Entries = Sequence[Entry] | Mapping[str, Entry]
 
 
 @dataclass(kw_only=True)
-class Settings(GameSettings):
+class Settings(InstanceSettings):
     """An agent is random, minimax:4, minimax:50ms, rollout:1000, perfect, gtp:COMMAND,
     py:module.Class, or a network: zoo, untrained, or a run, checkpoint or ONNX file, with @600
     simulations, @50ms, or @0 for the network alone. NAME=AGENT gives one a short name.
@@ -134,6 +135,8 @@ def _book(settings: Settings, game: Game) -> Book:
         raise UserError("set openings or opening_moves, not both")
     if game.seats == 1 and (settings.openings or settings.opening_moves):
         raise UserError(f"{game.name} is a puzzle, which has fresh instances and no openings")
+    if settings.openings and isinstance(game.rules, AnyInstance):
+        raise UserError("a file's openings are for one instance; add instances=fixed")
     lines = read_openings(settings.openings, game) if settings.openings else ()
     own_instance = game.seats > 1 or _names_an_instance(settings, game)
     difficulty = None if own_instance else settings.difficulty

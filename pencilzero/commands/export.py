@@ -12,6 +12,7 @@ from pencilzero import zoo
 from pencilzero.configs import REQUIRED, group, setting
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
+from pencilzero.models.fitting import as_own
 from pencilzero.models.stored import StoredNetwork, read_network
 from pencilzero.settings import GameSettings
 from pencilzero.storage import require_replaceable, write_atomically
@@ -37,6 +38,7 @@ class Settings(GameSettings):
     int8: bool = setting(False, "a smaller, quicker .onnx file, a little less exact")
     weights: bool = setting(True, "with an .onnx file, also write the .safetensors and .json")
     model: Model = group(Model)
+    keeps_instances = True
 
 
 def run(settings: Settings) -> None:
@@ -54,7 +56,9 @@ def run(settings: Settings) -> None:
     if not stored.weights:
         raise UserError(f"{source} is an export already; name a run's folder or a checkpoint")
     game = settings.game(stored.description["game"])
-    stored.require_made_for(game, source)
+    if kind == ".npz":
+        stored.require_made_for(game, source)
+    stored, game = as_own(stored, game, source)
 
     if kind == ".npz":
         from pencilzero.training.dataset import pack_dataset

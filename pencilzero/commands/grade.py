@@ -12,7 +12,7 @@ from pencilzero.arena.intervals import share
 from pencilzero.arena.terminal import print_table
 from pencilzero.configs import REQUIRED, seed_setting, setting
 from pencilzero.envs.core.game import Game
-from pencilzero.settings import GameSettings
+from pencilzero.settings import InstanceSettings
 from pencilzero.solvers.sampling import Exam, Question, mistakes_of, set_exam
 from pencilzero.solvers.solve import Solver
 from pencilzero.storage import write_atomically
@@ -21,7 +21,7 @@ FORMAT_VERSION = 1
 
 
 @dataclass(kw_only=True)
-class Settings(GameSettings):
+class Settings(InstanceSettings):
     agent: str = setting(
         REQUIRED, "as in runs/hex7@200 or minimax:4; a network is graded alone too"
     )

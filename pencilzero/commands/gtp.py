@@ -17,7 +17,7 @@ from pencilzero.settings import GameSettings
 class Settings(GameSettings):
     """The game is hex, y, gomoku or atari_go."""
 
-    agent: str = setting("minimax:1s", "a run, as in runs/hex7@600, or any other agent")
+    agent: str = setting("best@1s", "a run, as in runs/hex7@600, or any other agent")
     seed: int = seed_setting()
 
 

@@ -6,7 +6,6 @@ import secrets
 import sys
 from dataclasses import dataclass
 
-from pencilzero import zoo
 from pencilzero.agents import loading
 from pencilzero.agents.base import Agent
 from pencilzero.configs import seed_setting, setting
@@ -17,12 +16,12 @@ from pencilzero.play.record import Record
 from pencilzero.play.terminal import Table
 from pencilzero.settings import GameSettings
 
-ZOO_AGENT, STAND_IN = "zoo@500ms", "minimax:500ms"
+BEST = "best@500ms"
 
 
 @dataclass(kw_only=True)
 class Settings(GameSettings):
-    agent: str | None = setting(None, "plays the other seats and gives hints: zoo, or else minimax")
+    agent: str | None = setting(None, "plays the other seats and gives hints: best@500ms")
     seat: list[str] = setting(
         ["0"], "yours, by number from 0 or by name: seat=white, seat=0,2, seat=all, seat=none"
     )
@@ -35,11 +34,10 @@ class Settings(GameSettings):
 def run(settings: Settings) -> None:
     seed = secrets.randbits(32) if settings.seed is None else settings.seed
     game = settings.game(loading.stored_game(settings.agent) if settings.agent else None)
-    default = ZOO_AGENT if zoo.has_practised(game) else STAND_IN
-    opponent = settings.agent or default
+    opponent = settings.agent or BEST
     people = _seats(game, settings.seat)
     record = Record.of(_start(game, settings.difficulty, seed), typed_moves(game, settings.moves))
-    adviser = default if loading.parse_agent(opponent).kind == "random" else opponent
+    adviser = BEST if loading.parse_agent(opponent).kind == "random" else opponent
     with contextlib.ExitStack() as at_the_end:
 
         @functools.cache
@@ -54,9 +52,7 @@ def run(settings: Settings) -> None:
         if settings.save:
             record.save(settings.save)  # likewise
             at_the_end.callback(lambda: table.record.save(str(settings.save)))
-        stands_in = not settings.agent and default == STAND_IN
-        note = ", which is not a trained agent; agent=RUN names one" if stands_in else ""
-        _introduce(table, people, opponent + note)
+        _introduce(table, people, opponent)
         _prepare_input()
         table.play()
 

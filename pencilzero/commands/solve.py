@@ -52,6 +52,8 @@ def run(settings: Settings) -> None:
         return
     if theory:
         print(f"Grundy value{' in normal play' if is_misere(game) else ''}: {theory.grundy(state)}")
+    elif (number := solver.number(state)) is not None:
+        print(f"Value for {game.rules.seat_names[0]}: {number}")
     if game.seats == 2:
         _print_moves(state.legal_moves(), _move_values(solver, state, started + settings.seconds))
     elif returns[0] == 1:

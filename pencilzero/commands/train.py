@@ -11,6 +11,7 @@ from typing import Any
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.options import as_stored
 from pencilzero.settings import from_values
+from pencilzero.training.boards import listed, varied_sizes
 from pencilzero.training.bookkeeping import run_folder
 from pencilzero.training.config import TrainSettings, validate
 
@@ -58,14 +59,18 @@ def run_many(jobs: list[tuple[Settings, list[str]]]) -> None:
 
 def _plan(settings: Settings) -> tuple[Game, Path]:
     validate(settings)
-    if not settings.run_dir:
-        game = settings.game()
-        return game, _new_folder(game.name)
-    folder = Path(settings.run_dir).expanduser()
-    config = run_folder.read_config(folder)
+    folder = Path(settings.run_dir).expanduser() if settings.run_dir else None
+    config = folder and run_folder.read_config(folder)
     if config and "name" not in settings.env:
         settings.env = as_stored(config["env"]) | settings.env
-    return settings.game(), folder
+        settings.vary = settings.vary or config.get("vary", {})
+    # The run's own board is the last of each list, unless the user names one.
+    settings.env = {
+        name: listed(values)[-1] for name, values in settings.vary.items()
+    } | settings.env
+    game = settings.game()
+    varied_sizes(game, settings)
+    return game, folder or _new_folder(game.name)
 
 
 def _new_folder(name: str) -> Path:

@@ -38,7 +38,7 @@ class Table:
         self._rules = record.state.game.rules
         self._commands: dict[str, Callable[[], object]] = {
             "moves": lambda: self.say(" ".join(self.record.state.legal_moves()) or "None."),
-            "hint": lambda: self.say(f"Hint: {self._adviser().choose(self.record.state)}"),
+            "hint": self._hint,
             "undo": self._undo,
             "history": lambda: self.say(" ".join(self.record.moves) or "No move yet."),
             "board": self._show,
@@ -63,6 +63,10 @@ class Table:
 
     def say(self, text: str) -> None:
         self._console.print(textwrap.fill(text, _WIDTH, break_on_hyphens=False))
+
+    def _hint(self) -> None:
+        move = (adviser := self._adviser()).choose(self.record.state)
+        self.say(f"Hint: {move}{_by(adviser)}")
 
     def _read(self) -> str:
         state = self.record.state
@@ -113,7 +117,7 @@ class Table:
         seat = self.record.state.to_move
         name, move = self.record.seat_name(seat), self._opponent().choose(self.record.state)
         self.record = self.record.play(move)
-        self.say(f"{name} plays {move}.")
+        self.say(f"{name} plays {move}{_by(self._opponent())}.")
         if self.record.state.is_over or self.record.state.to_move != seat:
             self._show()
 
@@ -134,3 +138,7 @@ class Table:
         self._console.print("", board_text(self.record.state), "", sep="\n")
         if self.record.state.is_over:
             self._console.print(self.record.status(), style="bold")
+
+
+def _by(agent: Agent) -> str:
+    return f", by {agent.used}" if agent.used else ""

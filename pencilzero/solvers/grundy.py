@@ -3,7 +3,7 @@
 import functools
 import itertools
 import operator
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -26,13 +26,33 @@ def kayles(size: int) -> int:
     return mex(kayles(part) ^ kayles(rest - part) for rest in rests for part in range(rest + 1))
 
 
-def coin_strip(squares: Sequence[int]) -> int:
+def misere_kayles_differs(sizes: Sequence[int]) -> bool:
+    """Whether the other seat wins than in normal play (Sibert and Conway 1992)."""
+    counts = Counter(sizes)
+
+    def are_only(*classes: tuple[tuple[int, ...], int]) -> bool:
+        """Whether all heaps are of these classes, each with a count of this parity."""
+        found = [sum(counts[size] for size in members) for members, _ in classes]
+        return sum(found) == len(sizes) and [n % 2 for n in found] == [odd for _, odd in classes]
+
+    small, more, large = (4, 1), (20, 4, 1), (17, 12, 9)
+    return (
+        any(are_only(((5,), fives), (small, odd)) for fives, odd in ((0, 0), (0, 1), (1, 1)))
+        or any(are_only((large, 0), (more, odd)) for odd in (0, 1))
+        or are_only(((9,), 1), (small, 0))
+        or (counts[12] == 1 and are_only(((12,), 1), (small, 0)))
+        or (counts[25] == 1 and are_only(((25,), 1), (large, 0), (more, 1)))
+        or (counts[25] == 1 and are_only(((25,), 1), ((9,), 1), (small, 1)))
+    )
+
+
+def coin_strip_heaps(squares: Sequence[int]) -> list[int]:
     """Coins in order, on squares from 0. Every other gap from the right is a Nim heap.
 
     A move that widens one of those gaps can be undone at once.
     """
     gaps = [right - left - 1 for left, right in itertools.pairwise([-1, *squares])]
-    return nim_sum(gaps[::-2])
+    return gaps[::-2]
 
 
 def welter(squares: Sequence[int]) -> int:

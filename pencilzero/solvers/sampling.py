@@ -166,7 +166,7 @@ class _Player:
 
     def _move(self, state: State, random_share: float) -> str:
         game, legal = state.game, state.legal_actions
-        if game.has_generator:
+        if game.has_generator and game.seats == 1:
             return self._solver.best_move(state)
         if self.rng.random() < random_share:
             return game.actions[legal[self.rng.integers(len(legal))]]

@@ -5,19 +5,27 @@ import math
 import threading
 import time
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import NamedTuple
 
+from pencilzero.envs.core.entries import NO_ACTION
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game, State
 from pencilzero.solvers import sudoku, theory
-from pencilzero.solvers.alpha_beta import TO_THE_END
+from pencilzero.solvers.alpha_beta import TO_THE_END, WIN
+from pencilzero.solvers.parts import parts_of
 from pencilzero.solvers.search import UNLIMITED, Search, Verdict
+from pencilzero.solvers.sums import Sums
 
 DEFAULT_SECONDS = 60.0
 DEFAULT_MEGABYTES = 1024
 MOST_MEGABYTES = 65_536
 _SHORTCUTS = {"sudoku": sudoku.solution}
 """For puzzles with a method of their own: the actions that solve one, in no order, or none."""
+_FIRST_TURN = 4000
+"""In positions of the search. It takes turns with the sums, each twice as long as the last."""
+_COST_OF_A_SUM = 10
+"""A position of the sums counts as so many of the compiled search."""
 _one_at_a_time = threading.Lock()
 
 
@@ -28,6 +36,11 @@ class TooLarge(UserError):
 class _Allowance(NamedTuple):
     deadline: float
     until: int
+
+
+class _Turn(NamedTuple):
+    deadline: float
+    nodes: int
 
 
 class Solver:
@@ -54,7 +67,9 @@ class Solver:
         self.game, self.seconds, self.nodes = game, seconds, nodes
         self._theory = theory.theory_of(game) if use_theory else None
         self._shortcut = _SHORTCUTS.get(game.name) if use_theory else None
-        self._megabytes = megabytes
+        parts = parts_of(game) if use_theory and self._theory is None else None
+        self._megabytes = megabytes / 2 if parts else megabytes
+        self._sums = parts and Sums(parts, self._megabytes)
         if self._theory is None and self._shortcut is None:
             _ = self._search  # Compile it before any clock starts.
 
@@ -65,7 +80,16 @@ class Solver:
 
     @property
     def nodes_searched(self) -> int:
-        return self._search.nodes if "_search" in vars(self) else 0
+        searched = self._search.nodes if "_search" in vars(self) else 0
+        return searched + (_COST_OF_A_SUM * self._sums.nodes if self._sums else 0)
+
+    def number(self, state: State) -> Fraction | None:
+        """Conway's value for seat 0, if it is a number and all the parts are small or simple."""
+        value = self._sums and self._sums.value_of(state, time.perf_counter() + self.seconds)
+        if not (self._sums and value and value.number is not None):
+            return None
+        _, side = self._sums.parts.read(state) or (0, 0)
+        return value.number if side == state.to_move else -value.number
 
     def is_hopeless(self, state: State) -> bool:
         """Whether a puzzle's own method shows it has no solution. Its credit still needs search."""
@@ -99,7 +123,11 @@ class Solver:
             return self.first_best(state, state.legal_moves())
         if solution := self._solution(state):
             return _next_move(state, solution)
-        return self.game.actions[self._verdict(state, self._allowance()).action]
+        allowance = self._allowance()
+        verdict = self._verdict(state, allowance)
+        if verdict.action == NO_ACTION:
+            return self._winning_move(state, allowance)
+        return self.game.actions[verdict.action]
 
     def line(self, state: State) -> Iterator[str]:
         """Perfect play from here to the end: for a puzzle, a solution if it has one."""
@@ -115,7 +143,7 @@ class Solver:
         if self._theory is not None:
             return _Allowance(math.inf, UNLIMITED)
         self._search.begin_era()
-        return _Allowance(time.perf_counter() + self.seconds, self._search.nodes + self.nodes)
+        return _Allowance(time.perf_counter() + self.seconds, self.nodes_searched + self.nodes)
 
     def _returns(self, state: State, allowance: _Allowance) -> tuple[float, ...]:
         if state.is_over:
@@ -127,14 +155,43 @@ class Solver:
         return (value, 0.0 - value)[: self.game.seats]
 
     def _verdict(self, state: State, allowance: _Allowance) -> Verdict:
+        """A win that the sums find comes with NO_ACTION."""
+        return next(filter(None, (self._attempt(state, turn) for turn in self._turns(allowance))))
+
+    def _winning_move(self, state: State, allowance: _Allowance) -> str:
+        """The moves take turns, since a losing one can be far harder to settle."""
+        unsettled = {move: state.play(move) for move in state.legal_moves()}
+        sign = 1 if state.to_move == 0 else -1
+        for turn in self._turns(allowance, first=_COST_OF_A_SUM):
+            for move, after in list(unsettled.items()):
+                verdict = None if after.is_over else self._attempt(after, turn)
+                if after.is_over or (verdict and verdict.value == sign):
+                    return move
+                if verdict:
+                    del unsettled[move]
+        raise AssertionError("the turns end only by raising")
+
+    def _turns(self, allowance: _Allowance, first: int = _FIRST_TURN) -> Iterator[_Turn]:
         deadline, until = allowance
+        nodes = first if self._sums else UNLIMITED
+        while True:
+            yield _Turn(deadline, min(nodes, until - self.nodes_searched))
+            if (spent := self.nodes_searched >= until) or time.perf_counter() >= deadline:
+                limit = f"{self.nodes:,} positions" if spent else f"{self.seconds:g} s"
+                raise TooLarge(f"this position of {self.game} is too large to solve in {limit}")
+            nodes *= 2
+
+    def _attempt(self, state: State, turn: _Turn) -> Verdict | None:
+        if self._sums:
+            wins = self._sums.mover_wins(state, turn.nodes // _COST_OF_A_SUM, turn.deadline)
+            if wins is not None:
+                action = NO_ACTION if wins else int(state.legal_actions[0])
+                return Verdict(action, WIN if wins == (state.to_move == 0) else -WIN, True)
         seed = int(self.game.seats == 1)  # settles which dead end a hopeless puzzle goes for
-        verdict = self._search.run(state, 0, TO_THE_END, seed=seed, deadline=deadline, until=until)
-        if verdict is None:
-            spent = self._search.nodes >= until
-            limit = f"{self.nodes:,} positions" if spent else f"{self.seconds:g} s"
-            raise TooLarge(f"this position of {self.game} is too large to solve in {limit}")
-        return verdict
+        until = min(self._search.nodes + turn.nodes, UNLIMITED)
+        return self._search.run(
+            state, 0, TO_THE_END, seed=seed, deadline=turn.deadline, until=until
+        )
 
 
 def solve(

@@ -35,8 +35,9 @@ def theory_of(game: Game) -> Theory | None:
     theory = _THEORIES.get(game.name)
     if theory is None or (is_misere(game) and theory.wins_misere is None):
         return None
-    if game.name == "hackenbush" and any(edge.colour != "green" for edge in rules.all_edges):
-        return None
+    if game.name == "hackenbush":
+        is_green = all(edge.colour == "green" for edge in rules.all_edges)
+        return theory if is_green and not game.has_generator else None
     return theory
 
 
@@ -56,6 +57,10 @@ def _squares(rules: Any, state: State) -> Numbers:
     return [square - 1 for square in rules.coin_squares(state.array)]
 
 
+def _gaps(rules: Any, state: State) -> Numbers:
+    return grundy.coin_strip_heaps(_squares(rules, state))
+
+
 def _digits(rules: Any, state: State) -> Numbers:
     return rules.remaining_digits(state.array)
 
@@ -66,7 +71,15 @@ def _edges(rules: Any, state: State) -> Numbers:
 
 def _wins_misere_nim(heaps: Numbers) -> bool:
     """As in normal play, until no heap holds more than one."""
-    return grundy.nim_sum(heaps) != (max(heaps) == 1)
+    return grundy.nim_sum(heaps) != (max(heaps) <= 1)
+
+
+def _kayles_sum(sizes: Numbers) -> int:
+    return grundy.nim_sum(map(grundy.kayles, sizes))
+
+
+def _wins_misere_kayles(sizes: Numbers) -> bool:
+    return (_kayles_sum(sizes) != 0) != grundy.misere_kayles_differs(sizes)
 
 
 def _wins_misere_welter(squares: Numbers) -> bool:
@@ -83,10 +96,8 @@ def _wins_misere_digits(digits: Numbers) -> bool:
 _THEORIES = {
     "nim": Theory("the nim-sum of the heaps", _heaps, grundy.nim_sum, _wins_misere_nim),
     "rim": Theory("the nim-sum of the regions", _regions, grundy.nim_sum, _wins_misere_nim),
-    "rayles": Theory(
-        "the values of Kayles", _regions, lambda sizes: grundy.nim_sum(map(grundy.kayles, sizes))
-    ),
-    "coin_strip": Theory("the nim-sum of alternate gaps", _squares, grundy.coin_strip),
+    "rayles": Theory("the values of Kayles", _regions, _kayles_sum, _wins_misere_kayles),
+    "coin_strip": Theory("the nim-sum of alternate gaps", _gaps, grundy.nim_sum, _wins_misere_nim),
     "welter": Theory("Welter's function", _squares, grundy.welter, _wins_misere_welter),
     "digital_deletions": Theory(
         "a table of digits before Nim heaps", _digits, grundy.digit_string, _wins_misere_digits

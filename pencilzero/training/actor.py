@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pencilzero.envs.core.game import Game
+from pencilzero.envs.sizes import Size, in_words, resized
 from pencilzero.mcts.batch import Evaluate
 from pencilzero.mcts.options import SearchSettings
 from pencilzero.training.config import SelfPlaySettings
-from pencilzero.training.growth import Size, resized
 from pencilzero.training.selfplay import GameBatch, SelfPlay
 
 
@@ -18,10 +18,12 @@ class WeightsVersion(NamedTuple):
     number: int
     size: Size
     network: Evaluate
+    boards: tuple[Size, ...] = ()
+    """The sizes that later versions may be for."""
 
 
 class Actor:
-    """When the board grows, the games in progress are dropped."""
+    """The games in progress on another board wait until the weights are for that again."""
 
     def __init__(
         self,
@@ -31,10 +33,11 @@ class Actor:
         rng: np.random.Generator,
     ) -> None:
         self._game, self._arguments = game, (search, settings, rng)
-        self._size: Size | None = None
+        self._boards: dict[str, SelfPlay] = {}
 
     def play(self, weights: WeightsVersion, rounds: int) -> GameBatch:
-        if weights.size != self._size:
-            self._selfplay = SelfPlay(resized(self._game, weights.size), *self._arguments)
-            self._size = weights.size
-        return self._selfplay.play(weights.network, rounds)
+        if (key := in_words(weights.size)) not in self._boards:
+            wanted = set(map(in_words, weights.boards))
+            self._boards = {name: self._boards[name] for name in wanted & self._boards.keys()}
+            self._boards[key] = SelfPlay(resized(self._game, weights.size), *self._arguments)
+        return self._boards[key].play(weights.network, rounds)

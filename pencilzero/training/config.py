@@ -16,7 +16,7 @@ from pencilzero.models.shape import (
     is_tables,
 )
 from pencilzero.models.stored import require_target
-from pencilzero.settings import GameSettings
+from pencilzero.settings import InstanceSettings
 
 LOCAL = "local"
 """The `cluster.address` that starts Ray on this machine."""
@@ -128,7 +128,7 @@ class Cluster:
 
 
 @dataclass(kw_only=True)
-class TrainSettings(GameSettings):
+class TrainSettings(InstanceSettings):
     """`null` means that the value follows from the game, the model, the budget or the machine."""
 
     run_dir: str | None = setting(None, "the same folder again resumes the run: a new one in runs/")
@@ -144,6 +144,7 @@ class TrainSettings(GameSettings):
         False, "one thread, and identical weights for the same seed and budget.steps"
     )
     grow: bool = setting(True, "begin on smaller boards, where the game's size is an option")
+    vary: dict[str, Any] = setting({}, "one agent for several sizes, as in 'vary.size=[7,9,11]'")
     budget: Budget = group(Budget, "the first limit reached ends the run; with none, 10 minutes")
     model: Model = group(Model, "fixed at a run's first start")
     search: SearchSettings = group(SearchSettings)

@@ -3,17 +3,13 @@
 Each step in the size of Hex costs about seven times the compute (Jones 2021, arXiv 2104.03113).
 """
 
-import dataclasses
 from typing import NamedTuple
 
-from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.options import declared_options
+from pencilzero.envs.sizes import Size, places_at, resized, sides_of
 from pencilzero.models.shape import TABLES, trunk_kind
+from pencilzero.training.boards import varied_sizes
 from pencilzero.training.config import TrainSettings
-
-Size = dict[str, int]
-"""The options in which a smaller board differs from the run's own."""
 
 _STEP = 0.79
 """Of a side, from one board to the next smaller."""
@@ -36,13 +32,10 @@ class Stage(NamedTuple):
     """The share of the budget at which it ends."""
 
 
-def resized(game: Game, size: Size) -> Game:
-    return Game(dataclasses.replace(game.rules, **size)) if size else game
-
-
 def schedule(game: Game, settings: TrainSettings) -> list[Stage]:
     """A smaller board gets the games that it needs, or else an even share of what is left."""
-    sizes = smaller_sizes(game) if settings.grow else []
+    least = min(resized(game, size).encoding.place_count for size in varied_sizes(game, settings))
+    sizes = [s for s in smaller_sizes(game) if places_at(game, s) < least] if settings.grow else []
     stages, used = [], 0.0
     for index, size in enumerate(sizes):
         small = resized(game, size)
@@ -63,19 +56,14 @@ def smaller_sizes(game: Game) -> list[Size]:
     places = game.encoding.place_count
     if game.has_generator or trunk_kind(game.encoding) == "dense" or places < _SMALLEST_TO_GROW:
         return []
-    sides = {
-        name: value
-        for name, option in declared_options(type(game.rules)).items()
-        if option.changes == "shape" and type(value := getattr(game.rules, name)) is int
-        if any(_places(game, {name: value - less}) not in (0, places) for less in (1, 2))
-    }
+    sides = sides_of(game)
     sizes: list[Size] = []
     scale = _STEP
     while scale * max(sides.values(), default=0) > 1:
         size = _scaled(game, sides, scale)
-        if _FEWEST_PLACES <= _places(game, size) < places:
+        if _FEWEST_PLACES <= places_at(game, size) < places:
             sizes.insert(0, size)
-            places = _places(game, size)
+            places = places_at(game, size)
         scale *= _STEP
     return sizes
 
@@ -85,31 +73,8 @@ def _scaled(game: Game, sides: Size, scale: float) -> Size:
     size = {}
     for name, value in sides.items():
         nearest = sorted(range(1, value + 1), key=lambda side: abs(side - scale * value))
-        size[name] = next(side for side in nearest if _places(game, {name: side}))
+        size[name] = next(side for side in nearest if places_at(game, {name: side}))
     return size
-
-
-def _places(game: Game, size: Size) -> int:
-    """Those of another board, or 0 if the rules refuse it or the network would not carry over."""
-    options = declared_options(type(game.rules))
-    if any(side < (options[name].low or 1) for name, side in size.items()):
-        return 0
-    try:
-        other = resized(game, size)
-    except UserError:
-        return 0
-    is_playable = not other.initial().is_over
-    return other.encoding.place_count if is_playable and _inputs(other) == _inputs(game) else 0
-
-
-def _inputs(game: Game) -> tuple[object, ...]:
-    """What decides the shapes of a network's weights, but for its bias at each place."""
-    encoding = game.encoding
-    features = len(encoding.planes) - encoding.link_kinds * encoding.place_count
-    layers = {layer for spots in encoding.spots or () for layer, _ in spots}
-    unplaced = sum(not spots for spots in encoding.spots or ())
-    links = 0 if encoding.links is None else len(encoding.links)
-    return trunk_kind(encoding), features, max(layers, default=0), unplaced, links, game.seats
 
 
 def _share_for(games: float, game: Game, settings: TrainSettings) -> float:

@@ -18,7 +18,7 @@ def hidden_matrices(network: nn.Module, observations: Tensor) -> list[bool]:
     """
     with torch.enable_grad():
         paths = [(output.grad_fn, True) for output in network(observations)]
-    seen, multiplying, last = set(), set(), set()
+    seen, hidden = set(), set[int]()
     while paths:
         node, is_last = path = paths.pop()
         if node is None or path in seen:
@@ -26,11 +26,10 @@ def hidden_matrices(network: nn.Module, observations: Tensor) -> list[bool]:
         seen.add(path)
         if _PRODUCT.search(node.name()):
             weights = {id(w) for w in map(_weight_behind, _inputs(node)) if w is not None}
-            multiplying |= weights
-            last |= weights if is_last else set()
+            hidden |= set() if is_last else weights
             is_last &= not weights
         paths += [(earlier, is_last) for earlier in _inputs(node)]
-    return [id(w) in multiplying - last and is_wide(w) for w in network.parameters()]
+    return [id(w) in hidden and is_wide(w) for w in network.parameters()]
 
 
 def is_wide(weight: Tensor) -> bool:

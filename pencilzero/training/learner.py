@@ -50,8 +50,8 @@ class Learner(ABC):
         self.gradient_norm: float | None = None
         """It is costly, so a step measures it only when it is None."""
 
-    def step(self, examples: Examples, share_of_budget: float) -> Losses:
-        losses = self._find_gradient(examples)
+    def step(self, game: Game, examples: Examples, share_of_budget: float) -> Losses:
+        losses = self._find_gradient(game, examples)
         if not math.isfinite(sum(losses)):
             raise FloatingPointError("the loss is not finite")
         if self.gradient_norm is None:
@@ -70,8 +70,8 @@ class Learner(ABC):
         """Compile and try what a step needs, and change nothing."""
 
     @abstractmethod
-    def network(self, sample: Sample) -> Evaluate:
-        """The averaged network as it is now, for self-play."""
+    def network(self, game: Game, sample: Sample) -> Evaluate:
+        """The averaged network as it is now, for self-play on that board."""
 
     @abstractmethod
     def checkpoint(self, game: Game) -> tuple[bytes, Arrays]:
@@ -89,7 +89,7 @@ class Learner(ABC):
     def restore(self, arrays: dict[str, Arrays]) -> None: ...
 
     @abstractmethod
-    def _find_gradient(self, examples: Examples) -> Losses: ...
+    def _find_gradient(self, game: Game, examples: Examples) -> Losses: ...
 
     @abstractmethod
     def _gradient_norm(self) -> float: ...

@@ -17,9 +17,8 @@ def train(run: Run, books: Bookkeeper, stop: threading.Event) -> None:
         while (share := run.share_used()) < 1 and not stop.is_set():
             run.pool.check()
             run.grow(share)
-            if min(run.buffer.total, run.buffer.backlog(replays)) >= batch_size:
-                examples = run.buffer.draw(batch_size, run.rng)
-                books.note(run.learner.step(examples, share))
+            if (buffer := run.boards.to_learn_from(batch_size, replays, run.rng)) is not None:
+                books.note(run.learner.step(buffer.game, buffer.draw(batch_size, run.rng), share))
             else:
                 run.pool.help_out()
             publishing.publish_if_due()

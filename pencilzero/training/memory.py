@@ -3,13 +3,16 @@
 from pencilzero.envs.core.game import Game
 from pencilzero.machine import require_memory
 from pencilzero.models.shape import TABLES
+from pencilzero.training.boards import varied_sizes
 from pencilzero.training.config import TrainSettings
 from pencilzero.training.records import bytes_per_position
 from pencilzero.training.selfplay import bytes_per_game
 
 
 def require_room(game: Game, settings: TrainSettings) -> None:
-    games = (1 + settings.actors) * (settings.selfplay.games or 0)
+    games = (
+        len(varied_sizes(game, settings)) * (1 + settings.actors) * (settings.selfplay.games or 0)
+    )
     tree, record = bytes_per_game(game, settings.search)
     blocks, width = settings.model.blocks or 1, settings.model.width or 32
     # Each block keeps about eight float32 tensors for the backward pass. Tables keep no batch.

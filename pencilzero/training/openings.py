@@ -8,6 +8,7 @@ import numpy as np
 from pencilzero.envs.core.compiler import kernel
 from pencilzero.envs.core.engine import Engine
 from pencilzero.envs.core.game import Game
+from pencilzero.envs.core.instances import AnyInstance
 from pencilzero.envs.core.layout import ONGOING, OUTCOME, Ints, copy_state
 from pencilzero.mcts.rollout import play_randomly
 from pencilzero.training.archive import Archive
@@ -37,12 +38,12 @@ class Openings:
     def _origin(self) -> tuple[Ints, int]:
         """A position, and how many random moves to make from it."""
         rng = self._rng
-        if self._game.has_generator:
-            start = self._game.generate(rng, rng.random()).array.copy()
-        elif self._archive and rng.random() < self._settings.restarts:
+        game, start = self._game, self._start
+        may_restart = not game.has_generator or isinstance(game.rules, AnyInstance)
+        if may_restart and self._archive and rng.random() < self._settings.restarts:
             return self._archive.draw(rng), 1
-        else:
-            start = self._start
+        if game.has_generator:
+            start = game.generate(rng, rng.random()).array.copy()
         return start, int(rng.integers((self._settings.opening_moves or 0) + 1))
 
 

@@ -13,13 +13,13 @@ import numpy as np
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import DRAWN, OUTCOME
+from pencilzero.envs.sizes import Size
 from pencilzero.mcts.batch import Evaluate
 from pencilzero.training.actor import Actor, WeightsVersion
+from pencilzero.training.boards import Boards
 from pencilzero.training.config import TrainSettings
 from pencilzero.training.fresh_games import FreshGames
-from pencilzero.training.growth import Size
 from pencilzero.training.records import Positions
-from pencilzero.training.replay import ReplayBuffer
 from pencilzero.training.selfplay import GameBatch
 
 _ROUNDS = 4
@@ -56,6 +56,7 @@ class ActorPool(ABC):
 
     weights: WeightsVersion
     """What the actors play with. It is replaced whole, so reading it needs no lock."""
+    _boards: Boards
     publish_seconds = 0.1
     """New weights are not worth their way to the actors more often than this."""
 
@@ -93,35 +94,41 @@ class ActorPool(ABC):
     def is_backed_up(self) -> bool:
         """Whether actors should wait: the learner cannot even draw each position once."""
         learning = self._settings.learning
-        lead = max(_LEAST_LEAD, 2 * (learning.batch_size or 0), len(self._buffer) // 10)
-        return self._buffer.backlog(min(learning.replays, 1)) > lead
+        lead = max(_LEAST_LEAD, 2 * (learning.batch_size or 0), len(self._boards) // 10)
+        return self._boards.backlog(min(learning.replays, 1)) > lead
 
-    def publish(self, size: Size, network: Evaluate, buffer: ReplayBuffer) -> None:
-        """From now on, actors play on this board with this network, for this buffer."""
+    def publish(self, size: Size, network: Evaluate, boards: Boards) -> None:
+        """From now on, actors play with this network on that one of the boards."""
         with self._lock:
-            if self._versions == 0 or size != self.weights.size:
-                self._fresh = FreshGames(buffer.game, network)
-            self.weights, self._buffer = WeightsVersion(self._versions, size, network), buffer
+            sizes = tuple(board.size for board in boards.all)
+            if size == sizes[0]:
+                self._watched = boards.all[0].buffer.game, network
+            if self._versions == 0 or boards is not self._boards:
+                self._fresh = FreshGames(*self._watched)
+            self.weights, self._boards = (
+                WeightsVersion(self._versions, size, network, sizes),
+                boards,
+            )
             self._versions += 1
 
     def take_fresh_games(self) -> FreshGames:
-        """Those since the last call, or since the board grew."""
+        """Those on the first board since the last call, or since the board grew."""
         with self._lock:
-            taken, self._fresh = self._fresh, FreshGames(self._buffer.game, self.weights.network)
+            taken, self._fresh = self._fresh, FreshGames(*self._watched)
         return taken
 
     def accept(self, batch: GameBatch, size: Size, is_stale: bool = False) -> None:
         """Count an actor's work, and keep its games unless they are stale or of a past board."""
         with self._lock:
-            totals = self._totals
-            games = []
-            if size == self.weights.size and not is_stale:
+            totals, games = self._totals, []
+            if (buffer := self._boards.buffer_of(size)) is not None and not is_stale:
                 for game, final in zip(batch.games, batch.finals, strict=True):
-                    games.append(game.ending_in(final) if self._buffer.keeps_finals else game)
-                    self._fresh.add(game, final)
+                    games.append(game.ending_in(final) if buffer.keeps_finals else game)
                     totals.draws += int(final[OUTCOME] == DRAWN)
-            if games:
-                self._buffer.add(Positions.joined(games))
+                    if size == self.weights.boards[0]:
+                        self._fresh.add(game, final)
+                if games:
+                    buffer.add(Positions.joined(games))
             totals.games += len(games)
             totals.positions += sum(len(game.states) for game in games)
             totals.stale_games += len(batch.games) if is_stale else 0

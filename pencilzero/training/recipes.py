@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pencilzero.configs import preset
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
+from pencilzero.envs.core.instances import AnyInstance
 from pencilzero.machine import usable_cores
 from pencilzero.models.shape import (
     GPU_MINUTE,
@@ -71,7 +72,11 @@ def resolve(given: TrainSettings, game: Game) -> TrainSettings:
         games = 2 ** min(max(int(math.log2(500_000 / work)), 5), 8)
         selfplay.games = games // 4 if model.family == TABLES else games  # They need no batch.
     if selfplay.opening_moves is None:
-        usual = 0 if game.has_generator else min(game.longest // 4, 8)
+        usual = (
+            0
+            if game.has_generator and not isinstance(game.rules, AnyInstance)
+            else min(game.longest // 4, 8)
+        )
         selfplay.opening_moves = preset(game.name, "selfplay").get("opening_moves", usual)
     if learning.buffer is None:
         row = bytes_per_position(game, with_final=learning.loss._target_ is not None)

@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pencilzero.envs.core.game import Game
+from pencilzero.envs.sizes import Size, resized
 from pencilzero.models.shape import TABLES
 from pencilzero.models.stored import Arrays
 from pencilzero.models.tables.weights import new_weights
+from pencilzero.training.boards import Board, Boards, varied_sizes
 from pencilzero.training.bookkeeping.clock import Clock
 from pencilzero.training.config import TrainSettings
-from pencilzero.training.growth import Size, Stage, is_drawish, resized, schedule
+from pencilzero.training.growth import Stage, is_drawish, schedule
 from pencilzero.training.learner import Learner
 from pencilzero.training.pool import ActorPool, ThreadPool, Totals
 from pencilzero.training.recipes import RECIPES
@@ -46,13 +48,18 @@ class Run:
         self.stage = self._stages[0]
         if origin.size is not None:
             self.stage = Stage(origin.size, resized(game, origin.size), until=0.0)
-        self.buffer = self._new_buffer()
+        self.boards = self._new_boards()
         self.learner = self._new_learner(origin)
         kind: type[ActorPool] = ThreadPool
         if settings.cluster.address is not None:
             from pencilzero.training.cluster.pool import RayPool as kind
         self.pool = kind(game, settings, Totals(**origin.totals), self.rng.spawn(1)[0], say)
         self._before_this_board = self.pool.totals
+
+    @property
+    def buffer(self) -> ReplayBuffer:
+        """That of the stage's own board."""
+        return self.boards.all[0].buffer
 
     def progress(self) -> dict[str, Any]:
         seconds, games = round(self.clock.read(), 3), self.pool.totals.games
@@ -68,7 +75,9 @@ class Run:
 
     def publish(self) -> None:
         """Hand the learner's newest weights to the actors."""
-        self.pool.publish(self.stage.size, self.learner.network(self._sample), self.buffer)
+        size, buffer = self.boards.next_to_play()
+        network = self.learner.network(buffer.game, lambda: self._sample(buffer))
+        self.pool.publish(size, network, self.boards)
 
     def warm_up(self) -> None:
         """Compile the kernels off the run's clock, and try the user's code before any save."""
@@ -94,14 +103,15 @@ class Run:
         if self.stage.size != before.size:
             self._say(f"The board grows to {self.stage.game}.")
             self.learner.move_to(self.stage.game)
-            self.buffer, self._before_this_board = self._new_buffer(), now
+            self.boards, self._before_this_board = self._new_boards(), now
             self.publish()
 
-    def _new_buffer(self) -> ReplayBuffer:
-        window = RECIPES[self.settings.model.family].window
-        learning = self.settings.learning
+    def _new_boards(self) -> Boards:
+        learning, window = self.settings.learning, RECIPES[self.settings.model.family].window
+        sizes = [self.stage.size] if self.stage.size else varied_sizes(self.game, self.settings)
         keeps_finals = learning.loss._target_ is not None
-        return ReplayBuffer(self.stage.game, learning.buffer or 0, window, keeps_finals)
+        shape = max((learning.buffer or 0) // len(sizes), 1), window, keeps_finals
+        return Boards([Board(s, ReplayBuffer(resized(self.game, s), *shape)) for s in sizes])
 
     def _new_learner(self, origin: Origin) -> Learner:
         game, settings, model = self.stage.game, self.settings, self.settings.model
@@ -115,7 +125,8 @@ class Run:
             learner.choose_precision(self._sample())
         return learner
 
-    def _sample(self) -> Examples:
-        if len(self.buffer):
-            return self.buffer.sample(_SAMPLE_ROWS, self.rng)
-        return random_examples(self.stage.game, _SAMPLE_ROWS, self.rng)
+    def _sample(self, buffer: ReplayBuffer | None = None) -> Examples:
+        buffer = self.buffer if buffer is None else buffer
+        if len(buffer):
+            return buffer.sample(_SAMPLE_ROWS, self.rng)
+        return random_examples(buffer.game, _SAMPLE_ROWS, self.rng)

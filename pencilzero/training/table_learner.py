@@ -41,18 +41,19 @@ class TableLearner(Learner):
         self.move_to(game)
 
     def warm_up(self, sample: Sample) -> None:
-        TableLearner(self._game, self._weights._asdict(), self._settings).step(sample(), 0.0)
+        TableLearner(self._game, self._weights._asdict(), self._settings).step(
+            self._game, sample(), 0.0
+        )
 
-    def network(self, sample: Sample) -> TableNetwork:
-        return TableNetwork(self._wiring, self._average._asdict())
+    def network(self, game: Game, sample: Sample) -> TableNetwork:
+        return TableNetwork(self._parts_for(game)[0], self._average._asdict())
 
     def checkpoint(self, game: Game) -> tuple[bytes, Arrays]:
         return b"", self._average._asdict()
 
     def move_to(self, game: Game) -> None:
-        self._game, self._wiring = game, wiring_of(game)
-        self._found = new_activations(self._wiring, self._weights)
-        self._slopes = new_slopes(self._found)
+        self._game = game
+        self._parts: dict[Game, tuple[Wiring, Activations, Slopes]] = {}
 
     def arrays(self) -> dict[str, Arrays]:
         return {
@@ -66,11 +67,18 @@ class TableLearner(Learner):
         self._average_rows[:], _ = packed(arrays["average"])
         self._optimiser.restore(arrays["optimiser"])
 
-    def _find_gradient(self, examples: Examples) -> Losses:
+    def _parts_for(self, game: Game) -> tuple[Wiring, Activations, Slopes]:
+        if game not in self._parts:
+            found = new_activations(wiring := wiring_of(game), self._weights)
+            self._parts[game] = wiring, found, new_slopes(found)
+        return self._parts[game]
+
+    def _find_gradient(self, game: Game, examples: Examples) -> Losses:
         for name in MATRICES:
             getattr(self._transposed, name)[:] = getattr(self._weights, name).mT
         planes = examples.observations.reshape(*examples.observations.shape[:2], -1)
-        parts = self._wiring, self._weights, self._transposed, self._found, self._slopes
+        wiring, found, slopes = self._parts_for(game)
+        parts = wiring, self._weights, self._transposed, found, slopes
         return Losses(*_add_gradient(*parts, examples._replace(observations=planes), self.gradient))
 
     def _gradient_norm(self) -> float:

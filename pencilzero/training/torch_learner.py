@@ -3,7 +3,7 @@
 import copy
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 
 import torch
@@ -13,9 +13,16 @@ from torch.nn import functional
 from pencilzero.envs.core.game import Game
 from pencilzero.mcts.batch import Evaluate
 from pencilzero.models.backends import Probe
-from pencilzero.models.building import build_network, fitted, load_weights, weights_of
+from pencilzero.models.building import (
+    build_network,
+    fitted,
+    load_weights,
+    stretched_bias,
+    weights_of,
+)
 from pencilzero.models.choosing import BackendChooser
 from pencilzero.models.network import PolicyValueNet, Predictor
+from pencilzero.models.shape import BY_PLACE
 from pencilzero.models.stored import Arrays
 from pencilzero.models.tracing import to_onnx
 from pencilzero.training.config import TrainSettings
@@ -73,7 +80,7 @@ class TorchLearner(Learner):
         quickest = {"float32": math.inf, "bfloat16": math.inf}
         for self.precision in ("float32", "bfloat16") * 3:
             began = time.thread_time()
-            self._losses(examples).sum().backward()
+            self._losses(self._game, examples).sum().backward()
             took = time.thread_time() - began
             quickest[self.precision] = min(quickest[self.precision], took)
         is_quicker = quickest["bfloat16"] < 0.95 * quickest["float32"]
@@ -85,20 +92,18 @@ class TorchLearner(Learner):
         if any(self._settings.targets().values()):
             twin = copy.copy(self)
             twin._take_up(self._game, self._predictor)
-            twin._find_gradient(sample())
+            twin._find_gradient(self._game, sample())
             twin._optimiser.step(0.0)
             twin._optimiser.arrays()
 
-    def network(self, sample: Sample) -> Evaluate:
+    def network(self, game: Game, sample: Sample) -> Evaluate:
         examples = sample()
-        network = self._chooser.build(self._averaged(), Probe(*examples[:2]))
+        network = self._chooser.build(self._averaged(game), Probe(*examples[:2]))
         self.backend = self._chooser.backend
         return network
 
     def checkpoint(self, game: Game) -> tuple[bytes, Arrays]:
-        predictor = self._averaged()
-        if game != self._game:
-            predictor = self._built(game, weights_of(self._average), fit=True)
+        predictor = self._averaged(game)
         return to_onnx(predictor, game.encoding.shape), weights_of(predictor.network)
 
     def move_to(self, game: Game) -> None:
@@ -117,11 +122,11 @@ class TorchLearner(Learner):
         load_weights(self._average, arrays["average"])
         self._optimiser.restore(arrays.get("optimiser", {}))
 
-    def _find_gradient(self, examples: Examples) -> Losses:
+    def _find_gradient(self, game: Game, examples: Examples) -> Losses:
         self._network.zero_grad()
         with torch.random.fork_rng(devices=[]):  # A user's dropout follows the seed too.
             torch.default_generator.manual_seed(hash((self._seed, self.steps)))
-            parts = self._losses(examples)
+            parts = self._losses(game, examples)
         parts.sum().backward()
         return Losses(*parts.tolist())
 
@@ -146,6 +151,7 @@ class TorchLearner(Learner):
         self._network = copy.deepcopy(predictor.network).to(self._device).train()
         self._average = copy.deepcopy(self._network)
         self._optimiser = self._new_optimiser()
+        self._twins: dict[Game, nn.Module] = {}
         states = self._average.state_dict(), self._network.state_dict()
         self._pairs = list(zip(*(state.values() for state in states), strict=True))
 
@@ -159,21 +165,33 @@ class TorchLearner(Learner):
         hidden = hidden_matrices(self._predictor.network, blank)
         return Optimiser(self._network, hidden, settings.weight_decay)
 
-    def _averaged(self) -> Predictor:
+    def _averaged(self, game: Game) -> Predictor:
         """The averaged network as it is now, on the CPU."""
         self._predictor.network.load_state_dict(self._average.state_dict())
         if not all(weight.isfinite().all() for weight in self._predictor.state_dict().values()):
             raise FloatingPointError("the network's weights are not finite")
-        return self._predictor
+        if game == self._game:
+            return self._predictor
+        return self._built(game, weights_of(self._average), fit=True)
 
-    def _losses(self, examples: Examples) -> Tensor:
-        batch = Batch(self._game, examples, self._device)
+    def _on(self, game: Game, observations: Tensor) -> Sequence[Tensor]:
+        """On another board, a twin runs with our weights, so that the gradient is ours."""
+        if game == self._game:
+            return self._network(observations)
+        if game not in self._twins:
+            self._twins[game] = self._built(game, None).network.to(self._device).train()
+        twin, tensors = self._twins[game], self._network.state_dict(keep_vars=True)
+        tensors[BY_PLACE] = stretched_bias(tensors[BY_PLACE], twin.get_parameter(BY_PLACE).shape)
+        return torch.func.functional_call(twin, tensors, observations)
+
+    def _losses(self, game: Game, examples: Examples) -> Tensor:
+        batch = Batch(game, examples, self._device)
         observations = batch.observations
         if observations.ndim == 4 and self._device.type == "cpu" and self._is_ours:
             observations = observations.contiguous(memory_format=torch.channels_last)
         is_reduced = self.precision == "bfloat16"
         with torch.autocast(self._device.type, torch.bfloat16) if is_reduced else nullcontext():
-            outputs = self._network(observations)
+            outputs = self._on(game, observations)
         outputs = [part.float() if part.is_floating_point() else part for part in outputs]
         parts = losses(outputs[0], outputs[1], batch.legal, batch.policies, batch.values)
         if self._own_loss is None:

@@ -10,9 +10,12 @@ from pathlib import Path
 from pencilzero.arena.terminal import print_standings
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
+from pencilzero.envs.core.instances import AnyInstance
+from pencilzero.envs.sizes import in_words
 from pencilzero.models.shape import TABLES
 from pencilzero.storage import own_folder
 from pencilzero.training import loop
+from pencilzero.training.boards import varied_sizes
 from pencilzero.training.bookkeeping import run_folder, saving
 from pencilzero.training.bookkeeping.display import Display
 from pencilzero.training.bookkeeping.keeper import Bookkeeper
@@ -89,6 +92,10 @@ def _train(run: Run, folder: Path, ladder: Ladder, display: Display) -> None:
 def _announce(run: Run, say: Callable[[str], None]) -> None:
     model, weights = run.settings.model, run.learner.arrays()["average"].values()
     board = f" with {run.stage.game}" if run.stage.size else ""
+    if isinstance(run.game.rules, AnyInstance):
+        say(f"Each game gets a fresh instance. The agent will take {run.game.rules.reach()}.")
+    if others := varied_sizes(run.game, run.settings)[1:]:
+        say(f"It also practises on {', '.join(map(in_words, others))}.")
     device = run.settings.learning_device
     say(f"Learning is on {'the CPU' if device.kind == 'cpu' else device.kind}: {device.reason}.")
     say(

@@ -1,4 +1,4 @@
-"""The trained agents that come with the package: a checkpoint a game, at its default size."""
+"""The trained agents that come with the package: a checkpoint a game."""
 
 import functools
 from pathlib import Path
@@ -24,23 +24,24 @@ def file_of(name: str) -> Path:
 
 
 def fitting_file(game: Game) -> Path:
-    if difference := game.difference(identity(game.name)):
+    from pencilzero.models.fitting import fit_of
+
+    if refusal := fit_of(description(game.name), game).refusal:
         raise UserError(
-            f"the zoo's agent does not fit {game}: {difference}; `pencilzero train` makes one"
+            f"the zoo's agent does not fit {game}: {refusal}; `pencilzero train` makes one"
         )
     return file_of(game.name)
 
 
 def has_practised(game: Game) -> bool:
-    """Whether its agent trained on just this game. One for another map may load, and play badly."""
-    if game.name not in games():
-        return False
-    return game.difference(identity(game.name), instance=not game.has_generator) is None
+    """Whether its agent fits, at any size, and knows such maps and starts."""
+    from pencilzero.models import fitting
+
+    return game.name in games() and fitting.has_practised(description(game.name), game)
 
 
 @functools.cache
-def identity(name: str) -> dict[str, Any]:
-    """The game that the agent was trained on."""
+def description(name: str) -> dict[str, Any]:
     from pencilzero.models.stored import read_description
 
-    return read_description(file_of(name))["game"]
+    return read_description(file_of(name))

@@ -249,8 +249,9 @@ def test_checkpoints_draw_a_learning_curve(cli, tmp_path, save_checkpoint, logge
 
 def test_an_agent_that_does_not_fit_is_refused_by_name(refused, tmp_path, save_checkpoint):
     agents = f"agents=[{save_checkpoint(tmp_path / 'run', 1)},random]"
-    assert "its rows is 4, not 5" in refused("evaluate", agents, "env.rows=5", f"out={tmp_path}/o")
-    assert "its game is connect4, not nim" in refused("evaluate", agents, "env=nim")
+    assert "its game is connect4, not nim" in refused(
+        "evaluate", agents, "env=nim", f"out={tmp_path}/o"
+    )
     assert not (tmp_path / "o").exists()
 
 

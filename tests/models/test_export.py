@@ -140,7 +140,6 @@ def test_the_data_set_holds_positions_and_targets(connect4_run, tmp_path, cli):
     ("name", "options", "message"),
     [
         ("hex", {}, "its game is connect4, not hex"),
-        ("connect4", {"rows": 5}, "its rows is 6, not 5"),
     ],
 )
 def test_an_agent_that_does_not_fit_is_refused(connect4_run, name, options, message):

@@ -45,7 +45,7 @@ def test_an_inaccurate_back_end_is_passed_over_aloud(monkeypatch):
     monkeypatch.setattr(backends, "build", sabotaged)
     (chooser := BackendChooser("auto", said.append)).build(predictor, probe)
     assert chooser.backend == "onnx"
-    assert "uses ONNX Runtime float32 (with ONNX Runtime int8" in said[-1]
+    assert "uses ONNX Runtime float32 on the CPU (with ONNX Runtime int8" in said[-1]
     with pytest.raises(UserError, match="not accurate"):
         BackendChooser("int8", said.append).build(predictor, probe)
 

@@ -87,11 +87,11 @@ def test_the_twin_finds_the_gradient_that_autograd_does(game):
     shares = rng.dirichlet(np.ones(max(game.seats, 2)), 24)
     examples.values[:] = ((shares.shape[1] * shares - 1) / (shares.shape[1] - 1))[:, : game.seats]
 
-    observations, *targets = map(torch.from_numpy, examples)
+    observations, *targets = map(torch.from_numpy, examples[:4])
     expected = losses(*module(observations), *targets)
     expected.sum().backward()
     learner = TableLearner(game, weights, Learning(24, 0.0, 0.0, 1.0, None))
-    assert learner._find_gradient(examples) == pytest.approx(expected.tolist(), rel=1e-4)
+    assert learner._find_gradient(game, examples)[:2] == pytest.approx(expected.tolist(), rel=1e-4)
     for name, parameter in module.named_parameters():
         wanted = parameter.grad.numpy()
         assert wanted.any()

@@ -145,14 +145,18 @@ def test_the_gallery_finds_and_opens_a_game(visitor):
     page.locator(".card img").evaluate("image => image.decode()")
     page.locator(".card").click()
     visitor.wait()
-    assert "zoo" in [menu.input_value() for menu in page.locator("select").all()]
+    assert "best" in [menu.input_value() for menu in page.locator("select").all()]
     page.go_back()
     page.wait_for_selector(".card")
 
 
-def test_minimax_stands_in_where_no_trained_agent_fits(visitor):
-    visitor.open("connect4", cols=5)
-    assert "the opponent is minimax" in visitor.text("#about-agents")
+def test_the_page_says_what_advises_and_what_an_agent_has_practised(visitor):
+    visitor.open("connect4", ["person", "1:zoo"], cols=5)
+    assert "not on rows=6 cols=5" in visitor.text("#about-agents")
+    visitor.open("nim", heaps=[13, 12])
+    assert "No trained agent fits" in visitor.text("#about-agents")
+    visitor.page.locator("#hint").click()
+    visitor.page.get_by_text("Try 1:1, says theory").wait_for()
 
 
 def test_an_agent_replies_and_undo_takes_back_both_moves(visitor):
@@ -196,7 +200,9 @@ def test_the_link_restores_the_size_the_players_and_the_position(visitor):
 def test_hint_and_analysis_find_the_winning_move(visitor):
     visitor.open("nim", TWO_PEOPLE, heaps=[4, 2])
     visitor.press("Hint")
-    expect(visitor.page.locator("#notice")).to_have_text("Try 1:2.", timeout=PATIENCE_MS)
+    expect(visitor.page.locator("#notice")).to_contain_text(
+        "Try 1:2, says theory", timeout=PATIENCE_MS
+    )
     assert visitor.marked("better") == {"1:2"}
     visitor.press("Analysis")
     assert visitor.marked("hot") == {"1:2"}
@@ -248,7 +254,7 @@ def test_a_fresh_puzzle_is_solved_with_hints(visitor):
     while not state.is_over:
         visitor.press("Hint")
         expect(visitor.page.locator("#notice")).to_contain_text("Try", timeout=PATIENCE_MS)
-        move = visitor.text("#notice").removeprefix("Try ").removesuffix(".")
+        move = visitor.text("#notice").removeprefix("Try ").partition(", says")[0]
         visitor.play(state, move)
         state = state.play(move)
     assert visitor.text("#status") == "Solved!"

@@ -193,7 +193,7 @@ def test_trained_agents_come_from_the_folder_alone(tmp_path):
     client = visit(folder)
 
     trained = [a["name"] for a in answer(client, "agents", SMALL)["agents"] if a["trained"]]
-    assert trained == ["./class/mine"]
+    assert trained == ["./class/mine", "zoo"]
     for strength in 1, 2:
         advice = answer(client, "analysis", SMALL, agent=trained[0], strength=strength)
         assert sum(move["share"] for move in advice["moves"]) == pytest.approx(1)
@@ -201,8 +201,8 @@ def test_trained_agents_come_from_the_folder_alone(tmp_path):
         assert "unknown agent" in refusal(client, "move", SMALL, agent=name, strength=1)
 
     larger = answer(client, "agents", {"game": "connect4"})
-    assert larger["agents"][0]["name"] == "zoo"
-    assert larger["elsewhere"] == [{"name": trained[0], "options": SMALL["options"]}]
+    assert [agent["name"] for agent in larger["agents"][:3]] == ["best", *trained]
+    assert "not on rows=6 cols=7" in larger["agents"][1]["warning"]
 
 
 def test_no_strength_thinks_for_longer_than_the_limit(client):
@@ -301,9 +301,12 @@ def test_the_command_refuses_bad_settings(refused, tmp_path):
         assert "cannot listen" in refused("serve", f"port={taken.getsockname()[1]}")
 
 
-def test_the_zoo_is_the_first_opponent_where_it_fits(client):
-    assert answer(client, "agents", {"game": "hex"})["agents"][0]["name"] == "zoo"
-    assert answer(client, "move", {"game": "hex"}, agent="zoo", strength=1)["move"]
-    smaller = answer(client, "agents", {"game": "hex", "options": {"size": "5"}})
-    assert smaller["agents"][0]["name"] == "minimax"
-    assert smaller["elsewhere"] == [{"name": "zoo", "options": {"size": "11", "swap": "false"}}]
+def test_best_is_the_first_opponent_and_the_zoo_plays_other_sizes(client):
+    small = {"game": "hex", "options": {"size": "3"}}
+    best, shipped, *_ = answer(client, "agents", small)["agents"]
+    assert (best["name"], shipped["name"]) == ("best", "zoo")
+    assert shipped["warning"] == "practised on size=11, and not on size=3"
+    assert answer(client, "move", small, agent="best", strength=1)["move"]
+    assert answer(client, "analysis", small, agent="best", strength=5)["source"] == "the solver"
+    swapped = answer(client, "agents", {"game": "hex", "options": {"swap": "true"}})
+    assert swapped["elsewhere"] == [{"name": "zoo", "options": {"size": "11", "swap": "false"}}]

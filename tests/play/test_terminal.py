@@ -42,8 +42,8 @@ def test_a_whole_game_over_a_pipe(spawn, tmp_path):
     every_cell = "\r\n".join(pz.make("hex", size=3).actions).upper()
     arguments = "-m", "pencilzero", "play", *HEX, "seat=white", f"save={tmp_path / 'game.svg'}"
     done = spawn(*arguments, input=every_cell, encoding="utf-8")
-    assert (done.returncode, done.stderr) == (0, "")
-    assert "minimax" in done.stdout and "not a trained agent" in done.stdout
+    assert (done.returncode, len(done.stderr.splitlines())) == (0, 1)
+    assert "best@500ms" in done.stdout and "not on size=3" in done.stderr
     assert "Black wins." in done.stdout
     assert "\x1b" not in done.stdout
     assert (

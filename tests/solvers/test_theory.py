@@ -1,6 +1,7 @@
 """Every formula, against the general solver and against the definition of a Grundy value."""
 
 import functools
+from itertools import combinations_with_replacement
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pencilzero as pz
+from pencilzero.envs.heaps._loops import COUNTS
 from pencilzero.solvers import grundy
 from pencilzero.solvers.sampling import every_position
 from pencilzero.solvers.solve import Solver
@@ -38,7 +40,7 @@ OPTIONS = {
     "digital_deletions": {"digits": st.text("00123579", min_size=1, max_size=3)},
     "hackenbush": {"edges": bushes()},
 }
-MISERE = "nim", "rim", "welter", "digital_deletions"
+MISERE = "nim", "rim", "rayles", "coin_strip", "welter", "digital_deletions"
 
 
 def draw_game(data, name, misere=False):
@@ -73,6 +75,19 @@ def test_a_grundy_value_is_the_least_that_no_move_leads_to(name, data):
     assert theory_of(game).grundy(game.initial()) == by_definition(game.initial())
 
 
+@pytest.mark.parametrize("dots", [22, pytest.param(42, marks=pytest.mark.slow)])
+def test_misere_rayles_agrees_with_search_around_its_exceptions(dots):
+    game = pz.make("rayles", dots=dots)
+    formula, search = Solver(game), Solver(game, use_theory=False, seconds=600)
+    special = [1, 2, 4, 5, 9, 12, 17, 20, 25]
+    sums = (sizes for n in range(1, 5) for sizes in combinations_with_replacement(special, n))
+    for sizes in (sizes for sizes in sums if sum(sizes) <= dots):
+        array = game.initial().array.copy()
+        array[COUNTS:] = np.bincount(sizes, minlength=dots + 1)[1:]
+        state = pz.State(game, array)
+        assert formula.returns(state) == search.returns(state), sizes
+
+
 def test_the_kayles_sequence():
     assert list(map(grundy.kayles, range(13))) == [0, 1, 2, 3, 1, 4, 3, 2, 1, 4, 2, 6, 4]
 
@@ -80,8 +95,6 @@ def test_the_kayles_sequence():
 @pytest.mark.parametrize(
     ("name", "options"),
     [
-        ("rayles", {"misere": True}),
-        ("coin_strip", {"misere": True}),
         ("hackenbush", {"misere": True}),
         ("hackenbush", {"edges": [[0, 1], [1, 2, "blue"]]}),
         ("connect4", {}),

@@ -3,6 +3,7 @@ import pytest
 
 import pencilzero as pz
 from pencilzero.settings import from_values
+from pencilzero.training.boards import Board, Boards
 from pencilzero.training.config import TrainSettings
 from pencilzero.training.pool import ThreadPool, Totals
 from pencilzero.training.recipes import resolve
@@ -16,7 +17,7 @@ GAME = pz.make("nim")
 def pool_and_buffer(**learning):
     settings = resolve(from_values("train", TrainSettings, {"learning": learning}), GAME)
     pool = ThreadPool(GAME, settings, Totals(), np.random.default_rng(0), print)
-    pool.publish({}, None, buffer := ReplayBuffer(GAME, 1000))
+    pool.publish({}, None, Boards([Board({}, buffer := ReplayBuffer(GAME, 1000))]))
     return pool, buffer
 
 

@@ -152,7 +152,7 @@ def test_time_asleep_is_not_charged_to_the_budget(monkeypatch):
 
 def test_logs_forget_what_a_crash_has_lost(tmp_path):
     for resumed_at, logged in (0, (3, 6, 9)), (4, (7,)):
-        log = MetricsLog(tmp_path, resumed_at)
+        log = MetricsLog(tmp_path, resumed_at, {})
         for seconds in logged:
             log.write({"seconds": seconds})
         with (tmp_path / "metrics.jsonl").open("a") as file:

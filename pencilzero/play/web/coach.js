@@ -12,10 +12,8 @@ export class Coach {
     this.verdicts = [];
   }
 
-  /** Without a network, the solver advises on puzzles, and tree search, which counts wins, on games. */
   hire(agents) {
-    const baseline = this.table.game.seats.length === 1 ? "perfect" : "rollout";
-    this.analyst = { agent: agents[0].trained ? agents[0].name : baseline, strength: 3 };
+    this.analyst = { agent: "best", strength: 3 };
     const thinkers = agents.filter(({ name }) => name !== "random");
     fill(
       byId("analyst"),
@@ -61,11 +59,12 @@ export class Coach {
     const {
       line: [move],
       proved,
+      source,
     } = await this.ask("analysis", table.match.shown, signal);
     if (proved?.length === 1 && proved[0] < 1)
       return table.notify("It cannot be solved from here.");
     table.board.point({ better: move });
-    table.notify(`Try ${move}.`, "calm");
+    table.notify(`Try ${move}${source && `, says ${source}`}.`, "calm");
   }
 
   /** Judge the moves one at a time, so that each request is short and mistakes show at once. */

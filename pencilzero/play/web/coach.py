@@ -34,6 +34,7 @@ def advise(agent: Agent, state: State) -> dict[str, Any]:
         "chances": [chance(value, seats) for value in analysis.value],
         "proved": list(analysis.value) if analysis.is_proved else None,
         "line": analysis.line[:LONGEST_LINE],
+        "source": analysis.source,
         "simulations": sum(analysis.visits.values()),
     }
 

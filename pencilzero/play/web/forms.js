@@ -34,15 +34,15 @@ function strengthTitle(place, effort) {
 }
 
 export function aboutAgents(game, seats, { agents, elsewhere }) {
-  const isMinimax = seats.length > 1 && seats.some(({ agent }) => agent === "minimax");
-  const fallback = isMinimax ? ", so the opponent is minimax" : "";
+  const seated = agents.filter(({ name, warning }) => warning && seats.some((s) => s.agent === name));
   const link = ({ name, options }) => {
     const given = Object.entries(options).filter(([, value]) => value !== "");
     const href = writeLink({ game: game.name, options: Object.fromEntries(given) });
     return [" ", el("a", { href }, agentTitle(name))];
   };
   return [
-    !agents[0].trained && `No trained agent fits this board${fallback}. `,
+    !agents.some(({ trained }) => trained) && "No trained agent fits this board. ",
+    seated.map(({ name, warning }) => `${agentTitle(name)} ${warning}. `),
     elsewhere.length > 0 && ["Trained on other boards:", elsewhere.map(link)],
   ];
 }

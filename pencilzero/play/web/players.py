@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 from pencilzero import zoo
 from pencilzero.agents import loading
 from pencilzero.agents.base import Agent
+from pencilzero.agents.best import BestAgent, Network
 from pencilzero.agents.minimax import MinimaxAgent
 from pencilzero.agents.perfect import PerfectAgent
 from pencilzero.agents.searching import RolloutAgent
 from pencilzero.envs.core.errors import unknown
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.options import declared_options
+from pencilzero.models.fitting import fit_of
 from pencilzero.play.web.gallery import option_text
 from pencilzero.play.web.shelf import Trained, agents_for
 
@@ -43,11 +45,17 @@ class Players:
         self._lock = threading.Lock()
 
     def offer(self, game: Game) -> dict[str, Any]:
-        """The agents that fit a game, trained ones first, and those trained with other options."""
+        """The agents that fit a game, `best` first, and those trained with other options."""
         shelf = agents_for(game.name, self.folder)
+        warnings = {trained.name: fit_of(trained.description, game).warning for trained in shelf}
         return {
             "agents": [
-                {"name": name, "efforts": player.efforts, "trained": player.modified is not None}
+                {
+                    "name": name,
+                    "efforts": [effort.removeprefix("best@") for effort in player.efforts],
+                    "trained": player.modified is not None,
+                    "warning": warnings.get(name),
+                }
                 for name, player in self._players(game, shelf).items()
             ],
             "elsewhere": [
@@ -59,20 +67,27 @@ class Players:
 
     @contextlib.contextmanager
     def borrow(self, game: Game, name: str, strength: int) -> Iterator[Agent]:
-        players = self._players(game, agents_for(game.name, self.folder))
+        players = self._players(game, shelf := agents_for(game.name, self.folder))
         if name not in players:
             raise unknown("agent", name, players)
         stem, efforts, modified = players[name]
         description = stem + (efforts[strength - 1] if efforts else "")
-        key = game, description, modified
-        agent = self._take(key) or self._load(description, game)
+        key = (
+            game,
+            description,
+            [trained.modified for trained in shelf] if name == "best" else modified,
+        )
+        agent = self._take(key) or self._load(description, game, shelf)
         yield agent
         with self._lock:
             self._idle = [(key, agent), *self._idle][:MOST_IDLE]
 
-    def _load(self, description: str, game: Game) -> Agent:
+    def _load(self, description: str, game: Game, shelf: list[Trained]) -> Agent:
         """Every agent is held to the time limit: on the largest boards, two plies take a minute."""
         seed = secrets.randbits(32)
+        if description.startswith("best@"):
+            runs = [Network(own.name, own.file, own.description) for own in shelf]
+            return BestAgent(game, seed, loading.parse_agent(description).effort.seconds or 0, runs)
         match description.partition(":"):
             case "perfect", _, _:
                 return PerfectAgent(game, seed, self.seconds, SOLVER_MEGABYTES)
@@ -93,10 +108,14 @@ class Players:
         networks = {
             trained.name: Player(f"{trained.file}@", ["0", "16", *self._times], trained.modified)
             for trained in shelf
-            if game.difference(trained.game) is None
+            if fit_of(trained.description, game).refusal is None
             and (trained.name != zoo.NAME or zoo.has_practised(game))
         }
-        return networks | {
+        # A beginner must be able to win, so `best` begins at the third strength.
+        gentle = ["zoo@0", "zoo@16"] if zoo.NAME in networks else ["minimax:1", "minimax:2"]
+        return {
+            "best": Player("", [*gentle, *(f"best@{time}" for time in self._times)]),
+            **networks,
             "minimax": Player("minimax:", ["1", "2", *self._times]),
             "rollout": Player("rollout:", ["20", "200", *self._times]),
             **({"perfect": Player("perfect", [])} if game.seats <= 2 else {}),
@@ -107,7 +126,10 @@ class Players:
 def _other_options(game: Game, trained: Trained) -> dict[str, str]:
     """The options of an agent that plays this game, but not as it is set up now."""
     stored = trained.game
-    if stored["rules_version"] != game.rules.version or game.difference(stored) is None:
+    if (
+        stored["rules_version"] != game.rules.version
+        or not fit_of(trained.description, game).refusal
+    ):
         return {}
     return {
         name: option_text(stored["options"].get(name, option.default))

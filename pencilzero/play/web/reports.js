@@ -9,7 +9,8 @@ export function result(seatNames, returns) {
   return returns.includes(1) ? `${seatNames[returns.indexOf(1)]} wins` : "A draw";
 }
 
-export function findings(seatNames, { chances, proved, moves, line, simulations }, onPoint) {
+export function findings(seatNames, analysis, onPoint) {
+  const { chances, proved, moves, line, simulations, source } = analysis;
   const isPuzzle = seatNames.length === 1;
   const proof = (value) => {
     if (isPuzzle) return value === 1 ? "solves it" : "fails";
@@ -49,6 +50,7 @@ export function findings(seatNames, { chances, proved, moves, line, simulations 
       line.map((move) => [el("span", { className: "line" }, move), " "]),
       simulations > 0 && el("small", {}, `(${simulations.toLocaleString("en")} simulations)`),
     ),
+    source !== "" && aside(`By ${source}.`),
   ];
 }
 

@@ -19,7 +19,11 @@ class Trained(NamedTuple):
     """`zoo`, or its path from the folder, after `./` so that it is never a baseline's name."""
     file: Path
     modified: int
-    game: dict[str, Any]
+    description: dict[str, Any]
+
+    @property
+    def game(self) -> dict[str, Any]:
+        return self.description["game"]
 
 
 def trained_agents(folder: Path) -> list[Trained]:
@@ -31,9 +35,9 @@ def trained_agents(folder: Path) -> list[Trained]:
             modified = file.stat().st_mtime_ns
         except OSError:  # a run in progress has just replaced this checkpoint
             continue
-        if file.resolve().is_relative_to(root) and (game := _game_of(file, modified)):
+        if file.resolve().is_relative_to(root) and (description := _description_of(file, modified)):
             name = path.relative_to(root).as_posix() if path != root else root.name
-            found.append(Trained(f"./{name}", file, modified, game))
+            found.append(Trained(f"./{name}", file, modified, description))
     return sorted(found, key=lambda trained: -trained.modified)
 
 
@@ -42,7 +46,7 @@ def agents_for(name: str, folder: Path) -> list[Trained]:
     found = [trained for trained in trained_agents(folder) if trained.game["name"] == name]
     if name in zoo.games():
         file = zoo.file_of(name)
-        found.append(Trained(zoo.NAME, file, file.stat().st_mtime_ns, zoo.identity(name)))
+        found.append(Trained(zoo.NAME, file, file.stat().st_mtime_ns, zoo.description(name)))
     return found
 
 
@@ -61,11 +65,11 @@ def _networks(root: Path) -> Iterator[tuple[Path, Path]]:
 
 
 @functools.lru_cache(maxsize=1024)
-def _game_of(file: Path, modified: int) -> dict[str, Any] | None:
+def _description_of(file: Path, modified: int) -> dict[str, Any] | None:
     from pencilzero.models.stored import read_description
 
     try:
-        return read_description(file)["game"]
+        return read_description(file)
     except UserError as error:
         log.warning("left out: %s", error)
         return None

@@ -133,7 +133,7 @@ export class Table {
     });
   }
 
-  /** Keep the players that still fit. One who was never chosen is the best agent on offer. */
+  /** Keep the players that still fit. One who was never chosen is `best`. */
   seat(offer) {
     if (JSON.stringify(offer) === JSON.stringify(this.offer)) return;
     const agents = [{ name: PERSON }, ...offer.agents];
@@ -141,10 +141,7 @@ export class Table {
     const seats = this.game.seats.map((_, place) => {
       const seat = this.match.seats[place];
       const fits = agents.some(({ name }) => name === seat?.agent);
-      const isStandIn = this.offer && !this.offer.agents[0].trained && seat?.agent === "minimax";
-      return fits && !isStandIn
-        ? seat
-        : { ...usual(seat ? 1 : place), strength: seat?.strength ?? 3 };
+      return fits ? seat : { ...usual(seat ? 1 : place), strength: seat?.strength ?? 3 };
     });
     this.offer = offer;
     this.match.seats = seats;

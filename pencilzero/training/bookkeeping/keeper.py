@@ -56,7 +56,7 @@ class Bookkeeper:
         state = saving.state_of(self._run, self._ladder)
         run_folder.save_state(self._folder, state, is_first=not self._has_saved)
         self._has_saved = True
-        run_folder.save_checkpoint(self._folder, saving.checkpoint_of(self._run))
+        run_folder.save_checkpoint(self._folder, saving.checkpoint_of(self._run, self._ladder))
 
     def _report(self, **extra: Any) -> None:
         run, totals = self._run, self._run.pool.totals

@@ -33,9 +33,12 @@ class Ladder:
         self._records: list[Record] = saved.get("records", [])
         self._rated: list[int] = saved.get("rated", [])
         self.seconds: float = saved.get("seconds", 0.0)
+        self.least_elo: float | None = saved.get("least_elo")
+        """The low end of the latest rating's interval."""
 
     def saved(self) -> dict[str, Any]:
-        return {"records": self._records, "rated": self._rated, "seconds": self.seconds}
+        games = {"records": self._records, "rated": self._rated}
+        return games | {"seconds": self.seconds, "least_elo": self.least_elo}
 
     def ranking(self) -> Ranking | None:
         return rank(self._records, ANCHOR) if self._records else None
@@ -64,7 +67,9 @@ class Ladder:
         if len(self._records) == played:
             return None
         self._rated.append(step)
-        return rank(self._records, ANCHOR)[name_of(step)]
+        rating = rank(self._records, ANCHOR)[name_of(step)]
+        self.least_elo = None if rating.elo is None else rating.low
+        return rating
 
     def _matches(self, step: int, deadline: float) -> Iterator[list[Record]]:
         game = self._game

@@ -10,11 +10,11 @@ import numpy as np
 from pencilzero import __version__
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
+from pencilzero.envs.sizes import Size, in_words, resized
 from pencilzero.models.stored import StoredNetwork
 from pencilzero.training.bookkeeping.ladder import Ladder
 from pencilzero.training.bookkeeping.run_folder import SavedState
 from pencilzero.training.config import TrainSettings
-from pencilzero.training.growth import resized
 from pencilzero.training.records import Positions, examples_of
 from pencilzero.training.run import Origin, Run
 
@@ -34,12 +34,17 @@ def state_of(run: Run, ladder: Ladder) -> SavedState:
         "own_code": run.settings.learning.targets(),
         "ladder": ladder.saved(),
     }
-    return SavedState({**arrays, "buffer": run.buffer.window()._asdict()}, description)
+    arrays["buffer"] = run.buffer.window()._asdict()
+    for size, buffer in run.boards.all[1:]:
+        arrays[_group_of(size)] = buffer.window()._asdict()
+        description[_group_of(size)] = buffer.total, buffer.drawn
+    return SavedState(arrays, description)
 
 
-def checkpoint_of(run: Run) -> StoredNetwork:
+def checkpoint_of(run: Run, ladder: Ladder) -> StoredNetwork:
     """It is for the board that was asked for, whichever the run is on."""
-    return StoredNetwork(_description(run), *run.learner.checkpoint(run.game))
+    description = _description(run) | {"least_elo": ladder.least_elo}
+    return StoredNetwork(description, *run.learner.checkpoint(run.game))
 
 
 def resume(
@@ -54,6 +59,9 @@ def resume(
     run.learner.restore(saved.arrays)
     drawn = past.get("drawn", steps * (settings.learning.batch_size or 0))
     run.buffer.restore(Positions.stored(saved.arrays["buffer"]), past["positions"], drawn)
+    for size, buffer in run.boards.all[1:]:
+        if (group := _group_of(size)) in past:
+            buffer.restore(Positions.stored(saved.arrays[group]), *past[group])
     return run
 
 
@@ -87,12 +95,17 @@ def _misfit(game: Game, saved: SavedState) -> str | None:
     return "its games were played under other rules"
 
 
+def _group_of(size: Size) -> str:
+    return f"buffer at {in_words(dict(sorted(size.items())))}"
+
+
 def _description(run: Run) -> dict[str, Any]:
     model = run.settings.model
     return {
         "game": run.game.identity(),
         "network": {"target": model._target_, "shape": model.shape()},
         "progress": run.progress(),
+        "sizes": [{}] if run.stage.size else [board.size for board in run.boards.all],
         "seed": run.settings.seed,
         "made_by": f"pencilzero {__version__}",
     }

@@ -16,11 +16,11 @@ from pencilzero.envs import registry
 from pencilzero.envs.core.compiler import cache_root
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
+from pencilzero.envs.sizes import resized
 from pencilzero.mcts.options import SearchSettings
 from pencilzero.storage import write_atomically
 from pencilzero.training.actor import Actor, WeightsVersion
 from pencilzero.training.config import SelfPlaySettings, TrainSettings
-from pencilzero.training.growth import resized
 from pencilzero.training.selfplay import GameBatch, warm_up
 
 CALL_SECONDS = 0.25

@@ -1,0 +1,82 @@
+"""The boards that a run plays at one time, each with a buffer of its own."""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pencilzero.envs import registry, sizes
+from pencilzero.envs.core.errors import UserError
+from pencilzero.envs.core.game import Game
+from pencilzero.envs.sizes import Size
+from pencilzero.models.shape import trunk_kind
+from pencilzero.training.config import TrainSettings
+from pencilzero.training.replay import ReplayBuffer
+
+MOST_SIZES = 16
+
+
+class Board(NamedTuple):
+    size: Size
+    buffer: ReplayBuffer
+
+
+class Boards:
+    """Actors take them in turn, one for each version of the weights. The learner mixes them."""
+
+    def __init__(self, boards: Sequence[Board]) -> None:
+        self.all, self._turns = boards, itertools.cycle(boards)
+
+    def __len__(self) -> int:
+        return sum(len(board.buffer) for board in self.all)
+
+    def next_to_play(self) -> Board:
+        return next(self._turns)
+
+    def buffer_of(self, size: Size) -> ReplayBuffer | None:
+        return next((board.buffer for board in self.all if board.size == size), None)
+
+    def backlog(self, replays: float) -> float:
+        return sum(board.buffer.backlog(replays) for board in self.all)
+
+    def to_learn_from(
+        self, rows: int, replays: float, rng: np.random.Generator
+    ) -> ReplayBuffer | None:
+        """A buffer, drawn by its share of the positions; or None while no batch is owed."""
+        ready = [board.buffer for board in self.all if board.buffer.total >= rows]
+        if not ready or self.backlog(replays) < rows:
+            return None
+        if len(ready) == 1:
+            return ready[0]
+        totals = np.cumsum([buffer.total for buffer in ready])
+        return ready[np.searchsorted(totals, rng.random() * totals[-1])]
+
+
+def varied_sizes(game: Game, settings: TrainSettings) -> list[Size]:
+    """Every combination of `vary`, with the run's own board first, as an empty size."""
+    if not settings.vary:
+        return [{}]
+    if settings.model._target_:
+        raise UserError("vary needs one of our networks; a module of your own has one size")
+    sides = sizes.sides_of(game) if trunk_kind(game.encoding) == "board" else {}
+    for name in settings.vary.keys() - sides.keys():
+        known = f"it has {' and '.join(sides)}" if sides else f"{game.name} has none"
+        raise UserError(f"vary.{name} must be an option that sets the size of a grid; {known}")
+    found: list[Size] = [{}]
+    for values in itertools.product(*map(listed, settings.vary.values())):
+        given = dict(zip(settings.vary, values))
+        rules = registry.configure(game.name, game.options | given)
+        size = {name: getattr(rules, name) for name in given if getattr(rules, name) != sides[name]}
+        if not sizes.places_at(game, size):
+            raise UserError(f"one network cannot play both {game} and {sizes.in_words(given)}")
+        found += [size] * (size not in found)
+        if len(found) > MOST_SIZES:
+            raise UserError(f"vary may give at most {MOST_SIZES} sizes")
+    return found
+
+
+def listed(values: object) -> list[object]:
+    if values == []:
+        raise UserError("vary needs at least one value, as in 'vary.size=[7,9]'")
+    return values if isinstance(values, list) else [values]

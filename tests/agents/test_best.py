@@ -1,0 +1,71 @@
+"""The agent `best`. Its times are far from any edge, so that no test depends on the clock."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import pencilzero as pz
+from pencilzero.agents.best import Network, strongest
+from pencilzero.agents.loading import parse_agent
+from pencilzero.envs.core.errors import UserError
+from pencilzero.solvers.solve import Solver
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "effort", "source"),
+    [
+        ("nim", {"heaps": [10, 12, 15]}, "1ms", "theory (the nim-sum of the heaps)"),
+        ("hex", {"size": 3}, "60s", "the solver"),
+        ("hex", {}, "20ms", "the zoo's network"),
+        ("hex", {"size": 13}, "20ms", "the zoo's network"),
+        ("triskelion", {}, "20ms", "the zoo's network"),
+        ("hex", {"swap": True}, "20ms", "minimax"),
+    ],
+)
+def test_it_says_what_it_used(name, options, effort, source):
+    state = pz.make(name, **options).initial()
+    agent = pz.agent(f"best@{effort}", state.game)
+    assert agent.choose(state) in state.legal_moves()
+    assert agent.used == agent.analyze(state).source == source
+
+
+@pytest.mark.parametrize("misere", [False, True])
+@pytest.mark.parametrize("name", ["nim", "rim", "rayles", "coin_strip", "welter"])
+def test_no_move_loses_value_from_random_starts(name, misere):
+    game, rng = pz.make(name, misere=misere, instances="random"), np.random.default_rng(0)
+    agent, search = pz.agent("best@1ms", game), Solver(game, use_theory=False)
+    for _ in range(10):
+        state = game.generate(rng)
+        while not state.is_over:
+            assert search.returns(state.play(agent.choose(state))) == search.returns(state)
+            state = state.play(rng.choice(state.legal_moves()))
+
+
+def test_a_run_is_taken_only_where_it_has_proved_itself():
+    def run(size, least_elo, seconds):
+        description = {
+            "game": pz.make("hex", size=size).identity(),
+            "network": {"target": None},
+            "progress": {"seconds": seconds},
+            "least_elo": least_elo,
+        }
+        return Network(f"{size}:{least_elo}", Path(), description)
+
+    def taken(size, *runs):
+        return strongest(pz.make("hex", size=size), runs).name
+
+    assert taken(7, run(7, 100, 60), run(7, 300, 60), run(9, 900, 60)) == "7:300"
+    assert taken(7, run(7, -50, 60), run(7, None, 0)) == "the zoo's network"
+    assert taken(11, run(11, 300, 60)) == "the zoo's network"
+    assert taken(11, run(11, 300, 10**5)) == "11:300"
+
+
+def test_it_is_the_default_and_takes_only_a_time(cli, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("hint\nquit\n"))
+    assert "Hint: 1:1, by theory" in cli("play", "env=nim", "env.heaps=[13,12]")
+    assert "Proved by theory" in cli("analyze", "env=nim", "env.heaps=[10,12,15]")
+    assert parse_agent("Best").effort.seconds == 1
+    with pytest.raises(UserError, match="best takes a time"):
+        parse_agent("best@200")
