@@ -6,6 +6,7 @@ The file has a board on each line: `rows`, top first, with `#` for a covered cel
 `vertical_first_wins` and `horizontal_first_wins`. The other positions are from random games.
 """
 
+import itertools
 import json
 import sys
 import time
@@ -41,6 +42,17 @@ def after_random_moves(game: pz.Game, moves: int) -> Iterator[Problem]:
         yield state, None
 
 
+def random_bush(seed: int, colours: list[str], cycles: float) -> pz.Game:
+    """That share of its edges close a cycle."""
+    rng, edges, nodes = np.random.default_rng(seed), [], 1
+    for _ in range(50):
+        start = int(rng.integers(nodes))
+        end = nodes if rng.random() >= cycles else max(start - 1, 0)
+        edges.append([start, end, str(rng.choice(colours))])
+        nodes += end == nodes
+    return pz.make("hackenbush", edges=edges)
+
+
 def compare(name: str, problems: list[Problem]) -> None:
     cells = []
     for splits in False, True:
@@ -67,7 +79,11 @@ if __name__ == "__main__":
         ("Domineering 10x10, after 22 moves", pz.make("domineering", rows=10, cols=10), 22),
         ("Cats and Dogs 8x8, after 16 moves", pz.make("cats_and_dogs"), 16),
         ("Col on a grid of 42 regions, after 8 moves", pz.make("col", map=grid), 8),
-        ("Hackenbush, `blue_red`, after 2 moves", pz.make("hackenbush", picture="blue_red"), 2),
-        ("Hackenbush, `hotchpotch`, after 2 moves", pz.make("hackenbush", picture="hotchpotch"), 2),
     ]:
         compare(name, list(after_random_moves(game, moves)))
+    for colours, cycles in itertools.product((["blue", "red"], ["blue", "red", "green"]), (0, 0.1)):
+        bushes = (random_bush(seed, colours, cycles) for seed in range(POSITIONS))
+        name = (
+            f"Hackenbush of 50 edges, {'-'.join(colours)}, {'with cycles' if cycles else 'trees'}"
+        )
+        compare(name, [(bush.initial(), None) for bush in bushes])

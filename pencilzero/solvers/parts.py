@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,7 @@ def parts_of(game: Game) -> Parts | None:
 class Placements(Parts):
     """A piece is a move that is still open to one side. Making it closes those it clashes with."""
 
-    small = 8
+    small, cost = 8, 10
 
     def __init__(
         self,
@@ -108,7 +108,7 @@ def _colourings(
 class Bush(Parts):
     """A piece is an edge. Blue is Left."""
 
-    small = 10
+    small, cost = 10, 40
 
     def __init__(self, edges: Sequence[Edge], ground: int = GROUND) -> None:
         self._edges, self._ground = edges, ground
@@ -117,6 +117,7 @@ class Bush(Parts):
             for node in edge[:2]:
                 at[node] |= 1 << number
         self._grounded = at.pop(ground, 0)
+        self._at = dict(at)
         self._touching = [at[edge.start] | at[edge.end] for edge in edges]
         self._own = [
             position_of(n for n, edge in enumerate(edges) if edge.colour != barred)
@@ -139,19 +140,41 @@ class Bush(Parts):
         return None
 
     def value(self, part: int, sums: Sums) -> Value | None:
-        """The colon principle: what stands on a single edge counts only by its value."""
-        stem = part & self._grounded
-        if stem.bit_count() > 1 or stem == part:
-            return super().value(part, sums)
-        edge = self._edges[stem.bit_length() - 1]
-        large, above = sums.fold(self._standing_on(sum(edge[:2]) - self._ground), part ^ stem)
+        """The colon principle: a branch counts only by its value, whatever it stands on."""
+        if (trunk := self._trunk(part)).bit_count() > self.small:
+            return None
+        nodes = [node for node, edges in self._at.items() if edges & trunk]
+        branches = [sums.fold(self._standing_on(node), part ^ trunk) for node in nodes]
+        if any(large for large, _ in branches):
+            return None
 
         @functools.cache
-        def on_stem(value: Value) -> Value:
-            cuts = [[sums.values.zero] if stem & own else [] for own in self._own]
-            return sums.values.make(*([*cuts[s], *map(on_stem, value.options[s])] for s in SIDES))
+        def value(standing: int, carried: tuple[Value, ...]) -> Value:
+            sums.spend()
+            return sums.values.make(*(list(options(standing, carried, side)) for side in SIDES))
 
-        return None if large else on_stem(above)
+        def options(standing: int, carried: tuple[Value, ...], side: int) -> Iterator[Value]:
+            for left in self.options(standing, side):
+                kept = (
+                    v if self._at[n] & left else sums.values.zero for n, v in zip(nodes, carried)
+                )
+                yield value(left, tuple(kept))
+            for index, branch in enumerate(carried):
+                for pruned in branch.options[side]:
+                    yield value(standing, (*carried[:index], pruned, *carried[index + 1 :]))
+
+        return value(trunk, tuple(branch for _, branch in branches))
+
+    def _trunk(self, part: int) -> int:
+        """Its one edge on the ground, or else the cycles that reach down there."""
+        if (stem := part & self._grounded).bit_count() == 1:
+            return stem
+
+        def is_on_a_cycle(edge: int) -> bool:
+            left, ends = sum(self.split(part ^ 1 << edge)), self._edges[edge][:2]
+            return all(node == self._ground or self._at[node] & left for node in ends)
+
+        return sum(self.split(position_of(filter(is_on_a_cycle, pieces_of(part)))))
 
 
 _GAMES: dict[str, Callable[[Any], Parts]] = {

@@ -24,8 +24,6 @@ _SHORTCUTS = {"sudoku": sudoku.solution}
 """For puzzles with a method of their own: the actions that solve one, in no order, or none."""
 _FIRST_TURN = 4000
 """In positions of the search. It takes turns with the sums, each twice as long as the last."""
-_COST_OF_A_SUM = 10
-"""A position of the sums counts as so many of the compiled search."""
 _one_at_a_time = threading.Lock()
 
 
@@ -81,7 +79,7 @@ class Solver:
     @property
     def nodes_searched(self) -> int:
         searched = self._search.nodes if "_search" in vars(self) else 0
-        return searched + (_COST_OF_A_SUM * self._sums.nodes if self._sums else 0)
+        return searched + (self._sums.nodes if self._sums else 0)
 
     def number(self, state: State) -> Fraction | None:
         """Conway's value for seat 0, if it is a number and all the parts are small or simple."""
@@ -162,7 +160,7 @@ class Solver:
         """The moves take turns, since a losing one can be far harder to settle."""
         unsettled = {move: state.play(move) for move in state.legal_moves()}
         sign = 1 if state.to_move == 0 else -1
-        for turn in self._turns(allowance, first=_COST_OF_A_SUM):
+        for turn in self._turns(allowance, first=_FIRST_TURN // 100):
             for move, after in list(unsettled.items()):
                 verdict = None if after.is_over else self._attempt(after, turn)
                 if after.is_over or (verdict and verdict.value == sign):
@@ -183,7 +181,7 @@ class Solver:
 
     def _attempt(self, state: State, turn: _Turn) -> Verdict | None:
         if self._sums:
-            wins = self._sums.mover_wins(state, turn.nodes // _COST_OF_A_SUM, turn.deadline)
+            wins = self._sums.mover_wins(state, turn.nodes, turn.deadline)
             if wins is not None:
                 action = NO_ACTION if wins else int(state.legal_actions[0])
                 return Verdict(action, WIN if wins == (state.to_move == 0) else -WIN, True)

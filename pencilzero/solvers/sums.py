@@ -23,6 +23,8 @@ class Parts(ABC):
 
     small: int
     """The most pieces in a part whose value is worked out."""
+    cost: int
+    """A position here takes about as long as so many of the compiled search."""
 
     @abstractmethod
     def read(self, state: State) -> tuple[int, int] | None:
@@ -72,7 +74,10 @@ class Sums:
         """The whole position's value, if all its parts are small or simple."""
         if (found := self.parts.read(state)) is None:
             return None
-        self._until, self._deadline = self.nodes + int(self._most_entries), deadline
+        self._until, self._deadline = (
+            self.nodes + int(self._most_entries) * self.parts.cost,
+            deadline,
+        )
         try:
             large, value = self.fold(self.parts, found[0])
         except (OutOfEffort, RecursionError):
@@ -84,7 +89,7 @@ class Sums:
         large, rest = 0, self.values.zero
         for part in parts.split(position):
             if (parts, part) not in self._values:
-                self._spend()
+                self.spend()
                 self._values[parts, part] = parts.value(part, self)
             if (value := self._values[parts, part]) is None:
                 large |= part
@@ -96,7 +101,7 @@ class Sums:
         """Whether `side`, moving first, wins the sum of a position and a value."""
         key = position, beside, side
         if (known := self._wins.get(key)) is None:
-            self._spend()
+            self.spend()
             if (known := self._by_counting(*key)) is None:
                 large, rest = self.fold(self.parts, position)
                 known = self._by_search(large, self.values.add(beside, rest), side)
@@ -122,13 +127,13 @@ class Sums:
             self._wins[large, beside, side] = known
         return known
 
-    def _spend(self) -> None:
-        self.nodes += 1
+    def spend(self) -> None:
+        self.nodes += self.parts.cost
         if self.nodes > self._until or time.perf_counter() > self._deadline:
             raise OutOfEffort
 
     def _forget(self) -> None:
-        self.values = Values(self._spend)
+        self.values = Values(self.spend)
         self._values: dict[tuple[Parts, int], Value | None] = {}
         self._wins: dict[tuple[int, Value, int], bool] = {}
 

@@ -64,7 +64,7 @@ def stalk(colours, base=0):
 
 @pytest.mark.parametrize(
     ("colours", "value"),
-    [("bbb", 3), ("br", "1/2"), ("brb", "3/4"), ("rrbb", "-5/4"), ("b" + "r" * 60, f"1/{2**60}")],
+    [("bbb", 3), ("br", "1/2"), ("brb", "3/4"), ("rrbb", "-5/4"), ("b" + "r" * 127, f"1/{2**127}")],
 )
 def test_a_blue_red_stalk_is_its_binary_number(colours, value):
     game = pz.make("hackenbush", edges=stalk(colours))
