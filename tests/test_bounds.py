@@ -8,15 +8,10 @@ import pytest
 TESTS = Path(__file__).parent
 OVERRUN = """
 import numpy as np
-import pencilzero as pz
-from pencilzero.mcts.options import SearchOptions
-from pencilzero.mcts.search import Search
+from pencilzero.training.selfplay import to_td_targets
 
-game = pz.make("connect4")
-searcher = Search(game, SearchOptions(), trees=1, nodes=2)
-searcher.start(np.stack([game.initial().array]), 1)
-# Logits for only three of the seven actions.
-searcher.run(lambda rows: (np.zeros((1, 3), np.float32), np.zeros((1, 2), np.float32)))
+# Three moves, and a proof for only one of them.
+to_td_targets(np.zeros((3, 2), np.float32), np.zeros(1, np.bool_), 0, 0.0)
 """
 
 pytestmark = pytest.mark.slow
@@ -27,5 +22,6 @@ def test_games_search_and_self_play_stay_in_bounds(spawn):
     assert "IndexError" in spawn("-c", OVERRUN, env=checked).stderr
 
     parts = "envs/test_conformance.py", "mcts", "models/test_tables.py", "training/test_selfplay.py"
+    parts += ("envs/test_any_instance.py",)
     result = spawn("-m", "pytest", "-q", *(TESTS / part for part in parts), env=checked)
     assert result.returncode == 0, result.stdout
