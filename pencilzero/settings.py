@@ -63,7 +63,7 @@ class InstanceSettings(GameSettings):
 
     instances: str | None = setting(
         None,
-        "random gives each game a fresh map, picture or start: as the agent was trained",
+        "random gives each game a fresh map, picture or start; a trained agent names its own",
         choices=CHOICES,
     )
     keeps_instances = True

@@ -65,9 +65,8 @@ def _plan(settings: Settings) -> tuple[Game, Path]:
         settings.env = as_stored(config["env"]) | settings.env
         settings.vary = settings.vary or config.get("vary", {})
     # The run's own board is the last of each list, unless the user names one.
-    settings.env = {
-        name: listed(values)[-1] for name, values in settings.vary.items()
-    } | settings.env
+    last = {name: listed(values)[-1] for name, values in settings.vary.items()}
+    settings.env = last | settings.env
     game = settings.game()
     varied_sizes(game, settings)
     return game, folder or _new_folder(game.name)

@@ -83,7 +83,8 @@ class Solver:
 
     def number(self, state: State) -> Fraction | None:
         """Conway's value for seat 0, if it is a number and all the parts are small or simple."""
-        value = self._sums and self._sums.value_of(state, time.perf_counter() + self.seconds)
+        deadline = time.perf_counter() + self.seconds / 10  # It is only a remark beside the result.
+        value = self._sums and self._sums.value_of(state, deadline)
         if not (self._sums and value and value.number is not None):
             return None
         _, side = self._sums.parts.read(state) or (0, 0)

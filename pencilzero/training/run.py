@@ -101,7 +101,8 @@ class Run:
             if share < stage.until and stage.game.encoding.place_count >= places
         )
         if self.stage.size != before.size:
-            self._say(f"The board grows to {self.stage.game}.")
+            others = " and the other sizes" if self.settings.vary and not self.stage.size else ""
+            self._say(f"The board grows to {self.stage.game}{others}.")
             self.learner.move_to(self.stage.game)
             self.boards, self._before_this_board = self._new_boards(), now
             self.publish()

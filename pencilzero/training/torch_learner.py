@@ -55,18 +55,14 @@ class TorchLearner(Learner):
     ) -> None:
         super().__init__(settings.learning, steps)
         self._model, self._seed = settings.model, settings.seed
-        self._device, backend = (
-            torch.device(settings.learning_device.kind),
-            settings.selfplay.backend,
-        )
+        self._device = torch.device(settings.learning_device.kind)
+        backend, loss = settings.selfplay.backend, settings.learning.loss
         if settings.deterministic and backend == "auto":  # Nothing may depend on a timing.
             backend = "onnx"
         portable = settings.cluster.address is not None
         gpu = self._device if settings.plays_on_gpu else None
         self._chooser = BackendChooser(backend, say, portable, gpu)
-        self._own_loss = (
-            OwnLoss(settings.learning.loss) if settings.learning.loss._target_ else None
-        )
+        self._own_loss = OwnLoss(loss) if loss._target_ else None
         self._take_up(game, self._built(game, weights))
 
     def choose_precision(self, examples: Examples) -> None:
