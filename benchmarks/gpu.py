@@ -1,9 +1,10 @@
 """Check a GPU from end to end: train, resume, export, and self-play's share of its bare rate.
 
-    python benchmarks/gpu.py FOLDER [--device cuda] [--minutes 1]
+    python benchmarks/gpu.py FOLDER [--device cuda] [--steps 200]
 
 It fails if that share is under 70%. With `--device stand-in`, the run is on the CPU, and self-play
 then meets a device that takes a fixed time for each call; that must be busy 90% of the time.
+`--device cpu` only exercises the code that a card would run: its share means nothing.
 """
 
 import argparse
@@ -92,16 +93,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--device", default="cuda", choices=["cuda", "cpu", "stand-in"])
-    parser.add_argument("--minutes", type=float, default=1)
+    parser.add_argument("--steps", type=int, default=200)
     given = parser.parse_args()
     is_real, run = given.device != "stand-in", given.folder / "run"
     chosen = {"device": given.device if is_real else "cpu", "model": "residual", "grow": False}
-    steps = []
-    for minutes in given.minutes / 2, given.minutes:
-        pz.train(GAME, run_dir=run, budget={"minutes": minutes}, **chosen)
-        steps.append(stored.read_description(run)["progress"]["steps"])
-    if steps[1] <= steps[0]:
-        sys.exit("The run did not learn on after resuming; name a new FOLDER.")
+    if run.exists():
+        sys.exit(f"{run} exists; name a new FOLDER.")
+    for steps in given.steps // 2, given.steps:
+        pz.train(GAME, run_dir=run, budget={"steps": steps}, search={"simulations": 8}, **chosen)
+        if stored.read_description(run)["progress"]["steps"] != steps:
+            sys.exit(f"The run did not reach step {steps}.")
     cli.main(["export", f"agent={run}", f"out={given.folder / 'hex.onnx'}"])
 
     sys.setswitchinterval(1e-4)  # A run does the same.
