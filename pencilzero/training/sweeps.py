@@ -77,7 +77,11 @@ def _read(folder: Path) -> RunLog:
         key: _as_typed(config[key]) for key in config if key not in ("seed", "format_version")
     }
     rows = [
-        {k.removesuffix(".value"): v for k, v in flattened(row, ".") if isinstance(v, int | float)}
+        {
+            k.replace("elo.value", "elo"): v
+            for k, v in flattened(row, ".")
+            if isinstance(v, int | float)
+        }
         for row in read_metrics(folder)
     ]
     return RunLog(folder, settings, rows)

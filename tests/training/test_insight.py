@@ -98,7 +98,7 @@ def test_seeds_are_pooled_over_the_range_that_all_have_reached(cli, refused, tmp
 def test_the_documented_sweep_gives_a_curve_for_each_setting(documented, cli):
     quick = "budget.minutes=null", "budget.steps=2", "deterministic=true", "rating.share=0"
     assert "compare runs=runs/sweep" in cli(*documented("--multirun"), *quick)
-    printed = cli(*documented("compare"), "metric=loss.policy", "x=steps")
+    printed = cli(*documented("compare"), "metric=loss.value", "x=steps")
     assert [line.split()[:2] for line in printed.splitlines() if line.startswith("search.")] == [
         ["search.simulations=4", "3"],
         ["search.simulations=16", "3"],
