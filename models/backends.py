@@ -2,7 +2,6 @@
 
 import copy
 import time
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from pencilzero.models.network import Predictor
 from pencilzero.models.runtime import (
     Disagreement,
     Floats,
+    Network,
     OnnxNetwork,
     Outputs,
     disagreement,
@@ -31,8 +31,6 @@ NAMES = {
 _TIMINGS = 5
 _GPU_ROWS = 128
 """A GPU's batches are padded to a multiple of this, as cuDNN makes a plan for each new size."""
-
-Network = Callable[[Floats], Outputs]
 
 
 class Probe(NamedTuple):

@@ -13,7 +13,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
-from pencilzero.models.runtime import Floats, Outputs
+from pencilzero.models.runtime import Floats, Network, Outputs
 
 
 def new_lanes(prepare: Callable[[], None] | None = None) -> ThreadPoolExecutor:
@@ -22,7 +22,7 @@ def new_lanes(prepare: Callable[[], None] | None = None) -> ThreadPoolExecutor:
 
 
 class Batcher:
-    def __init__(self, network: Callable[[Floats], Outputs], lanes: ThreadPoolExecutor) -> None:
+    def __init__(self, network: Network, lanes: ThreadPoolExecutor) -> None:
         self.network, self._lanes = network, lanes
         self._waiting: list[tuple[Floats, Future[Outputs]]] = []
         self._lock = threading.Lock()

@@ -6,9 +6,10 @@ import torch
 
 from pencilzero.envs.core.errors import UserError
 from pencilzero.models import backends
-from pencilzero.models.backends import NAMES, Network, Probe
+from pencilzero.models.backends import NAMES, Probe
 from pencilzero.models.batching import Batcher, new_lanes
 from pencilzero.models.network import Predictor
+from pencilzero.models.runtime import Network
 
 
 class BackendChooser:

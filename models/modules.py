@@ -7,10 +7,9 @@ from torch import nn
 
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
-from pencilzero.models.backends import Network
 from pencilzero.models.building import build_network, load_weights, weights_of
 from pencilzero.models.network import Predictor, to_returns
-from pencilzero.models.runtime import Floats, Outputs
+from pencilzero.models.runtime import Floats, Network, Outputs
 from pencilzero.models.stored import StoredNetwork, require_target
 from pencilzero.models.tables.module import TableNet
 from pencilzero.models.tables.network import checked_network

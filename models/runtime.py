@@ -4,6 +4,7 @@ import functools
 import logging
 import math
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ _PLACES_AT_ONCE = 6000
 
 Floats = NDArray[np.float32]
 Outputs = tuple[Floats, Floats]
+Network = Callable[[Floats], Outputs]
 
 
 class OnnxNetwork:

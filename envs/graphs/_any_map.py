@@ -1,5 +1,6 @@
 """Col with its map in the position: the colours, the number of borders, and then their pairs."""
 
+import math
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -58,7 +59,8 @@ class AnyMap(AnyInstance, Col):
 
     @cached_property
     def room(self) -> int:
-        return max(_USUAL_REGIONS, len(self.layout.names), -(-len(self.layout.borders) // 3))
+        for_borders = math.ceil(len(self.layout.borders) / _BORDERS_A_REGION)
+        return max(_USUAL_REGIONS, len(self.layout.names), for_borders)
 
     def reach(self) -> str:
         return f"maps of up to {self.room} regions and {_BORDERS_A_REGION * self.room} borders"

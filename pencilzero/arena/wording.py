@@ -1,6 +1,7 @@
 """Figures and rankings in words, the same in a terminal and on a page."""
 
 import itertools
+import json
 
 from pencilzero.arena.intervals import Estimate
 from pencilzero.arena.ratings import Ranking, Rating
@@ -13,6 +14,13 @@ Rows = list[list[str]]
 
 def elo(value: float) -> str:
     return f"{round(value):+d}" if round(value) else "0"
+
+
+def as_typed(value: object) -> str:
+    """A setting's value, as a command line has it."""
+    return (
+        value if isinstance(value, str) else json.dumps(value, separators=(",", ":"), default=str)
+    )
 
 
 def figure(value: float) -> str:

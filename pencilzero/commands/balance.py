@@ -11,6 +11,7 @@ from pencilzero.arena import terminal
 from pencilzero.arena.balance import Trial
 from pencilzero.arena.balance_report import Variant, balance_json, balance_text, is_balance_json
 from pencilzero.arena.entrants import Entrant, enter, first_stored_game
+from pencilzero.arena.wording import as_typed
 from pencilzero.arena.workers import MOST_WORKERS, Crew
 from pencilzero.configs import seed_setting, setting
 from pencilzero.envs.core.errors import UserError
@@ -89,11 +90,7 @@ def _variants(settings: Settings, entrants: Sequence[Entrant]) -> Iterator[tuple
             raise UserError(f"{game} is over before the first move")
         for entrant in entrants:
             entrant.check(game)
-        yield " ".join(f"{key}={_as_typed(value)}" for key, value in options.items()), game
-
-
-def _as_typed(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+        yield " ".join(f"{key}={as_typed(value)}" for key, value in options.items()), game
 
 
 def _play(trials: Sequence[Trial], settings: Settings) -> None:

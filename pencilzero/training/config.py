@@ -102,6 +102,11 @@ class Learning:
     optimiser: OwnCode = group(OwnCode, "a torch optimiser in place of Muon and Adam")
     loss: OwnCode = group(OwnCode, "a function or class of your own, whose result joins the loss")
 
+    @property
+    def needs_finals(self) -> bool:
+        """Only a user's loss is shown how each game ended."""
+        return self.loss._target_ is not None
+
     def targets(self) -> dict[str, str | None]:
         return {"optimiser": self.optimiser._target_, "loss": self.loss._target_}
 

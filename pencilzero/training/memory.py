@@ -20,7 +20,7 @@ def require_room(game: Game, settings: TrainSettings) -> None:
         4 * len(game.encoding.planes) if settings.model.family == TABLES else 32 * blocks * width
     )
     activations = per_place * game.encoding.place_count
-    position = bytes_per_position(game, with_final=settings.learning.loss._target_ is not None)
+    position = bytes_per_position(game, with_final=settings.learning.needs_finals)
     # Weights, gradients, momentum, the average and their copies for self-play and saving.
     weights = 8 * 4 * blocks * 18 * width**2
     require_memory(

@@ -79,7 +79,7 @@ def resolve(given: TrainSettings, game: Game) -> TrainSettings:
         )
         selfplay.opening_moves = preset(game.name, "selfplay").get("opening_moves", usual)
     if learning.buffer is None:
-        row = bytes_per_position(game, with_final=learning.loss._target_ is not None)
+        row = bytes_per_position(game, with_final=learning.needs_finals)
         learning.buffer = min(_BUFFER_BYTES // row, 1_000_000)
     return settings
 

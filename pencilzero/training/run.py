@@ -110,8 +110,7 @@ class Run:
     def _new_boards(self) -> Boards:
         learning, window = self.settings.learning, RECIPES[self.settings.model.family].window
         sizes = [self.stage.size] if self.stage.size else varied_sizes(self.game, self.settings)
-        keeps_finals = learning.loss._target_ is not None
-        shape = max((learning.buffer or 0) // len(sizes), 1), window, keeps_finals
+        shape = max((learning.buffer or 0) // len(sizes), 1), window, learning.needs_finals
         return Boards([Board(s, ReplayBuffer(resized(self.game, s), *shape)) for s in sizes])
 
     def _new_learner(self, origin: Origin) -> Learner:

@@ -1,16 +1,16 @@
 """The runs of a sweep, pooled over their seeds into one curve for each setting."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from pencilzero.arena import intervals
 from pencilzero.arena.intervals import Estimate
 from pencilzero.arena.openings import derive_seed
+from pencilzero.arena.wording import as_typed
 from pencilzero.envs.core.errors import UserError, unknown
 from pencilzero.training.bookkeeping import run_folder
 from pencilzero.training.bookkeeping.metrics import METRICS, flattened, read_metrics
@@ -74,7 +74,7 @@ def curves_of(runs: Sequence[RunLog], metric: str, x: str) -> list[Curve]:
 def _read(folder: Path) -> RunLog:
     config = dict(flattened(run_folder.read_config(folder) or {}, "."))
     settings = {
-        key: _as_typed(config[key]) for key in config if key not in ("seed", "format_version")
+        key: as_typed(config[key]) for key in config if key not in ("seed", "format_version")
     }
     rows = [
         {
@@ -112,12 +112,6 @@ def _pooled(runs: Sequence[RunLog], metric: str, x: str) -> list[tuple[float, Es
         values = [float(np.interp(at, *line)) for line in lines]
         points.append((at, intervals.mean(values) if values[1:] else Estimate(*values * 3)))
     return points
-
-
-def _as_typed(value: Any) -> str:
-    return (
-        value if isinstance(value, str) else json.dumps(value, separators=(",", ":"), default=str)
-    )
 
 
 def _in_order(value: str) -> tuple[float, str]:
