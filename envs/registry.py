@@ -64,7 +64,7 @@ def build(rules: Rules, *, screened: bool = True) -> Game:
             return game
         _ = game.engine
     if screened:
-        screen(game, _file_of(type(rules)))
+        screen(game, file_of(type(rules)))
     return game
 
 
@@ -131,7 +131,7 @@ def _module_name(file: Path) -> str:
     return GAME_FILE_MODULE + hashlib.sha256(file.read_bytes()).hexdigest()[:16]
 
 
-def _file_of(rules: type[Rules]) -> Path | None:
+def file_of(rules: type[Rules]) -> Path | None:
     """The game file that these rules came from, if it still holds them."""
     if not rules.__module__.startswith(GAME_FILE_MODULE):
         return None

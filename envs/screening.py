@@ -6,11 +6,7 @@ once for each version of the file and each set of options. `pencilzero check` te
 
 import functools
 import hashlib
-import os
-import pickle
 import subprocess
-import sys
-import tempfile
 from pathlib import Path
 
 import numba
@@ -19,6 +15,7 @@ from pencilzero.envs.core.compiler import cache_root, fingerprint, is_writable
 from pencilzero.envs.core.conformance import grave_fault
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
+from pencilzero.envs.second_process import ProcessEnded, in_second_process
 
 _MOST_SECONDS = 600
 
@@ -42,25 +39,14 @@ def screen(game: Game, file: Path | None) -> None:
         passed.touch()
 
 
-def _with_bounds_checks(game: Game, file: Path) -> str:
-    environment = {"NUMBA_BOUNDSCHECK": "1", "PYTHONPATH": os.pathsep.join(map(str, sys.path))}
-    with tempfile.TemporaryDirectory() as folder:
-        answer = Path(folder, "fault.txt")
-        try:
-            # Not multiprocessing, which would run the user's script again.
-            process = subprocess.run(
-                [sys.executable, "-P", "-m", f"{__name__}_process", file, answer],
-                input=pickle.dumps(game.rules),
-                env=os.environ | environment,
-                capture_output=True,
-                timeout=_MOST_SECONDS,
-            )
-        except subprocess.TimeoutExpired:
-            return f"{file.name} gave no answer in {_MOST_SECONDS} s: look for an endless loop"
-        if answer.exists():
-            return answer.read_text("utf-8")
-    said = process.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-    return (
-        f"{file.name} ended the process that tried it, with status {process.returncode}: "
-        f"{said or 'look for endless recursion'}"
-    )
+def _with_bounds_checks(game: Game, file: Path) -> str | None:
+    task = functools.partial(grave_fault, game)
+    try:
+        return in_second_process(task, file, {"NUMBA_BOUNDSCHECK": "1"}, _MOST_SECONDS)
+    except subprocess.TimeoutExpired:
+        return f"{file.name} gave no answer in {_MOST_SECONDS} s: look for an endless loop"
+    except ProcessEnded as ended:
+        return (
+            f"{file.name} ended the process that tried it, with status {ended.status}: "
+            f"{ended.last_words or 'look for endless recursion'}"
+        )

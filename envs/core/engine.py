@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+from collections.abc import Callable
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -77,17 +78,26 @@ class _Words(np.ndarray):
     arrays: list[np.ndarray]
 
 
+def words_of(rules: Rules, place: Callable[[np.ndarray], int]) -> tuple[Any, list[int]]:
+    """The type of a game's tables, and the words that its entry points take."""
+    kind, numbers = flatten(rules.tables(), place)
+    return kind, [*numbers, rules.seats, int(rules.longest())]
+
+
 def link(rules: Rules) -> tuple[Engine, EntryPoints]:
     """Compile a game, or load it from the cache."""
     arrays: list[np.ndarray] = []
-    kind, numbers = flatten(rules.tables(), arrays)
-    longest = int(rules.longest())
-    numbers += [rules.seats, longest]
+
+    def keep(array: np.ndarray) -> int:
+        arrays.append(array)
+        return array.ctypes.data
+
+    kind, numbers = words_of(rules, keep)
     words = _Words(len(numbers), np.int64)
     words[:], words.arrays = numbers, arrays
     counter = NO_COUNTER if rules.tie_counter is None else int(rules.tie_counter)
     points, addresses = _compile(type(rules).hooks, kind, counter)
-    facts = rules.seats, len(rules.actions()), longest, int(rules.when_stuck())
+    facts = rules.seats, len(rules.actions()), int(rules.longest()), int(rules.when_stuck())
     return Engine(*facts, *addresses, np.frombuffer(memoryview(words), np.int64)), points  # type: ignore[arg-type]
 
 

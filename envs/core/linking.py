@@ -1,10 +1,10 @@
 """Let one compiled kernel serve every game, without knowing its functions or its tables' type.
 
 A game's tables are flattened into 64-bit words, and its functions are called by address. So the
-kernels have one signature and are compiled once. This is the only module that writes LLVM.
+kernels have one signature and are compiled once.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -14,18 +14,17 @@ from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
 
-def flatten(value: Any, keep: list[np.ndarray]) -> tuple[Any, list[int]]:
-    """The Numba type and the words of some tables. `keep` gets the arrays that words point into."""
+def flatten(value: Any, place: Callable[[np.ndarray], int]) -> tuple[Any, list[int]]:
+    """The Numba type and the words of some tables. `place` keeps an array and gives its address."""
     if isinstance(value, tuple) and hasattr(value, "_fields"):
-        parts = [flatten(part, keep) for part in value]
+        parts = [flatten(part, place) for part in value]
         kind = types.NamedTuple([kind for kind, _ in parts], type(value))
         return kind, [word for _, words in parts for word in words]
     if isinstance(value, np.ndarray):
         # One integer type, so that code shared by games is compiled once.
         array = np.array(value, np.float32 if value.dtype.kind == "f" else np.int32, order="C")
-        keep.append(array)
         kind = types.Array(from_dtype(array.dtype), array.ndim, "C", readonly=True)
-        return kind, [array.ctypes.data, *array.shape]
+        return kind, [place(array), *array.shape]
     if isinstance(value, int | np.integer | np.bool_):
         return types.int64, [int(value)]
     raise TypeError(
@@ -34,7 +33,7 @@ def flatten(value: Any, keep: list[np.ndarray]) -> tuple[Any, list[int]]:
 
 
 def unflattener(kind: Any) -> Any:
-    """A compiled function from an array of words back to the tables that `flatten` took."""
+    """A compiled function from words, or their address, back to the tables that `flatten` took."""
 
     def build(context: Any, builder: Any, part: Any, words: Iterator[Any]) -> Any:
         if isinstance(part, types.BaseTuple):
@@ -44,7 +43,8 @@ def unflattener(kind: Any) -> Any:
             array = context.make_array(part)(context, builder)
             data = builder.inttoptr(next(words), array.data.type)
             shape = [next(words) for _ in range(part.ndim)]
-            size = context.get_constant(types.intp, part.dtype.bitwidth // 8)
+            item = context.get_abi_sizeof(context.get_data_type(part.dtype))
+            size = context.get_constant(types.intp, item)
             strides = [size]
             for length in reversed(shape[1:]):
                 strides.insert(0, builder.mul(strides[0], length))
@@ -55,7 +55,10 @@ def unflattener(kind: Any) -> Any:
     @intrinsic
     def unflatten(typing_context: Any, words: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            data = context.make_array(words)(context, builder, args[0]).data
+            if isinstance(words, types.Array):
+                data = context.make_array(words)(context, builder, args[0]).data
+            else:
+                data = builder.inttoptr(args[0], cgutils.intp_t.as_pointer())
             loads = (builder.load(cgutils.gep(builder, data, index)) for index in range(2**16))
             return build(context, builder, kind, loads)
 
