@@ -16,7 +16,6 @@ from pathlib import Path
 import numpy as np
 
 import pencilzero as pz
-from pencilzero.envs.square.stop_gate import BOARD, COVERED
 from pencilzero.solvers.solve import Solver, TooLarge
 
 SECONDS, POSITIONS = 2, 10
@@ -25,12 +24,10 @@ Problem = tuple[pz.State, bool | None]
 
 def known_boards(file: Path) -> Iterator[Problem]:
     for board in map(json.loads, file.read_text().splitlines()):
-        covered = np.array([list(row) for row in board["rows"][::-1]]) == "#"
-        for first in "vertical", "horizontal":
-            game = pz.make("domineering", rows=len(covered), cols=covered.shape[1], first=first)
-            array = game.initial().array.copy()
-            array[BOARD:] = COVERED * covered.ravel()
-            yield pz.State(game, array), board[f"{first}_first_wins"]
+        rows = board["rows"]
+        game = pz.make("domineering", rows=len(rows), cols=len(rows[0]))
+        for seat, way in enumerate(("vertical", "horizontal")):
+            yield game.position("\n".join(rows), seat), board[f"{way}_first_wins"]
 
 
 def after_random_moves(game: pz.Game, moves: int) -> Iterator[Problem]:

@@ -33,6 +33,8 @@ class Dialect:
     """Their word for the swap, which turns the one black stone white."""
     swap_mirrors: bool = False
     """Whether that stone's row and column also trade places."""
+    sgf: str = "1"
+    """The game's number in an SGF file."""
 
 
 class Translator:

@@ -10,11 +10,10 @@ from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.models.backends import Probe, TorchNetwork
 from pencilzero.models.network import Predictor
-from pencilzero.models.runtime import OnnxNetwork, disagreement, quantise
+from pencilzero.models.runtime import FLOAT32_TOLERANCE, OnnxNetwork, disagreement, quantise
 from pencilzero.models.stored import EXPORT_VERSION
 from pencilzero.models.tracing import to_onnx
 
-_FLOAT32_TOLERANCE = 1e-3
 _USAGE = (
     "Input `observations`: float32 [batch, planes, *places], as the seat to move sees the game; "
     "a grid's first row is the bottom one. Output `logits`: [batch, actions], with illegal moves "
@@ -55,7 +54,7 @@ def _check(network: OnnxNetwork, predictor: Predictor, probe: Probe, int8: bool)
         agrees, gap = error.is_harmless, f"{error} on average"
     else:
         largest = np.abs(np.hstack([logits - expected[0], values - expected[1]])).max()
-        agrees, gap = largest <= _FLOAT32_TOLERANCE, f"outputs differ by at most {largest:.1g}"
+        agrees, gap = largest <= FLOAT32_TOLERANCE, f"outputs differ by at most {largest:.1g}"
     if not agrees:
         advice = "; leave int8 out" if int8 else ""
         raise UserError(f"the export does not match PyTorch ({gap}), so it was not written{advice}")

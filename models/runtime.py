@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from pencilzero.envs.core.errors import UserError
 
 INPUT, OUTPUTS = "observations", ("logits", "values")
+FLOAT32_TOLERANCE = 1e-3
+"""How far the outputs of an export may be from the network's own."""
 _PROVIDERS = ["CPUExecutionProvider"]
 _QUANTISED = "Conv", "Add", "Relu", "GlobalAveragePool", "Gemm", "MatMul"
 _PLACES_AT_ONCE = 6000

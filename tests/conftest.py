@@ -137,3 +137,18 @@ def documented(tmp_path, monkeypatch):
         return shlex.split(line.replace("train.py", "train"))
 
     return command
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium, or with PENCILZERO_TEST_BROWSER=firefox the Firefox that is installed."""
+    from playwright.sync_api import sync_playwright
+
+    name = os.environ.get("PENCILZERO_TEST_BROWSER", "chromium")
+    program = next(filter(None, map(shutil.which, (name, f"{name}-browser", f"{name}-esr"))), None)
+    if program is None:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up(f"the browser tests need `{name}` on PATH")
+    with sync_playwright() as playwright:
+        channel = "moz-firefox" if name == "firefox" else None
+        yield playwright[name].launch(executable_path=program, channel=channel)

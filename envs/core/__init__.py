@@ -1,5 +1,6 @@
 """The game interface: all that a game's file needs besides geometry and shapes."""
 
+from pencilzero.envs.core.board_plan import BoardPlan, Mark, Place, end_by_margin, end_if_won
 from pencilzero.envs.core.compiler import compiled, kernel
 from pencilzero.envs.core.encoding import Encoding, Reflection, one_per_place
 from pencilzero.envs.core.errors import UserError
@@ -20,13 +21,25 @@ from pencilzero.envs.core.layout import (
     win_by_margin,
 )
 from pencilzero.envs.core.options import file_option, option
-from pencilzero.envs.core.picture import Disc, Ink, Label, Patch, Picture, Point, Stroke, box
+from pencilzero.envs.core.picture import (
+    Disc,
+    Ending,
+    Ink,
+    Label,
+    Patch,
+    Picture,
+    Point,
+    Stroke,
+    box,
+    pointing_at,
+)
 from pencilzero.envs.core.rules import Hooks, LastMoveWins, Rules
 from pencilzero.envs.core.symmetry import Symmetry
 
 __all__ = [
-    "MOVER", "Disc", "Encoding", "Hooks", "Ink", "Ints", "Label", "LastMoveWins", "Mask", "Patch",
-    "Picture", "Planes", "Point", "Reflection", "Rules", "Stroke", "Stuck", "Symmetry", "Table",
-    "UserError", "blank", "box", "compiled", "end_turn", "fail", "fields", "file_option", "kernel",
-    "one_per_place", "option", "squash", "tie", "win", "win_by_margin",
+    "MOVER", "BoardPlan", "Disc", "Encoding", "Ending", "Hooks", "Ink", "Ints", "Label",
+    "LastMoveWins", "Mark", "Mask", "Patch", "Picture", "Place", "Planes", "Point", "Reflection",
+    "Rules", "Stroke", "Stuck", "Symmetry", "Table", "UserError", "blank", "box", "compiled",
+    "end_by_margin", "end_if_won", "end_turn", "fail", "fields", "file_option", "kernel",
+    "one_per_place", "option", "pointing_at", "squash", "tie", "win", "win_by_margin",
 ]  # fmt: skip

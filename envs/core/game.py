@@ -13,6 +13,7 @@ from typing import Any, TypeGuard
 import numpy as np
 from numpy.typing import NDArray
 
+from pencilzero.envs.core import diagrams
 from pencilzero.envs.core.engine import Engine, EntryPoints, link
 from pencilzero.envs.core.entries import NO_ACTION
 from pencilzero.envs.core.errors import UserError, wrong_type
@@ -42,6 +43,8 @@ class Game:
         self._start = np.array(rules.setup(), np.int16)
         self.state_size = len(self._start)
         self._numbers = {_fold(name): action for action, name in enumerate(self.actions)}
+        variants = rules.move_variants.items()
+        self._numbers |= {word: self._numbers[of] for word, of in variants if of in self._numbers}
         if rules.tie_counter is not None:
             self._check_counter(rules.tie_counter)
 
@@ -73,6 +76,21 @@ class Game:
         if not 0 <= difficulty <= 1:
             raise UserError(f"difficulty must be from 0 to 1, not {difficulty}")
         return State(self, self.rules.generate(generator_of(seed), difficulty))
+
+    def position(self, diagram: str, to_move: int | str | None = None) -> State:
+        """The position that a diagram shows. It need not be one that play can reach.
+
+        `to_move` is a seat, by number or name. Without it, the diagram or its stones decide.
+        """
+        if not isinstance(diagram, str):
+            raise wrong_type("diagram", "text, with a line for each row", diagram)
+        sketch = diagrams.read_diagram(self.rules, diagram)
+        return State(self, diagrams.settled(self.rules, sketch, to_move))
+
+    def spelling(self, move: str) -> str:
+        """A move as the game writes it."""
+        action = self.action(move)
+        return _fold(move) if _fold(move) in self.rules.move_variants else self.actions[action]
 
     def action(self, move: str) -> int:
         """A move's place in `actions`. Letter case does not matter."""
@@ -219,6 +237,10 @@ class State:
     def picture(self) -> Picture:
         return self._game.rules.draw(self._array.copy())
 
+    def diagram(self) -> str:
+        """The position as text, which `Game.position` reads. It leaves out who is to move."""
+        return diagrams.write_diagram(self._game.rules, self._array)
+
     def play(self, move: str) -> State:
         """The state after a move. An illegal one raises ValueError, with the reason."""
         action = self._game.action(move)
@@ -233,6 +255,10 @@ class State:
                 f"longest() declares; {ENDLESS_REMEDY}"
             )
         after = State(self._game, self._array, action)
+        if _fold(move) in self._game.rules.move_variants:
+            array = after.array.copy()
+            self._game.rules.play_variant(array, _fold(move))
+            after = State(self._game, array)
         after._played = self._played + 1
         return after
 

@@ -27,6 +27,9 @@ class AnyInstance(Rules):
     def generate(self, rng: np.random.Generator, difficulty: float) -> Ints:
         """A random start. Difficulty is for puzzles, and changes nothing here."""
 
+    def board_plan(self) -> None:
+        """Its board changes from game to game."""
+
     @abstractmethod
     def reach(self) -> str:
         """The instances that it holds, in words."""

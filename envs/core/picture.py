@@ -1,8 +1,8 @@
 """A position's picture, as plain shapes that shared renderers draw, and what clicks on it mean."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Point = tuple[float, float]
 Ink = Literal["pencil", "faint", "paper", "black", "white", "red", "blue", "green", "yellow"]
@@ -63,6 +63,7 @@ class Picture:
             its name. A legal move with neither gets a button. No legal move's clicks may begin with
             all of another's.
         caption: What the board does not show, such as the score.
+        more_clicks: Other ways to click a move, as pairs of the move and its targets.
 
     Every shape takes these keywords. One with neither ink nor fill can still be clicked.
         ink: The colour of the outline, the line or the letters: "pencil", "faint", "paper",
@@ -75,6 +76,7 @@ class Picture:
     shapes: list[Shape] = field(default_factory=list)
     clicks: dict[str, tuple[str, ...]] = field(default_factory=dict)
     caption: str = ""
+    more_clicks: list[tuple[str, tuple[str, ...]]] = field(default_factory=list)
 
     def add(self, *shapes: Shape) -> None:
         self.shapes.extend(shapes)
@@ -83,6 +85,18 @@ class Picture:
         """The clicks of each of these moves; none for a move that needs a button."""
         targets = {shape.target for shape in self.shapes}
         return {move: self.clicks.get(move, (move,) if move in targets else ()) for move in moves}
+
+
+class Ending(NamedTuple):
+    """Why a game is over: the `reason` in a sentence, and `shapes` that point it out."""
+
+    reason: str
+    shapes: Sequence[Shape] = ()
+
+
+def pointing_at(points: Iterable[Point]) -> list[Disc]:
+    """A mark on each of these stones, for an `Ending`."""
+    return [Disc(point, 0.15, ink="red", fill="red", weight=1.5) for point in points]
 
 
 def box(centre: Point, width: float = 1.0, height: float = 1.0) -> list[Point]:

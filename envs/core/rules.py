@@ -8,11 +8,12 @@ from typing import Any, ClassVar, NamedTuple, dataclass_transform
 
 import numpy as np
 
+from pencilzero.envs.core.board_plan import BoardPlan
 from pencilzero.envs.core.encoding import Encoding
 from pencilzero.envs.core.layout import Ints, Mask, Planes, Stuck
 from pencilzero.envs.core.move_lists import split_line
 from pencilzero.envs.core.options import declared_options, option
-from pencilzero.envs.core.picture import Picture
+from pencilzero.envs.core.picture import Ending, Ink, Picture
 from pencilzero.envs.core.symmetry import Symmetry
 from pencilzero.envs.core.textfiles import Line
 
@@ -61,6 +62,9 @@ class Rules(ABC):
         house_rules: Where these rules differ from the usual ones.
         inventor: Who made the game up.
         seat_names: A name for each seat.
+        seat_inks: The colour of each seat whose name is not one, by that name.
+        click_hint: What a click does. Override `click_help` where that depends on the position.
+        move_variants: Other words for an action, which `play_variant` may give a twist.
         illegal: Why a well-formed move may be illegal. Override `why_illegal` to be more exact.
     """
 
@@ -76,6 +80,9 @@ class Rules(ABC):
     house_rules: ClassVar[str] = ""
     inventor: ClassVar[str] = ""
     seat_names: ClassVar[Sequence[str]] = ("Black", "White")
+    seat_inks: ClassVar[Mapping[str, Ink]] = {}
+    click_hint: ClassVar[str] = "Choose one of the marked places."
+    move_variants: ClassVar[Mapping[str, str]] = {}
     illegal: ClassVar[str] = "the rules do not allow it here"
 
     def __init_subclass__(cls, name: str | None = None) -> None:
@@ -123,6 +130,34 @@ class Rules(ABC):
 
     def why_illegal(self, state: Ints, action: int) -> str:
         return self.illegal
+
+    def name_of_seat(self, state: Ints, seat: int) -> str:
+        """Override this if seats can trade colours."""
+        if len(self.seat_names) == self.seats:
+            return self.seat_names[seat]
+        return "Solver" if self.seats == 1 else f"Seat {seat}"
+
+    def click_help(self, state: Ints) -> str:
+        """A line that says what a click does now, in a game that is not over."""
+        return self.click_hint
+
+    def explain_end(self, state: Ints, winner: int | None) -> Ending | None:
+        """Why the game is over. None leaves it to a general sentence."""
+        return None
+
+    def board_plan(self) -> BoardPlan | None:
+        """Where the state has its marks. With this, a position can be set up from a diagram."""
+        return None
+
+    def settle_position(self, state: Ints) -> None:  # noqa: B027 (marks may say it all)
+        """Finish a position that has its marks and its mover, in place.
+
+        Fill in the fields that follow from them, and end the game if it is won. Raise `UserError`,
+        with the cause, if the position is impossible.
+        """
+
+    def play_variant(self, state: Ints, variant: str) -> None:  # noqa: B027
+        """Change the state that follows an action, where it was played by one of its variants."""
 
     def split_moves(self, text: str) -> list[str]:
         """The moves in a line of text, which may be numbered, quoted or in brackets."""

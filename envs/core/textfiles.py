@@ -35,6 +35,10 @@ def read_text(path: str | Path) -> str:
     data = _head(path, MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise UserError(f"{path} is larger than the limit of {MAX_BYTES // 2**20} MB")
+    return decode(data, path)
+
+
+def decode(data: bytes, path: str | Path) -> str:
     text = data.decode(_encoding(data, path), "replace")
     if "\0" in text or "\ufffd" in text:
         raise _not_text(path)

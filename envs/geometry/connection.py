@@ -8,10 +8,14 @@ import numpy as np
 
 from pencilzero.envs.core import (
     MOVER,
+    BoardPlan,
     Encoding,
+    Ending,
     Hooks,
     Ints,
+    Mark,
     Mask,
+    Place,
     Planes,
     Reflection,
     Rules,
@@ -19,25 +23,39 @@ from pencilzero.envs.core import (
     Table,
     blank,
     compiled,
+    end_if_won,
     end_turn,
     one_per_place,
     option,
+    pointing_at,
     squash,
     win,
 )
+from pencilzero.envs.core.picture import Shape
 from pencilzero.envs.geometry.grid import Grid
 from pencilzero.envs.geometry.sides import (
     FAR,
     Region,
     distances,
+    groups_touching,
     reaches,
     shortest_connection,
     sides_touched,
     stones_needed,
 )
-from pencilzero.envs.geometry.stones import BLACK, EMPTY, WHITE, encode_stones, fill, opposite
+from pencilzero.envs.geometry.stones import (
+    BLACK,
+    EMPTY,
+    WHITE,
+    by_turns,
+    encode_stones,
+    fill,
+    grid_plan,
+    opposite,
+)
 from pencilzero.envs.geometry.swap import (
     AFTER_SWAP,
+    COUNTDOWN,
     SWAPPED,
     count_move,
     may_swap,
@@ -152,6 +170,8 @@ class ConnectionGame(Rules):
 
     hooks = Hooks(legal, apply, encode, heuristic)
     swap_after: ClassVar[int] = 1
+    move_variants = {"swap-sides": "swap", "swap-pieces": "swap"}
+    click_hint = "Choose an empty cell for your stone."
     illegal = "that cell is taken"
 
     @property
@@ -200,22 +220,51 @@ class ConnectionGame(Rules):
     def symmetries(self) -> list[Symmetry]:
         return [Symmetry(self._moved(image), {BOARD: image}) for image in self.images()]
 
-    def split_moves(self, text: str) -> list[str]:
-        """Other programs have two words for the swap, of which `swap-sides` is ours.
+    def play_variant(self, state: Ints, variant: str) -> None:
+        """After `swap-pieces` the seats keep their colours, and the stones change theirs.
 
-        After `swap-pieces` the seats keep their colours, and the stones change theirs and are
-        mirrored. That is our game seen in the mirror, so the moves that follow are mirrored back.
+        Where the colours play in different directions, the stones are mirrored too.
         """
-        moves: list[str] = []
-        mirror: dict[str, str] = {}
-        for move in super().split_moves(text):
-            is_swap = self.swap and move.lower() in ("swap-sides", "swap-pieces")
-            moves.append("swap" if is_swap else mirror.get(move.lower(), move))
-            if is_swap and move.lower() == "swap-pieces":
-                _, cells, goals = self.tables()
-                images = cells if np.array_equal(*goals) else self.grid.transpose()[cells]
-                mirror = dict(zip(map(self.cell_name, cells), map(self.cell_name, images)))
-        return moves
+        if variant == "swap-pieces":
+            _, cells, goals = self.tables()
+            images = cells if np.array_equal(*goals) else self.grid.transpose()[cells]
+            board = state[BOARD:]
+            board[images] = np.array([EMPTY, WHITE, BLACK])[board[cells]]
+            state[SWAPPED] = False
+
+    def name_of_seat(self, state: Ints, seat: int) -> str:
+        return self.seat_names[seat ^ state[SWAPPED]]
+
+    def click_help(self, state: Ints) -> str:
+        offer = f" Or choose swap, to take over {self.seat_names[0]}'s side."
+        return self.click_hint + offer * int(state[COUNTDOWN] == 1)
+
+    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+        ((stone, chain),) = self._chains(state).items()
+        sides = "all three sides" if self.tables().goals.shape[1] == 3 else "both of its sides"
+        reason = f"{self.seat_names[stone - BLACK]} has joined {sides}."
+        return Ending(reason, self.showing(chain))
+
+    def showing(self, chain: list[int]) -> Sequence[Shape]:
+        return pointing_at(map(self.grid.centre, chain))
+
+    def board_plan(self) -> BoardPlan:
+        return grid_plan(self.grid, BOARD, notes=self.notes(), mover=self.usual_mover)
+
+    def notes(self) -> list[Place]:
+        return [Place("swapped", SWAPPED, [Mark(0, "no"), Mark(1, "yes")])] * self.swap
+
+    def usual_mover(self, state: Ints) -> int:
+        return by_turns(state[BOARD:][self.tables().cells]) ^ int(state[SWAPPED])
+
+    def settle_position(self, state: Ints) -> None:
+        """The swap is still to come only if the board looks like the first moves of a game."""
+        stones = state[BOARD:][self.tables().cells]
+        count = np.count_nonzero(stones)
+        is_opening = count % 2 == state[MOVER] == by_turns(stones) and not state[SWAPPED]
+        state[COUNTDOWN] = max(state[COUNTDOWN] - count, 0) * is_opening
+        winners = [(stone - BLACK) ^ state[SWAPPED] for stone in self._chains(state)]
+        end_if_won(state, winners, "a winning chain")
 
     def why_illegal(self, state: Ints, action: int) -> str:
         if action < len(self.tables().cells):
@@ -225,6 +274,16 @@ class ConnectionGame(Rules):
     def caption(self, state: Ints) -> str:
         swapped = f"Colours were swapped: whoever began now plays {self.seat_names[1]}."
         return swapped if state[SWAPPED] else ""
+
+    def _chains(self, state: Ints) -> dict[int, list[int]]:
+        """The winning group, by its colour."""
+        region, _, goals = self.tables()
+        return {
+            stone: group
+            for stone, goal in zip((BLACK, WHITE), goals.tolist())
+            for group, sides in groups_touching(state[BOARD:], region, stone)
+            if sides.issuperset(goal)
+        }
 
     def _moved(self, image: Table) -> Table:
         """Each action's image, given each cell's."""

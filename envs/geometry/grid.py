@@ -34,13 +34,17 @@ class Grid:
         inside = 0 <= col < self.cols and 0 <= row < self.rows
         return row * self.cols + col if inside else OFF_BOARD
 
+    def members(self) -> list[int]:
+        """The cells that are on the board."""
+        return list(range(self.cells))
+
     def coordinates(self, cell: int) -> tuple[int, int]:
         """(column, row), from 0."""
         return cell % self.cols, cell // self.cols
 
     def name(self, cell: int) -> str:
         col, row = self.coordinates(cell)
-        return f"{ascii_lowercase[col]}{row + 1}"
+        return f"{'a' * (col // 26)}{ascii_lowercase[col % 26]}{row + 1}"
 
     def names(self) -> list[str]:
         return [self.name(cell) for cell in range(self.cells)]
@@ -90,7 +94,7 @@ class Grid:
 
     def sheet(self, cells: Iterable[int] | None = None) -> Picture:
         """The empty board with its labels. Each cell is a target under its own name."""
-        shown = range(self.cells) if cells is None else cells
+        shown = self.members() if cells is None else cells
         return Picture(
             [*(Patch(self.outline(c), target=self.name(c)) for c in shown), *self.labels()]
         )

@@ -1,5 +1,7 @@
 """Groups: stones of one colour that are joined through their neighbours."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from pencilzero.envs.core import Ints, Table, compiled
@@ -7,6 +9,18 @@ from pencilzero.envs.geometry.grid import OFF_BOARD
 from pencilzero.envs.geometry.stones import EMPTY
 
 NO_GROUP = -1
+
+
+def groups_of(board: Ints, neighbours: Table, stone: int) -> Iterator[list[int]]:
+    """The cells of each group of one colour, for words and pictures. Nothing is compiled."""
+    left = set(np.flatnonzero(board == stone).tolist())
+    while left:
+        group = [left.pop()]
+        for cell in group:
+            joined = left.intersection(neighbours[cell].tolist())
+            group += joined
+            left -= joined
+        yield group
 
 
 @compiled

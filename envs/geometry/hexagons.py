@@ -2,14 +2,14 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import Self
 
 import numpy as np
 
-from pencilzero.envs.core import Ink, Ints, Label, Picture, Point, Stroke, Table
+from pencilzero.envs.core import Ink, Ints, Label, Point, Stroke, Table
 from pencilzero.envs.geometry.grid import OFF_BOARD, Grid, Step
 
 HEX_STEPS: tuple[Step, ...] = (1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)
@@ -30,7 +30,6 @@ class HexGrid(Grid):
         return super().cell(col, row) if self.includes(col, row) else OFF_BOARD
 
     def members(self) -> list[int]:
-        """The cells that are on the board."""
         return [cell for cell in range(self.cells) if self.includes(*self.coordinates(cell))]
 
     def rim(self, facing: int) -> list[int]:
@@ -69,9 +68,6 @@ class HexGrid(Grid):
         letters = [(self.point(c, r - gap), ascii_lowercase[c]) for c, r in lowest.items()]
         numbers = [(self.point(c + gap, r), str(r + 1)) for r, c in last.items()]
         return [Label(at, text, 0.32, ink="faint") for at, text in letters + numbers]
-
-    def sheet(self, cells: Iterable[int] | None = None) -> Picture:
-        return super().sheet(self.members() if cells is None else cells)
 
     def borders(self, inks: Mapping[int, Ink]) -> list[Stroke]:
         """A band of colour along each of these sides, by the way that it faces."""

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from pencilzero.envs.core import Ints, Table, compiled
-from pencilzero.envs.geometry.grid import OFF_BOARD, Grid
-from pencilzero.envs.geometry.stones import opposite
+from pencilzero.envs.core import Ints, Stroke, Table, compiled
+from pencilzero.envs.geometry.grid import KING, OFF_BOARD, Grid
+from pencilzero.envs.geometry.groups import groups_of
+from pencilzero.envs.geometry.stones import EMPTY, opposite
 
 AXES = 4
 """In a table of KING steps, directions `axis` and `axis + AXES` are opposite."""
@@ -18,6 +19,24 @@ def windows(grid: Grid, length: int) -> Table:
         for dc, dr in ((1, 0), (0, 1), (1, 1), (1, -1))
     )
     return np.array([run for run in runs if OFF_BOARD not in run], int).reshape(-1, length)
+
+
+def runs_of(grid: Grid, board: Ints, fewest: int, most: int | None = None) -> list[list[int]]:
+    """The cells of each whole line of like marks, of such a length. Nothing is compiled."""
+    steps = grid.neighbours(KING)
+    runs = (
+        run
+        for mark in set(board.tolist()) - {EMPTY}
+        for axis in range(AXES)
+        for run in groups_of(board, steps[:, axis::AXES], mark)
+    )
+    return [sorted(run) for run in runs if fewest <= len(run) <= (most or len(run))]
+
+
+def struck_through(grid: Grid, runs: list[list[int]]) -> list[Stroke]:
+    return [
+        Stroke([grid.centre(run[0]), grid.centre(run[-1])], ink="red", weight=3) for run in runs
+    ]
 
 
 @compiled

@@ -1,13 +1,13 @@
 """The sides of a board: which of them a group touches, and how far each cell is from them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from pencilzero.envs.core import Ints, Table, compiled
 from pencilzero.envs.geometry.grid import OFF_BOARD
-from pencilzero.envs.geometry.groups import flood
+from pencilzero.envs.geometry.groups import flood, groups_of
 from pencilzero.envs.geometry.stones import EMPTY
 
 FAR = 1000
@@ -130,3 +130,11 @@ def _spread(
                 elif missing[cell] <= 0:
                     queue[queued] = cell
                     queued += 1
+
+
+def groups_touching(
+    board: Ints, region: Region, stone: int
+) -> Iterator[tuple[list[int], set[int]]]:
+    """Each group of one colour, with the sides that it touches. Nothing is compiled."""
+    for group in groups_of(board, region.neighbours, stone):
+        yield group, {side for side, cells in enumerate(region.sides) if set(group) & set(cells)}

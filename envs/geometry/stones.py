@@ -1,11 +1,35 @@
 """Boards whose cells are empty or hold a stone of one of two colours."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from pencilzero.envs.core import Disc, Ink, Ints, Mask, Planes, compiled
+from pencilzero.envs.core import (
+    BoardPlan,
+    Disc,
+    Ink,
+    Ints,
+    Mark,
+    Mask,
+    Patch,
+    Place,
+    Planes,
+    compiled,
+)
 from pencilzero.envs.geometry.grid import Grid
 
 EMPTY, BLACK, WHITE = range(3)
+
+
+def colours(first: Ink, second: Ink) -> tuple[Mark, Mark, Mark]:
+    """The marks of a place that is empty, or has one seat's colour."""
+    return (
+        Mark(EMPTY, "empty", "."),
+        Mark(BLACK, first, "X", first),
+        Mark(WHITE, second, "O", second),
+    )
+
+
+STONES = colours("black", "white")
 
 
 @compiled
@@ -44,3 +68,17 @@ def draw_stones(grid: Grid, board: Ints, inks: Sequence[Ink] = ("black", "white"
         for cell, stone in enumerate(board[: grid.cells].tolist())
         if stone in (BLACK, WHITE)
     ]
+
+
+def by_turns(board: Ints) -> int:
+    """Whose turn it is, if the two colours have been placed in turn."""
+    return int((board == BLACK).sum() == (board == WHITE).sum() + 1)
+
+
+def grid_plan(grid: Grid, first: int, marks: Sequence[Mark] = STONES, **more: Any) -> BoardPlan:
+    """For a grid whose cells are in the state from `first` on. `more` goes to `BoardPlan`."""
+    cells = grid.members()
+    places = [Place(grid.name(c), first + c, marks, Patch(grid.outline(c))) for c in cells]
+    rows = [[grid.name(c) for c in cells if c // grid.cols == row] for row in range(grid.rows)]
+    more.setdefault("mover", lambda state: by_turns(state[first : first + grid.cells]))
+    return BoardPlan(places, rows[::-1], **more)

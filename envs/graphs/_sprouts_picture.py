@@ -12,7 +12,7 @@ SPOT_RADIUS, DEAD_RADIUS, SIDE_RADIUS = 0.27, 0.09, 0.19
 def picture_of(sheet: Reading) -> Picture:
     layout, inks = lay_out(sheet), _inks(sheet)
     choices = [corner for corner in sheet.open_corners() if not sheet.objection(corner)]
-    picture = Picture(caption=_caption(sheet) if choices else "")
+    picture = Picture()
     for end, far_end in enumerate(sheet.across):
         if end < far_end:
             is_new = sheet.placing != NONE and end < SLOTS
@@ -40,14 +40,14 @@ def _add_living(
                 Disc(
                     mark,
                     SIDE_RADIUS,
-                    ink=None,
-                    fill="blue" if is_start else "yellow",
+                    ink="faint",
+                    fill="blue" if is_start else "white",
                     target=target,
                 ),
                 Label(mark, SIDES[corner % SLOTS], 0.26),
             )
     target = corner_name(choices[0]) if len(choices) == 1 else None
-    fill: Ink = "blue" if is_start else "yellow" if target else "white"
+    fill: Ink = "blue" if is_start else "white"
     picture.add(
         Disc(_xy(centre), SPOT_RADIUS, ink=ink, fill=fill, weight=1.3, target=target),
         Label(_xy(centre), str(spot + 1), 0.32),
@@ -67,12 +67,12 @@ def _inks(sheet: Reading) -> list[Ink]:
     return inks
 
 
-def _caption(sheet: Reading) -> str:
+def next_choice(sheet: Reading) -> str:
     if sheet.placing != NONE:
         return "Choose a side of the blue curve for the red part: a leaves it, b moves it across."
     if sheet.start != NONE:
         return "Choose where the curve ends."
-    return "Choose where the curve starts: a spot, or one side of it."
+    return "Choose where the curve starts: a ringed spot, or one side of it."
 
 
 def _xy(point: complex) -> Point:

@@ -7,15 +7,19 @@ import numpy as np
 
 from pencilzero.envs.core import (
     MOVER,
+    BoardPlan,
     Encoding,
     Hooks,
     Ink,
     Ints,
     LastMoveWins,
     Mask,
+    Patch,
     Picture,
+    Place,
     Planes,
     Table,
+    UserError,
     blank,
     compiled,
     end_turn,
@@ -24,7 +28,7 @@ from pencilzero.envs.core import (
     one_per_place,
     squash,
 )
-from pencilzero.envs.geometry.stones import EMPTY, opposite, stone_of
+from pencilzero.envs.geometry.stones import EMPTY, by_turns, colours, opposite, stone_of
 from pencilzero.envs.graphs._atlas import draw_map
 from pencilzero.envs.graphs._map_file import MOST_REGIONS, Map, read_map
 from pencilzero.envs.graphs._map_import import import_map
@@ -141,6 +145,7 @@ class Col(LastMoveWins, name="col"):
     notation = "A move is a region's name, with hyphens for spaces: `vila-real`."
     inventor = "Colin Vout"
     seat_names = "Blue", "Red"
+    click_hint = "Choose a marked region to give it your colour."
 
     @cached_property
     def layout(self) -> Map:
@@ -177,6 +182,20 @@ class Col(LastMoveWins, name="col"):
         own = stone_of(state[MOVER])
         clash = next(other for other in self.neighbours(action) if state[REGIONS + other] == own)
         return f"it borders {self.actions()[clash]}, which has your colour"
+
+    def board_plan(self) -> BoardPlan | None:
+        shapes = {s.target: s for s in self.draw(self.setup()).shapes if isinstance(s, Patch)}
+        marks = colours("blue", "red")
+        places = [
+            Place(name, REGIONS + n, marks, shapes[name]) for n, name in enumerate(self.actions())
+        ]
+        return BoardPlan(places, mover=lambda state: by_turns(state[REGIONS:]))
+
+    def settle_position(self, state: Ints) -> None:
+        names = self.actions()
+        for a, b in self.layout.borders:
+            if EMPTY != (colour := state[REGIONS + a]) == state[REGIONS + b]:
+                raise UserError(f"{names[a]} borders {names[b]}, and both are {FILLS[colour]}")
 
     def draw(self, state: Ints) -> Picture:
         fills = [FILLS[colour] for colour in state[REGIONS:]]

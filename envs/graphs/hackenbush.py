@@ -6,13 +6,18 @@ from typing import Any, NamedTuple
 
 from pencilzero.envs.core import (
     MOVER,
+    BoardPlan,
     Encoding,
     Hooks,
     Ints,
     LastMoveWins,
+    Mark,
     Mask,
     Picture,
+    Place,
     Planes,
+    Point,
+    Stroke,
     UserError,
     blank,
     compiled,
@@ -156,6 +161,7 @@ class Hackenbush(LastMoveWins, name="hackenbush"):
     )
     inventor = "John Conway"
     seat_names = "Blue", "Red"
+    click_hint = "Choose a marked edge to erase it, with all that hangs on it."
 
     @cached_property
     def all_edges(self) -> tuple[Edge, ...]:
@@ -193,9 +199,21 @@ class Hackenbush(LastMoveWins, name="hackenbush"):
         return f"that edge is {self.all_edges[action].colour}, so it is not yours to erase"
 
     def draw(self, state: Ints) -> Picture:
-        is_built_in = self.edges is None and self.picture in PICTURES
-        lines = curves_of(self.picture) if is_built_in else lay_out(self.all_edges)
-        return draw_edges(self.all_edges, lines, list(self.remaining_edges(state)))
+        return draw_edges(self.all_edges, self._curves(), list(self.remaining_edges(state)))
+
+    def board_plan(self) -> BoardPlan | None:
+        places = []
+        for n, (edge, curve) in enumerate(zip(self.all_edges, self._curves())):
+            marks = Mark(1, "standing", ink=edge.colour), Mark(0, "erased")
+            places.append(Place(str(n + 1), STANDING + n, marks, Stroke(curve)))
+        return BoardPlan(places)
+
+    def settle_position(self, state: Ints) -> None:
+        edges, reached = self.remaining_edges(state), {GROUND}
+        while held := [n for n, edge in edges.items() if reached & {edge.start, edge.end}]:
+            reached |= {node for n in held for node in edges.pop(n)[:2]}
+        for n in edges:
+            raise UserError(f"edge {n + 1} has lost its connection to the ground")
 
     def text(self, state: Ints) -> str:
         def name(node: int) -> str:
@@ -206,3 +224,7 @@ class Hackenbush(LastMoveWins, name="hackenbush"):
             for n, edge in self.remaining_edges(state).items()
         ]
         return "\n".join(rows) or "No edge is left."
+
+    def _curves(self) -> list[list[Point]]:
+        is_built_in = self.edges is None and self.picture in PICTURES
+        return curves_of(self.picture) if is_built_in else lay_out(self.all_edges)

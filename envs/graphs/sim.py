@@ -7,15 +7,20 @@ import numpy as np
 
 from pencilzero.envs.core import (
     MOVER,
+    BoardPlan,
     Disc,
     Encoding,
+    Ending,
     Hooks,
     Ink,
     Ints,
     Label,
     Mask,
+    Patch,
     Picture,
+    Place,
     Planes,
+    Point,
     Rules,
     Stroke,
     Stuck,
@@ -23,6 +28,7 @@ from pencilzero.envs.core import (
     Table,
     blank,
     compiled,
+    end_if_won,
     end_turn,
     fields,
     one_per_place,
@@ -30,7 +36,16 @@ from pencilzero.envs.core import (
     squash,
     win,
 )
-from pencilzero.envs.geometry.stones import EMPTY, encode_stones, mark_empty, opposite, stone_of
+from pencilzero.envs.geometry.stones import (
+    BLACK,
+    EMPTY,
+    by_turns,
+    colours,
+    encode_stones,
+    mark_empty,
+    opposite,
+    stone_of,
+)
 from pencilzero.envs.graphs._curves import circle
 
 (LINES,) = fields(1)
@@ -120,6 +135,7 @@ class Sim(Rules, name="sim"):
     notation = "`1-4` joins two vertices. The smaller comes first."
     inventor = "Gustavus Simmons"
     seat_names = "Blue", "Red"
+    click_hint = "Choose a faint line to give it your colour."
     illegal = "those vertices are already joined"
 
     def pairs(self) -> list[tuple[int, int]]:
@@ -166,13 +182,11 @@ class Sim(Rules, name="sim"):
         return [Symmetry(image, {LINES: image}) for image in images]
 
     def draw(self, state: Ints) -> Picture:
-        corners = circle((0, 0), 2 + self.vertices / 4, self.vertices)
-        picture = Picture()
+        corners, picture = self._corners(), Picture()
         # Empty lines go first, so that they pass under the coloured ones.
         for colour, move, (a, b) in sorted(zip(state[LINES:], self.actions(), self.pairs())):
-            weight, target = (0.6, move) if colour == EMPTY else (2.6, None)
-            ends = [corners[a], corners[b]]
-            picture.add(Stroke(ends, ink=INKS[colour], weight=weight, target=target))
+            ends, weight = [corners[a], corners[b]], 0.6 if colour == EMPTY else 2.6
+            picture.add(Stroke(ends, ink=INKS[colour], weight=weight, target=move))
         for number, corner in enumerate(corners, 1):
             picture.add(Disc(corner, 0.3, fill="white"), Label(corner, str(number), 0.34))
         return picture
@@ -184,3 +198,36 @@ class Sim(Rules, name="sim"):
         rows = [["", *(str(b + 1) for b in numbers)]]
         rows += [[str(a + 1), *(marks[line[a, b]] * (a != b) for b in numbers)] for a in numbers]
         return "\n".join("".join(f"{cell:>3}" for cell in row).rstrip() for row in rows)
+
+    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+        if winner is None:
+            return Ending("Every line is drawn, and no triangle has one colour.")
+        vertices = self._triangles(state)[1 - winner]
+        named = "-".join(str(vertex + 1) for vertex in vertices)
+        outline = Patch([self._corners()[n] for n in vertices], ink=INKS[2 - winner], weight=6)
+        return Ending(
+            f"{self.seat_names[1 - winner]} has completed the triangle {named}.", [outline]
+        )
+
+    def board_plan(self) -> BoardPlan:
+        corners, marks = self._corners(), colours("blue", "red")
+        places = [
+            Place(name, LINES + line, marks, Stroke([corners[a], corners[b]]))
+            for line, (name, (a, b)) in enumerate(zip(self.actions(), self.pairs()))
+        ]
+        return BoardPlan(places, mover=lambda state: by_turns(state[LINES:]))
+
+    def settle_position(self, state: Ints) -> None:
+        end_if_won(state, [1 - seat for seat in self._triangles(state)], "a triangle")
+
+    def _corners(self) -> list[Point]:
+        return circle((0, 0), 2 + self.vertices / 4, self.vertices)
+
+    def _triangles(self, state: Ints) -> dict[int, tuple[int, int, int]]:
+        """The vertices of a triangle of one colour, by its seat."""
+        colour = state[LINES:][self.line_between()]
+        return {
+            int(colour[a, b]) - BLACK: (a, b, c)
+            for a, b, c in itertools.combinations(range(self.vertices), 3)
+            if EMPTY != colour[a, b] == colour[a, c] == colour[b, c]
+        }

@@ -15,7 +15,7 @@ from pencilzero.envs.core import (
     option,
 )
 from pencilzero.envs.graphs._sprouts_numbering import renumber
-from pencilzero.envs.graphs._sprouts_picture import picture_of
+from pencilzero.envs.graphs._sprouts_picture import next_choice, picture_of
 from pencilzero.envs.graphs._sprouts_planes import describe, encode
 from pencilzero.envs.graphs._sprouts_reading import Reading
 from pencilzero.envs.graphs._sprouts_sheet import (
@@ -134,6 +134,9 @@ class Sprouts(LastMoveWins, name="sprouts"):
 
     def why_illegal(self, state: Ints, action: int) -> str:
         return Reading(state).objection(self.corners()[action]) or self.illegal
+
+    def click_help(self, state: Ints) -> str:
+        return next_choice(Reading(state))
 
     def text(self, state: Ints) -> str:
         return Reading(state).text()

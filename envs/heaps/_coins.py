@@ -6,15 +6,18 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from pencilzero.envs.core import (
+    BoardPlan,
     Disc,
     Encoding,
     Hooks,
     Ints,
     Label,
     LastMoveWins,
+    Mark,
     Mask,
     Patch,
     Picture,
+    Place,
     Planes,
     Table,
     UserError,
@@ -81,6 +84,7 @@ class CoinGame(LastMoveWins):
     notation = "`10-7` moves the coin on square 10 to square 7."
     house_rules = "The starting squares are our own choice."
     seat_names = "First", "Second"
+    click_hint = "Choose a coin, then a square to its left."
 
     def __post_init__(self) -> None:
         if len(set(self.coins)) < len(self.coins):
@@ -126,12 +130,17 @@ class CoinGame(LastMoveWins):
             return f"square {target} already holds a coin"
         return "a coin may not pass another"
 
+    def board_plan(self) -> BoardPlan | None:
+        marks, squares = (Mark(0, "empty"), Mark(1, "coin", ink="yellow")), range(max(self.coins))
+        places = [Place(str(n + 1), STRIP + n, marks, Patch(box((n + 1, 0)))) for n in squares]
+        return BoardPlan(places, instead="set env.coins")
+
     def draw(self, state: Ints) -> Picture:
-        picture = Picture(caption="Choose a coin, then a square to its left.")
+        picture = Picture()
         for square in range(1, max(self.coins) + 1):
             picture.add(Patch(box((square, 0)), target=str(square)))
             picture.add(Label((square, 0.85), str(square), 0.32, ink="faint"))
         for square in self.coin_squares(state):
             picture.add(Disc((square, 0), fill="yellow"))
-            picture.clicks |= {f"{square}-{to}": (str(square), str(to)) for to in range(1, square)}
+        picture.clicks = {move: tuple(move.split("-")) for move in self.actions()}
         return picture

@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from pencilzero.envs.core import (
+    BoardPlan,
     Encoding,
     Hooks,
     Ints,
     LastMoveWins,
     Mask,
     Picture,
+    Place,
     Planes,
     Table,
     blank,
@@ -73,6 +75,10 @@ class LoopGame(LastMoveWins):
     )
     house_rules = "The sheet has 12 dots unless you choose otherwise."
     seat_names = "First", "Second"
+    click_hint = (
+        "Choose the first and the last dot on your loop, or one dot twice. "
+        "It parts the dots on its left from those on its right, which must be at least as many."
+    )
     illegal = "no region has exactly that many dots"
 
     @abstractmethod
@@ -109,6 +115,10 @@ class LoopGame(LastMoveWins):
 
     def encoding(self) -> Encoding:
         return Encoding(PLANES, (self.dots,))
+
+    def board_plan(self) -> BoardPlan | None:
+        places = [Place(f"regions of {n + 1}", COUNTS + n) for n in range(self.dots)]
+        return BoardPlan(places, instead="give the moves that lead to it")
 
     def draw(self, state: Ints) -> Picture:
         sizes = self.region_sizes(state)

@@ -10,10 +10,6 @@ from collections.abc import Sequence
 from pencilzero.envs.core import Disc, Label, Patch, Picture, box
 
 _SHEET_HEIGHT = 4.4
-_CAPTION = (
-    "Choose the first and the last dot on your loop, or one dot twice. "
-    "It parts the dots on its left from those on its right, which must be at least as many."
-)
 
 
 def dot_target(size: int, index: int) -> str:
@@ -23,7 +19,7 @@ def dot_target(size: int, index: int) -> str:
 
 def draw_regions(sizes: Sequence[int], dots: int) -> Picture:
     sheet = Patch(box((dots / 2 - 0.4, 0), dots + 1, _SHEET_HEIGHT), ink="faint", weight=0.6)
-    picture = Picture([sheet], caption=_CAPTION)
+    picture = Picture([sheet])
     outside, *enclosed = sizes or [0]
     _add_dots(picture, 0, outside)
     x = outside

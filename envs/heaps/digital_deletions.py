@@ -6,14 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from pencilzero.envs.core import (
+    BoardPlan,
     Encoding,
     Hooks,
     Ints,
     Label,
     LastMoveWins,
+    Mark,
     Mask,
     Patch,
     Picture,
+    Place,
     Planes,
     Table,
     UserError,
@@ -77,6 +80,7 @@ class DigitalDeletions(LastMoveWins, name="digital_deletions"):
     samples = ({"digits": "2103"}, {"digits": "00790", "misere": False})
     notation = "`4:2` lowers the fourth digit to 2, and `4:x` erases from the fourth."
     seat_names = "First", "Second"
+    click_hint = "Under a digit, choose a smaller one, or x to erase from a zero."
 
     def __post_init__(self) -> None:
         if not re.fullmatch(f"[0-9]{{1,{MOST_DIGITS}}}", self.digits):
@@ -116,8 +120,14 @@ class DigitalDeletions(LastMoveWins, name="digital_deletions"):
         rule = "only a zero can be erased" if result == ERASED else "it can only be lowered"
         return f"that digit is {digit}, and {rule}"
 
+    def board_plan(self) -> BoardPlan | None:
+        marks = Mark(ERASED, "erased"), *(Mark(digit, str(digit)) for digit in range(10))
+        places = range(len(self.digits))
+        digits = [Place(str(n + 1), DIGITS + n, marks, Patch(box((n, 0)))) for n in places]
+        return BoardPlan(digits, instead="set env.digits")
+
     def draw(self, state: Ints) -> Picture:
-        picture = Picture(caption="Under a digit, choose a smaller one, or x to erase from a zero.")
+        picture = Picture()
         rows = max(1, int(max(self.digits)))
         sheet = box(((len(self.digits) - 1) / 2, (rows + 1) / 2), len(self.digits), rows)
         picture.add(Patch(sheet, ink=None))

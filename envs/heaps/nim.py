@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pencilzero.envs.core import (
+    BoardPlan,
     Disc,
     Encoding,
     Hooks,
@@ -13,6 +14,7 @@ from pencilzero.envs.core import (
     LastMoveWins,
     Mask,
     Picture,
+    Place,
     Planes,
     Table,
     UserError,
@@ -65,6 +67,7 @@ class Nim(LastMoveWins, name="nim"):
     notation = "`2:3` takes three counters from the second heap."
     inventor = "traditional; solved by Charles Bouton in 1901"
     seat_names = "First", "Second"
+    click_hint = "Choose a counter to take it and all those to its right."
     illegal = "that heap does not hold so many"
 
     def __post_init__(self) -> None:
@@ -92,8 +95,12 @@ class Nim(LastMoveWins, name="nim"):
         planes = [f"heap holds {size}" for size in range(max(self.heaps) + 1)]
         return Encoding(planes, (len(self.heaps),))
 
+    def board_plan(self) -> BoardPlan | None:
+        places = [Place(str(n + 1), HEAPS + n, shape=Disc((0, n))) for n in range(len(self.heaps))]
+        return BoardPlan(places, instead="set env.heaps")
+
     def draw(self, state: Ints) -> Picture:
-        picture = Picture(caption="Choose a counter to take it and all those to its right.")
+        picture = Picture()
         for heap, size in enumerate(state[HEAPS:].tolist()):
             picture.add(Label((-1, heap), f"{heap + 1}:", ink="faint"))
             for place in range(self.heaps[heap]):

@@ -38,7 +38,7 @@ class Hex(ConnectionGame, name="hex"):
 
     samples = ({"size": 4}, {"size": 3, "swap": True})
     notation = "A move is a cell, such as `d4`, or `swap`."
-    gtp = Dialect(BOARD, slant=1, swap="swap-pieces", swap_mirrors=True)
+    gtp = Dialect(BOARD, slant=1, swap="swap-pieces", swap_mirrors=True, sgf="11")
     inventor = "Piet Hein in 1942, and John Nash a few years later"
 
     @property

@@ -6,8 +6,10 @@ import numpy as np
 
 from pencilzero.envs.core import (
     MOVER,
+    BoardPlan,
     Disc,
     Encoding,
+    Ending,
     Hooks,
     Ink,
     Ints,
@@ -20,16 +22,18 @@ from pencilzero.envs.core import (
     Table,
     blank,
     compiled,
+    end_by_margin,
     end_turn,
     fields,
     kernel,
     one_per_place,
     option,
+    pointing_at,
     squash,
     win_by_margin,
 )
 from pencilzero.envs.geometry.grid import OFF_BOARD
-from pencilzero.envs.geometry.groups import NO_GROUP, label_groups
+from pencilzero.envs.geometry.groups import NO_GROUP, groups_of, label_groups
 from pencilzero.envs.geometry.hexagons import HEX_STEPS, Hexagon
 from pencilzero.envs.geometry.stones import (
     BLACK,
@@ -38,6 +42,7 @@ from pencilzero.envs.geometry.stones import (
     draw_stones,
     encode_stones,
     fill,
+    grid_plan,
     opposite,
     stone_of,
 )
@@ -242,13 +247,44 @@ class Product(Rules, name="product"):
                 picture.clicks[f"{ink[0]}:{cell}"] = ink, cell
         black, white = scores(state[BOARD:], grid.neighbours(HEX_STEPS))
         picture.caption = f"Black {black}, White {white}."
-        if state[VACANCIES]:
-            left = "One stone" if state[VACANCIES] % 2 else "Two stones"
-            picture.caption += f" {left} to place: choose a colour, then a cell."
         return picture
+
+    def click_help(self, state: Ints) -> str:
+        left = "One stone" if state[VACANCIES] % 2 else "Two stones"
+        return f"{left} to place: choose a colour under the board, then an empty cell."
+
+    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+        black, white = (self._largest(state, stone) for stone in (BLACK, WHITE))
+        sums = [
+            f"{name} has {len(a)} \u00d7 {len(b)}"
+            for name, (a, b) in zip(self.seat_names, (black, white))
+        ]
+        is_tied = len(black[0]) * len(black[1]) == len(white[0]) * len(white[1])
+        reason = f"The board is full. {sums[0]}, and {sums[1]}."
+        won = [cell for group in (white if winner else black) for cell in group]
+        return Ending(
+            reason + " Fewer stones break the tie." * is_tied,
+            pointing_at(map(self.grid.centre, won)),
+        )
+
+    def board_plan(self) -> BoardPlan:
+        return grid_plan(
+            self.grid, BOARD, mover=lambda state: (np.count_nonzero(state[BOARD:]) + 1) // 2 % 2
+        )
+
+    def settle_position(self, state: Ints) -> None:
+        board = state[BOARD:]
+        state[VACANCIES] -= np.count_nonzero(board)
+        if state[VACANCIES] == 0:
+            black, white = scores(board, self.grid.neighbours(HEX_STEPS))
+            end_by_margin(state, black - white or (board == WHITE).sum() - (board == BLACK).sum())
 
     def text(self, state: Ints) -> str:
         return f"{self.grid.text(state[BOARD:])}\nX is black, and O is white."
+
+    def _largest(self, state: Ints, stone: int) -> list[list[int]]:
+        groups = groups_of(state[BOARD:], self.grid.neighbours(HEX_STEPS), stone)
+        return sorted([*groups, [], []], key=len, reverse=True)[:2]
 
     def _moved(self, image: Table) -> Table:
         """Each action's image, given each cell's."""

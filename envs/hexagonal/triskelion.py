@@ -1,12 +1,15 @@
 """Triskelion. Sides are numbered anticlockwise, so seat s owns sides s and s + 3."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from pencilzero.envs.core import (
     MOVER,
+    BoardPlan,
     Encoding,
+    Ending,
     Hooks,
     Ink,
     Ints,
@@ -18,10 +21,13 @@ from pencilzero.envs.core import (
     Table,
     blank,
     compiled,
+    end_if_won,
     end_turn,
     fields,
+    kernel,
     one_per_place,
     option,
+    pointing_at,
     squash,
     win,
 )
@@ -30,6 +36,7 @@ from pencilzero.envs.geometry.sides import (
     FAR,
     Region,
     distances,
+    groups_touching,
     reaches,
     region_of,
     shortest_connection,
@@ -39,9 +46,11 @@ from pencilzero.envs.geometry.sides import (
 from pencilzero.envs.geometry.stones import (
     BLACK,
     EMPTY,
+    STONES,
     WHITE,
     draw_stones,
     encode_stones,
+    grid_plan,
     opposite,
 )
 
@@ -75,8 +84,8 @@ class Tables(NamedTuple):
     forks: Table  # [2, 3]: sides of which no two are adjacent
 
 
-@compiled
-def winner(t: Tables, touched: int, mover: int) -> int:
+@kernel
+def winner_by(t: Tables, touched: int, mover: int) -> int:
     """Who wins when `mover` adds to a group that touches these sides, or NOBODY."""
     if reaches(touched, t.forks[0]) or reaches(touched, t.forks[1]):
         return mover
@@ -96,7 +105,7 @@ def legal(state: Ints, t: Tables, mask: Mask) -> None:
 def apply(state: Ints, t: Tables, action: int) -> None:
     board, cell = state[BOARD:], t.cells[action]
     board[cell], state[NEXT_STONE] = state[NEXT_STONE], opposite(state[NEXT_STONE])
-    seat = winner(t, sides_touched(board, t.region, cell), state[MOVER])
+    seat = winner_by(t, sides_touched(board, t.region, cell), state[MOVER])
     if seat != NOBODY:
         win(state, seat)
     end_turn(state, SEATS)
@@ -132,7 +141,7 @@ def _encode_colour(
         touched = 0
         for side in t.sides:
             touched |= (distance[side, cell] == 1) << side
-        seat = winner(t, touched, placer)
+        seat = winner_by(t, touched, placer)
         if board[cell] == EMPTY and seat != NOBODY:
             planes[WINS + (seat - mover) % SEATS, cell] = 1.0
 
@@ -201,11 +210,43 @@ class Triskelion(Rules, name="triskelion"):
         picture = self.grid.sheet()
         picture.add(*self.grid.borders({side: INKS[side % SEATS] for side in FACINGS}))
         picture.add(*draw_stones(self.grid, state[BOARD:]))
-        picture.caption = f"The next stone is {'black' if state[NEXT_STONE] == BLACK else 'white'}."
         return picture
+
+    def click_help(self, state: Ints) -> str:
+        return (
+            f"Choose an empty cell for the next stone, which is {STONES[state[NEXT_STONE]].name}."
+        )
+
+    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+        group, sides = next(
+            (group, sides) for group, sides, seat in self._deciding(state) if seat == winner
+        )
+        name = self.seat_names[winner or 0]
+        is_joined = sides.issuperset(self.tables().owned[winner])
+        reason = f"A group joins {name}'s sides." if is_joined else f"{name} has made a fork."
+        return Ending(reason, pointing_at(map(self.grid.centre, group)))
+
+    def board_plan(self) -> BoardPlan:
+        return grid_plan(
+            self.grid, BOARD, mover=lambda state: np.count_nonzero(state[BOARD:]) % SEATS
+        )
+
+    def settle_position(self, state: Ints) -> None:
+        board = state[BOARD:]
+        state[NEXT_STONE] = WHITE if (board == BLACK).sum() > (board == WHITE).sum() else BLACK
+        end_if_won(state, [seat for _, _, seat in self._deciding(state)], "won")
 
     def text(self, state: Ints) -> str:
         return (
             f"{self.grid.text(state[BOARD:])}\nX is black, and O is white. Red owns the bottom and "
             "top, Green the upper left and lower right."
         )
+
+    def _deciding(self, state: Ints) -> Iterator[tuple[list[int], set[int], int]]:
+        """Each group that ends the game, with its sides and who wins by it."""
+        t, last_mover = self.tables(), (state[MOVER] - 1) % SEATS
+        for stone in BLACK, WHITE:
+            for group, sides in groups_touching(state[BOARD:], t.region, stone):
+                touched = sum(1 << side for side in sides)
+                if (seat := winner_by(t, touched, int(last_mover))) != NOBODY:
+                    yield group, sides, seat

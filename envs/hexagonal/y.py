@@ -29,7 +29,7 @@ class Y(ConnectionGame, name="y"):
 
     samples = ({"size": 4}, {"size": 5, "swap": True})
     notation = "A move is a cell, such as `c3`, or `swap`."
-    gtp = Dialect(BOARD, rows_reversed=True, slant=-1, swap="swap-pieces")
+    gtp = Dialect(BOARD, rows_reversed=True, slant=-1, swap="swap-pieces", sgf="11")
     inventor = "John Milnor; independently Craige Schensted and Charles Titus"
 
     @property

@@ -6,30 +6,39 @@ members, and whoever holds the last node wins.
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from pencilzero.envs.core import (
     MOVER,
+    BoardPlan,
+    Disc,
     Encoding,
+    Ending,
     Hooks,
     Ink,
     Ints,
     Mask,
+    Place,
     Planes,
+    Point,
     Rules,
     Symmetry,
     Table,
     blank,
     compiled,
+    end_if_won,
     fields,
     one_per_place,
+    pointing_at,
     win,
 )
 from pencilzero.envs.geometry.stones import (
     BLACK,
     EMPTY,
+    STONES,
+    WHITE,
     encode_stones,
     fill,
     mark_empty,
@@ -174,11 +183,18 @@ class MajorityGame(Rules):
     """A game of this kind gives its cells' names as `actions`, its groups and its picture."""
 
     hooks = Hooks(legal, apply, encode, heuristic)
+    group_names: ClassVar[str]
+    """What the members of the last group are called."""
+    click_hint = "Choose an empty cell for your stone."
     illegal = "that cell is taken"
 
     @abstractmethod
     def groups(self) -> Sequence[Sequence[int]]:
         """The members of each group. A group is held by whoever holds most of them."""
+
+    @abstractmethod
+    def centre_of(self, cell: int) -> Point:
+        """Where a cell is in the picture."""
 
     def nodes(self) -> list[Sequence[int]]:
         return [*[()] * self.longest(), *self.groups()]
@@ -215,10 +231,38 @@ class MajorityGame(Rules):
         return Symmetry(np.array(cells), {HOLDERS: np.array(image)})
 
     def caption(self, state: Ints) -> str:
-        """Whose stones come next."""
-        coming = range(state[PLACED], min(state[PLACED] + 4, self.longest()))
-        order = ", ".join(self.seat_names[ORDER[stone % len(ORDER)]] for stone in coming)
-        return f"Next stones: {order}." if state[-1] == EMPTY else ""
+        """The score, and whose stones come next."""
+        black, white = (self._last_members(state).count(stone) for stone in (BLACK, WHITE))
+        score = f"{self.group_names.capitalize()}: Black {black}, White {white}."
+        later = range(state[PLACED] + 1, min(state[PLACED] + 4, self.longest()))
+        seats = [state[MOVER], *(ORDER[stone % len(ORDER)] for stone in later)]
+        order = ", ".join(self.seat_names[seat] for seat in seats)
+        return f"{score} Next stones: {order}." if state[-1] == EMPTY else score
+
+    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+        nodes, holders, deciding = self.nodes(), state[HOLDERS:], [len(self.nodes()) - 1]
+        for node in deciding:
+            deciding += [member for member in nodes[node] if holders[member] == holders[-1]]
+        centres = [self.centre_of(node) for node in set(deciding) if node < self.longest()]
+        reason = f"{self.seat_names[winner or 0]} holds two of the three {self.group_names}."
+        return Ending(reason, pointing_at(centres))
+
+    def board_plan(self) -> BoardPlan:
+        cells = enumerate(self.actions())
+        places = [Place(name, HOLDERS + n, STONES, Disc(self.centre_of(n))) for n, name in cells]
+        fields = [place.field for place in places]
+        return BoardPlan(places, mover=lambda s: ORDER[np.count_nonzero(s[fields]) % len(ORDER)])
+
+    def settle_position(self, state: Ints) -> None:
+        holders = state[HOLDERS:]
+        state[PLACED] = np.count_nonzero(holders[: self.longest()])
+        for group, members in enumerate(self.groups(), self.longest()):
+            counts = np.bincount(holders[list(members)], minlength=WHITE + 1)
+            holders[group] = counts.argmax() if 2 * counts.max() > len(members) else EMPTY
+        end_if_won(state, [holders[-1] - BLACK] if holders[-1] else [], "a majority")
+
+    def _last_members(self, state: Ints) -> list[int]:
+        return state[HOLDERS:][list(self.groups()[-1])].tolist()
 
 
 def ink_of(holder: int) -> Ink | None:

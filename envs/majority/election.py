@@ -1,10 +1,23 @@
 """Election."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from pencilzero.envs.core import Disc, Ints, Label, Patch, Picture, Stroke, Symmetry
+from pencilzero.envs.core import (
+    BoardPlan,
+    Disc,
+    Ints,
+    Label,
+    Patch,
+    Picture,
+    Point,
+    Stroke,
+    Symmetry,
+)
 from pencilzero.envs.geometry.grid import OFF_BOARD
 from pencilzero.envs.geometry.hexagons import Hexagon
+from pencilzero.envs.geometry.stones import grid_plan
 from pencilzero.envs.majority._majority import HOLDERS, MajorityGame, ink_of
 
 HOLES = (2, 1), (2, 2), (3, 2), (1, 3)
@@ -36,6 +49,7 @@ class Election(MajorityGame, name="election"):
     Black, White, White, Black, White, Black, Black, White, and then again from the start.
     """
 
+    group_names = "directions"
     notation = "A move is a cell, such as `b3`."
 
     def actions(self) -> list[str]:
@@ -45,6 +59,12 @@ class Election(MajorityGame, name="election"):
         first_line, first_direction = len(CELLS), len(CELLS) + len(LINES)
         directions = np.arange(first_line, first_direction).reshape(len(DIRECTIONS), -1).tolist()
         return [*LINES, *directions, [first_direction + n for n in range(len(DIRECTIONS))]]
+
+    def centre_of(self, cell: int) -> Point:
+        return GRID.centre(CELLS[cell])
+
+    def board_plan(self) -> BoardPlan:
+        return replace(super().board_plan(), rows=grid_plan(GRID, HOLDERS).rows)
 
     def symmetries(self) -> list[Symmetry]:
         images = (image[CELLS] for image in GRID.symmetries())

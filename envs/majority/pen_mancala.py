@@ -7,27 +7,32 @@ import numpy as np
 
 from pencilzero.envs.core import (
     MOVER,
+    BoardPlan,
     Disc,
     Encoding,
+    Ending,
     Hooks,
     Ints,
     Label,
     Mask,
     Patch,
     Picture,
+    Place,
     Planes,
     Point,
     Rules,
     Symmetry,
     Table,
+    UserError,
     blank,
     compiled,
+    end_by_margin,
     end_turn,
     fields,
     squash,
     win_by_margin,
 )
-from pencilzero.envs.geometry.stones import BLACK, WHITE, fill, opposite, stone_of
+from pencilzero.envs.geometry.stones import BLACK, WHITE, colours, fill, opposite, stone_of
 from pencilzero.envs.majority._majority import ink_of
 
 SECTORS, DEPTH, OPENING_MOVES = 8, 9, 4
@@ -198,11 +203,7 @@ class PenMancala(Rules, name="pen_mancala"):
 
     def draw(self, state: Ints) -> Picture:
         board = state[CELLS:].reshape(SECTORS, DEPTH)
-        black, white = (int(((board == stone) * POINTS).sum()) for stone in (BLACK, WHITE))
-        step = (
-            "Add a stone." if state[OPENING_LEFT] else "Black sows anticlockwise, White clockwise."
-        )
-        picture = Picture(caption=f"Black {black}, White {white}. {step}")
+        picture = Picture(caption="Black {}, White {}.".format(*self._points(state)))
         for sector, name in enumerate(self.actions()):
             arc = sector + np.linspace(0, 1, 9)
             outline = [*(polar(at, 5.35) for at in arc), *(polar(at, 1.3) for at in arc[::-1])]
@@ -223,3 +224,39 @@ class PenMancala(Rules, name="pen_mancala"):
             for name, cells in zip(self.actions(), state[CELLS:].reshape(SECTORS, DEPTH))
         ]
         return "\n".join([header, *lines, "X (Black) sows up this list, and O (White) down it."])
+
+    def click_help(self, state: Ints) -> str:
+        if state[OPENING_LEFT]:
+            return "Choose a sector to add one stone to."
+        way = "clockwise" if state[MOVER] else "anticlockwise"
+        return f"Choose a sector. For each of your stones there, a sector {way} from it gets one."
+
+    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+        black, white = self._points(state)
+        return Ending(f"Every sector is full. The points are {black} for Black, {white} for White.")
+
+    def board_plan(self) -> BoardPlan:
+        """A diagram has a row for each sector, and `3.1` is the first cell of the third."""
+        rows = [[f"{sector}.{cell + 1}" for cell in range(DEPTH)] for sector in self.actions()]
+        marks = colours("black", "white")
+        places = [
+            Place(name, CELLS + sector * DEPTH + cell, marks, Disc(polar(sector + turn, radius)))
+            for sector, row in enumerate(rows)
+            for cell, (name, (turn, radius)) in enumerate(zip(row, SPOTS))
+        ]
+        return BoardPlan(places, rows[::-1])
+
+    def settle_position(self, state: Ints) -> None:
+        for sector, cells in enumerate(state[CELLS:].reshape(SECTORS, DEPTH)):
+            state[FILLED + sector] = count = np.count_nonzero(cells)
+            if not (cells[:count].all() and {BLACK, WHITE} <= set(cells)):
+                raise UserError(f"sector {sector + 1} must fill in order, and have both colours")
+        black, white = self._points(state)
+        state[BLACKS_LEAD] = black - white
+        state[OPENING_LEFT] = max(OPENING_MOVES + 2 * SECTORS - state[FILLED:CELLS].sum(), 0)
+        if state[CELLS:].all():
+            end_by_margin(state, black - white)
+
+    def _points(self, state: Ints) -> list[int]:
+        board = state[CELLS:].reshape(SECTORS, DEPTH)
+        return [int(((board == stone) * POINTS).sum()) for stone in (BLACK, WHITE)]

@@ -37,6 +37,7 @@ class Sierpinski(MajorityGame, name="sierpinski"):
     the start.
     """
 
+    group_names = "large triangles"
     notation = (
         "A move names a large triangle, a small one in it and a cell in that, from `111` to `333`: "
         "1 is the top, 2 the left and 3 the right."
@@ -47,6 +48,9 @@ class Sierpinski(MajorityGame, name="sierpinski"):
 
     def groups(self) -> list[list[int]]:
         return [[PATHS.index((*path, n)) for n in range(3)] for path in PATHS[len(CELLS) :]]
+
+    def centre_of(self, cell: int) -> Point:
+        return centre(CELLS[cell])
 
     def symmetries(self) -> list[Symmetry]:
         _, *shuffles = itertools.permutations(range(3))

@@ -8,8 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pencilzero.envs.core import (
+    BoardPlan,
     Disc,
     Encoding,
+    Ending,
     Hooks,
     Ink,
     Ints,
@@ -31,7 +33,7 @@ from pencilzero.envs.core import (
     win,
 )
 from pencilzero.envs.geometry.grid import OFF_BOARD, ORTHOGONAL, Grid
-from pencilzero.envs.geometry.stones import EMPTY
+from pencilzero.envs.geometry.stones import EMPTY, grid_plan
 from pencilzero.envs.puzzles._houses_files import read_village, refuse_padding
 from pencilzero.envs.puzzles._puzzle import DEFAULT_SEED, NONE, Puzzle
 from pencilzero.envs.puzzles._routes import SIDES, distances, fresh_houses, touches
@@ -266,8 +268,6 @@ class Houses(Puzzle, name="houses"):
 
     def draw_pair(self, picture: Picture, state: Ints, pair: int, cells: set[int]) -> None:
         grid, ink = self.grid, INKS[pair % len(INKS)]
-        code = state[HOUSES + 2 * self.pairs + pair]
-        letter = chr(code) if code > 0 else str(-code)
         start, goal = state[HOUSES + 2 * pair :][:2].tolist()
         # A path never runs beside itself, so from each cell there is just one way on.
         path, unvisited = [start], cells - {start} - ({goal} if pair >= state[JOINED] else set())
@@ -281,7 +281,24 @@ class Houses(Puzzle, name="houses"):
             corners = (-0.32, 0.34), (0.32, 0.34), (0.32, -0.12), (0, -0.42), (-0.32, -0.12)
             walls = [(x + dx, y + dy) for dx, dy in corners]
             picture.add(Patch(walls, ink=ink, fill="paper", weight=1.6, target=grid.name(house)))
-            picture.add(Label((x, y + 0.06), letter, 0.4))
+            picture.add(Label((x, y + 0.06), self._letter(state, pair), 0.4))
         if pair == state[JOINED]:
             picture.add(Disc(grid.centre(path[-1]), 0.48 if len(path) == 1 else 0.2, ink=ink))
-            picture.caption = f"Lead the path of {letter} on from {grid.name(path[-1])}."
+
+    def click_help(self, state: Ints) -> str:
+        letter, head = self._letter(state, state[JOINED]), self.grid.name(state[HEAD])
+        return f"Lead the path of {letter} on from {head}: choose a marked cell."
+
+    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+        if winner is not None:
+            return Ending("Every pair of houses is joined.")
+        ring = Disc(self.grid.centre(int(state[HEAD])), 0.48, ink="red", weight=3)
+        return Ending(f"The path of {self._letter(state, state[JOINED])} has no step left.", [ring])
+
+    def board_plan(self) -> BoardPlan:
+        """A cell holds the number of its pair, in the order of play."""
+        return grid_plan(self.grid, self.tables().board, marks=(), instead="set env.puzzle")
+
+    def _letter(self, state: Ints, pair: int) -> str:
+        code = state[HOUSES + 2 * self.pairs + pair]
+        return chr(code) if code > 0 else str(-code)

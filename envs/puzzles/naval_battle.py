@@ -6,11 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from pencilzero.envs.core import (
+    BoardPlan,
     Disc,
     Encoding,
+    Ending,
     Hooks,
     Ints,
     Label,
+    Mark,
     Mask,
     Patch,
     Picture,
@@ -26,7 +29,7 @@ from pencilzero.envs.core import (
     win,
 )
 from pencilzero.envs.geometry.grid import Grid
-from pencilzero.envs.geometry.stones import fill
+from pencilzero.envs.geometry.stones import fill, grid_plan
 from pencilzero.envs.puzzles._fleets import (
     GIVEN,
     GIVEN_MIDDLE,
@@ -210,6 +213,7 @@ class NavalBattle(Puzzle, name="naval_battle"):
     samples = ({"size": 5}, {"size": 6, "fleet": [3, 2, 2], "any_order": True})
     notation = "`b7-b4` is a ship from its top or left end to the other; `c3` is a ship of one."
     house_rules = "Ships are placed in a fixed order, unless `any_order` is set."
+    click_hint = "Choose one end of the ship, then the other."
     inventor = "Jaime Poniachik"
 
     def __post_init__(self) -> None:
@@ -329,6 +333,19 @@ class NavalBattle(Puzzle, name="naval_battle"):
             ends = tuple(move.split("-"))
             picture.clicks[move] = (ends[0], ends[-1]) if self.any_order else ends
         left = [str(n) for n in range(LONGEST_SHIP, 0, -1) for _ in range(state[WAITING + n])]
-        if left:
-            picture.caption = f"To place: {' '.join(left)}. Click both ends, top or left first."
+        picture.caption = f"Ships left: {' '.join(left)}." if left else ""
         return picture
+
+    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+        if winner is not None:
+            return Ending("The whole fleet is placed, and every count is met.")
+        return Ending("No ship that may come next fits anywhere.")
+
+    def board_plan(self) -> BoardPlan:
+        marks = [
+            Mark(OPEN, "empty"),
+            Mark(WATER, "water", ink="blue"),
+            Mark(SHIP, "ship", ink="black"),
+        ]
+        marks += [Mark(given, "given", ink="pencil") for given in range(GIVEN, GIVEN_MIDDLE + 1)]
+        return grid_plan(self.grid, self.tables().board, marks, instead="set env.puzzle")

@@ -6,13 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from pencilzero.envs.core import (
+    BoardPlan,
     Disc,
     Encoding,
+    Ending,
     Hooks,
     Ints,
     Label,
+    Mark,
     Mask,
     Picture,
+    Place,
     Planes,
     Point,
     Stroke,
@@ -127,6 +131,7 @@ class Pie(Puzzle, name="pie"):
     samples = ({"cuts": 2}, {"cuts": 4, "points": 8})
     notation = "`2-7` cuts from point 2 to point 7, the smaller first. Points count clockwise."
     house_rules = "A cut joins two of some evenly spaced points on the rim."
+    click_hint = "Choose two points on the rim to cut between."
     illegal = "that cut has been made"
 
     def __post_init__(self) -> None:
@@ -171,6 +176,18 @@ class Pie(Puzzle, name="pie"):
     def caption(self, state: Ints) -> str:
         most = sum(range(self.cuts + 1)) + 1
         return f"Pieces: {state[PIECES]} of {most}. Cuts left: {self.cuts - state[MADE]}."
+
+    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+        verdict = "though more are possible" if winner is None else "which is the most"
+        return Ending(f"The cuts have made {state[PIECES]} pieces, {verdict}.")
+
+    def board_plan(self) -> BoardPlan:
+        marks = Mark(0, "empty"), Mark(1, "cut", ink="pencil")
+        places = [
+            Place(name, IS_CUT + n, marks, Stroke([self.position(point) for point in ends]))
+            for n, (name, ends) in enumerate(zip(self.actions(), self.ends))
+        ]
+        return BoardPlan(places, instead="give the moves that lead to it")
 
     def text(self, state: Ints) -> str:
         made = [move for move, is_cut in zip(self.actions(), state[IS_CUT:]) if is_cut]

@@ -6,11 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from pencilzero.envs.core import (
+    BoardPlan,
     Encoding,
+    Ending,
     Hooks,
     Ink,
     Ints,
     Label,
+    Mark,
     Mask,
     Patch,
     Picture,
@@ -31,6 +34,7 @@ from pencilzero.envs.core import (
 from pencilzero.envs.core.options import LargeFile
 from pencilzero.envs.core.textfiles import stream_lines
 from pencilzero.envs.geometry.grid import Grid
+from pencilzero.envs.geometry.stones import grid_plan
 from pencilzero.envs.puzzles._puzzle import DEFAULT_SEED, NONE, Puzzle, without_fences
 from pencilzero.envs.puzzles._sudoku_files import TYPED, as_line, read_sudoku
 from pencilzero.envs.puzzles._sudoku_grids import (
@@ -252,14 +256,14 @@ class Sudoku(Puzzle, name="sudoku"):
         for kind, name in enumerate(UNIT_KINDS):
             if digit in board[units[:, kind] == units[cell, kind]]:
                 return f"that {name} already has a {digit + 1}"
-        marked = self.grid.name(cell_to_fill(board, units))
+        marked = self.grid.name(self._marked(state))
         return f"the cell to fill is {marked} (any_order=true lifts this rule)"
 
     def draw(self, state: Ints) -> Picture:
         grid, side = self.grid, math.isqrt(self.size)
         board, is_clue = state[BOARD:].reshape(2, -1)
-        picture = Picture([*grid.labels()], caption="Choose a cell, then a digit.")
-        marked = NONE if self.any_order else cell_to_fill(board, units_of(self.size))
+        picture = Picture([*grid.labels()])
+        marked = NONE if self.any_order else self._marked(state)
         for cell, name in enumerate(grid.names()):
             shade: Ink | None = "yellow" if cell == marked else None
             picture.add(Patch(grid.outline(cell), fill=shade, weight=0.6, target=name))
@@ -271,8 +275,27 @@ class Sudoku(Puzzle, name="sudoku"):
         for col in range(self.size):
             digit, key = str(col + 1), grid.point(col, -2)
             picture.add(Patch(box(key, 0.8, 0.8), target=digit), Label(key, digit, 0.5, ink="blue"))
-            for name in grid.names():
-                picture.clicks[f"{name}:{digit}"] = (name, digit) if self.any_order else (digit,)
-        if not self.any_order:
-            picture.caption = "" if marked == NONE else f"Choose a digit for {grid.name(marked)}."
+            if self.any_order:
+                picture.clicks |= {f"{name}:{digit}": (name, digit) for name in grid.names()}
+            elif marked != NONE:
+                picture.clicks[f"{grid.name(marked)}:{digit}"] = (digit,)
         return picture
+
+    def click_help(self, state: Ints) -> str:
+        if self.any_order:
+            return "Choose a cell, then a digit."
+        return f"Choose a digit for {self.grid.name(self._marked(state))}."
+
+    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+        if winner is not None:
+            return Ending("Every row, column and box holds each digit once.")
+        cell = self._marked(state)
+        outline = Patch(self.grid.outline(cell), ink="red", weight=3)
+        return Ending(f"No digit fits {self.grid.name(cell)}.", [outline])
+
+    def board_plan(self) -> BoardPlan:
+        marks = Mark(NONE, "empty"), *(Mark(digit, str(digit + 1)) for digit in range(self.size))
+        return grid_plan(self.grid, BOARD, marks, instead="set env.puzzle")
+
+    def _marked(self, state: Ints) -> int:
+        return cell_to_fill(state[BOARD : BOARD + self.grid.cells], units_of(self.size))

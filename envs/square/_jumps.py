@@ -1,12 +1,24 @@
 """Jumps that draw a new stone, and turns that chain them: Pen Halma and Infection."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core import MOVER, Disc, Ints, Table, compiled, fields
+from pencilzero.envs.core import (
+    MOVER,
+    BoardPlan,
+    Disc,
+    Ints,
+    Mark,
+    Place,
+    Table,
+    UserError,
+    compiled,
+    fields,
+)
 from pencilzero.envs.geometry.grid import KING, OFF_BOARD, Grid
-from pencilzero.envs.geometry.stones import BLACK, EMPTY, WHITE, stone_of
+from pencilzero.envs.geometry.stones import BLACK, EMPTY, WHITE, grid_plan, stone_of
 
 JUMPER, BOARD = fields(2)  # the stone that may jump on in this turn, or NO_JUMPER
 NO_JUMPER = -1
@@ -75,3 +87,21 @@ def ring_jumper(grid: Grid, state: Ints) -> list[Disc]:
     if state[JUMPER] == NO_JUMPER:
         return []
     return [Disc(grid.centre(int(state[JUMPER])), 0.46, ink="green", weight=2)]
+
+
+def jumps_plan(grid: Grid, marks: Sequence[Mark]) -> BoardPlan:
+    cells = [Mark(NO_JUMPER, "none"), *(Mark(n, name) for n, name in enumerate(grid.names()))]
+    return grid_plan(grid, BOARD, marks, notes=[Place("jumping", JUMPER, cells)], mover=None)
+
+
+def require_jumper(grid: Grid, state: Ints) -> None:
+    if state[JUMPER] != NO_JUMPER and state[BOARD + state[JUMPER]] != BLACK + state[MOVER]:
+        raise UserError(f"the mover has no stone on {grid.name(state[JUMPER])} to jump on with")
+
+
+def chain_help(grid: Grid, state: Ints) -> str:
+    """What a click does in a chain of jumps. Empty at the start of a turn."""
+    if state[JUMPER] == NO_JUMPER:
+        return ""
+    origin = grid.name(state[JUMPER])
+    return f"Jump on from {origin} to a marked cell, or choose {STOP} to end your turn here."

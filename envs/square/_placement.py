@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from pencilzero.envs.core import (
+    BoardPlan,
     Encoding,
     Ints,
     Patch,
@@ -17,6 +18,7 @@ from pencilzero.envs.core import (
     one_per_place,
 )
 from pencilzero.envs.geometry.grid import Grid
+from pencilzero.envs.geometry.stones import grid_plan
 
 (BOARD,) = fields(1)
 
@@ -24,6 +26,7 @@ from pencilzero.envs.geometry.grid import Grid
 class Placement(Rules):
     planes: ClassVar[Sequence[str]]
     notation = "A move is a cell: its column letter, then its row from the bottom, as in `c3`."
+    click_hint = "Choose an empty point for your stone."
     illegal = "that cell is taken"
 
     @property
@@ -44,6 +47,9 @@ class Placement(Rules):
 
     def symmetries(self) -> list[Symmetry]:
         return [Symmetry(cells, {BOARD: cells}) for cells in self.grid.symmetries()]
+
+    def board_plan(self) -> BoardPlan:
+        return grid_plan(self.grid, BOARD)
 
 
 def go_board(grid: Grid) -> Picture:

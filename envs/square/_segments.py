@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pencilzero.envs.core import Point, Table
+from pencilzero.envs.core import Point, Table, box
 from pencilzero.envs.geometry.grid import OFF_BOARD, Grid, Step
 
 ACROSS, UP = range(2)
@@ -50,3 +50,8 @@ class Segments:
         """The part of the sheet that is nearer to this segment than to any other across or up."""
         x, y = self.middle(segment)
         return [(x - 0.5, y), (x, y - 0.5), (x + 0.5, y), (x, y + 0.5)]
+
+    def band(self, segment: int) -> list[Point]:
+        """A strip along the middle of a segment across or up, which stays clear of its ends."""
+        size = (0.6, 0.4) if self.direction[segment] == ACROSS else (0.4, 0.6)
+        return box(self.middle(segment), *size)

@@ -6,6 +6,7 @@ import numpy as np
 
 from pencilzero.envs.core import (
     MOVER,
+    Ending,
     Hooks,
     Ints,
     Mask,
@@ -13,16 +14,20 @@ from pencilzero.envs.core import (
     Planes,
     Table,
     compiled,
+    end_if_won,
     end_turn,
     option,
+    pointing_at,
     squash,
     win,
 )
 from pencilzero.envs.dialects import GO_LETTERS, Dialect
 from pencilzero.envs.geometry.grid import OFF_BOARD, ORTHOGONAL, Grid
-from pencilzero.envs.geometry.groups import flood, label_groups
+from pencilzero.envs.geometry.groups import flood, groups_of, label_groups
 from pencilzero.envs.geometry.stones import (
+    BLACK,
     EMPTY,
+    WHITE,
     draw_stones,
     encode_stones,
     fill,
@@ -196,3 +201,22 @@ class AtariGo(Placement, name="atari_go"):
         picture = go_board(self.grid)
         picture.add(*draw_stones(self.grid, state[BOARD:]))
         return picture
+
+    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+        loser = 1 - (winner or 0)
+        stones = self._breathless(state)[loser]
+        reason = f"The marked stones of {self.seat_names[loser]} have no liberty left."
+        return Ending(reason, pointing_at(map(self.grid.centre, stones)))
+
+    def settle_position(self, state: Ints) -> None:
+        """A capture counts first, so the seat to move is the one that has lost."""
+        captured = self._breathless(state)
+        losers = [seat for seat in (state[MOVER], 1 - state[MOVER]) if captured[seat]]
+        end_if_won(state, [1 - seat for seat in losers[:1]], "captured")
+
+    def _breathless(self, state: Ints) -> list[list[int]]:
+        """Each seat's stones in groups that have no liberty."""
+        board, sides = state[BOARD:], self.tables().sides
+        has_air = ((board[sides] == EMPTY) & (sides != OFF_BOARD)).any(axis=1)
+        by_seat = (groups_of(board, sides, stone) for stone in (BLACK, WHITE))
+        return [[c for group in own if not has_air[group].any() for c in group] for own in by_seat]

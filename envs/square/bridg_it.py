@@ -6,11 +6,23 @@ start. A line is then a stone on the point between two dots, and the game is one
 
 import numpy as np
 
-from pencilzero.envs.core import Disc, Ink, Ints, Patch, Picture, Stroke, Table, option
+from pencilzero.envs.core import (
+    BoardPlan,
+    Disc,
+    Ink,
+    Ints,
+    Patch,
+    Picture,
+    Place,
+    Stroke,
+    Table,
+    box,
+    option,
+)
 from pencilzero.envs.geometry.connection import BOARD, ConnectionGame, Tables
 from pencilzero.envs.geometry.grid import ORTHOGONAL, Grid
 from pencilzero.envs.geometry.sides import region_of
-from pencilzero.envs.geometry.stones import BLACK, EMPTY, WHITE
+from pencilzero.envs.geometry.stones import BLACK, EMPTY, WHITE, colours
 
 RED = WHITE
 INKS: dict[int, Ink] = {BLACK: "black", RED: "red"}
@@ -39,6 +51,7 @@ class BridgIt(ConnectionGame, name="bridg_it"):
     house_rules = "Lines along your own margin can never help, and are left out."
     inventor = "David Gale"
     seat_names = "Black", "Red"
+    click_hint = "Choose the gap between two dots of your colour to join them."
     illegal = "a line already passes through that point"
 
     @property
@@ -76,14 +89,23 @@ class BridgIt(ConnectionGame, name="bridg_it"):
     def images(self) -> list[Table]:
         return [self.grid.mirror(), self.grid.flip(), self.grid.half_turn()]
 
+    def board_plan(self) -> BoardPlan:
+        marks = colours("black", "red")
+        places = [
+            Place(self.cell_name(c), BOARD + c, marks, self._gap(c)) for c in self.tables().cells
+        ]
+        return BoardPlan(places, notes=self.notes(), mover=self.usual_mover)
+
+    def showing(self, chain: list[int]) -> list[Disc]:
+        points = (self.lattice.point(*self.on_lattice(cell)) for cell in chain if self.dots()[cell])
+        return [Disc(point, 0.34, ink="green", weight=2.5) for point in points]
+
     def draw(self, state: Ints) -> Picture:
         lattice = self.lattice
         picture = Picture([*lattice.labels()], caption=self.caption(state))
         for cell in np.flatnonzero(self.dots() == EMPTY).tolist():
-            (col, row), stone = self.on_lattice(cell), state[BOARD + cell]
-            around = [(col + dc, row + dr) for dc, dr in ORTHOGONAL]
-            diamond = [lattice.point(*dot) for dot in around]
-            picture.add(Patch(diamond, ink=None, target=self.cell_name(cell)))
+            around, stone = self._around(cell), state[BOARD + cell]
+            picture.add(self._gap(cell))
             if stone != EMPTY:
                 ends = [lattice.point(*dot) for dot in around if dot_at(*dot) == stone]
                 picture.add(Stroke(ends, ink=INKS[stone], weight=3))
@@ -91,3 +113,12 @@ class BridgIt(ConnectionGame, name="bridg_it"):
             if ink := INKS.get(dot_at(*lattice.coordinates(point))):
                 picture.add(Disc(lattice.centre(point), 0.18, ink=ink, fill=ink))
         return picture
+
+    def _around(self, cell: int) -> list[tuple[int, int]]:
+        col, row = self.on_lattice(cell)
+        return [(col + dc, row + dr) for dc, dr in ORTHOGONAL]
+
+    def _gap(self, cell: int) -> Patch:
+        """It stops short of the dots, so that a click on one draws no line."""
+        centre = self.lattice.point(*self.on_lattice(cell))
+        return Patch(box(centre), ink=None, target=self.cell_name(cell))

@@ -23,7 +23,9 @@ from pencilzero.envs.core import (
 )
 from pencilzero.envs.geometry.grid import OFF_BOARD, ORTHOGONAL, Grid
 from pencilzero.envs.geometry.stones import (
+    BLACK,
     EMPTY,
+    WHITE,
     draw_stones,
     encode_stones,
     fill,
@@ -132,7 +134,7 @@ class CatsAndDogs(Placement, LastMoveWins, name="cats_and_dogs"):
 
     Take turns to put a cat (black) or a dog (white) on an empty cell that does not share a side
     with an animal of the other kind. The first cat goes in the central 2x2, and the first dog
-    outside it. Whoever cannot move loses.
+    outside it.
     """
 
     size: int = option(8, "cells along a side; even", within=(4, 26))
@@ -144,6 +146,8 @@ class CatsAndDogs(Placement, LastMoveWins, name="cats_and_dogs"):
     house_rules = "The first dog, too, may not stand next to a cat."
     inventor = "Simon Norton, as Snort"
     seat_names = "Cats", "Dogs"
+    seat_inks = {"Cats": "black", "Dogs": "white"}
+    click_hint = "Choose a marked cell for your animal."
 
     def __post_init__(self) -> None:
         if self.size % 2:
@@ -161,11 +165,19 @@ class CatsAndDogs(Placement, LastMoveWins, name="cats_and_dogs"):
         board = state[BOARD:]
         if board[action] != EMPTY:
             return self.illegal
-        if not board.any():
+        is_first, is_central = BLACK + state[MOVER] not in board, self.tables().central[action]
+        if is_first and state[MOVER] == 0 and not is_central:
             return "the first cat must go in the central 2x2"
-        if np.count_nonzero(board) == 1 and self.tables().central[action]:
+        if is_first and state[MOVER] == 1 and is_central:
             return "the first dog must go outside the central 2x2"
         return "cats and dogs may not stand side by side"
+
+    def settle_position(self, state: Ints) -> None:
+        board, name = state[BOARD:], self.grid.name
+        for cat in np.flatnonzero(board == BLACK).tolist():
+            for dog in self.tables().sides[cat].tolist():
+                if dog != OFF_BOARD and board[dog] == WHITE:
+                    raise UserError(f"the cat on {name(cat)} is next to the dog on {name(dog)}")
 
     def draw(self, state: Ints) -> Picture:
         picture, middle = self.grid.sheet(), (self.size - 1) / 2

@@ -7,7 +7,9 @@ import numpy as np
 
 from pencilzero.envs.core import (
     MOVER,
+    BoardPlan,
     Encoding,
+    Ending,
     Hooks,
     Ints,
     Label,
@@ -19,9 +21,11 @@ from pencilzero.envs.core import (
     Stuck,
     Symmetry,
     Table,
+    UserError,
     blank,
     box,
     compiled,
+    end_if_won,
     end_turn,
     fields,
     option,
@@ -29,7 +33,7 @@ from pencilzero.envs.core import (
     win,
 )
 from pencilzero.envs.geometry.grid import KING, Grid
-from pencilzero.envs.geometry.lines import longest_run, windows
+from pencilzero.envs.geometry.lines import longest_run, runs_of, struck_through, windows
 from pencilzero.envs.geometry.stones import (
     BLACK,
     EMPTY,
@@ -37,6 +41,7 @@ from pencilzero.envs.geometry.stones import (
     draw_stones,
     encode_stones,
     fill,
+    grid_plan,
     opposite,
     stone_of,
 )
@@ -135,6 +140,7 @@ class Connect4(Rules, name="connect4"):
         "A move is a column, from `1`. With up to nine columns, moves may be run together: `4453`."
     )
     inventor = "Howard Wexler and Ned Strongin"
+    click_hint = "Choose a column to drop your stone into."
     illegal = "that column is full"
 
     @property
@@ -175,7 +181,25 @@ class Connect4(Rules, name="connect4"):
         picture = Picture([Patch(grid.outline(cell)) for cell in range(grid.cells)])
         for col, move in enumerate(self.actions()):
             column = box(grid.point(col, (self.rows - 1) / 2), height=self.rows)
+            empty = [cell for cell in range(col, grid.cells, self.cols) if not state[BOARD + cell]]
+            picture.add(*(Patch(grid.outline(cell), ink=None, target=move) for cell in empty[:1]))
             picture.add(Patch(column, ink=None, target=move))
             picture.add(Label(grid.point(col, -0.85), move, 0.32, ink="faint"))
         picture.add(*draw_stones(grid, state[BOARD:]))
         return picture
+
+    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+        if winner is None:
+            return Ending("The board is full, and nobody has four in a line.")
+        lines = struck_through(self.grid, runs_of(self.grid, state[BOARD:], LINE))
+        return Ending(f"{self.seat_names[winner]} has four in a line.", lines)
+
+    def board_plan(self) -> BoardPlan:
+        return grid_plan(self.grid, BOARD)
+
+    def settle_position(self, state: Ints) -> None:
+        board = state[BOARD:]
+        for below in np.flatnonzero((board[self.cols :] != EMPTY) & (board[: -self.cols] == EMPTY)):
+            raise UserError(f"a stone floats over an empty cell in column {below % self.cols + 1}")
+        winners = [board[run[0]] - BLACK for run in runs_of(self.grid, board, LINE)]
+        end_if_won(state, winners, "four in a line")

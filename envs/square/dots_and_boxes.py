@@ -6,27 +6,35 @@ import numpy as np
 
 from pencilzero.envs.core import (
     MOVER,
+    BoardPlan,
     Disc,
     Encoding,
+    Ending,
     Hooks,
     Ink,
     Ints,
     Label,
+    Mark,
     Mask,
     Patch,
     Picture,
+    Place,
+    Point,
     Rules,
     Stroke,
     Symmetry,
+    UserError,
     blank,
     box,
     compiled,
+    end_by_margin,
     end_turn,
     option,
     squash,
     win_by_margin,
 )
 from pencilzero.envs.geometry.grid import OFF_BOARD, Grid
+from pencilzero.envs.square._box_drawings import rows_of_drawing
 from pencilzero.envs.square._chain_planes import PLANES, encode
 from pencilzero.envs.square._chains import BOXES, BOXES_LEFT, LEAD, TAKEN, Tables, boxes_on_offer
 from pencilzero.envs.square._segments import Segments
@@ -83,6 +91,7 @@ class DotsAndBoxes(Rules, name="dots_and_boxes"):
     notation = "Dots are named like cells. A line is `a1-b1` or `a1-a2`, left or lower dot first."
     inventor = "Édouard Lucas"
     seat_names = "Blue", "Red"
+    click_hint = "Choose the gap between two dots. If that completes a box, you move again."
     illegal = "that line is already drawn"
 
     @property
@@ -133,20 +142,58 @@ class DotsAndBoxes(Rules, name="dots_and_boxes"):
 
     def draw(self, state: Ints) -> Picture:
         owners = (state[BOXES : self.first_line] - TAKEN).tolist()
-        score = [f"{name} {owners.count(seat)}" for seat, name in enumerate(self.seat_names)]
+        score = [f"{name} {count}" for name, count in zip(self.seat_names, self._boxes_of(state))]
         picture = Picture([*self.dots.labels(0.55)], caption=", ".join(score))
         for square, seat in enumerate(owners):
             if seat >= 0:
-                col, row = self.boxes.coordinates(square)
-                centre = self.dots.point(col + 0.5, row + 0.5)
+                centre = self._middle_of(square)
                 picture.add(Patch(box(centre, 0.76, 0.76), ink=None, fill=INKS[seat]))
                 picture.add(Label(centre, self.seat_names[seat][0], ink="paper"))
         for line, move in enumerate(self.actions()):
             if state[self.first_line + line]:
                 picture.add(Stroke(self.segments.points(line), weight=2.2))
-            else:
-                picture.add(Patch(self.segments.diamond(line), ink=None, target=move))
+            picture.add(Patch(self.segments.band(line), ink=None, target=move))
         picture.add(
             *(Disc(self.dots.centre(d), 0.07, fill="black") for d in range(self.dots.cells))
         )
         return picture
+
+    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+        blue, red = self._boxes_of(state)
+        return Ending(f"Every line is drawn. The boxes are {blue} for Blue, and {red} for Red.")
+
+    def board_plan(self) -> BoardPlan:
+        """A box is named like its lower left dot. An open one may have up to three sides."""
+        lines, grid = self.segments, self.dots
+        owners = [Mark(TAKEN + seat, ink, ink[0].upper(), ink) for seat, ink in enumerate(INKS)]
+        marks = [Mark(0, "empty", "."), *owners, *(Mark(n, "empty", ".") for n in range(1, TAKEN))]
+        places, picture = [], np.full((2 * self.rows + 1, 2 * self.cols + 1), "+", object)
+        for line, name in enumerate(self.actions()):
+            drawn = Mark(0, "empty", "."), Mark(1, "drawn", "-|"[lines.direction[line]], "pencil")
+            places.append(Place(name, self.first_line + line, drawn, Stroke(lines.points(line))))
+            picture[tuple(round(2 * at) for at in lines.middle(line)[::-1])] = name
+        for square in range(self.boxes.cells):
+            name, centre = grid.name(self.tables().box_dot[square]), self._middle_of(square)
+            places.append(Place(name, BOXES + square, marks, Patch(box(centre, 0.6, 0.6))))
+            picture[round(2 * centre[1]), round(2 * centre[0])] = name
+        return BoardPlan(places, picture.tolist(), tidy=rows_of_drawing)
+
+    def settle_position(self, state: Ints) -> None:
+        t, boxes = self.tables(), state[BOXES : self.first_line]
+        for square, sides in enumerate(state[self.first_line :][t.sides].sum(axis=1)):
+            name = self.dots.name(t.box_dot[square])
+            if (sides == TAKEN) != (boxes[square] >= TAKEN):
+                problem = "is complete, and needs its owner" if sides == TAKEN else "lacks a side"
+                raise UserError(f"the box to the upper right of {name} {problem}")
+            boxes[square] = boxes[square] if sides == TAKEN else sides
+        blue, red = self._boxes_of(state)
+        state[LEAD], state[BOXES_LEFT] = blue - red, self.boxes.cells - blue - red
+        if state[BOXES_LEFT] == 0:
+            end_by_margin(state, blue - red)
+
+    def _boxes_of(self, state: Ints) -> list[int]:
+        return [int((state[BOXES : self.first_line] == TAKEN + seat).sum()) for seat in range(2)]
+
+    def _middle_of(self, square: int) -> Point:
+        col, row = self.boxes.coordinates(square)
+        return self.dots.point(col + 0.5, row + 0.5)

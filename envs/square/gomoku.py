@@ -7,6 +7,7 @@ import numpy as np
 from pencilzero.envs.core import (
     MOVER,
     Disc,
+    Ending,
     Hooks,
     Ints,
     Mask,
@@ -16,6 +17,7 @@ from pencilzero.envs.core import (
     Table,
     UserError,
     compiled,
+    end_if_won,
     end_turn,
     option,
     squash,
@@ -23,8 +25,16 @@ from pencilzero.envs.core import (
 )
 from pencilzero.envs.dialects import GO_LETTERS, Dialect
 from pencilzero.envs.geometry.grid import KING, Grid
-from pencilzero.envs.geometry.lines import AXES, open_lines, run_length, windows
+from pencilzero.envs.geometry.lines import (
+    AXES,
+    open_lines,
+    run_length,
+    runs_of,
+    struck_through,
+    windows,
+)
 from pencilzero.envs.geometry.stones import (
+    BLACK,
     EMPTY,
     draw_stones,
     encode_stones,
@@ -71,7 +81,7 @@ def makes_five(board: Ints, t: Tables, cell: int, stone: int) -> bool:
 def legal(state: Ints, t: Tables, mask: Mask) -> None:
     board = state[BOARD:]
     centre = len(board) // 2
-    if board[centre] == EMPTY and not t.free_start:
+    if board[centre] == EMPTY and not t.free_start and not board.any():
         mask[centre] = 1
     else:
         mark_empty(board, mask)
@@ -132,7 +142,7 @@ class Gomoku(Placement, name="gomoku"):
     hooks = Hooks(legal, apply, encode, heuristic)
     planes = PLANES
     samples = ({"size": 5}, {"size": 7}, {"size": 6, "free_start": True})
-    gtp = Dialect(BOARD, GO_LETTERS)
+    gtp = Dialect(BOARD, GO_LETTERS, sgf="4")
     inventor = "traditional"
 
     def __post_init__(self) -> None:
@@ -158,6 +168,20 @@ class Gomoku(Placement, name="gomoku"):
             return self.illegal
         centre = self.grid.name(self.grid.cells // 2)
         return f"the first stone must go on the centre, {centre} (free_start=true lifts this rule)"
+
+    def click_help(self, state: Ints) -> str:
+        is_free = self.free_start or state[BOARD:].any()
+        return self.click_hint if is_free else "Choose the centre for the first stone."
+
+    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+        if winner is None:
+            return Ending("The board is full, and nobody has exactly five in a line.")
+        lines = struck_through(self.grid, runs_of(self.grid, state[BOARD:], LINE, LINE))
+        return Ending(f"{self.seat_names[winner]} has five in a line.", lines)
+
+    def settle_position(self, state: Ints) -> None:
+        runs = runs_of(self.grid, state[BOARD:], LINE, LINE)
+        end_if_won(state, [state[BOARD + run[0]] - BLACK for run in runs], "five in a line")
 
     def draw(self, state: Ints) -> Picture:
         picture = go_board(self.grid)

@@ -7,10 +7,13 @@ import numpy as np
 
 from pencilzero.envs.core import (
     MOVER,
+    BoardPlan,
     Disc,
     Encoding,
+    Ending,
     Hooks,
     Ints,
+    Mark,
     Mask,
     Picture,
     Planes,
@@ -22,7 +25,8 @@ from pencilzero.envs.core import (
     blank,
     box,
     compiled,
-    end_turn,
+    end_if_won,
+    kernel,
     one_per_place,
     option,
     squash,
@@ -38,10 +42,13 @@ from pencilzero.envs.square._jumps import (
     STOP,
     Jumps,
     can_jump,
+    chain_help,
     chain_lengths,
     jump_tables,
+    jumps_plan,
     landing,
     may_start,
+    require_jumper,
     ring_jumper,
 )
 from pencilzero.envs.square._neighbours import count_beside
@@ -132,10 +139,18 @@ def apply(state: Ints, t: Tables, action: int) -> None:
         state[JUMPER] = NO_JUMPER
         win(state, BACTERIA)
     elif state[JUMPER] == NO_JUMPER:
-        if has_move(board, t, 1 - mover):
-            end_turn(state)
-        elif not has_move(board, t, mover):
-            win(state, ANTIBODIES)
+        pass_to(state, t, 1 - mover)
+
+
+@kernel
+def pass_to(state: Ints, t: Tables, seat: int) -> None:
+    """Give a seat the turn or, if it has no move, the other."""
+    if has_move(state[BOARD:], t, seat):
+        state[MOVER] = seat
+    elif has_move(state[BOARD:], t, 1 - seat):
+        state[MOVER] = 1 - seat
+    else:
+        win(state, ANTIBODIES)
 
 
 @compiled
@@ -213,6 +228,8 @@ class Infection(Rules, name="infection"):
         "antibodies win when neither has one."
     )
     seat_names = "Bacteria", "Antibodies"
+    seat_inks = {"Bacteria": "white", "Antibodies": "black"}
+    click_hint = "Choose a marked cell to grow into; or one of your stones, then where it jumps."
 
     def __post_init__(self) -> None:
         if self.size % 2:
@@ -277,6 +294,30 @@ class Infection(Rules, name="infection"):
         if self.actions()[action] == STOP:
             return "there is no chain of jumps to stop"
         return "a jump goes from your own stone, over a living stone, to an empty cell"
+
+    def click_help(self, state: Ints) -> str:
+        return chain_help(self.grid, state) or self.click_hint
+
+    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+        if winner == BACTERIA:
+            return Ending("The bacteria have taken half of the board.")
+        return Ending("Nobody can move, and the bacteria have less than half of the board.")
+
+    def board_plan(self) -> BoardPlan:
+        marks = (
+            Mark(EMPTY, "empty", "."),
+            Mark(BACTERIUM, "white", "O", "white"),
+            Mark(ANTIBODY, "black", "X", "black"),
+            Mark(DEAD, "dead", "D", "faint"),
+        )
+        return jumps_plan(self.grid, marks)
+
+    def settle_position(self, state: Ints) -> None:
+        require_jumper(self.grid, state)
+        if 2 * np.count_nonzero(state[BOARD:] == BACTERIUM) >= self.grid.cells:
+            end_if_won(state, [BACTERIA], "won")
+        elif state[JUMPER] == NO_JUMPER:
+            pass_to(state, self.tables(), int(state[MOVER]))
 
     def draw(self, state: Ints) -> Picture:
         grid, board, picture = self.grid, state[BOARD:], self.grid.sheet()

@@ -6,7 +6,9 @@ import numpy as np
 
 from pencilzero.envs.core import (
     MOVER,
+    BoardPlan,
     Encoding,
+    Ending,
     Hooks,
     Ints,
     Label,
@@ -20,15 +22,26 @@ from pencilzero.envs.core import (
     blank,
     box,
     compiled,
-    end_turn,
+    end_if_won,
+    kernel,
     one_per_place,
     option,
+    pointing_at,
     squash,
     win,
     win_by_margin,
 )
 from pencilzero.envs.geometry.grid import OFF_BOARD, Grid
-from pencilzero.envs.geometry.stones import BLACK, WHITE, draw_stones, encode_stones, fill, stone_of
+from pencilzero.envs.geometry.stones import (
+    BLACK,
+    EMPTY,
+    STONES,
+    WHITE,
+    draw_stones,
+    encode_stones,
+    fill,
+    stone_of,
+)
 from pencilzero.envs.square._jumps import (
     BOARD,
     DIRECTIONS,
@@ -37,10 +50,13 @@ from pencilzero.envs.square._jumps import (
     STOP,
     Jumps,
     can_jump,
+    chain_help,
     chain_lengths,
     jump_tables,
+    jumps_plan,
     landing,
     may_start,
+    require_jumper,
     ring_jumper,
 )
 
@@ -115,9 +131,18 @@ def apply(state: Ints, t: Tables, action: int) -> None:
         if can_jump(board, t.jumps, mover, action):
             state[JUMPER] = action
             return
-    if has_move(board, t, 1 - mover):
-        end_turn(state)
-    elif not has_move(board, t, mover):
+    pass_to(state, t, 1 - mover)
+
+
+@kernel
+def pass_to(state: Ints, t: Tables, seat: int) -> None:
+    """Give a seat the turn or, if it has no move, the other."""
+    board = state[BOARD:]
+    if has_move(board, t, seat):
+        state[MOVER] = seat
+    elif has_move(board, t, 1 - seat):
+        state[MOVER] = 1 - seat
+    else:
         win_by_margin(state, at_home(board, t, 0) - at_home(board, t, 1))
 
 
@@ -132,40 +157,41 @@ def fronts(board: Ints, t: Tables, seat: int) -> Ints:
 
 
 @compiled
-def encode_side(state: Ints, t: Tables, seat: int, planes: Planes) -> None:
+def encode_side(state: Ints, t: Tables, seat: int, planes: Planes) -> float:
+    """Returns the seat's `way_to_go`, which rests on the same fronts and chains."""
     board = state[BOARD:]
-    nearest = fronts(board, t, seat)
-    for cell, jumps in enumerate(chain_lengths(state, t.jumps, seat)):
+    nearest, chains = fronts(board, t, seat), chain_lengths(state, t.jumps, seat)
+    for cell, jumps in enumerate(chains):
         planes[NEXT, cell] = jumps == 1
         planes[IN_REACH, cell] = jumps > 0
         planes[NEARNESS, cell] = 1 / (1 + t.to_go[seat, cell])
         planes[GAIN, cell] = max(nearest[t.lane[cell]] - t.to_go[seat, cell], 0) / 2
     fill(planes[HOME], at_home(board, t, seat) / NEEDED)
+    return way_to_go(t, seat, seat == state[MOVER], nearest, chains)
 
 
 @compiled
 def encode(state: Ints, t: Tables, planes: Planes) -> None:
     mover = state[MOVER]
     encode_stones(state[BOARD:], stone_of(mover), planes)
-    for seat in range(2):
-        encode_side(state, t, seat, planes[OWN if seat == mover else THEIRS :])
+    own = encode_side(state, t, mover, planes[OWN:])
+    lead = encode_side(state, t, 1 - mover, planes[THEIRS:]) - own
     if state[JUMPER] != NO_JUMPER:
         planes[NEWEST, state[JUMPER]] = 1.0
         fill(planes[CHAINING], 1.0)
-    fill(planes[LEAD], min(max(lead(state, t, mover) / 4, -8.0), 8.0))
+    fill(planes[LEAD], min(max(lead / 4, -8.0), 8.0))
     fill(planes[SECOND_SEAT], mover == 1)
     fill(planes[ONES], 1.0)
 
 
 @compiled
-def way_to_go(state: Ints, t: Tables, seat: int) -> float:
+def way_to_go(t: Tables, seat: int, is_to_move: bool, nearest: Ints, chains: Ints) -> float:
     """The jumps that the seat's best three lanes lack. Those that are open now count for less."""
-    nearest = fronts(state[BOARD:], t, seat)
     in_reach = nearest.copy()
-    for cell, jumps in enumerate(chain_lengths(state, t.jumps, seat)):
+    for cell, jumps in enumerate(chains):
         if jumps > 0:
             in_reach[t.lane[cell]] = min(in_reach[t.lane[cell]], t.to_go[seat, cell])
-    trust = 0.7 if seat == state[MOVER] else 0.4
+    trust = 0.7 if is_to_move else 0.4
     total = worst = 0.0
     for lane in range(CAMP):
         jumps_left = trust * in_reach[lane] + (1 - trust) * nearest[lane] + (nearest[lane] > 0) / 2
@@ -174,13 +200,13 @@ def way_to_go(state: Ints, t: Tables, seat: int) -> float:
 
 
 @compiled
-def lead(state: Ints, t: Tables, seat: int) -> float:
-    return way_to_go(state, t, 1 - seat) - way_to_go(state, t, seat)
-
-
-@compiled
 def heuristic(state: Ints, t: Tables, seat: int) -> float:
-    return squash(lead(state, t, seat) / 4)
+    lead = 0.0
+    for side in range(2):
+        nearest, chains = fronts(state[BOARD:], t, side), chain_lengths(state, t.jumps, side)
+        jumps = way_to_go(t, side, side == state[MOVER], nearest, chains)
+        lead += -jumps if side == seat else jumps
+    return squash(lead / 4)
 
 
 class PenHalma(Rules, name="pen_halma"):
@@ -198,6 +224,7 @@ class PenHalma(Rules, name="pen_halma"):
     hooks = Hooks(legal, apply, encode, heuristic)
     samples = ({"rows": 5, "cols": 4}, {"rows": 6, "cols": 7})
     notation = "A move is the cell that a jump lands on, such as `c3`, or `stop` to end a chain."
+    click_hint = "Choose where a jump lands, or first the stone that makes it."
     house_rules = (
         "A player with no jump is skipped. A stalemate is when neither has one, and equal "
         "numbers in the targets are then a draw."
@@ -262,4 +289,40 @@ class PenHalma(Rules, name="pen_halma"):
             picture.add(Patch(box((x + 0.5, y - 0.5), 2, 2), weight=2.6))
             picture.add(Label((x + 0.5, y - 1.85), f"{name}'s", 0.32))
         picture.add(*draw_stones(grid, state[BOARD:]), *ring_jumper(grid, state))
+        black, white = map(len, self._home(state))
+        picture.caption = f"Stones in the target: Black {black}, White {white}, of {NEEDED}."
+        if state[JUMPER] == NO_JUMPER:
+            picture.more_clicks = [(onto, (origin, onto)) for origin, onto in self._jumps(state)]
         return picture
+
+    def click_help(self, state: Ints) -> str:
+        return chain_help(self.grid, state) or self.click_hint
+
+    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+        stones = [] if winner is None else self._home(state)[winner]
+        if len(stones) < NEEDED:
+            return Ending("Nobody can jump, so the stones in the targets decide.")
+        reason = f"{self.seat_names[winner or 0]} has three stones in the target."
+        return Ending(reason, pointing_at(map(self.grid.centre, stones)))
+
+    def board_plan(self) -> BoardPlan:
+        return jumps_plan(self.grid, STONES)
+
+    def settle_position(self, state: Ints) -> None:
+        require_jumper(self.grid, state)
+        winners = [seat for seat, stones in enumerate(self._home(state)) if len(stones) >= NEEDED]
+        end_if_won(state, winners, "three stones in its target")
+        if not winners and state[JUMPER] == NO_JUMPER:
+            pass_to(state, self.tables(), int(state[MOVER]))
+
+    def _home(self, state: Ints) -> list[list[int]]:
+        by_stone = zip((BLACK, WHITE), self.targets)
+        return [[cell for cell in cells if state[BOARD + cell] == own] for own, cells in by_stone]
+
+    def _jumps(self, state: Ints) -> list[tuple[str, str]]:
+        """Where each jump of the mover's begins and lands."""
+        board, (over, onto) = state[BOARD:], self.tables().jumps
+        onto, is_own = onto[state[MOVER]], board == BLACK + state[MOVER]
+        is_open = (onto != OFF_BOARD) & (board[onto] == EMPTY) & (board[over] != EMPTY)
+        jumps = np.argwhere(is_open & is_own[:, None]).tolist()
+        return [(self.grid.name(cell), self.grid.name(onto[cell, way])) for cell, way in jumps]

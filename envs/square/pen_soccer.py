@@ -6,15 +6,19 @@ import numpy as np
 
 from pencilzero.envs.core import (
     MOVER,
+    BoardPlan,
     Disc,
     Encoding,
+    Ending,
     Hooks,
     Ink,
     Ints,
     Label,
+    Mark,
     Mask,
     Patch,
     Picture,
+    Place,
     Point,
     Reflection,
     Rules,
@@ -25,6 +29,7 @@ from pencilzero.envs.core import (
     blank,
     box,
     compiled,
+    end_if_won,
     end_turn,
     option,
     squash,
@@ -181,6 +186,32 @@ class PenSoccer(Rules, name="pen_soccer"):
                 picture.add(Disc(grid.centre(landing), 0.45, ink=None, target=kick))
         picture.add(Disc(grid.centre(ball), 0.2, fill="white", weight=1.8))
         return picture
+
+    def click_help(self, state: Ints) -> str:
+        segments = self.pitch.segment[state[BALL]]
+        touches = state[DRAWN + segments[segments != OFF_BOARD]].sum()
+        if touches > 1 or (touches and self.pitch.on_boundary[state[BALL]]):
+            return "The ball has bounced, so kick again: choose a marked point."
+        return "Choose a marked point to kick to. On the path or the boundary, you kick again."
+
+    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+        ball = [Disc(self.grid.centre(int(state[BALL])), 0.42, ink="red", weight=2.5)]
+        if self.pitch.scorer[state[BALL]] == NO_GOAL:
+            return Ending(f"{self.seat_names[state[MOVER]]} has no kick left.", ball)
+        return Ending(f"The ball is in the goal that {self.seat_names[winner or 0]} attacks.", ball)
+
+    def board_plan(self) -> BoardPlan:
+        """Points are named like cells, from `a1` at the lower left, behind the goal line."""
+        segments, marks = self.segments, (Mark(0, "empty"), Mark(1, "drawn", ink="black"))
+        names, in_play = segments.names(), np.unique(self.pitch.segment)[1:].tolist()
+        places = [Place(names[n], DRAWN + n, marks, Stroke(segments.points(n))) for n in in_play]
+        points = np.flatnonzero((self.pitch.segment != OFF_BOARD).any(axis=1)).tolist()
+        ball = Place("ball", BALL, [Mark(point, self.grid.name(point)) for point in points])
+        return BoardPlan(places, notes=[ball])
+
+    def settle_position(self, state: Ints) -> None:
+        scorer = self.pitch.scorer[state[BALL]]
+        end_if_won(state, [] if scorer == NO_GOAL else [scorer], "scored")
 
     def _empty_pitch(self) -> Picture:
         (x, y), side, end = self.centre, self.width / 2, self.length / 2

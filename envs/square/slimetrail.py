@@ -6,15 +6,19 @@ import numpy as np
 
 from pencilzero.envs.core import (
     MOVER,
+    BoardPlan,
     Disc,
     Encoding,
+    Ending,
     Hooks,
     Ink,
     Ints,
     Label,
+    Mark,
     Mask,
     Patch,
     Picture,
+    Place,
     Planes,
     Rules,
     Stuck,
@@ -24,15 +28,17 @@ from pencilzero.envs.core import (
     blank,
     box,
     compiled,
+    end_if_won,
     end_turn,
     fields,
     one_per_place,
     option,
+    pointing_at,
     squash,
     win,
 )
 from pencilzero.envs.geometry.grid import KING, OFF_BOARD, Grid
-from pencilzero.envs.geometry.stones import fill
+from pencilzero.envs.geometry.stones import fill, grid_plan
 
 STONE, TRAIL = fields(2)  # the trail includes the cell that the stone stands on
 UNREACHED = -1
@@ -144,6 +150,7 @@ class Slimetrail(Rules, name="slimetrail"):
     notation = "A move is the cell that the stone steps to: `d4`."
     inventor = "Bill Taylor"
     seat_names = "Blue", "Red"
+    click_hint = "Choose a marked cell to move the white stone to."
 
     def __post_init__(self) -> None:
         first, *between, last = self.grid.names()
@@ -192,6 +199,24 @@ class Slimetrail(Rules, name="slimetrail"):
         if state[TRAIL + action]:
             return "the stone has already stood there"
         return f"that cell is not next to the stone, on {self.grid.name(state[STONE])}"
+
+    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+        stone = pointing_at([self.grid.centre(int(state[STONE]))])
+        if state[STONE] in self.goals:
+            return Ending(f"The stone has reached {self.seat_names[winner or 0]}'s corner.", stone)
+        return Ending(f"{self.seat_names[state[MOVER]]} has no free cell to move to.", stone)
+
+    def board_plan(self) -> BoardPlan:
+        marks = Mark(0, "empty", "."), Mark(1, "trail", "X", "black")
+        stone = Place("stone", STONE, [Mark(n, name) for n, name in enumerate(self.grid.names())])
+        return grid_plan(
+            self.grid, TRAIL, marks, notes=[stone], mover=lambda s: int(s[TRAIL:].sum() - 1) % 2
+        )
+
+    def settle_position(self, state: Ints) -> None:
+        state[TRAIL + state[STONE]] = 1
+        winners = [seat for seat, goal in enumerate(self.goals) if goal == state[STONE]]
+        end_if_won(state, winners, "won")
 
     def draw(self, state: Ints) -> Picture:
         grid, picture = self.grid, self.grid.sheet()

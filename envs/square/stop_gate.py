@@ -7,14 +7,17 @@ import numpy as np
 
 from pencilzero.envs.core import (
     MOVER,
+    BoardPlan,
     Encoding,
     Hooks,
     Ink,
     Ints,
     LastMoveWins,
+    Mark,
     Mask,
     Patch,
     Picture,
+    Place,
     Planes,
     Reflection,
     Symmetry,
@@ -28,14 +31,16 @@ from pencilzero.envs.core import (
     squash,
 )
 from pencilzero.envs.core.compiler import lean
-from pencilzero.envs.geometry.grid import OFF_BOARD, Grid
-from pencilzero.envs.geometry.stones import EMPTY, fill
+from pencilzero.envs.geometry.grid import Grid
+from pencilzero.envs.geometry.stones import EMPTY, fill, grid_plan
 from pencilzero.envs.square._neighbours import count_beside
 from pencilzero.envs.square._segments import ACROSS, UP, Segments
 
 # The mover's direction; then for each cell, EMPTY or COVERED + the direction of its domino.
 DIRECTION, BOARD = fields(2)
 UNDECIDED, COVERED = -1, 1
+BLOCKED = 3
+"""A cell that a diagram covers without a domino."""
 FIRST_DIRECTION = {"any": UNDECIDED, "vertical": UP, "horizontal": ACROSS}
 INKS: tuple[Ink, Ink] = "blue", "red"
 PLANES = (
@@ -139,7 +144,7 @@ class StopGate(LastMoveWins, name="stop_gate"):
     """Place the last domino.
 
     Take turns to cover two adjacent empty cells. Blue's first domino fixes Blue's direction,
-    vertical or horizontal, for the whole game, and Red has the other. Whoever cannot move loses.
+    vertical or horizontal, for the whole game, and Red has the other.
     """
 
     rows: int = option(8, "rows of the board", within=(2, 26))
@@ -200,26 +205,48 @@ class StopGate(LastMoveWins, name="stop_gate"):
             return "one of those cells is covered"
         return f"your dominoes are {_way(state[DIRECTION])}"
 
+    def click_help(self, state: Ints) -> str:
+        if state[DIRECTION] == UNDECIDED:
+            return "Choose the line between two cells to cover them. That fixes your direction."
+        return f"Choose the line between two cells, for a {_way(state[DIRECTION])} domino on them."
+
+    def board_plan(self) -> BoardPlan:
+        blue = ACROSS if self.first == "horizontal" else UP
+        marks = (
+            Mark(EMPTY, "empty", "."),
+            Mark(BLOCKED, "covered", "#", "faint"),
+            Mark(COVERED + blue, _way(blue), "X", INKS[0]),
+            Mark(COVERED + 1 - blue, _way(1 - blue), "O", INKS[1]),
+        )
+        ways = [Mark(direction, name) for name, direction in FIRST_DIRECTION.items()]
+        notes = [Place("direction", DIRECTION, ways)] if self.first == "any" else []
+        return grid_plan(self.grid, BOARD, marks, notes=notes, mover=None)
+
+    def settle_position(self, state: Ints) -> None:
+        if self.first != "any":
+            state[DIRECTION] ^= state[MOVER]
+
     def draw(self, state: Ints) -> Picture:
         grid, dominoes, direction = self.grid, self.dominoes, state[DIRECTION]
         picture = Picture([*(Patch(grid.outline(c)) for c in range(grid.cells)), *grid.labels()])
-        picture.caption = "Choose the line between two cells to cover them both."
-        if direction == UNDECIDED:
-            for domino, move in enumerate(self.actions()):
-                picture.add(Patch(dominoes.diamond(domino), ink=None, target=move))
-            return picture
-        blue = direction if state[MOVER] == 0 else 1 - direction
-        picture.caption += f" Blue is {_way(blue)}, Red {_way(1 - blue)}."
+        blue = UP if direction == UNDECIDED else direction ^ state[MOVER]
+        if direction != UNDECIDED:
+            picture.caption = f"Blue is {_way(blue)}, Red {_way(1 - blue)}."
         undrawn = state[BOARD:].copy()
         for domino, move in enumerate(self.actions()):
             way, middle = dominoes.direction[domino], dominoes.middle(domino)
             cells = list(dominoes.ends[domino])
             if all(undrawn[cells] == COVERED + way):
-                undrawn[cells] = OFF_BOARD
+                undrawn[cells] = EMPTY
                 size = (0.76, 1.76) if way == UP else (1.76, 0.76)
                 picture.add(Patch(box(middle, *size), fill=INKS[int(way != blue)]))
-            elif way == direction and all(undrawn[cells] == EMPTY):
-                picture.add(Patch(box(middle), ink=None, target=move))
+            area = box(middle) if way == direction else dominoes.diamond(domino)
+            picture.add(Patch(area, ink=None, target=move))
+        for cell in np.flatnonzero(undrawn).tolist():
+            ink = (
+                "pencil" if undrawn[cell] == BLOCKED else INKS[int(undrawn[cell] != COVERED + blue)]
+            )
+            picture.add(Patch(box(grid.centre(cell), 0.76, 0.76), fill=ink))
         return picture
 
 

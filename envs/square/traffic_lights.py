@@ -1,29 +1,34 @@
 """Traffic Lights."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from pencilzero.envs.core import (
     MOVER,
+    BoardPlan,
     Disc,
+    Ending,
     Hooks,
     Ink,
     Ints,
     Label,
+    Mark,
     Mask,
     Picture,
     Planes,
     Table,
     compiled,
+    end_if_won,
     end_turn,
     option,
     squash,
     win,
 )
 from pencilzero.envs.geometry.grid import KING, Grid
-from pencilzero.envs.geometry.lines import longest_run, windows
-from pencilzero.envs.geometry.stones import fill
+from pencilzero.envs.geometry.lines import longest_run, runs_of, struck_through, windows
+from pencilzero.envs.geometry.stones import fill, grid_plan
 from pencilzero.envs.square._placement import BOARD, Placement
 
 LINE = 3
@@ -83,35 +88,40 @@ def judge_moves(board: Ints, t: Tables) -> Ints:
 
 
 @compiled
-def safe_replies(board: Ints, t: Tables, cell: int) -> int:
-    advanced, count = board.copy(), 0
-    advanced[cell] += 1
-    for verdict in judge_moves(advanced, t):
-        count += verdict == SAFE
+def count_of(verdicts: Ints, kind: int) -> int:
+    count = 0
+    for verdict in verdicts:
+        count += verdict == kind
     return count
 
 
 @compiled
+def safe_replies(board: Ints, t: Tables, cell: int) -> int:
+    advanced = board.copy()
+    advanced[cell] += 1
+    return count_of(judge_moves(advanced, t), SAFE)
+
+
+@compiled
 def encode(state: Ints, t: Tables, planes: Planes) -> None:
-    board, safe = state[BOARD:], 0
-    for cell, verdict in enumerate(judge_moves(board, t)):
+    board = state[BOARD:]
+    verdicts = judge_moves(board, t)
+    for cell, verdict in enumerate(verdicts):
         planes[board[cell], cell] = 1.0
         if verdict != FINAL:
             planes[VERDICTS + verdict, cell] = 1.0
         if verdict == SAFE:
-            safe, left = safe + 1, safe_replies(board, t, cell)
+            left = safe_replies(board, t, cell)
             planes[LEAVES_FEW, cell], planes[LEAVES_EVEN, cell] = 1 / (1 + left), left % 2 == 0
-    fill(planes[ODD_SAFE], safe % 2)
+    fill(planes[ODD_SAFE], count_of(verdicts, SAFE) % 2)
     fill(planes[FIRST_SEAT], state[MOVER] == 0)
 
 
 @compiled
 def heuristic(state: Ints, t: Tables, seat: int) -> float:
     """A line to complete; failing that, who gets the last of the safe moves now on offer."""
-    safe = winning = 0
-    for verdict in judge_moves(state[BOARD:], t):
-        safe += verdict == SAFE
-        winning += verdict == WINNING
+    verdicts = judge_moves(state[BOARD:], t)
+    safe, winning = count_of(verdicts, SAFE), count_of(verdicts, WINNING)
     score = 20.0 if winning else -10.0 if safe == 0 else (1 if safe % 2 else -1) / safe
     return squash(score if seat == state[MOVER] else -score)
 
@@ -132,6 +142,7 @@ class TrafficLights(Placement, name="traffic_lights"):
     samples = ({"rows": 3, "cols": 3}, {"rows": 1, "cols": 5})
     inventor = "Alan Parr"
     seat_names = "First", "Second"
+    click_hint = "Choose a cell to advance: empty to green, green to yellow, yellow to red."
     illegal = "that light is already red"
 
     @property
@@ -143,6 +154,23 @@ class TrafficLights(Placement, name="traffic_lights"):
 
     def longest(self) -> int:
         return RED * self.grid.cells
+
+    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+        runs = runs_of(self.grid, state[BOARD:], LINE)
+        light = LIGHTS[state[BOARD + runs[0][0]] - 1]
+        lines = [replace(line, ink="black") for line in struck_through(self.grid, runs)]
+        return Ending(
+            f"{self.seat_names[winner or 0]} has made a line of three {light} lights.", lines
+        )
+
+    def board_plan(self) -> BoardPlan:
+        lights = (Mark(n, light, light[0].upper(), light) for n, light in enumerate(LIGHTS, 1))
+        marks = Mark(0, "empty", "."), *lights
+        return grid_plan(self.grid, BOARD, marks, mover=lambda state: int(state[BOARD:].sum()) % 2)
+
+    def settle_position(self, state: Ints) -> None:
+        runs = runs_of(self.grid, state[BOARD:], LINE)
+        end_if_won(state, [1 - state[MOVER] for _ in runs], "a line")
 
     def draw(self, state: Ints) -> Picture:
         picture = self.grid.sheet()

@@ -44,7 +44,7 @@ class Wiring(NamedTuple):
 
 def wiring_of(game: Game) -> Wiring:
     encoding, grid = game.encoding, _grid_of(game)
-    members = grid.members() if isinstance(grid, HexGrid) else list(range(grid.cells))
+    members = grid.members()
     number = np.full(grid.cells + 1, len(members))  # OFF_BOARD finds the last
     number[members] = range(len(members))
     ring = HEX_STEPS if isinstance(grid, HexGrid) else KING

@@ -12,6 +12,7 @@ from pencilzero.agents.base import Agent, Analysis
 from pencilzero.agents.minimax import MinimaxAgent
 from pencilzero.agents.networks import stored_agent
 from pencilzero.agents.perfect import PerfectAgent
+from pencilzero.agents.swapping import SwapAgent, without_swap
 from pencilzero.envs.core.game import Game, State
 from pencilzero.models.fitting import fit_of, has_practised
 from pencilzero.solvers.solve import Solver, TooLarge
@@ -65,6 +66,10 @@ class BestAgent(Agent):
         if theory is None and (network := strongest(game, runs)):
             self._guess = network.name
             self._guesser = stored_agent(network.file, game, seed, None, left)
+        elif (plain := without_swap(game)) != game and (network := strongest(plain, runs)):
+            searching = stored_agent(network.file, plain, seed, None, left)
+            glancing = stored_agent(network.file, plain, seed, 0, None)
+            self._guess, self._guesser = network.name, SwapAgent(game, searching, glancing)
         else:
             self._guess, self._guesser = "minimax", MinimaxAgent(game, seed, seconds=left)
 

@@ -69,9 +69,9 @@ def load_module(
 
     if not isinstance(source, str | os.PathLike):
         raise wrong_type("source", "a run's folder, a checkpoint or 'zoo'", source)
-    if game is not None or source == zoo.NAME:
+    if game is not None or zoo.is_named(source):
         require_game(game)
-    path = zoo.fitting_file(game) if game and source == zoo.NAME else Path(source).expanduser()
+    path = zoo.fitting_file(game) if game and zoo.is_named(source) else Path(source).expanduser()
     stored = read_network(path)
     if not stored.weights:
         raise UserError(f"{source} is an export; name a run's folder or a checkpoint")

@@ -23,8 +23,11 @@ _MOST_TREES = 128
 _LEAVES = 8
 _LONG_SEARCH = 1000
 _MOST_SIMULATIONS_A_SECOND = 500_000
-_AGAINST_OTHERS = SearchOptions(temperature=2.0, caution=1.0)
-"""Gumbel's targets make a sharp policy, behind which a long search would miss refutations."""
+
+
+def playing_options(game: Game) -> SearchOptions:
+    """Gumbel's targets make a sharp policy, behind which a long search would miss refutations."""
+    return SearchOptions(temperature=2.0, caution=1.0) if game.seats > 1 else SearchOptions()
 
 
 class SearchingAgent(Agent):
@@ -119,8 +122,7 @@ class NetworkAgent(SearchingAgent):
         # Several leaves at a time cost a little strength a simulation, and save much time.
         is_long = seconds is not None or (simulations or 0) > _LONG_SEARCH
         is_batched = is_long and not isinstance(evaluate, TableNetwork)
-        options = _AGAINST_OTHERS if game.seats > 1 else SearchOptions()
-        options = options._replace(leaves=_LEAVES if is_batched else 1)
+        options = playing_options(game)._replace(leaves=_LEAVES if is_batched else 1)
         # With several leaves, a cache hit changes their order: moves would depend on the past.
         cache_mb = 0 if is_batched and seconds is None else CACHE_MB
         super().__init__(game, 0, simulations, seconds, options, _MOST_TREES, cache_mb)

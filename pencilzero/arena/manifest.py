@@ -11,13 +11,13 @@ from typing import Any, Self
 
 from pencilzero.arena.entrants import Entrant
 from pencilzero.arena.openings import Book
+from pencilzero.arena.records import LOG_FORMAT, log_version
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.formats import check_format
 from pencilzero.envs.core.game import Game
 from pencilzero.storage import write_atomically
 
 MANIFEST = "tournament.json"
-MANIFEST_FORMAT = 1
 NETWORKS = "networks"
 
 
@@ -46,12 +46,14 @@ class Manifest:
 
     @classmethod
     def new(cls, game: Game, book: Book) -> Self:
-        openings = {
+        openings: dict[str, Any] = {
             "seed": book.seed,
             "opening_moves": book.length,
             "openings": [list(line) for line in book.lines],
             "difficulty": book.difficulty,
         }
+        if book.positions:
+            openings["position"] = [list(position) for position in book.positions]
         return cls(game.identity(), repr(game), openings)
 
     @classmethod
@@ -61,14 +63,17 @@ class Manifest:
             return None
         try:
             stored = json.loads(path.read_bytes())
-            check_format(stored.get("format_version"), MANIFEST_FORMAT, path)
+            check_format(stored.get("format_version"), LOG_FORMAT, path)
             agents = [Admitted(**agent) for agent in stored["agents"]]
             return cls(stored["game"], stored["title"], stored["openings"], agents)
         except (OSError, UnicodeError, json.JSONDecodeError, AttributeError, KeyError, TypeError):
             raise UserError(f"{path} is damaged; delete it to rate the log as it is") from None
 
     def write(self, folder: Path) -> None:
-        stored = {"format_version": MANIFEST_FORMAT, **asdict(self)}
+        stored: dict[str, Any] = {
+            "format_version": log_version("position" in self.openings),
+            **asdict(self),
+        }
         for agent in stored["agents"]:
             if agent["alias_of"] is None:
                 del agent["alias_of"]
@@ -78,10 +83,10 @@ class Manifest:
         """Why games with these settings would not belong with those played so far."""
         if difference := game.difference(self.game, instance=True):
             return difference
-        for key, value in Manifest.new(game, book).openings.items():
+        for key, value in ({"position": None} | Manifest.new(game, book).openings).items():
             if (earlier := self.openings.get(key)) != value:
                 exact = f"it has {key}={json.dumps(earlier)}, not {json.dumps(value)}"
-                return "it has other openings" if key == "openings" else exact
+                return "it has other openings" if key in ("openings", "position") else exact
         admitted = {agent.name: agent for agent in self.agents}
         for entrant in entrants:
             if entrant.name in admitted and (was := _other_agent(admitted[entrant.name], entrant)):

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 from pencilzero.agents.base import Agent
 from pencilzero.arena.openings import Book, Opening, derive_seed
-from pencilzero.arena.records import LOG_FORMAT, Forfeit, Record
+from pencilzero.arena.records import Forfeit, Record, log_version
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game, State
 
@@ -134,7 +134,7 @@ class _Board:
                 raise
             self.give_up(str(error))
         else:
-            self.moves.append(game.actions[game.action(move)])
+            self.moves.append(game.spelling(move))
 
     def give_up(self, reason: str) -> None:
         self.forfeit = Forfeit(seat=self.state.to_move, reason=" ".join(reason.split())[:300])
@@ -142,7 +142,7 @@ class _Board:
     def record(self) -> Record:
         fixture = self.fixture
         record = Record(
-            format_version=LOG_FORMAT,
+            format_version=log_version(fixture.opening.position is not None),
             game=self.state.game.name,
             seed=fixture.seed,
             opening=fixture.number,
@@ -153,6 +153,8 @@ class _Board:
         )
         if fixture.opening.instance:
             record["instance"] = fixture.opening.instance
+        if fixture.opening.position:
+            record["position"], record["to_move"] = fixture.opening.position
         if any(self.clocks):
             record["seconds_per_move"] = [
                 round(sum(clock) / len(clock), 6) if clock else None for clock in self.clocks

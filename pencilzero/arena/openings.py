@@ -4,7 +4,8 @@ import contextlib
 import hashlib
 import json
 import random
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pencilzero.envs.core.errors import UserError
@@ -14,6 +15,8 @@ from pencilzero.envs.core.move_lists import first_turn_number, typed_moves
 from pencilzero.envs.core.textfiles import Line, read_text, split_lines
 
 ENOUGH_OPENINGS = 1000
+Position = tuple[str, int]
+"""A diagram, and the seat to move."""
 
 
 class Opening(NamedTuple):
@@ -23,6 +26,7 @@ class Opening(NamedTuple):
     moves: tuple[str, ...] = ()
     instance: tuple[int, float] | None = None
     """The arguments of `Game.generate`, where the start is not the game's own."""
+    position: Position | None = None
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,8 @@ class Book:
     """The user's own openings, taken in turn in place of random ones."""
     difficulty: float | None = 1.0
     """Of a puzzle's fresh instances. None keeps to the game's own instance."""
+    positions: tuple[Position, ...] = field(default=(), repr=False)
+    """The user's own starts, taken in turn. A folder's name comes from the repr, and must stay."""
 
     def opening(self, game: Game, pairing: tuple[int, ...], number: int) -> Opening:
         """Each pairing has random openings of its own, so that their results are independent."""
@@ -44,6 +50,10 @@ class Book:
             return Opening(game.initial().play_all(moves), moves)
         if game.seats > 1:
             rng = random.Random(derive_seed(self.seed, "opening", pairing, number))
+            if self.positions:
+                position = self.positions[number % len(self.positions)]
+                opening = _random_opening(game.position(*position), rng, self.length or 0)
+                return opening._replace(position=position)
             if not isinstance(game.rules, AnyInstance):
                 return _random_opening(game.initial(), rng, self.length)
             instance = rng.getrandbits(32), 1.0
@@ -74,10 +84,33 @@ def read_openings(path: str, game: Game) -> tuple[tuple[str, ...], ...]:
         if state.is_over:
             raise line.error("this opening ends the game")
         if moves:
-            openings.append(tuple(game.actions[game.action(move)] for move in moves))
+            openings.append(tuple(map(game.spelling, moves)))
     if not openings:
         raise UserError(f"{path} holds no openings; write the moves of one on each line")
     return tuple(openings)
+
+
+def read_positions(text: str, game: Game, to_move: str | None) -> tuple[Position, ...]:
+    """One diagram, or several with blank lines between them."""
+    blocks = re.split(r"\n\s*\n", text.strip("\n"))
+    try:
+        states = [_numbered_position(game, block, to_move, n) for n, block in enumerate(blocks, 1)]
+    except UserError as error:
+        try:  # Some boards are printed with a blank line in them.
+            states = [game.position(text, to_move)]
+        except UserError:
+            raise error from None
+    for number, state in enumerate(states, 1):
+        if state.is_over:
+            raise UserError(f"position {number}: the game is already over")
+    return tuple((state.diagram(), state.to_move) for state in states)
+
+
+def _numbered_position(game: Game, diagram: str, to_move: str | None, number: int) -> State:
+    try:
+        return game.position(diagram, to_move)
+    except UserError as error:
+        raise UserError(f"position {number}: {error}") from None
 
 
 def _lines(path: str, game: Game) -> list[Line]:

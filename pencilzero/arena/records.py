@@ -6,7 +6,8 @@ from typing import NotRequired, TypedDict
 
 from pencilzero.agents.base import RESIGNATION
 
-LOG_FORMAT = 1
+LOG_FORMAT = 2
+"""Version 2 has games that start from a position."""
 FEWEST_FOR_A_VERDICT = 10
 """Fewer distinct games than this, or openings in a sequential test, decide nothing."""
 
@@ -29,9 +30,17 @@ class Record(TypedDict):
     returns: list[float]
     instance: NotRequired[tuple[int, float]]
     """The seed and the difficulty that generate a puzzle's start."""
+    position: NotRequired[str]
+    """The diagram of a start that was set up."""
+    to_move: NotRequired[int]
     seconds_per_move: NotRequired[list[float | None]]
     """By seat, for agents that think by the clock. Without them, a seed fixes every byte."""
     forfeit: NotRequired[Forfeit]
+
+
+def log_version(is_set_up: bool) -> int:
+    """The lowest that will do, so that earlier releases still read what they can."""
+    return LOG_FORMAT if is_set_up else 1
 
 
 def shares(record: Record) -> list[float]:
@@ -59,7 +68,8 @@ def identity_of(record: Record) -> Hashable:
     A run of format version 1 keeps no moves, so only their openings tell its games apart.
     """
     played = tuple(record["moves"]) or (record["seed"], record["opening"])
-    return tuple(record["seats"]), tuple(record.get("instance", ())), played
+    start = tuple(record.get("instance", ())), record.get("position"), record.get("to_move")
+    return tuple(record["seats"]), start, played
 
 
 def distinct(records: Iterable[Record]) -> list[Record]:

@@ -42,12 +42,12 @@ def table_text(rows: Rows, names: int = 1) -> str:
 
 
 @contextmanager
-def progress(total: int, done: int = 0) -> Iterator[Callable[[], None]]:
-    """A bar of games played, if someone is watching. Yields the function that counts a game."""
+def progress(total: int, done: int = 0, title: str = "Playing") -> Iterator[Callable[[], None]]:
+    """A bar, if someone is watching. Yields the function that counts one more as done."""
     console = Console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as bar:
-        task = bar.add_task("Playing", total=total, completed=done)
+        task = bar.add_task(title, total=total, completed=done)
         yield lambda: bar.advance(task)

@@ -9,33 +9,32 @@ from rich.table import Table
 
 from pencilzero.agents import loading
 from pencilzero.agents.base import Analysis
+from pencilzero.commands.starting import StartSettings
 from pencilzero.configs import seed_setting, setting
-from pencilzero.envs.core.move_lists import typed_moves
 from pencilzero.play.board_text import board_text, plain_console
-from pencilzero.play.record import Record
-from pencilzero.settings import GameSettings
+from pencilzero.play.records.record import Record
+from pencilzero.play.records.saving import save
 
 FORMAT_VERSION = 1
 
 
 @dataclass(kw_only=True)
-class Settings(GameSettings):
+class Settings(StartSettings):
     agent: str = setting(
         "best@1s",
         "a run, checkpoint or ONNX file, as in runs/hex7@600; or minimax:4, perfect",
     )
-    moves: str = setting("", "the moves that lead to the position, as in moves='d4 c3'")
     top: int = setting(10, "how many moves to show", 1)
     format: str = setting("table", "of the answer", choices=("table", "json"))
-    save: str | None = setting(None, "write the moves to this SVG file, as a record of the game")
+    save: str | None = setting(None, "write the moves to this .svg, .sgf or .json file")
     seed: int = seed_setting()
 
 
 def run(settings: Settings) -> None:
-    game = settings.game(loading.stored_game(settings.agent))
-    record = Record.of(game.initial(), typed_moves(game, settings.moves))
+    record = settings.start(loading.stored_game(settings.agent))
+    game = record.game
     if settings.save:
-        record.save(settings.save)
+        save(record, settings.save)
     if record.state.is_over:
         analysis = Analysis({}, {}, {}, record.state.returns, [], is_proved=True)
     else:

@@ -10,11 +10,12 @@ from typing import Any
 from pencilzero.agents.loading import names_a_file
 from pencilzero.arena.entrants import Entry, enter, first_stored_game
 from pencilzero.arena.manifest import Manifest
-from pencilzero.arena.openings import Book, derive_seed, read_openings
+from pencilzero.arena.openings import Book, derive_seed, read_openings, read_positions
 from pencilzero.arena.results import REPORT, Results
 from pencilzero.arena.sprt import Sprt
 from pencilzero.arena.tournament import FORMATS, MOST_GAMES, Plan, play_tournament, refit
 from pencilzero.arena.workers import MOST_WORKERS
+from pencilzero.commands.starting import TO_MOVE_HELP, file_or_text, require_position_for
 from pencilzero.configs import group, seed_setting, setting
 from pencilzero.envs.core.errors import UserError, wrong_type
 from pencilzero.envs.core.game import Game
@@ -62,6 +63,10 @@ class Settings(InstanceSettings):
     openings: str | None = setting(
         None, "a file with the moves of one opening on each line, in place of random ones"
     )
+    position: str | None = setting(
+        None, "a diagram to start from, or a file of several with blank lines between them"
+    )
+    to_move: str | None = setting(None, TO_MOVE_HELP)
     difficulty: float | None = setting(
         1.0, "of a puzzle's fresh instances; null plays the game's own", 0, 1
     )
@@ -137,6 +142,12 @@ def _book(settings: Settings, game: Game) -> Book:
         raise UserError(f"{game.name} is a puzzle, which has fresh instances and no openings")
     if settings.openings and isinstance(game.rules, AnyInstance):
         raise UserError("a file's openings are for one instance; add instances=fixed")
+    require_position_for(settings.to_move, settings.position)
+    if settings.position is not None:
+        if settings.openings:
+            raise UserError("set openings or position, not both")
+        positions = read_positions(file_or_text(settings.position), game, settings.to_move)
+        return Book(settings.seed, settings.opening_moves, (), None, positions)
     lines = read_openings(settings.openings, game) if settings.openings else ()
     own_instance = game.seats > 1 or _names_an_instance(settings, game)
     difficulty = None if own_instance else settings.difficulty
@@ -161,5 +172,7 @@ def _folder_in_results(plan: Plan) -> Path:
         if e.network and not names_a_file(e.entry.partition(" #")[0])
     ]
     source = type(plan.game.rules).__module__  # a game file's is named by its contents
-    code = derive_seed(plan.game.identity(), source, plan.book, plan.format, agents)
+    code = derive_seed(
+        plan.game.identity(), source, plan.book, plan.format, agents, *plan.book.positions
+    )
     return Path("results", f"{plan.game.name}-{code:08x}")

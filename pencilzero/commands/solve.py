@@ -4,12 +4,11 @@ import contextlib
 import time
 from dataclasses import dataclass
 
+from pencilzero.commands.starting import StartSettings
 from pencilzero.configs import setting
 from pencilzero.envs.core.game import State
-from pencilzero.envs.core.move_lists import typed_moves
 from pencilzero.machine import require_memory
-from pencilzero.settings import GameSettings
-from pencilzero.solvers.solve import MOST_MEGABYTES, Solver, TooLarge
+from pencilzero.solvers.solve import MOST_MEGABYTES, Solver, TooLarge, is_hopeless
 from pencilzero.solvers.theory import is_misere, theory_of
 
 _KINDS = {1: "Winning moves", 0: "Drawing moves", -1: "Losing moves"}
@@ -19,16 +18,15 @@ _MOST_POSITIONS_FOR_CREDIT = 30_000
 
 
 @dataclass(kw_only=True)
-class Settings(GameSettings):
-    moves: str = setting("", "the moves that lead to the position, as in moves='d4 c3'")
+class Settings(StartSettings):
     seconds: float = setting(60, "give up after this long", 0.001)
     megabytes: int = setting(1024, "the most memory for the table of positions", 1, MOST_MEGABYTES)
     theory: bool = setting(True, "use a formula where the game has one; false always searches")
 
 
 def run(settings: Settings) -> None:
-    game = settings.game()
-    state = game.initial().play_all(typed_moves(game, settings.moves))
+    state = settings.start().state
+    game = state.game
     theory = theory_of(game) if settings.theory else None
     if theory is None:
         require_memory({"megabytes": settings.megabytes * 2**20})
@@ -36,12 +34,12 @@ def run(settings: Settings) -> None:
         game, seconds=settings.seconds, megabytes=settings.megabytes, use_theory=settings.theory
     )
     started = time.perf_counter()
-    if is_hopeless := solver.is_hopeless(state):
+    if has_no_solution := settings.theory and is_hopeless(state):
         solver.nodes = _MOST_POSITIONS_FOR_CREDIT
     try:
         returns = solver.returns(state)
     except TooLarge as error:
-        if is_hopeless:
+        if has_no_solution:
             print(f"{game}: {_NO_SOLUTION}")
             print("Returns: below 0; theory=false searches on for the best partial credit.")
             return

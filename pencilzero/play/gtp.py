@@ -16,7 +16,8 @@ from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.dialects import BLACK, COLOURS, SWAP, SWAP_WORDS, WHITE, Translator
 from pencilzero.play.gtp_clock import Clock
-from pencilzero.play.sgf import PASS, RESIGN, SgfGame, read_sgf
+from pencilzero.play.records.sgf import read_sgf
+from pencilzero.play.records.stones import PASS, RESIGN, StoneGame
 
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0a-\x1f\x7f\ufeff]")
 _MARKS = {None: ".", BLACK: "X", WHITE: "O"}
@@ -152,7 +153,7 @@ class Engine:
         """A name may have spaces. With a number after it, the position is that before this move."""
         words = [first, *more]
         until = int(words.pop()) if more and words[-1].isdecimal() else math.inf
-        record = read_sgf(" ".join(words).strip('"'), self._words.dialect)
+        record = read_sgf(" ".join(words).strip('"'), self._words.game.name)
         before = self._words, self._history, self._clocks
         try:
             self._words = Translator(self._game_of_size(record.size))
@@ -163,7 +164,7 @@ class Engine:
             self._words, self._history, self._clocks = before
             raise UserError(f"cannot load file: {error}") from None
 
-    def _replay(self, record: SgfGame, until: float) -> None:
+    def _replay(self, record: StoneGame, until: float) -> None:
         number, to_move = 0, record.to_move
         for colour, vertex, is_move in record.steps:
             number += is_move

@@ -1,21 +1,23 @@
 """A game at the keyboard."""
 
-import inspect
 import sys
 import textwrap
 from collections.abc import Callable, Collection
 
 from pencilzero.agents.base import Agent
+from pencilzero.envs import teaching
+from pencilzero.envs.catalogue import paragraphs_of
 from pencilzero.envs.core.errors import UserError
 from pencilzero.play.board_text import board_text, plain_console
-from pencilzero.play.record import Record
+from pencilzero.play.records.record import Record
+from pencilzero.play.records.saving import save
 
 HELP = """Type a move, or one of these. Where a move has the same name, put / before the word.
   moves      list the legal moves
   hint       ask for a good move
   undo       take back your last move
   history    list the moves so far
-  save FILE  write the game as SVG
+  save FILE  write the game as .svg, .sgf or .json
   board      draw the board again
   rules      explain the game
   quit       leave"""
@@ -88,7 +90,7 @@ class Table:
             return False
         if command == "save":
             file = rest.strip().strip("'\"")
-            self.record.save(file)
+            save(self.record, file)
             self._console.print(f"Saved {file}")
         elif command in self._commands:
             self._commands[command]()
@@ -107,7 +109,7 @@ class Table:
         self._show()
 
     def _moves_in(self, line: str) -> list[str]:
-        """Captions speak of what to choose on the picture, so that may be typed as well."""
+        """Prompts speak of what to choose on the picture, so that may be typed as well."""
         state, words = self.record.state, tuple(line.lower().split())
         clicks = state.picture().clicks_for(state.legal_moves())
         chosen = [move for move, targets in clicks.items() if targets == words]
@@ -130,13 +132,17 @@ class Table:
         self._show()
 
     def _explain(self) -> None:
-        paragraphs = (inspect.getdoc(self._rules) or "").split("\n\n")
+        paragraphs = [teaching.goal_of(self._rules), *paragraphs_of(type(self._rules))[1:]]
         for paragraph in filter(None, [*paragraphs, self._rules.house_rules, self._rules.notation]):
             self.say(paragraph)
 
     def _show(self) -> None:
-        self._console.print("", board_text(self.record.state), "", sep="\n")
-        if self.record.state.is_over:
+        state = self.record.state
+        self._console.print("", board_text(state), sep="\n")
+        if state.to_move in self._people and not state.is_over:
+            self.say(teaching.prompt(state))
+        self._console.print()
+        if state.is_over:
             self._console.print(self.record.status(), style="bold")
 
 

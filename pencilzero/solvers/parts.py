@@ -9,6 +9,7 @@ import numpy as np
 
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.layout import HEADER, MOVER
+from pencilzero.envs.geometry.stones import BLACK, WHITE
 from pencilzero.envs.graphs._picture_file import GROUND, Edge
 from pencilzero.envs.square import stop_gate
 from pencilzero.envs.square._segments import Segments
@@ -87,14 +88,17 @@ def _dominoes(rules: Any) -> Placements:
 
 
 def _colourings(
-    places: int, borders: Iterable[tuple[int, int]], bars_own: bool, free_after: int = 0
+    places: int,
+    borders: Iterable[tuple[int, int]],
+    bars_own: bool,
+    needs_both_colours: bool = False,
 ) -> Placements:
     """Colouring a place bars its neighbours to one side. The first moves may have other rules."""
     clashes = [(2 * place, 2 * place + 1) for place in range(places)]
     clashes += [(2 * a + s, 2 * b + (s if bars_own else 1 - s)) for a, b in borders for s in SIDES]
 
     def read(state: State) -> Reading:
-        if np.count_nonzero(state.array[HEADER:]) < free_after:
+        if needs_both_colours and not {BLACK, WHITE} <= set(state.array[HEADER:].tolist()):
             return None
         turned = state.array.copy()
         turned[MOVER] = 1 - state.to_move
@@ -182,7 +186,7 @@ _GAMES: dict[str, Callable[[Any], Parts]] = {
     "stop_gate": _dominoes,
     "col": lambda rules: _colourings(len(rules.layout.names), rules.layout.borders, bars_own=True),
     "cats_and_dogs": lambda rules: _colourings(
-        rules.grid.cells, Segments(rules.grid).ends, bars_own=False, free_after=2
+        rules.grid.cells, Segments(rules.grid).ends, bars_own=False, needs_both_colours=True
     ),
     "hackenbush": lambda rules: Bush(rules.all_edges),
 }

@@ -90,10 +90,6 @@ class Solver:
         _, side = self._sums.parts.read(state) or (0, 0)
         return value.number if side == state.to_move else -value.number
 
-    def is_hopeless(self, state: State) -> bool:
-        """Whether a puzzle's own method shows it has no solution. Its credit still needs search."""
-        return bool(self._shortcut and not state.is_over and not self._shortcut(state))
-
     def returns(self, state: State) -> tuple[float, ...]:
         """Each seat's return under perfect play."""
         if self._solution(state):
@@ -210,6 +206,12 @@ def solve(
         solver = _latest_solver(state.game, megabytes)
         solver.seconds = seconds
         return solver.returns(state)
+
+
+def is_hopeless(state: State) -> bool:
+    """Whether a puzzle's own method shows that it has no solution, whatever its credit."""
+    shortcut = _SHORTCUTS.get(state.game.name)
+    return bool(shortcut and not state.is_over and not shortcut(state))
 
 
 def _next_move(state: State, solution: set[int]) -> str:

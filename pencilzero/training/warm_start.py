@@ -12,7 +12,7 @@ from pencilzero.training.config import Model
 
 def starting_weights(source: str, game: Game, model: Model) -> Arrays:
     """The weights that `source` names, fitted to the game. `model` takes their network's shape."""
-    stored = read_network(zoo.file_of(game.name) if source.lower() == zoo.NAME else Path(source))
+    stored = read_network(zoo.file_of(game.name) if zoo.is_named(source) else Path(source))
     try:
         if not stored.weights:
             raise UserError("an ONNX file cannot be trained; name a run or a checkpoint")

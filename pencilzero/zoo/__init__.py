@@ -33,6 +33,10 @@ def fitting_file(game: Game) -> Path:
     return file_of(game.name)
 
 
+def is_named(source: object) -> bool:
+    return isinstance(source, str) and source.lower() == NAME
+
+
 def has_practised(game: Game) -> bool:
     """Whether its agent fits, at any size, and knows such maps and starts."""
     from pencilzero.models import fitting

@@ -21,7 +21,8 @@ from pencilzero.solvers.solve import Solver
         ("hex", {}, "20ms", "the zoo's network"),
         ("hex", {"size": 13}, "20ms", "the zoo's network"),
         ("triskelion", {}, "20ms", "the zoo's network"),
-        ("hex", {"swap": True}, "20ms", "minimax"),
+        ("hex", {"swap": True}, "20ms", "the zoo's network"),
+        ("domineering", {"misere": True}, "20ms", "minimax"),
     ],
 )
 def test_it_says_what_it_used(name, options, effort, source):

@@ -4,7 +4,7 @@ import pytest
 
 import pencilzero as pz
 from pencilzero.arena.matches import play_match
-from pencilzero.play.record import Record
+from pencilzero.play.records.record import Record
 from pencilzero.play.terminal import Table
 
 

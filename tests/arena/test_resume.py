@@ -159,13 +159,13 @@ def test_ratings_are_refitted_from_the_log_alone(cli, sample):
         (
             "games.jsonl",
             '"format_version": 1',
-            '"format_version": 2',
-            "line 1 has format version 2",
+            '"format_version": 3',
+            "line 1 has format version 3",
         ),
         ("games.jsonl", '"seats"', "seats", "line 1 is damaged"),
         ("games.jsonl", '"seats": [', '"seats": ["x", ', "line 1 is not the record of a game"),
         ("games.jsonl", "connect4", "nim", "line 2 is a game of connect4"),
-        ("tournament.json", '"format_version": 1', '"format_version": 2', "upgrade pencilzero"),
+        ("tournament.json", '"format_version": 1', '"format_version": 3', "upgrade pencilzero"),
         ("tournament.json", '"agents"', "agents", "tournament.json is damaged"),
     ],
 )

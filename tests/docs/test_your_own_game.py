@@ -144,7 +144,7 @@ def test_a_file_that_cannot_load_is_explained(refused, right, wrong, message):
     ("right", "wrong", "message"),
     [
         ("tables.around[", "tables.round[", "round.cell.:`: Numba cannot .*attribute 'round'"),
-        ("] = BLOCKED", "] = BLOKED", "BLOKED`: Numba cannot .*'BLOKED' is not defined"),
+        ("near] = BLOCKED", "near] = BLOKED", "BLOKED`: Numba cannot .*'BLOKED' is not defined"),
         ("grid.names()", "grid.nmes()", r"nmes\(\)`: AttributeError"),
         ("Tables(self.grid.neighbours(kit.KING))", "[1]", "tables hold .* not list"),
     ],
@@ -267,3 +267,9 @@ def test_check_refuses_bad_settings(refused, arguments, message):
 
 def test_games_lists_a_game_of_ones_own(cli):
     assert re.search(r"your own:\n +obstruction", cli("games", "game_file=obstruction.py"))
+
+
+def test_a_position_of_it_is_set_up_from_a_diagram():
+    game = pz.make("obstruction", game_file="obstruction.py", size=4)
+    played = game.initial().play_all("a1 d4")
+    assert game.position("...O/..../..../X...") == game.position(played.diagram()) == played

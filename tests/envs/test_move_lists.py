@@ -39,13 +39,13 @@ def test_what_could_be_misread_is_left_to_be_refused(game, text):
     assert not set(rules.split_moves(text)) <= set(rules.actions())
 
 
-def test_swap_pieces_mirrors_the_moves_that_follow():
+def test_swap_pieces_mirrors_the_stone():
     start = pz.make("hex", size=3, swap=True).initial()
     # The stone on c1 becomes White's on a3, so seat 1 has the whole third row.
     assert start.play_all("c1 swap-pieces a1 b3 a2 c3").returns == (-1, 1)
-    assert start.play_all("c1swap-piecesa2") == start.play_all("c1 swap b1")
+    assert start.play_all("c1swap-piecesa2").diagram() == "O..\nX..\n..."
     assert start.play_all("c1 swap-sides a2") == start.play("c1").play("swap").play("a2")
-    assert configure("y", {"swap": True}).split_moves("b1 swap-pieces a2") == ["b1", "swap", "a2"]
+    assert pz.make("y", size=2, swap=True).initial().play_all("b1 swap-pieces").diagram() == ".\n.O"
     with pytest.raises(UserError, match="'swap-pieces' is not a move"):
         pz.make("hex", size=3).initial().play_all("c1 swap-pieces")
 

@@ -18,7 +18,8 @@ from pencilzero.agents.minimax import MinimaxAgent
 from pencilzero.agents.searching import RolloutAgent
 from pencilzero.agents.uniform import RandomAgent
 from pencilzero.envs.registry import built_in, rules_of
-from pencilzero.play.web import coach, gallery
+from pencilzero.play import judging
+from pencilzero.play.web import gallery
 from pencilzero.play.web.app import MOST_BYTES, create_app
 
 SMALL = {"game": "connect4", "options": {"rows": "4", "cols": "4"}}
@@ -265,12 +266,12 @@ def test_review_marks_only_the_move_that_threw_the_win_away(client, agent):
 
 @pytest.mark.parametrize(("value", "seats", "chance"), [(0, 2, 0.5), (-0.5, 3, 0), (0, 3, 1 / 3)])
 def test_chances_follow_the_number_of_seats(value, seats, chance):
-    assert coach.chance(value, seats) == pytest.approx(chance)
+    assert judging.chance(value, seats) == pytest.approx(chance)
 
 
 def test_a_network_without_search_is_shown_by_its_priors():
     priors = {"a": 0.75, "b": 0.25}
-    assert coach.preferences(Analysis(priors, {"a": 0, "b": 0}, {}, (0, 0), ["a"])) == priors
+    assert judging.preferences(Analysis(priors, {"a": 0, "b": 0}, {}, (0, 0), ["a"])) == priors
 
 
 def test_the_command_serves_a_users_game_on_loopback(tmp_path):
@@ -305,8 +306,8 @@ def test_best_is_the_first_opponent_and_the_zoo_plays_other_sizes(client):
     small = {"game": "hex", "options": {"size": "3"}}
     best, shipped, *_ = answer(client, "agents", small)["agents"]
     assert (best["name"], shipped["name"]) == ("best", "zoo")
-    assert shipped["warning"] == "practised on size=11, and not on size=3"
+    assert shipped["about"].endswith(", and not on size=3.")
     assert answer(client, "move", small, agent="best", strength=1)["move"]
     assert answer(client, "analysis", small, agent="best", strength=5)["source"] == "the solver"
     swapped = answer(client, "agents", {"game": "hex", "options": {"swap": "true"}})
-    assert swapped["elsewhere"] == [{"name": "zoo", "options": {"size": "11", "swap": "false"}}]
+    assert swapped["elsewhere"] == [{"name": "zoo", "options": {}}]

@@ -8,7 +8,8 @@ import pytest
 import pencilzero as pz
 from pencilzero.envs import registry
 from pencilzero.play.board_text import board_text
-from pencilzero.play.record import MOST_DIAGRAMS, Record
+from pencilzero.play.records.record import Record
+from pencilzero.play.records.sheet import MOST_DIAGRAMS, to_sheet
 
 SVG = "{http://www.w3.org/2000/svg}"
 HEX = "env=hex", "env.size=3"
@@ -183,7 +184,7 @@ def test_a_record_replaces_an_earlier_one_but_no_other_drawing(cli, refused, tmp
 
 def test_a_long_record_has_few_diagrams_and_every_move():
     record = random_record(pz.make("hex", size=7))
-    sheet = ElementTree.fromstring(record.svg())
+    sheet = ElementTree.fromstring(to_sheet(record))
     assert len(sheet.findall(f"{SVG}svg")) <= MOST_DIAGRAMS < len(record.moves)
     captions = " ".join(text.text for text in sheet.findall(f"{SVG}text")[1:])
     assert captions.split()[1::2] == list(record.moves)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 import pencilzero as pz
 from pencilzero.envs.puzzles.sudoku import ESCARGOT
 from pencilzero.solvers import sudoku
-from pencilzero.solvers.solve import Solver
+from pencilzero.solvers.solve import Solver, is_hopeless
 
 
 def sparse_start(rng, size, clues):
@@ -24,7 +24,7 @@ def test_it_agrees_with_the_search(seed, any_order):
     state = pz.State(game, sparse_start(np.random.default_rng(seed), 4, 5).array)
     direct, searching = (Solver(game, megabytes=1, use_theory=use) for use in (True, False))
     assert dict(direct.move_values(state)) == dict(searching.move_values(state))
-    assert direct.is_hopeless(state) == (searching.returns(state) != (1,))
+    assert is_hopeless(state) == (searching.returns(state) != (1,))
     assert state.play_all(direct.line(state)).returns == pytest.approx(searching.returns(state))
 
 

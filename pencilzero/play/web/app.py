@@ -14,10 +14,11 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from pencilzero.agents.base import Agent
-from pencilzero.envs import registry
+from pencilzero.envs import registry, teaching
 from pencilzero.envs.core.errors import UserError
 from pencilzero.machine import usable_cores
-from pencilzero.play.web import board, coach, gallery
+from pencilzero.play.judging import Judge
+from pencilzero.play.web import board, editor, gallery, records
 from pencilzero.play.web.guard import Guard
 from pencilzero.play.web.players import STRENGTHS, Players
 from pencilzero.play.web.questions import Question
@@ -51,28 +52,32 @@ def create_app(folder: Path, seconds: float, *, shared: bool = False) -> Starlet
         described = map(gallery.describe, registry.games())
         return JSONResponse([game | {"is_trained": game["name"] in trained} for game in described])
 
-    def position(question: Question) -> dict[str, Any]:
-        return board.show(question.states()) | {"moves": question.moves()}
-
     def move(question: Question) -> dict[str, Any]:
         with agent_for(question) as agent:
-            return {"move": agent.choose(question.states()[-1])}
+            return {"move": agent.choose(question.record().state)}
 
     def analysis(question: Question) -> dict[str, Any]:
+        if (state := question.record().state).is_over:
+            raise UserError("the game is over, so there is no move to choose")
         with agent_for(question) as agent:
-            return coach.advise(agent, question.states()[-1])
+            return Judge(agent, question.get("agent", str)).advise(state)
 
     def review(question: Question) -> dict[str, Any]:
-        if not (moves := question.moves()):
+        if not (record := question.record()).moves:
             raise UserError("there is no move to review")
         with agent_for(question) as agent:
-            return coach.review(agent, question.states()[-2], moves[-1])
+            judge = Judge(agent, question.get("agent", str))
+            return judge.review(record.states[-2], record.moves[-1])
 
     routes = [
         Route("/api/games", games),
         Route("/pictures/{game}.svg", _preview),
         _post("/api/agents", lambda question: players.offer(question.game)),
-        _post("/api/position", position),
+        _post("/api/position", lambda question: board.show(question.record())),
+        _post("/api/refusal", _refusal),
+        _post("/api/sketch", editor.sketch),
+        _post("/api/open", records.open_record),
+        _post("/api/save", records.save_record),
         _post("/api/move", move, searches),
         _post("/api/analysis", analysis, searches),
         _post("/api/review", review, searches),
@@ -112,6 +117,11 @@ def _file(path: Path) -> Route:
         return FileResponse(path, media_type=MEDIA_TYPES[path.suffix])
 
     return Route("/" if path.name == "index.html" else f"/{path.name}", endpoint)
+
+
+def _refusal(question: Question) -> dict[str, Any]:
+    clicked = list(map(str, question.get("clicked", list)))
+    return {"reason": teaching.why_refused(question.record().state, clicked)}
 
 
 def _preview(request: Request) -> Response:

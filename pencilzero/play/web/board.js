@@ -5,19 +5,21 @@ import { el, fill, percent } from "./dom.js";
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const LAST_MOVE = "last move";
 const MOST_FIGURES = 5;
+const MOST_CORNERS = 6; // A region of a map has more, and its middle may lie outside it.
 
 export class Board {
   /** `buttons` holds the moves that have no place on the board. */
   constructor(sheet, buttons, { onMove, onMiss }) {
     Object.assign(this, { sheet, buttons, onMove, onMiss });
     this.shapes = [];
-    sheet.onclick = (event) => this.pick(event.target.dataset.target);
+    sheet.onclick = (event) => this.isEcho(event) || this.pick(event.target.dataset.target);
     sheet.onkeydown = (event) => this.press(event);
     sheet.onpointerover = (event) => this.mark("hovered", [event.target.dataset.target]);
     sheet.onpointerleave = () => this.mark("hovered", []);
   }
 
-  show({ svg, clicks }, isPlayable) {
+  /** With `repeats`, a double click counts twice. */
+  show({ svg, clicks, more_clicks = [] }, { isPlayable, repeats = false }) {
     const hadFocus = this.sheet.contains(document.activeElement) || this.wantsFocus;
     const picture = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
     fill(this.sheet, picture);
@@ -25,13 +27,33 @@ export class Board {
     for (const drawn of picture.children) drawn.ariaHidden = !drawn.matches(".targets");
     this.layer = picture.querySelector(".targets");
     this.shapes = [...this.layer.children];
-    Object.assign(this, { clicks: new Map(clicks), isPlayable, chosen: [], shares: [], tips: {} });
-    this.routes = isPlayable ? routesOf(clicks) : [];
+    Object.assign(this, { clicks: new Map(clicks), isPlayable, repeats });
+    Object.assign(this, { chosen: [], shares: [], tips: {} });
+    this.forwards = [...clicks, ...more_clicks];
+    this.routes = isPlayable ? routesOf(this.forwards) : [];
     this.mark("last", [LAST_MOVE]);
     this.refresh();
     // The keyboard's place is kept through the other seats' turns.
     this.wantsFocus = hadFocus && !isPlayable;
     if (hadFocus && document.activeElement === document.body) this.focus();
+  }
+
+  /** While a move is on its way, clicks do nothing. */
+  lock(isLocked) {
+    this.isLocked = isLocked;
+    this.sheet.classList.toggle("waiting", isLocked);
+  }
+
+  /** The second half of a double click, or a held key, must not make the next move too. */
+  isEcho(event) {
+    const isEcho = this.hasMoved && !this.repeats && (event.detail > 1 || event.repeat);
+    this.hasMoved = isEcho;
+    return isEcho;
+  }
+
+  move(move) {
+    this.hasMoved = true;
+    this.onMove(move);
   }
 
   /** Colour the board by each move's share of the search. */
@@ -59,12 +81,14 @@ export class Board {
 
   /** A click off the route starts the move again; one on a chosen target only takes it back. */
   pick(target) {
-    if (!this.isPlayable) return;
+    if (!this.isPlayable || this.isLocked) return;
+    const clicked = target === undefined ? [] : [...this.chosen, target];
+    const isIdle = !this.chosen.length;
     const isOnRoute = this.open.has(target);
     const isTakenBack = target === undefined || (!isOnRoute && this.chosen.includes(target));
     if (!isOnRoute) this.chosen = [];
     if (!isTakenBack && this.open.has(target)) this.advance(target);
-    else if (!isTakenBack) this.onMiss();
+    else if (!isTakenBack || isIdle) this.onMiss(clicked);
     this.refresh();
   }
 
@@ -73,14 +97,15 @@ export class Board {
     const [move] = this.routes.find(([, route]) => isEnd(route)) ?? [];
     this.place = target;
     this.chosen = move === undefined ? [...this.chosen, target] : [];
-    if (move !== undefined) this.onMove(move);
+    if (move !== undefined) this.move(move);
   }
 
   press(event) {
     const here = event.target;
     if (event.key in ARROWS) this.focus(nearest(here, this.openShapes(), ARROWS[event.key]));
-    else if (event.key === "Enter" || event.key === " ") this.pick(here.dataset.target);
-    else if (event.key === "Escape") this.pick(undefined);
+    else if (event.key === "Enter" || event.key === " ")
+      this.isEcho(event) || this.pick(here.dataset.target);
+    else if (event.key === "Escape") this.chosen.length && this.pick(undefined);
     else return;
     event.preventDefault();
   }
@@ -126,6 +151,7 @@ export class Board {
     const isShut = (shape) => !open.has(shape.dataset.target);
     this.layer.prepend(...this.shapes.filter(isShut));
     this.layer.append(...this.shapes.filter((shape) => !isShut(shape)), ...this.paintHeat());
+    this.paintPips();
     this.tabStop()?.setAttribute("tabindex", 0);
     if (hadFocus) this.focus();
     const placeless = [...this.clicks.keys()].filter((move) => !this.clicks.get(move).length);
@@ -134,8 +160,39 @@ export class Board {
 
   button(move) {
     const className = move === this.tips.better ? "inviting" : "";
-    const onclick = () => this.onMove(move);
+    const onclick = (event) => this.isEcho(event) || this.isLocked || this.move(move);
     return el("button", { className, value: move, onclick }, move);
+  }
+
+  /** A ring on each patch that may be clicked, unless letters are there. CSS marks the rest. */
+  paintPips() {
+    for (const old of this.layer.querySelectorAll(".pip")) old.remove();
+    const firsts = new Map(
+      this.openShapes()
+        .reverse()
+        .map((shape) => [shape.dataset.target, shape]),
+    );
+    const labels = this.labels();
+    // The second of two clicks may come first, but the prompt does not ask for that.
+    const asked = new Set(this.forwards.map(([, route]) => this.next(route)));
+    for (const name of firsts.keys())
+      if (!asked.has(name) && !this.chosen.length) firsts.delete(name);
+    const patches = this.repeats
+      ? []
+      : [...firsts.values()].filter((shape) => shape.matches("polygon"));
+    for (const [shape, [cx, cy]] of patches.map((shape) => [shape, middle(shape)])) {
+      const isClear = !isNear(labels, cx, cy, 32) && shape.points.length <= MOST_CORNERS;
+      shape.classList.toggle("tinted", !isClear);
+      if (!isClear || shape.matches(".hot")) continue;
+      const pip = document.createElementNS(this.layer.namespaceURI, "circle");
+      for (const entry of Object.entries({ cx, cy, r: 7, class: "pip" }))
+        pip.setAttribute(...entry);
+      this.layer.append(pip);
+    }
+  }
+
+  labels() {
+    return [...this.sheet.querySelectorAll("g:not(.targets) > text")].map(middle);
   }
 
   /** Shade the targets, and return figures for the hottest. */
@@ -160,10 +217,7 @@ export class Board {
     const [x, y] = middle(this.shapes.find((shape) => shape.dataset.target === target));
     const text = document.createElementNS(this.layer.namespaceURI, "text");
     text.setAttribute("x", x);
-    const isNear = (label) =>
-      Math.hypot(...middle(label).map((at, axis) => at - [x, y][axis])) < 25;
-    const isOnLabel = [...this.sheet.querySelectorAll("g:not(.targets) > text")].some(isNear);
-    text.setAttribute("y", isOnLabel ? y - 34 : y);
+    text.setAttribute("y", isNear(this.labels(), x, y, 25) ? y - 34 : y);
     return fill(text, percent(share));
   }
 }
@@ -178,6 +232,8 @@ function routesOf(clicks) {
     .filter(([, route]) => !taken.has(key(route)) && !taken.has(key([route[0]])));
   return [...clicks, ...reversed];
 }
+
+const isNear = (points, x, y, reach) => points.some(([a, b]) => Math.hypot(a - x, b - y) < reach);
 
 function middle(shape) {
   if (shape.matches("polyline")) {

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from pencilzero.envs.core.game import State
+from pencilzero.envs import teaching
 from pencilzero.envs.core.picture import Label, Picture, Shape
+from pencilzero.play.records.record import Record
 from pencilzero.play.svg import to_svg
 
 LAST_MOVE = "last move"
@@ -12,21 +13,27 @@ LAST_MOVE = "last move"
 MOST_MARKS = 8
 
 
-def show(states: list[State]) -> dict[str, Any]:
-    """The last of a game's states."""
-    state = states[-1]
-    picture = state.picture()
-    clicks = picture.clicks_for(state.legal_moves())
-    if len(states) > 1:
-        marks = _newly_drawn(states[-2].picture(), picture)
-        picture = Picture([*picture.shapes, *marks], caption=picture.caption)
+def show(record: Record) -> dict[str, Any]:
+    """The last position of a game."""
+    state, earlier, rules = record.state, record.states[:-1], record.game.rules
+    picture, legal, plan = teaching.illustrated(state), state.legal_moves(), rules.board_plan()
+    marks = _newly_drawn(earlier[-1].picture(), state.picture()) if earlier else []
+    more_clicks = [(move, clicks) for move, clicks in picture.more_clicks if move in legal]
     return {
-        "svg": to_svg(picture, targets=True),
+        "svg": to_svg(Picture([*picture.shapes, *marks]), targets=True),
+        "goal": teaching.goal_of(rules),
         "caption": picture.caption,
-        "clicks": list(clicks.items()),  # JavaScript would sort an object's numeric keys
-        "movers": [earlier.to_move for earlier in states[:-1]],
+        "prompt": teaching.prompt(state),
+        "reason": teaching.ending(state).reason if state.is_over else "",
+        "clicks": list(picture.clicks_for(legal).items()),  # JavaScript would sort numeric keys.
+        "more_clicks": more_clicks,
+        "names": teaching.seat_names(state),
+        "moves": record.moves,
+        "movers": [before.to_move for before in earlier],
+        "mover_names": [rules.name_of_seat(before.array, before.to_move) for before in earlier],
         "to_move": state.to_move,
         "returns": state.returns if state.is_over else None,
+        "can_be_set_up": plan is not None and not plan.instead,
     }
 
 

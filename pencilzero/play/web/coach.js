@@ -1,8 +1,8 @@
-// Hints, the analysis view and the review of a finished game.
+// Hints, the analysis view and the review of a game.
 
 import { ask } from "./api.js";
 import { aside, byId, fill } from "./dom.js";
-import { seatRow } from "./forms.js";
+import { agentTitle, seatRow } from "./forms.js";
 import { findings, mistake } from "./reports.js";
 
 export class Coach {
@@ -13,12 +13,16 @@ export class Coach {
   }
 
   hire(agents) {
-    this.analyst = { agent: "best", strength: 3 };
+    const { match } = this.table;
     const thinkers = agents.filter(({ name }) => name !== "random");
-    fill(
-      byId("analyst"),
-      seatRow("by", this.analyst, thinkers, () => this.table.show()),
-    );
+    if (!thinkers.some(({ name }) => name === match.judge?.agent)) delete match.judge;
+    this.analyst = match.judge ?? { agent: "best", strength: 3 };
+    const onchange = () => {
+      this.table.match.judge = this.analyst;
+      this.forget();
+      this.table.show();
+    };
+    fill(byId("analyst"), seatRow("Judge", this.analyst, thinkers, onchange));
   }
 
   ask(route, moveCount, signal) {
@@ -49,7 +53,7 @@ export class Coach {
       throw error;
     });
     const onPoint = (move) => board.point(move ? { better: move } : tips);
-    say(findings(game.seats, analysis, onPoint));
+    say(findings(view.names, game.inks, analysis, onPoint));
     board.heat(analysis.moves);
   }
 
@@ -62,9 +66,11 @@ export class Coach {
       source,
     } = await this.ask("analysis", table.match.shown, signal);
     if (proved?.length === 1 && proved[0] < 1)
-      return table.notify("It cannot be solved from here.");
+      return table.notify(
+        `It cannot be solved from here, says ${agentTitle(source)}. Review finds the wrong move.`,
+      );
     table.board.point({ better: move });
-    table.notify(`Try ${move}${source && `, says ${source}`}.`, "calm");
+    table.notify(`Try ${move}, says ${agentTitle(source)}.`, "calm");
   }
 
   /** Judge the moves one at a time, so that each request is short and mistakes show at once. */
@@ -74,18 +80,32 @@ export class Coach {
     this.forget();
     const { signal } = (this.reviewing = new AbortController());
     byId("verdicts").hidden = false;
+    byId("verdicts").scrollIntoView({ block: "nearest" });
     for (const [place, move] of moves.entries()) {
       fill(byId("verdict"), `Looking at move ${place + 1} of ${moves.length}…`);
-      const verdict = await this.ask("review", place + 1, signal);
+      const verdict = await this.ask("review", place + 1, signal).catch((error) => {
+        if (!signal.aborted)
+          fill(
+            byId("verdict"),
+            `The review stopped at move ${place + 1} of ${moves.length}. ${error.message}`,
+          );
+        throw error;
+      });
       this.verdicts.push(verdict);
       if (!verdict.is_mistake) continue;
-      const seatName = table.game.seats[table.movers[place]];
-      byId("mistakes").append(mistake(place + 1, seatName, move, verdict, () => table.goTo(place)));
+      byId("mistakes").append(
+        mistake(place + 1, table.game.inks, move, verdict, () => table.goTo(place)),
+      );
       table.listMoves();
     }
     const count = byId("mistakes").children.length;
     const found = `${count} mistake${count > 1 ? "s" : ""} found. Choose one to see it on the board.`;
-    fill(byId("verdict"), count ? found : "No mistakes found.");
+    const judges = new Set(this.verdicts.map((verdict) => agentTitle(verdict.judged_by)));
+    fill(
+      byId("verdict"),
+      count ? found : "No mistakes found.",
+      ` Judged by ${[...judges].join(" and ")}.`,
+    );
   }
 
   forget() {

@@ -33,3 +33,12 @@ export function menu(label, choices, value, onchange) {
 }
 
 export const percent = (share) => `${Math.round(100 * share)}%`;
+
+/** Text in which each seat's name has its own colour. `inks` has those, by name. */
+export function inked(text, inks) {
+  const ink = (word) => Object.hasOwn(inks, word) && inks[word];
+  const words = text.split(/(\p{L}+)/u);
+  return words.map((word) =>
+    ink(word) ? el("span", { className: `ink ${ink(word)}` }, word) : word,
+  );
+}

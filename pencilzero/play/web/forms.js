@@ -1,10 +1,13 @@
-// The forms for a game's options and for who plays, and the text of its rules.
+// The forms for who plays, and the text of the rules.
 
 import { aside, el, menu, prose } from "./dom.js";
 import { PERSON, writeLink } from "./link.js";
 
 const STRENGTHS = ["beginner", "easy", "fair", "strong", "strongest"];
-const PASTED = "\n";
+const TITLES = new Map([
+  [PERSON, "a person"],
+  ["zoo", "zoo (ready-trained)"],
+]);
 
 export const agentTitle = (name) => name.replace(/^\.\//, "");
 
@@ -22,7 +25,7 @@ export function seatRow(label, seat, agents, onchange) {
     const select = menu(`${label}: strength`, levels, seat.strength, choose("strength", Number));
     return levels.length ? select : el("span");
   }
-  const names = agents.map(({ name }) => [name, name === PERSON ? "a person" : agentTitle(name)]);
+  const names = agents.map(({ name }) => [name, TITLES.get(name) ?? agentTitle(name)]);
   row.append(el("span", {}, label), menu(label, names, seat.agent, choose("agent", String)));
   row.append(strengthMenu());
   return row;
@@ -33,67 +36,19 @@ function strengthTitle(place, effort) {
   return STRENGTHS[place] + time;
 }
 
+/** What the agents at the table are, and links to the boards of those that know another. */
 export function aboutAgents(game, seats, { agents, elsewhere }) {
-  const seated = agents.filter(({ name, warning }) => warning && seats.some((s) => s.agent === name));
+  const seated = agents.filter(({ name }) => seats.some((seat) => seat?.agent === name));
   const link = ({ name, options }) => {
-    const given = Object.entries(options).filter(([, value]) => value !== "");
-    const href = writeLink({ game: game.name, options: Object.fromEntries(given) });
+    const players = game.seats.map((_, seat) => ({ agent: seat ? name : PERSON, strength: 3 }));
+    const href = writeLink({ game: game.name, options, seats: players });
     return [" ", el("a", { href }, agentTitle(name))];
   };
   return [
-    !agents.some(({ trained }) => trained) && "No trained agent fits this board. ",
-    seated.map(({ name, warning }) => `${agentTitle(name)} ${warning}. `),
-    elsewhere.length > 0 && ["Trained on other boards:", elsewhere.map(link)],
+    !agents.some(({ trained }) => trained) && aside("No trained agent fits this board."),
+    seated.map(({ name, about }) => aside(el("b", {}, agentTitle(name)), ` ${about}`)),
+    elsewhere.length > 0 && aside("Trained on other boards:", elsewhere.map(link)),
   ];
-}
-
-/** A field for each option. `onchange` gets the option's name and its text. */
-export function optionFields(game, options, onchange) {
-  return game.options.map((option) => {
-    const value = options[option.name] ?? option.default;
-    const [control, extra] = [field(option, value, (text) => onchange(option, text))].flat();
-    control.name = option.name;
-    const name = el("span", {}, option.name.replaceAll("_", " "));
-    const help = el("small", {}, prose(option.help));
-    return [el("label", { className: "option" }, name, control, help), extra];
-  });
-}
-
-function field(option, value, set) {
-  const onchange = ({ target }) => target.reportValidity() && set(target.value);
-  if (option.kind === "document") return documentField(option, value, set);
-  if (option.kind === "switch") {
-    const onchange = ({ target }) => set(String(target.checked));
-    return el("input", { type: "checkbox", checked: value === "true", onchange });
-  }
-  if (option.choices.length)
-    return menu(option.name, withDefault(option, option.choices), value, onchange);
-  const limits = option.kind === "number" && { type: "number", min: option.low, max: option.high };
-  return el("input", { ...limits, value, onchange, spellcheck: false });
-}
-
-function withDefault(option, names) {
-  return [...(option.default ? [] : [["", "usual"]]), ...names.map((name) => [name, name])];
-}
-
-/** A menu of the built-in maps or puzzles, and a box to paste one's own into. */
-function documentField(option, value, set) {
-  const isPasted = value.includes(PASTED);
-  const text = el("textarea", { rows: 8, spellcheck: false, ariaLabel: `Your own ${option.name}` });
-  const use = el(
-    "button",
-    { type: "button", onclick: () => set(`${text.value.trimEnd()}\n`) },
-    "Use it",
-  );
-  const box = el("div", { className: "paste", hidden: !isPasted }, text, use);
-  const example = option.documents[value] ?? Object.values(option.documents)[0] ?? "";
-  text.value = isPasted ? value : example.replace(/^ +/gm, "").trim();
-  const choices = [...withDefault(option, Object.keys(option.documents)), [PASTED, "your own…"]];
-  const onchange = ({ target }) => {
-    box.hidden = target.value !== PASTED;
-    if (box.hidden) set(target.value);
-  };
-  return [menu(option.name, choices, isPasted ? PASTED : value, onchange), box];
 }
 
 export function rulesText(game) {

@@ -3,12 +3,25 @@
 import { aside, byId, el, fill, openPage, prose } from "./dom.js";
 import { writeLink } from "./link.js";
 
+const NUMBERS = ["zero", "one", "two", "three", "four", "five"];
+
+/** With these, "connect four" finds Connect 4, and "bridg it" finds Bridg-it. */
+function spellings(text) {
+  const letters = text
+    .toLowerCase()
+    .replaceAll("&", "and")
+    .replace(/[^\p{L}\d]/gu, "");
+  return [letters, letters.replace(/\d/g, (digit) => NUMBERS[digit] ?? digit)];
+}
+
 export function showGallery(games, search) {
   openPage("gallery-page", "pencilzero");
   const find = Object.assign(byId("find"), { value: search });
   find.oninput = () => {
-    const words = find.value.trim().toLowerCase();
-    const fits = (game) => `${game.name} ${game.title} ${game.goal}`.toLowerCase().includes(words);
+    const fits = (game) =>
+      [game.name, game.title, game.goal].some((text) =>
+        spellings(find.value).some((words) => spellings(text).some((own) => own.includes(words))),
+      );
     const shelves = families(games.filter(fits)).map(shelf);
     fill(byId("families"), shelves.length ? shelves : aside("No game goes by that name."));
   };

@@ -2,8 +2,6 @@
 
 import functools
 import importlib
-import inspect
-import json
 import logging
 import random
 from typing import Any
@@ -11,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from pencilzero.envs import registry
+from pencilzero.envs.catalogue import paragraphs_of
 from pencilzero.envs.core.diagnosis import uncompiled
 from pencilzero.envs.core.layout import ONGOING, OUTCOME, Ints
 from pencilzero.envs.core.options import Option, declared_options
 from pencilzero.envs.core.rules import Rules
-from pencilzero.play.svg import to_svg
-from pencilzero.play.web.questions import kind_of
+from pencilzero.play.svg import INKS, to_svg
+from pencilzero.play.web.questions import kind_of, option_text
 
 MOST_PREVIEW_MOVES = 32
 log = logging.getLogger(__name__)
@@ -24,7 +23,7 @@ log = logging.getLogger(__name__)
 
 def describe(name: str) -> dict[str, Any]:
     rules = registry.rules_of(name)
-    goal, *paragraphs = (inspect.getdoc(rules) or "").split("\n\n")
+    goal, *paragraphs = paragraphs_of(rules) or [""]
     return {
         "name": rules.name,
         "title": rules.title,
@@ -35,6 +34,8 @@ def describe(name: str) -> dict[str, Any]:
         "notation": rules.notation,
         "inventor": rules.inventor,
         "seats": seat_names(rules),
+        "inks": {name: name.lower() for name in seat_names(rules) if name.lower() in INKS}
+        | dict(rules.seat_inks),
         "has_generator": rules.generate is not Rules.generate,
         "options": [_field(rules, *option) for option in declared_options(rules).items()],
     }
@@ -44,13 +45,6 @@ def seat_names(rules: type[Rules]) -> list[str]:
     if len(rules.seat_names) == rules.seats:
         return list(rules.seat_names)
     return ["Solver"] if rules.seats == 1 else [f"Seat {seat}" for seat in range(rules.seats)]
-
-
-def option_text(value: Any) -> str:
-    """An option's value as a form holds it."""
-    if value is None or isinstance(value, str):
-        return value or ""
-    return json.dumps(value, separators=(",", ":")).replace('"', "")
 
 
 @functools.cache

@@ -12,6 +12,9 @@ export function readLink(hash) {
     options: Object.fromEntries(options.map(([key, value]) => [key.slice("env.".length), value])),
     instance: number("instance"),
     difficulty: number("difficulty"),
+    position: fields.get("position") ?? undefined,
+    to_move: number("to_move"),
+    judge: fields.has("judge") ? readSeat(fields.get("judge")) : undefined,
     seats: fields.getAll("seat").map(readSeat),
     moves: fields.get("moves")?.split(" ").filter(Boolean) ?? [],
     shown: number("at"),
@@ -24,11 +27,16 @@ export function writeLink({ game, options = {}, seats = [], moves = [], ...match
     ...["instance", "difficulty"].filter((key) => match[key] >= 0).map((key) => [key, match[key]]),
     ...seats.map((seat) => ["seat", writeSeat(seat)]),
   ]);
+  if (match.position !== undefined) fields.set("position", onOneLine(match.position));
+  if (match.position !== undefined && match.to_move >= 0) fields.set("to_move", match.to_move);
+  if (match.judge) fields.set("judge", writeSeat(match.judge));
   if (moves.length) fields.set("moves", moves.join(" "));
   if (match.shown < moves.length) fields.set("at", match.shown);
   const query = fields.toString().replace(/%(3A|2F|2C)/g, decodeURIComponent);
   return `#${encodeURIComponent(game)}${query && "?"}${query}`;
 }
+
+const onOneLine = (diagram) => (diagram.includes(":") ? diagram : diagram.replaceAll("\n", "/"));
 
 function readSeat(text) {
   const [, strength = 3, agent] = text.match(/^(?:([1-5]):)?(.*)$/s);

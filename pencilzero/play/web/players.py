@@ -14,16 +14,24 @@ from pencilzero.agents.best import BestAgent, Network
 from pencilzero.agents.minimax import MinimaxAgent
 from pencilzero.agents.perfect import PerfectAgent
 from pencilzero.agents.searching import RolloutAgent
+from pencilzero.arena.wording import count
 from pencilzero.envs.core.errors import unknown
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.options import declared_options
-from pencilzero.models.fitting import fit_of
-from pencilzero.play.web.gallery import option_text
+from pencilzero.models.fitting import fit_of, has_practised
+from pencilzero.play.web.questions import unusual_options
 from pencilzero.play.web.shelf import Trained, agents_for
 
 STRENGTHS = 5
 MOST_IDLE = 4
 SOLVER_MEGABYTES = 256
+_ABOUT = {
+    "best": "plays perfectly where it can work the game out, and otherwise asks the strongest "
+    "network that fits. That is usually zoo, the network that comes with pencilzero.",
+    "minimax": "looks a few moves ahead, and judges by a rule of thumb.",
+    "rollout": "tries each move in many random games.",
+    "perfect": "works the game out to its end, or says that it is too large.",
+    "random": "plays any legal move.",
+}
 
 
 class Player(NamedTuple):
@@ -45,23 +53,27 @@ class Players:
         self._lock = threading.Lock()
 
     def offer(self, game: Game) -> dict[str, Any]:
-        """The agents that fit a game, `best` first, and those trained with other options."""
+        """The agents that fit a game, `best` first, and those trained for another board."""
         shelf = agents_for(game.name, self.folder)
-        warnings = {trained.name: fit_of(trained.description, game).warning for trained in shelf}
+        abouts = _ABOUT | {trained.name: _about(game, trained) for trained in shelf}
         return {
             "agents": [
                 {
                     "name": name,
                     "efforts": [effort.removeprefix("best@") for effort in player.efforts],
                     "trained": player.modified is not None,
-                    "warning": warnings.get(name),
+                    "about": abouts[name],
                 }
                 for name, player in self._players(game, shelf).items()
             ],
             "elsewhere": [
-                {"name": trained.name, "options": options}
+                {
+                    "name": trained.name,
+                    "options": unusual_options(type(game.rules), trained.game["options"]),
+                }
                 for trained in shelf
-                if (options := _other_options(game, trained))
+                if trained.game["rules_version"] == game.rules.version
+                and not has_practised(trained.description, game)
             ],
         }
 
@@ -123,16 +135,20 @@ class Players:
         }
 
 
-def _other_options(game: Game, trained: Trained) -> dict[str, str]:
-    """The options of an agent that plays this game, but not as it is set up now."""
-    stored = trained.game
-    if (
-        stored["rules_version"] != game.rules.version
-        or not fit_of(trained.description, game).refusal
-    ):
-        return {}
-    return {
-        name: option_text(stored["options"].get(name, option.default))
-        for name, option in declared_options(type(game.rules)).items()
-        if option.changes != "instance"
-    }
+def _about(game: Game, trained: Trained) -> str:
+    """It follows the agent's name in a sentence."""
+    progress = trained.description["progress"]
+    seconds = progress["seconds"]
+    time = (
+        count(round(seconds / 60), "minute") if seconds >= 90 else count(round(seconds), "second")
+    )
+    practice = f"taught itself for {time}, over {count(progress['games'], 'game')}."
+    warning = fit_of(trained.description, game).warning
+    if not has_practised(trained.description, game):
+        warning = "practised on another map or start, and may play badly here"
+    what = (
+        "is the network that comes with pencilzero. It"
+        if trained.name == zoo.NAME
+        else "is your own network. It has"
+    )
+    return f"{what} {practice}{f' It {warning}.' if warning else ''}"

@@ -4,6 +4,7 @@ import functools
 import json
 import re
 import typing
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from pencilzero.configs import LARGEST_SEED
@@ -12,11 +13,18 @@ from pencilzero.envs.core.errors import UserError, unknown
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.options import declared_options, parse_options
 from pencilzero.envs.core.rules import Rules
+from pencilzero.play.records.record import Record
 
 Value = TypeVar("Value")
 
 MOST_OPTION_LETTERS = 4000
-_KINDS = {str: "text", int: "a whole number", list: "a list", dict: "an object"}
+_KINDS = {
+    str: "text",
+    int: "a whole number",
+    list: "a list",
+    dict: "an object",
+    bool: "true or false",
+}
 # Lists are read as YAML, whose anchors can make a few letters into gigabytes.
 _PLAIN_LIST = re.compile(r"""[\w\s\[\],.'"+-]*""")
 
@@ -46,33 +54,51 @@ class Question:
 
     @functools.cached_property
     def game(self) -> Game:
-        rules = registry.rules_of(self.get("game", str))
-        given = self.get("options", dict, {})
-        for name, value in given.items():
-            _require_harmless(rules, name, value)
-        try:
-            return _game_of(rules(**parse_options(rules, rules.name, given)))
-        except RecursionError:
-            raise UserError("an option has too many lists within lists") from None
+        return game_of(self.get("game", str), self.get("options", dict, {}))
 
-    def states(self) -> list[State]:
-        """The start, and the state after each move."""
-        states = [self._start()]
-        for move in self.moves():
-            states.append(states[-1].play(move))
-        return states
-
-    def moves(self) -> list[str]:
-        """The moves in `moves` and then those `typed`, as the game spells them."""
+    def record(self) -> Record:
+        """From the start, the moves in `moves` and then those `typed`."""
         typed = self.game.rules.split_moves(self.get("typed", str, ""))
-        moves = [*self.get("moves", list, []), *typed]
-        return [self.game.actions[self.game.action(move)] for move in moves]
+        record = self._start()
+        for move in *self.get("moves", list, []), *typed:
+            record = record.play(move)
+        return record
 
-    def _start(self) -> State:
+    def _start(self) -> Record:
+        if self._fields.get("position") is not None:
+            to_move = self.get("to_move", int) if "to_move" in self._fields else None
+            return Record.of(self.game.position(self.get("position", str), to_move))
         if self._fields.get("instance") is None:
-            return self.game.initial()
-        seed = self.number("instance", 0, LARGEST_SEED)
-        return _generated(self.game, seed, self.number("difficulty", 0, 100, 100))
+            return Record.of(self.game.initial())
+        instance = (
+            self.number("instance", 0, LARGEST_SEED),
+            self.number("difficulty", 0, 100, 100) / 100,
+        )
+        return Record.of(_generated(self.game, *instance), instance=instance)
+
+
+def game_of(name: str, given: dict[str, Any]) -> Game:
+    rules = registry.rules_of(name)
+    for option, value in given.items():
+        _require_harmless(rules, option, value)
+    try:
+        return _built(rules(**parse_options(rules, rules.name, given)))
+    except RecursionError:
+        raise UserError("an option has too many lists within lists") from None
+
+
+def option_text(value: Any) -> str:
+    """An option's value as a form holds it."""
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value, separators=(",", ":")).replace('"', "")
+
+
+def unusual_options(rules: type[Rules], options: Mapping[str, Any]) -> dict[str, str]:
+    """Those that a link must name."""
+    usual = {name: option_text(option.default) for name, option in declared_options(rules).items()}
+    texts = {name: option_text(options[name]) for name in usual if name in options}
+    return {name: text for name, text in texts.items() if text != usual[name]}
 
 
 def _require_harmless(rules: type[Rules], name: str, value: Any) -> None:
@@ -82,7 +108,8 @@ def _require_harmless(rules: type[Rules], name: str, value: Any) -> None:
     if not isinstance(value, str):
         raise UserError(f"the option {name} must be sent as text")
     if (built_in := declared[name].built_in) is not None:
-        if "\n" not in value and value.lower() not in built_in:
+        is_unset = value == "null" and declared[name].default is None
+        if "\n" not in value and value.lower() not in built_in and not is_unset:
             raise UserError(f"{name} must be {' or '.join([*built_in, 'pasted lines of text'])}")
     elif len(value) > MOST_OPTION_LETTERS:
         raise UserError(f"{name} is too long")
@@ -97,10 +124,10 @@ def kind_of(rules: type[Rules], option: str) -> Any:
 
 
 @functools.lru_cache(maxsize=64)
-def _game_of(rules: Rules) -> Game:
+def _built(rules: Rules) -> Game:
     return registry.build(rules)
 
 
 @functools.lru_cache(maxsize=256)
-def _generated(game: Game, seed: int, percent: int) -> State:
-    return game.generate(seed, percent / 100)
+def _generated(game: Game, seed: int, difficulty: float) -> State:
+    return game.generate(seed, difficulty)

@@ -1,6 +1,7 @@
 // Results, analyses and reviews, in words and bars.
 
-import { aside, el, percent } from "./dom.js";
+import { aside, el, inked, percent } from "./dom.js";
+import { agentTitle } from "./forms.js";
 
 const MOST_ROWS = 5;
 
@@ -9,7 +10,7 @@ export function result(seatNames, returns) {
   return returns.includes(1) ? `${seatNames[returns.indexOf(1)]} wins` : "A draw";
 }
 
-export function findings(seatNames, analysis, onPoint) {
+export function findings(seatNames, inks, analysis, onPoint) {
   const { chances, proved, moves, line, simulations, source } = analysis;
   const isPuzzle = seatNames.length === 1;
   const proof = (value) => {
@@ -33,7 +34,7 @@ export function findings(seatNames, analysis, onPoint) {
     : proved && `${result(seatNames, proved).replace("A draw", "a draw")} with best play`;
   const headings = ["move", "preference", isPuzzle ? "prospect" : "chance"];
   return [
-    chances.map((chance, seat) => bar(seatNames[seat], chance)),
+    chances.map((chance, seat) => bar(inked(seatNames[seat], inks), chance)),
     proved && el("p", { className: "proved" }, `Proved: ${certainty}.`),
     el(
       "table",
@@ -50,7 +51,7 @@ export function findings(seatNames, analysis, onPoint) {
       line.map((move) => [el("span", { className: "line" }, move), " "]),
       simulations > 0 && el("small", {}, `(${simulations.toLocaleString("en")} simulations)`),
     ),
-    source !== "" && aside(`By ${source}.`),
+    aside(`By ${agentTitle(source)}.`),
   ];
 }
 
@@ -66,7 +67,7 @@ function bar(name, chance) {
   );
 }
 
-export function mistake(number, seatName, move, verdict, onclick) {
+export function mistake(number, inks, move, verdict, onclick) {
   const fall = `${percent(verdict.chance_before)} → ${percent(verdict.chance_after)}`;
   return el(
     "li",
@@ -74,7 +75,7 @@ export function mistake(number, seatName, move, verdict, onclick) {
     el(
       "button",
       { className: "plain", onclick },
-      `${number}. ${seatName} played `,
+      inked(`${number}. ${verdict.seat_name} played `, inks),
       el("s", {}, move),
       "; better was ",
       el("b", {}, verdict.better),

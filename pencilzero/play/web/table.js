@@ -3,9 +3,12 @@
 import { ask } from "./api.js";
 import { Board } from "./board.js";
 import { Coach } from "./coach.js";
-import { byId, el, fill, openPage, prose } from "./dom.js";
-import { aboutAgents, agentTitle, optionFields, rulesText, seatRow } from "./forms.js";
+import { byId, el, fill, inked, openPage, prose } from "./dom.js";
+import { Editor } from "./editor.js";
+import { aboutAgents, agentTitle, rulesText, seatRow } from "./forms.js";
 import { PERSON, writeLink } from "./link.js";
+import { Options } from "./options.js";
+import { offerRecords } from "./records.js";
 import { result } from "./reports.js";
 
 const SHORTCUTS = {
@@ -19,22 +22,35 @@ const SHORTCUTS = {
 };
 const SHORTEST_TURN_MS = 350; // or an agent's reply would hide the move before it
 const PATIENCE_MS = 1200;
-const FRESH_MATCH = { instance: undefined, difficulty: undefined, moves: [], shown: 0 };
+const SLOW_MOVE_MS = 250;
+const USUAL_START = {
+  instance: undefined,
+  difficulty: undefined,
+  position: undefined,
+  to_move: undefined,
+};
 
 export class Table {
   constructor(game, match) {
     openPage("table-page", `${game.title} · pencilzero`);
-    Object.assign(this, { game, match, movers: [], isPaused: false, coach: new Coach(this) });
+    Object.assign(this, { game, match, movers: [], moverNames: [], isPaused: false });
     if (!(match.shown >= 0 && match.shown <= match.moves.length)) match.shown = match.moves.length;
+    this.coach = new Coach(this);
+    this.editor = new Editor(this);
     this.board = new Board(byId("board"), byId("extra-moves"), {
-      onMove: (move) => this.play({ moves: [...this.position().moves, move] }),
-      onMiss: () => this.notify("No legal move starts there."),
+      onMove: (move) =>
+        this.editor.isOpen
+          ? this.editor.change({ click: move })
+          : this.play({ moves: [...this.position().moves, move] }),
+      onMiss: (clicked) => this.editor.isOpen || this.report(this.explain(clicked)),
     });
+    this.form = new Options(game, (options) =>
+      this.begin({ options }, (error) => this.form.complain(error.message)),
+    );
+    this.form.show(match);
+    offerRecords(this);
     fill(byId("title"), game.title);
-    fill(byId("goal"), prose(game.goal));
     fill(byId("rules"), rulesText(game));
-    this.showOptions(match.options);
-    byId("setup").hidden = !game.options.length;
     byId("fresh").hidden = !game.has_generator;
     byId("difficulty").value = match.difficulty ?? 50;
     this.listen();
@@ -52,17 +68,16 @@ export class Table {
       restart: () => this.restart(),
       generate: () => this.generate(),
       share: () => this.share(),
-      back: () => this.goTo(this.match.shown - 1),
-      forward: () => this.goTo(this.match.shown + 1),
+      back: () => this.goTo((this.heading ?? this.match.shown) - 1),
+      forward: () => this.goTo((this.heading ?? this.match.shown) + 1),
     };
     for (const [id, action] of Object.entries(actions)) byId(id).onclick = action;
-    byId("options").onsubmit = (event) => event.preventDefault();
     byId("typing").onsubmit = (event) => {
       event.preventDefault();
-      if (this.board.isPlayable) this.play({ typed: byId("typed").value });
+      if (this.board.isPlayable && !this.board.isLocked) this.play({ typed: byId("typed").value });
     };
     document.onkeydown = (event) => {
-      const isTaken = event.ctrlKey || event.metaKey || event.altKey;
+      const isTaken = event.ctrlKey || event.metaKey || event.altKey || this.editor.isOpen;
       const button = byId(SHORTCUTS[event.key.toLowerCase()]);
       if (!isTaken && !event.target.matches("input, select, textarea") && !button?.hidden)
         button?.click();
@@ -77,14 +92,9 @@ export class Table {
 
   /** What the server needs to know the position after some of the moves. */
   position(moveCount = this.match.shown, match = this.match) {
-    const { options, instance, difficulty, moves } = match;
-    return {
-      game: this.game.name,
-      options,
-      instance,
-      difficulty,
-      moves: moves.slice(0, moveCount),
-    };
+    const { options, instance, difficulty, position, to_move } = match;
+    const moves = match.moves.slice(0, moveCount);
+    return { game: this.game.name, options, instance, difficulty, position, to_move, moves };
   }
 
   /** Do one piece of work at a time: whatever was under way is dropped. */
@@ -92,8 +102,10 @@ export class Table {
     this.work?.abort();
     const { signal } = (this.work = new AbortController());
     byId("board").ariaBusy = true;
+    this.heading = undefined;
     await this.report(task(signal));
     if (signal.aborted) return;
+    this.heading = undefined;
     if (this.view && this.isAgentsTurn) this.stall();
     byId("board").ariaBusy = false;
   }
@@ -114,17 +126,30 @@ export class Table {
     fill(byId("notice"), prose(message)).className = mood;
   }
 
-  /** Begin again with some of the match changed. If the server refuses, nothing changes. */
-  start(changes) {
-    const match = { ...this.match, ...changes };
+  async explain(clicked) {
+    const { reason } = await ask("refusal", { ...this.position(), clicked }, this.work.signal);
+    this.notify(reason);
+  }
+
+  /** A new game, from the usual start unless `changes` give another. */
+  begin(changes, onRefusal) {
+    this.editor.close();
+    this.start({ ...this.match, ...USUAL_START, ...changes, moves: [], shown: 0 }, onRefusal);
+  }
+
+  /** If the server refuses the match, nothing changes. */
+  start(match, onRefusal = () => {}) {
     this.attempt(async (signal) => {
       const question = this.position(match.moves.length, match);
       const excuse = "Getting ready. A game is compiled the first time it is played…";
       const timer = setTimeout(() => signal.aborted || this.notify(excuse, "calm"), PATIENCE_MS);
-      const [offer, end] = await Promise.all([
+      const answers = Promise.all([
         ask("agents", question, signal),
         ask("position", question, signal),
-      ]).finally(() => clearTimeout(timer));
+      ]);
+      answers.catch((error) => signal.aborted || onRefusal(error));
+      const [offer, end] = await answers.finally(() => clearTimeout(timer));
+      if (this.view) this.keepInHistory();
       this.match = match;
       this.isPaused = false;
       this.seat(offer);
@@ -133,77 +158,110 @@ export class Table {
     });
   }
 
+  /** Moves are about to be dropped. The browser's Back button will bring them back. */
+  keepInHistory() {
+    const { moves, position, instance } = this.match;
+    if (moves.length || position !== undefined || instance !== undefined)
+      history.pushState(null, "", location.href);
+  }
+
   /** Keep the players that still fit. One who was never chosen is `best`. */
   seat(offer) {
     if (JSON.stringify(offer) === JSON.stringify(this.offer)) return;
     const agents = [{ name: PERSON }, ...offer.agents];
-    const usual = (seat) => ({ agent: agents[seat ? 1 : 0].name, strength: 3 });
+    const fits = (seat) => agents.some(({ name }) => name === seat?.agent);
+    const missing = [...this.match.seats, this.match.judge].filter((seat) => seat && !fits(seat));
+    const names = [...new Set(missing.map(({ agent }) => agentTitle(agent)))].join(" or ");
+    fill(byId("missing"), names && `There is no agent ${names} for this board, so best stands in.`);
     const seats = this.game.seats.map((_, place) => {
       const seat = this.match.seats[place];
-      const fits = agents.some(({ name }) => name === seat?.agent);
-      return fits ? seat : { ...usual(seat ? 1 : place), strength: seat?.strength ?? 3 };
+      return fits(seat)
+        ? seat
+        : { agent: seat || place ? "best" : PERSON, strength: seat?.strength ?? 3 };
     });
     this.offer = offer;
     this.match.seats = seats;
-    const row = (name, place) => seatRow(name, seats[place], agents, () => this.show());
+    const row = (name, place) => seatRow(name, seats[place], agents, () => this.reseat());
     fill(byId("seats"), this.game.seats.map(row));
     this.coach.hire(offer.agents);
   }
 
-  /** The form keeps options that the server refused, as the next change may make them right. */
-  showOptions(given) {
-    const options = { ...given };
-    const change = (option, text) => {
-      options[option.name] = text;
-      if (text === option.default || text === "") delete options[option.name];
-      this.start({ ...FRESH_MATCH, options: { ...options } });
-    };
-    fill(byId("options"), optionFields(this.game, options, change));
+  /** Someone who changes seats has none for a moment, and the agents must not play on. */
+  reseat() {
+    fill(byId("missing"));
+    const hadPerson = this.view && !this.wasWatching;
+    this.isPaused = this.hasNoPerson && (this.isPaused || hadPerson);
+    this.show();
   }
 
   /** After a link that the server refused, none of it is kept. */
   restart() {
-    this.showOptions(this.view ? this.match.options : {});
-    this.start(this.view ? { moves: [], shown: 0 } : { ...FRESH_MATCH, options: {} });
+    const kept = this.view ? this.match : { ...USUAL_START, options: {} };
+    this.form.show(kept);
+    this.begin(kept);
   }
 
   generate() {
     const instance = Math.floor(Math.random() * 1e6);
-    this.start({ instance, difficulty: byId("difficulty").valueAsNumber, moves: [], shown: 0 });
+    const changes = { instance, difficulty: byId("difficulty").valueAsNumber };
+    this.form.show({ ...this.match, ...changes });
+    this.begin(changes);
   }
 
   play(moves) {
     this.attempt(async (signal) => {
-      const view = await ask("position", { ...this.position(), ...moves }, signal);
+      const timer = setTimeout(() => this.notify("Waiting for the server…", "calm"), SLOW_MOVE_MS);
+      this.board.lock(true);
+      const view = await ask("position", { ...this.position(), ...moves }, signal).finally(() => {
+        clearTimeout(timer);
+        this.board.lock(false);
+      });
+      if (this.match.shown < this.match.moves.length) this.keepInHistory();
       byId("typed").value = "";
       this.isPaused &&= this.hasNoPerson;
-      this.match.shown = view.moves.length;
-      this.record(view);
-      await this.proceed(signal, view);
+      await this.proceed(signal, this.adopt(view));
     });
   }
 
   /** Take the view's moves as the whole game. */
-  record({ moves, movers, returns }) {
-    Object.assign(this, { movers, isFinished: Boolean(returns) });
+  record({ moves, movers, mover_names: moverNames, returns }) {
+    Object.assign(this, { movers, moverNames, isFinished: Boolean(returns) });
     this.match.moves = moves;
     this.coach.forget();
   }
 
-  /** Take back moves up to and including a person's last. */
+  /** The same, and show its end. */
+  adopt(view) {
+    this.match.shown = view.moves.length;
+    this.record(view);
+    return view;
+  }
+
+  /** Take back moves up to and including a person's last. Nothing changes until the server answers. */
   undo() {
     const isPersons = (seat) => this.match.seats[seat].agent === PERSON;
     const place = this.movers.slice(0, this.match.shown).findLastIndex(isPersons);
-    this.isPaused = place < 0;
-    const moves = this.match.moves.slice(0, place < 0 ? this.match.shown - 1 : place);
-    this.match.shown = moves.length;
-    this.record({ moves, movers: this.movers.slice(0, moves.length) });
-    this.show();
+    this.attempt(async (signal) => {
+      const view = await ask(
+        "position",
+        this.position(place < 0 ? this.match.shown - 1 : place),
+        signal,
+      );
+      if (this.match.shown < this.match.moves.length) this.keepInHistory();
+      this.isPaused = place < 0;
+      await this.proceed(signal, this.adopt(view));
+    });
   }
 
   goTo(moveCount) {
-    this.match.shown = Math.max(0, Math.min(moveCount, this.match.moves.length));
-    this.show();
+    const shown = Math.max(0, Math.min(moveCount, this.match.moves.length));
+    this.attempt(async (signal) => {
+      this.heading = shown;
+      const view = await ask("position", this.position(shown), signal);
+      this.match.shown = shown;
+      this.heading = undefined;
+      await this.proceed(signal, view);
+    });
   }
 
   pause(isPaused) {
@@ -224,7 +282,7 @@ export class Table {
   }
 
   show() {
-    if (this.offer) this.attempt((signal) => this.proceed(signal));
+    if (this.offer && !this.editor.isOpen) this.attempt((signal) => this.proceed(signal));
   }
 
   get hasNoPerson() {
@@ -252,9 +310,7 @@ export class Table {
         { ...this.position(), moves: [...this.match.moves, move] },
         signal,
       );
-      this.match.shown = after.moves.length;
-      this.record(after);
-      this.draw(after);
+      this.draw(this.adopt(after));
     }
     await this.coach.comment(signal);
   }
@@ -263,28 +319,38 @@ export class Table {
     const { match } = this;
     this.view = view;
     history.replaceState(null, "", writeLink({ ...match, game: this.game.name }));
-    this.board.show(view, !view.returns && !this.isAgentsTurn);
-    fill(byId("about-agents"), aboutAgents(this.game, match.seats, this.offer));
-    fill(byId("caption"), view.caption);
-    fill(byId("status"), this.status()).className = view.returns ? "over" : "";
+    const isPlayable = !view.returns && !this.isAgentsTurn;
+    const write = (id, text) => fill(byId(id), inked(text, this.game.inks));
+    this.board.show(view, { isPlayable });
+    this.wasWatching = this.hasNoPerson;
+    fill(byId("about-agents"), aboutAgents(this.game, [...match.seats, match.judge], this.offer));
+    fill(byId("goal"), prose(view.goal));
+    write("caption", view.caption);
+    write("prompt", isPlayable ? view.prompt : view.reason).className = view.returns ? "over" : "";
+    write("status", this.status()).className = view.returns ? "over" : "";
+    for (const [seat, row] of [...byId("seats").children].entries())
+      fill(row.firstChild, inked(view.names[seat], this.game.inks));
+    byId("edit").hidden = !view.can_be_set_up;
     this.notify("");
     byId("findings").ariaBusy = true;
     this.listMoves();
     byId("undo").disabled = byId("back").disabled = match.shown === 0;
     byId("forward").disabled = match.shown === match.moves.length;
     byId("hint").disabled = Boolean(view.returns) || this.isAgentsTurn;
-    byId("review").hidden = !this.isFinished;
+    byId("review").hidden = !match.moves.length;
+    byId("review").className = this.isFinished ? "inviting" : "";
     fill(byId("pause"), this.isPaused ? "Resume" : "Pause").hidden =
       this.isFinished || !(this.isPaused || this.hasNoPerson);
   }
 
   status() {
     const { game, match, view } = this;
-    if (view.returns) return result(game.seats, view.returns);
-    const name = game.seats[view.to_move];
+    if (view.returns) return result(view.names, view.returns);
+    const name = view.names[view.to_move];
     const { agent } = match.seats[view.to_move];
     if (this.isAgentsTurn) return `${name} (${agentTitle(agent)}) is thinking…`;
     const isAlone = match.seats.filter((seat) => seat.agent === PERSON).length === 1;
+    if (this.isPaused && agent !== PERSON) return `Paused, with ${name} to move`;
     if (game.seats.length === 1) return "Your move";
     return isAlone && agent === PERSON ? `Your move, ${name}` : `${name} to move`;
   }
@@ -295,7 +361,7 @@ export class Table {
       const button = el("button", {
         className: `plain${isMistake ? " mistake" : ""}`,
         ariaCurrent: place + 1 === this.match.shown,
-        title: this.game.seats[this.movers[place]],
+        title: this.moverNames[place],
         tabIndex: -1,
         onclick: () => this.goTo(isMistake ? place : place + 1),
       });

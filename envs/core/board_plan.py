@@ -1,0 +1,69 @@
+"""Where a game keeps the marks on its board. Diagrams, the editor and exports all read this."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pencilzero.envs.core.errors import UserError
+from pencilzero.envs.core.layout import DRAWN, OUTCOME, WON, Ints
+from pencilzero.envs.core.picture import Ink, Shape
+
+
+class Mark(NamedTuple):
+    """What a place may hold: its `value` in the state, its `name`, its `symbol` in a diagram."""
+
+    value: int
+    name: str
+    symbol: str = ""
+    ink: Ink | None = None
+
+
+class Place(NamedTuple):
+    """A cell, a line or a region: a `field` of the state, and a `shape` to click in the editor.
+
+    Its first mark is what an empty board has there. With no marks, it holds a number.
+    """
+
+    name: str
+    field: int
+    marks: Sequence[Mark] = ()
+    shape: Shape | None = None
+
+    def mark_in(self, state: Ints) -> Mark:
+        return next(mark for mark in self.marks if mark.value == state[self.field])
+
+
+@dataclass(frozen=True, eq=False)
+class BoardPlan:
+    """The places of a board.
+
+    Attributes:
+        places: Each `Place`.
+        rows: The names of the places on each line of a diagram, from the top. Without rows, a
+            diagram lists the places by their marks, as in `red: a1 b2`.
+        notes: What else a position needs, such as where the ball is. Each is a `Place` that is
+            written as `ball: e7`, where it differs from the start.
+        mover: Says whose turn a position looks like, for when nobody says. The default is seat 0.
+        tidy: Makes rows of symbols from a drawing's lines, for a board that is not a plain grid.
+        instead: For a board that can be read but not set up, what to do instead.
+    """
+
+    places: Sequence[Place]
+    rows: Sequence[Sequence[str]] = ()
+    notes: Sequence[Place] = ()
+    mover: Callable[[Ints], int] | None = None
+    tidy: Callable[[list[str]], list[str]] | None = None
+    instead: str = ""
+
+
+def end_if_won(state: Ints, winners: Collection[int], both_have: str) -> None:
+    """For a position that is set up, in which several seats may have what wins."""
+    if len(set(winners)) > 1:
+        raise UserError(f"more than one side has {both_have}")
+    for seat in winners:
+        state[OUTCOME] = WON + seat
+
+
+def end_by_margin(state: Ints, margin: int) -> None:
+    """As `win_by_margin`, with nothing to compile."""
+    state[OUTCOME] = WON + (margin < 0) if margin else DRAWN

@@ -1,0 +1,71 @@
+"""Play under the swap rule with a network that learned the game without it."""
+
+import dataclasses
+from collections.abc import Sequence
+
+from pencilzero.agents.base import Agent, Analysis
+from pencilzero.envs.core.game import Game, State
+from pencilzero.envs.dialects import SWAP
+from pencilzero.envs.geometry.connection import ConnectionGame
+from pencilzero.envs.geometry.swap import COUNTDOWN
+
+_ON_OFFER, _AFTER_THIS_MOVE = 1, 2
+
+
+def without_swap(game: Game) -> Game:
+    if isinstance(game.rules, ConnectionGame) and game.rules.swap:
+        return Game(dataclasses.replace(game.rules, swap=False))
+    return game
+
+
+class SwapAgent(Agent):
+    """It opens with the move that looks most even, and swaps if the other side looks better."""
+
+    def __init__(self, game: Game, searching: Agent, glancing: Agent) -> None:
+        super().__init__(game)
+        self._searching, self._glancing, self.timed = searching, glancing, searching.timed
+
+    def _choose(self, states: Sequence[State], seeds: Sequence[int] | None) -> list[int]:
+        return [self.game.action(self._analyze(state).line[0]) for state in states]
+
+    def _analyze(self, state: State) -> Analysis:
+        countdown, mover = state.array[COUNTDOWN], state.to_move
+        if countdown == _AFTER_THIS_MOVE:
+            values = {
+                move: self._before_swap(state.play(move), mover) for move in state.legal_moves()
+            }
+            values = dict(sorted(values.items(), key=lambda entry: -entry[1]))
+            best, priors = next(iter(values)), dict.fromkeys(values, 1 / len(values))
+            return Analysis(
+                priors, dict.fromkeys(values, 0), values, _by_seat(values[best], mover), [best]
+            )
+        found = self._searching.analyze(self._plain(state))
+        if countdown > _AFTER_THIS_MOVE:  # What it proves would not hold with a swap to come.
+            return dataclasses.replace(found, proved={}, is_proved=False)
+        if countdown != _ON_OFFER:
+            return found
+        value, visits = -found.value[mover], sum(found.visits.values())
+        swap = {"priors": 0.0, "visits": visits * (value > 0), "values": value}
+        both = {
+            name: {SWAP: figure} | getattr(found, name)
+            if value > 0
+            else getattr(found, name) | {SWAP: figure}
+            for name, figure in swap.items()
+        }
+        line = [SWAP] * (value > 0) + found.line
+        return dataclasses.replace(found, value=_by_seat(abs(value), mover), line=line, **both)
+
+    def _before_swap(self, after: State, mover: int) -> float:
+        """The opponent will take whichever side is better."""
+        if after.is_over:
+            return after.returns[mover]
+        return -abs(self._glancing.analyze(self._plain(after)).value[mover])
+
+    def _plain(self, state: State) -> State:
+        array = state.array.copy()
+        array[COUNTDOWN] = 0
+        return State(self._searching.game, array)
+
+
+def _by_seat(value: float, mover: int) -> tuple[float, ...]:
+    return (-value, value) if mover else (value, -value)

@@ -1,0 +1,74 @@
+"""`pencilzero review`: a game with its chances and its mistakes."""
+
+import contextlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pencilzero.agents import loading
+from pencilzero.arena.terminal import progress
+from pencilzero.commands.starting import StartSettings
+from pencilzero.configs import seed_setting, setting
+from pencilzero.envs.core.errors import UserError
+from pencilzero.play.annotating import FORMAT_VERSION, annotated_page, in_words, summary
+from pencilzero.play.board_text import plain_console
+from pencilzero.play.judging import Judge
+from pencilzero.play.records.record import Record
+from pencilzero.storage import require_replaceable, write_atomically
+
+_OUR_MARKS = {".html": "pencilzero review</p>", ".json": '"judge": '}
+
+
+@dataclass(kw_only=True)
+class Settings(StartSettings):
+    agent: str = setting("best@250ms", "the judge, with its effort for each position")
+    out: str | None = setting(None, "a .html file to read or print, or a .json file")
+    format: str = setting("table", "of what is printed", choices=("table", "json"))
+    seed: int = seed_setting()
+
+
+def run(settings: Settings) -> None:
+    out = Path(settings.out).expanduser() if settings.out else None
+    if out:
+        if (mark := _OUR_MARKS.get(out.suffix.lower())) is None:
+            raise UserError(f"out must end in .html or .json, not {out.name!r}")
+        require_replaceable(out, "a review", lambda old: mark in old.read_text("utf-8"))
+    record = settings.start(loading.stored_game(settings.agent))
+    if not record.moves:
+        raise UserError("there is no move to review; name a record=, or give moves=")
+    review = _review(record, settings)
+    text = json.dumps(review, indent=2)
+    if out:
+        is_page = out.suffix.lower() == ".html"
+        write_atomically(out, annotated_page(record, review) if is_page else f"{text}\n")
+    if settings.format == "json":
+        print(text)
+        return
+    mistakes = [in_words(move) for move in review["moves"] if move["is_mistake"]]
+    written = [f"Wrote {out}."] if out else []
+    plain_console().print(record.status(), summary(review), *mistakes, *written, sep="\n")
+
+
+def _review(record: Record, settings: Settings) -> dict[str, Any]:
+    agent = loading.agent(settings.agent, record.game, settings.seed)
+    judge, moves = Judge(agent, settings.agent), []
+    with contextlib.closing(agent), progress(len(record.moves), title="Reviewing") as advance:
+        for number, (state, move) in enumerate(zip(record.states, record.moves), 1):
+            verdict = judge.review(state, move)
+            after = judge.outlook(record.states[number])
+            moves.append({"number": number, "move": move, **verdict, "after": after})
+            advance()
+        start = judge.outlook(record.states[0])
+    if record.is_set_up:
+        start |= {"position": record.states[0].diagram(), "to_move": record.states[0].to_move}
+    return {
+        "format_version": FORMAT_VERSION,
+        "game": record.game.identity(),
+        "judge": settings.agent,
+        "players": record.players,
+        "returns": record.state.returns if record.state.is_over else None,
+        "resigned": record.resigned,
+        "start": start,
+        "moves": moves,
+    }

@@ -1,0 +1,1 @@
+"""Records of games: ours, and those of other programs."""

@@ -1,0 +1,66 @@
+"""A position while it is being set up in the page, when it may still be impossible."""
+
+from dataclasses import replace
+from typing import Any
+
+from pencilzero.envs.core import diagrams
+from pencilzero.envs.core.board_plan import Place
+from pencilzero.envs.core.errors import UserError, unknown
+from pencilzero.envs.core.game import State
+from pencilzero.envs.core.layout import MOVER, Ints
+from pencilzero.envs.core.picture import Picture
+from pencilzero.play.records.record import Record
+from pencilzero.play.svg import to_svg
+from pencilzero.play.web.questions import Question
+
+
+def sketch(question: Question) -> dict[str, Any]:
+    """The position in `draft`, or else the game's, after a `click`, a `note` or `clear`."""
+    game, plan = question.game, diagrams.plan_of(question.game.rules)
+    if draft := question.get("draft", str, ""):
+        state, mover = diagrams.read_diagram(
+            game.rules, f"{draft}\n{question.get('note', str, '')}"
+        )
+    else:
+        now = question.record().state
+        state, mover = diagrams.read_diagram(game.rules, now.diagram()).state, str(now.to_move)
+    if question.get("clear", bool, False):
+        state = diagrams.empty_board(game.rules, plan)
+    places = {place.name: place for place in plan.places}
+    if clicked := question.get("click", str, ""):
+        if clicked not in places:
+            raise unknown("place", clicked, places)
+        _advance(places[clicked], state)
+    seat = mover or question.get("draft_to_move", int, 0)
+    state[MOVER] = diagrams.seat_called(game.rules, state, seat)
+    try:
+        settled = State(game, diagrams.settled(game.rules, diagrams.Sketch(state, None), seat))
+        picture, problem = settled.picture(), None
+    except UserError as error:
+        settled, picture, problem = None, game.rules.draw(state.copy()), str(error)
+    drawn = [replace(shape, target=None) for shape in picture.shapes]
+    targets = [replace(p.shape, ink=None, fill=None, target=p.name) for p in plan.places if p.shape]
+    return {
+        "svg": to_svg(Picture([*drawn, *targets]), targets=True),
+        "clicks": [(name, [name]) for name in places],
+        "draft": diagrams.write_diagram(game.rules, state),
+        "to_move": int(state[MOVER]),
+        "names": [game.rules.name_of_seat(state, seat) for seat in range(game.seats)],
+        "notes": [
+            {"name": note.name, "value": note.mark_in(state).name, "choices": _names(note)}
+            for note in plan.notes
+        ],
+        "problem": problem,
+        "result": Record.of(settled).status() if settled and settled.is_over else None,
+    }
+
+
+def _advance(place: Place, state: Ints) -> None:
+    """Each click gives a place its next mark."""
+    names = _names(place)
+    following = names[(names.index(place.mark_in(state).name) + 1) % len(names)]
+    state[place.field] = next(mark.value for mark in place.marks if mark.name == following)
+
+
+def _names(place: Place) -> list[str]:
+    return list(dict.fromkeys(mark.name for mark in place.marks))
