@@ -9,14 +9,22 @@ import numpy as np
 import safetensors.numpy
 
 from pencilzero import zoo
+from pencilzero.agents.networks import evaluator_of
 from pencilzero.configs import REQUIRED, group, setting
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
+from pencilzero.export import files
+from pencilzero.export.es_module import types_text
+from pencilzero.mcts.batch import Evaluate
 from pencilzero.models.fitting import as_own
+from pencilzero.models.runtime import OnnxNetwork
+from pencilzero.models.shape import is_tables
 from pencilzero.models.stored import StoredNetwork, read_network
 from pencilzero.settings import GameSettings
 from pencilzero.storage import require_replaceable, write_atomically
 
+_KINDS = ".mjs", ".wasm", ".onnx", ".safetensors", ".npz"
+_VECTORS = ".vectors.json"
 _CHECKED_POSITIONS = 512
 
 
@@ -28,51 +36,98 @@ class Model:
 @dataclass(kw_only=True)
 class Settings(GameSettings):
     """The ending of `out` chooses what it holds:
+    .mjs          the game and its agent, for a web page or Node, with types beside it
+    .wasm         the rules and planes alone, for other languages
     .onnx         the network, to play or to use in other programs
     .safetensors  the weights, with a .json description beside them
     .npz          the run's self-play positions and targets
     """
 
-    agent: str = setting(REQUIRED, "a run's folder, a checkpoint, or zoo with env=NAME")
+    agent: str | None = setting(
+        None, "a run's folder, a checkpoint, or zoo with env=NAME; a .wasm file needs none"
+    )
     out: str = setting(REQUIRED, "the file to write")
     int8: bool = setting(False, "a smaller, quicker .onnx file, a little less exact")
     weights: bool = setting(True, "with an .onnx file, also write the .safetensors and .json")
+    vectors: int = setting(
+        0, "with an .onnx file, also write so many test positions to .vectors.json", 0, 1000
+    )
     model: Model = group(Model)
-    keeps_instances = True
+
+    @property
+    def keeps_instances(self) -> bool:  # type: ignore[override]
+        """A page plays one map or start, with its own names for the moves."""
+        return not self.out.lower().endswith(".mjs")
 
 
 def run(settings: Settings) -> None:
-    source, out = Path(settings.agent).expanduser(), Path(settings.out).expanduser()
+    out = Path(settings.out).expanduser()
     kind = out.suffix.lower()
-    if kind not in (".onnx", ".safetensors", ".npz"):
-        raise UserError(f"out must end in .onnx, .safetensors or .npz, not {out.name!r}")
-    if settings.int8 and kind != ".onnx":
-        raise UserError("int8 is for an .onnx file")
-    with_weights = kind == ".safetensors" or (kind == ".onnx" and settings.weights)
-    _require_free(out, with_weights)
-    if settings.agent.lower() == zoo.NAME:
+    if kind not in _KINDS:
+        raise UserError(f"out must end in {', '.join(_KINDS[:-1])} or .npz, not {out.name!r}")
+    for name in "int8", "vectors":
+        if getattr(settings, name) and kind != ".onnx":
+            raise UserError(f"{name} is for an .onnx file")
+    if settings.agent is None and kind != ".wasm":
+        raise UserError("export needs agent=...; see --help")
+    _require_free(settings, out)
+    if kind == ".npz":
+        _write_data_set(settings, out)
+        return
+    for path, data in _contents(settings, out).items():
+        write_atomically(path, data)
+        print(f"Wrote {path} ({len(data) / 1024:,.0f} KB).")
+
+
+def _stored(settings: Settings) -> tuple[Path, StoredNetwork, Game]:
+    """The agent's file, its network, and the game that is asked for."""
+    source = Path(settings.agent or "").expanduser()
+    if is_zoo := zoo.is_named(settings.agent):
         source = zoo.fitting_file(settings.game())
     stored = read_network(source)
     if not stored.weights:
         raise UserError(f"{source} is an export already; name a run's folder or a checkpoint")
-    game = settings.game(stored.description["game"])
-    if kind == ".npz":
-        stored.require_made_for(game, source)
-    stored, game = as_own(stored, game, source)
+    return source, stored, settings.game(None if is_zoo else stored.description["game"])
 
-    if kind == ".npz":
-        from pencilzero.training.dataset import pack_dataset
 
-        data, count = pack_dataset(game, source)
-        write_atomically(out, data)
-        print(f"Wrote {out}, with {count:,} positions.")
-        return
-    files = {out: _onnx_file(settings, game, stored)} if kind == ".onnx" else {}
-    if with_weights:
-        files |= _weight_files(game, stored, out)
-    for path, data in files.items():
-        write_atomically(path, data)
-        print(f"Wrote {path} ({len(data) / 1024:,.0f} KB).")
+def _write_data_set(settings: Settings, out: Path) -> None:
+    from pencilzero.training.dataset import pack_dataset
+
+    source, stored, game = _stored(settings)
+    stored.require_made_for(game, source)
+    data, count = pack_dataset(game, source)
+    write_atomically(out, data)
+    print(f"Wrote {out}, with {count:,} positions.")
+
+
+def _contents(settings: Settings, out: Path) -> dict[Path, bytes]:
+    kind = out.suffix.lower()
+    if settings.agent is None:
+        return {out: _reported(*files.rules_file(settings.game()))}
+    source, stored, asked = _stored(settings)
+    stored, game = as_own(stored, asked, source)
+    if kind == ".wasm":
+        return {out: _reported(*files.rules_file(game))}
+    if kind == ".mjs":
+        module = _reported(*files.module_file(asked, game, _evaluator(settings, game, stored)))
+        return {out: module} | dict.fromkeys(_type_files(out), types_text().encode())
+    found = {out: _onnx_file(settings, game, stored)} if kind == ".onnx" else {}
+    if settings.vectors:
+        vectors = files.vectors_file(game, OnnxNetwork(found[out]), settings.vectors)
+        found[out.with_suffix(_VECTORS)] = vectors
+    return found | (_weight_files(game, stored, out) if _has_weights(settings, out) else {})
+
+
+def _reported(file: bytes, check: str) -> bytes:
+    print(check)
+    return file
+
+
+def _evaluator(settings: Settings, game: Game, stored: StoredNetwork) -> Evaluate:
+    """A residual network for another size has no graph yet."""
+    if stored.graph or is_tables(stored.description["network"]):
+        return evaluator_of(stored, game)
+    return OnnxNetwork(_onnx_file(settings, game, stored))
 
 
 def _onnx_file(settings: Settings, game: Game, stored: StoredNetwork) -> bytes:
@@ -87,9 +142,8 @@ def _onnx_file(settings: Settings, game: Game, stored: StoredNetwork) -> bytes:
         raise UserError(f"cannot export {settings.agent}: {error}") from None
     examples = random_examples(game, _CHECKED_POSITIONS, np.random.default_rng(0))
     probe = Probe(examples.observations, examples.legal)
-    file, check = export_onnx(predictor, describe(game, stored.description), probe, settings.int8)
-    print(check)
-    return file
+    description = describe(game, stored.description)
+    return _reported(*export_onnx(predictor, description, probe, settings.int8))
 
 
 def _weight_files(game: Game, stored: StoredNetwork, out: Path) -> dict[Path, bytes]:
@@ -104,14 +158,34 @@ def _weight_files(game: Game, stored: StoredNetwork, out: Path) -> dict[Path, by
     }
 
 
-def _require_free(out: Path, with_weights: bool) -> None:
+def _has_weights(settings: Settings, out: Path) -> bool:
+    kind = out.suffix.lower()
+    return kind == ".safetensors" or (kind == ".onnx" and settings.weights)
+
+
+def _type_files(out: Path) -> list[Path]:
+    """For a .mjs file, TypeScript looks for the second, and other tools for the first."""
+    return [out.with_suffix(".d.ts"), out.with_suffix(".d.mts")]
+
+
+def _require_free(settings: Settings, out: Path) -> None:
     """Only an earlier export may be replaced. Every file is checked before any is written."""
-    checks = {".onnx": _is_network, ".npz": _is_data_set}
-    files = {out: checks[out.suffix.lower()]} if out.suffix.lower() in checks else {}
-    if with_weights:
-        files[out.with_suffix(".safetensors")] = _is_described_weights
-        files[out.with_suffix(".json")] = _is_description
-    for path, is_export in files.items():
+    kind = out.suffix.lower()
+    checks = {
+        ".mjs": files.is_module,
+        ".wasm": files.is_rules,
+        ".onnx": _is_network,
+        ".npz": _is_data_set,
+    }
+    wanted = {out: checks[kind]} if kind in checks else {}
+    if kind == ".mjs":
+        wanted |= dict.fromkeys(_type_files(out), files.is_module)
+    if settings.vectors:
+        wanted[out.with_suffix(_VECTORS)] = files.is_vectors
+    if _has_weights(settings, out):
+        wanted[out.with_suffix(".safetensors")] = _is_described_weights
+        wanted[out.with_suffix(".json")] = _is_description
+    for path, is_export in wanted.items():
         require_replaceable(path, "an export", is_export)
 
 

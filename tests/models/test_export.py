@@ -109,21 +109,19 @@ def test_only_an_earlier_export_is_replaced(connect4_run, tmp_path, cli, refused
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-def test_the_example_in_the_docs_picks_the_networks_move(exported, monkeypatch, capsys):
+def test_the_example_in_the_docs_picks_the_networks_move(exported, monkeypatch, capsys, cli):
     (code,) = re.findall(
         r"```python\n(.*?)```", (TESTS.parent / "docs/export.md").read_text(), re.S
     )
     assert "pencilzero" not in code
     monkeypatch.chdir(exported.parent)
     Path("example.py").write_text(code)
+    cli("export", "env=connect4", "out=connect4.wasm")
     example, start = runpy.run_path("example.py"), pz.make("connect4").initial()
     assert capsys.readouterr().out.strip() == pz.agent(f"{exported}@0").choose(
         start.play_all("4453")
     )
-    for moves in "", "445566", "11111122335":
-        planes, legal = example["observe"](moves)
-        assert np.array_equal(planes, start.play_all(moves).observation())
-        assert np.array_equal(legal, start.play_all(moves).legal_mask())
+    assert np.array_equal(example["planes"], start.play_all("4453").observation().ravel())
 
 
 def test_the_data_set_holds_positions_and_targets(connect4_run, tmp_path, cli):

@@ -1,0 +1,1 @@
+"""Exports that play by themselves: a game's compiled hooks, and the search, as WebAssembly."""

@@ -1,0 +1,178 @@
+"""The functions that a WebAssembly module offers, and the memory that they work on.
+
+They take only whole numbers. Positions, planes and answers pass through fixed arrays.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pencilzero.envs.core.compiler import compiled, lean
+from pencilzero.envs.core.engine import Engine, list_legal, observe, step
+from pencilzero.envs.core.layout import OUTCOME, Ints, Mask, Planes, copy_state, payoff
+from pencilzero.envs.core.linking import unflattener
+from pencilzero.export import runtime
+from pencilzero.export.machine import Program, run
+from pencilzero.mcts.batch import Batch, absorb, gather
+from pencilzero.mcts.cache import Cache
+from pencilzero.mcts.options import SearchOptions
+from pencilzero.mcts.results import conclude
+from pencilzero.mcts.simulation import Floats, is_finished
+from pencilzero.mcts.tree import Forest, plant
+from pencilzero.models.tables import network as tables
+from pencilzero.models.tables.forward import Activations
+from pencilzero.models.tables.weights import Weights
+from pencilzero.models.tables.wiring import Wiring
+
+ILLEGAL = UNFINISHED = -1
+Entries = dict[str, Callable[..., int]]
+"""By their names in the module. The linker supplies the first argument of each, a `Links`."""
+
+
+class Links(NamedTuple):
+    """Addresses that are known only once the module is linked."""
+
+    heap: int
+    buffers: int
+    player: int
+    step: int
+    observe: int
+
+
+class Buffers(NamedTuple):
+    """A position, and what is known of it."""
+
+    engine: Engine
+    start: Ints
+    state: Ints
+    legal: Mask
+    planes: Planes
+    returns: NDArray[np.float64]
+
+
+class TableParts(NamedTuple):
+    wiring: Wiring
+    weights: Weights
+    found: Activations
+
+
+class Player(NamedTuple):
+    forest: Forest
+    cache: Cache
+    batch: Batch
+    logits: Floats  # [1, actions]
+    values: Floats  # [1, seats]
+    network: TableParts | Program
+
+
+def rules_entries(buffers_type: Any) -> Entries:
+    open_buffers = _buffers_opener(buffers_type)
+
+    @compiled
+    def start(links: Links) -> int:
+        buffers, engine = open_buffers(links)
+        copy_state(buffers.start, buffers.state)
+        return _settle(buffers, list_legal(engine, buffers.state, buffers.legal))
+
+    @compiled
+    def play(links: Links, action: int) -> int:
+        buffers, engine = open_buffers(links)
+        for index in range(list_legal(engine, buffers.state, buffers.legal)):
+            if buffers.legal[index] == action:
+                return _settle(buffers, step(engine, buffers.state, action, buffers.legal))
+        return ILLEGAL
+
+    @compiled
+    def encode(links: Links) -> int:
+        buffers, engine = open_buffers(links)
+        observe(engine, buffers.state, buffers.planes)
+        return buffers.planes.size
+
+    return {"start": start, "play": play, "observe": encode}
+
+
+def player_entries(buffers_type: Any, player_type: Any, options: SearchOptions) -> Entries:
+    """The options are constants here, so self-play's noise and Gumbel's rule are left out."""
+    open_buffers, open_player = _buffers_opener(buffers_type), unflattener(player_type)
+    predict: Any = _by_tables if player_type[-1].instance_class is TableParts else _by_program
+
+    @compiled
+    def answer(player: Player) -> None:
+        predict(player.network, player.batch.observations[0], player.logits[0], player.values[0])
+
+    @compiled
+    def evaluate(links: Links) -> int:
+        (buffers, engine), player = open_buffers(links), open_player(links.player)
+        observe(engine, buffers.state, player.batch.observations[0])
+        answer(player)
+        return 0
+
+    @compiled
+    def begin(links: Links, simulations: int) -> int:
+        (buffers, engine), forest = open_buffers(links), open_player(links.player).forest
+        plant(engine, forest, forest.trees[0], buffers.state, simulations)
+        return 0
+
+    @compiled
+    def think(links: Links, rounds: int) -> int:
+        (_, engine), player = open_buffers(links), open_player(links.player)
+        forest, cache, batch, logits, values, _ = player
+        for _ in range(rounds):
+            if gather(engine, forest, options, cache, batch, 1):
+                answer(player)
+                absorb(forest, options, cache, batch, logits, values)
+        tree = forest.trees[0]
+        return tree.simulations if is_finished(forest, tree) else UNFINISHED
+
+    @compiled
+    def choice(links: Links) -> int:
+        runtime.clear_heap(links.heap)
+        forest = open_player(links.player).forest
+        return conclude(forest, options, np.zeros(1, np.int64)).actions[0]
+
+    return {"evaluate": evaluate, "begin": begin, "think": think, "choice": choice}
+
+
+def _buffers_opener(buffers_type: Any) -> Any:
+    open_words = unflattener(buffers_type)
+
+    @compiled
+    def open_buffers(links: Links) -> tuple[Buffers, Engine]:
+        runtime.clear_heap(links.heap)
+        buffers = open_words(links.buffers)
+        seats, actions, longest, stuck, _, _, _, words = buffers.engine
+        return buffers, Engine(seats, actions, longest, stuck, links.step, links.observe, 0, words)
+
+    return open_buffers
+
+
+@lean
+def _settle(buffers: Buffers, legal_count: int) -> int:
+    seats = len(buffers.returns)
+    for seat in range(seats):
+        buffers.returns[seat] = 0.0 if legal_count else payoff(buffers.state[OUTCOME], seat, seats)
+    return legal_count
+
+
+@lean
+def _by_tables(network: TableParts, planes: Planes, logits: Floats, values: Floats) -> None:
+    tables.evaluate(network.wiring, network.weights, planes, network.found)
+    for action in range(len(logits)):
+        logits[action] = network.found.logits[action]
+    for seat in range(len(values)):
+        values[seat] = network.found.wins[seat]
+
+
+@lean
+def _by_program(program: Program, planes: Planes, logits: Floats, values: Floats) -> None:
+    inputs, places = program.cells[program.first_input :], planes.shape[1]
+    for plane in range(len(planes)):
+        for place in range(places):
+            inputs[plane * places + place] = planes[plane, place]
+    run(program)
+    for action in range(len(logits)):
+        logits[action] = program.cells[program.logits[action]]
+    for seat in range(len(values)):
+        values[seat] = program.cells[program.values[seat]]

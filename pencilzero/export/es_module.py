@@ -1,0 +1,81 @@
+"""The text of an ES module: `module.js`, with a game's facts and its WebAssembly put in."""
+
+import base64
+import json
+from collections.abc import Sequence
+from importlib import resources
+from typing import Any
+
+import numpy as np
+
+from pencilzero.envs import teaching
+from pencilzero.envs.core.board_plan import BoardPlan, Place
+from pencilzero.envs.core.diagrams import empty_board
+from pencilzero.envs.core.game import Game
+from pencilzero.envs.core.layout import HEADER
+from pencilzero.envs.core.picture import Disc, Patch, Stroke
+from pencilzero.export.building import FORMAT_VERSION, most_simulations
+from pencilzero.play.svg import to_svg
+
+FIRST_WORDS = "// A game from pencilzero"
+"""How a module and its types begin."""
+
+
+def module_text(game: Game, engines: Sequence[tuple[Game, bytes]]) -> str:
+    """The first engine has the game's rules, and the last has the player."""
+    rules = game.rules
+    numbered = [Place(str(n), field) for n, field in enumerate(range(HEADER, game.state_size))]
+    plan = rules.board_plan() or BoardPlan(numbered)
+    places = [*plan.places, *plan.notes]
+    kinds = list(dict.fromkeys(tuple(place.marks) for place in places))
+    about = {
+        "name": game.name,
+        "title": rules.title,
+        "goal": teaching.goal_of(rules),
+        "notation": rules.notation,
+        "options": game.options,
+        "seats": teaching.seat_names(game.initial()),
+        "moves": game.actions,
+        "planes": list(game.encoding.planes),
+        "places": list(map(_described, places)),
+        "emptyBoard": to_svg(
+            rules.draw(rules.setup() if plan.instead else empty_board(rules, plan))
+        ),
+        "mostSimulations": most_simulations(engines[-1][0]),
+        "formatVersion": FORMAT_VERSION,
+    }
+    data = {
+        "about": about,
+        "fields": [[int(place.field), kinds.index(tuple(place.marks))] for place in places],
+        "marks": [{int(m.value): {"name": m.name, "ink": m.ink} for m in kind} for kind in kinds],
+        "engines": [
+            {"stateSize": own.state_size, "wasm": base64.b64encode(wasm).decode()}
+            for own, wasm in engines
+        ],
+    }
+    # With this, no name from a user's map can close a <script> that the module is pasted into.
+    text = json.dumps(data, separators=(",", ":")).replace("<", r"\u003c")
+    return _template("module.js").replace("const DATA = null;", f"const DATA = {text};")
+
+
+def types_text() -> str:
+    return _template("module.d.ts")
+
+
+def _template(name: str) -> str:
+    return resources.files(__package__).joinpath(name).read_text("utf-8")
+
+
+def _described(place: Place) -> dict[str, Any]:
+    shape = place.shape
+    points = shape.points if isinstance(shape, Patch | Stroke) else []
+    outline = [shape.centre] if isinstance(shape, Disc) else points
+    x, y = np.mean(outline, axis=0).round(3).tolist() if len(outline) else (None, None)
+    kind = type(shape).__name__.lower() if len(outline) else None
+    return {
+        "name": place.name,
+        "x": x,
+        "y": y,
+        "shape": kind,
+        "points": np.round(points, 3).tolist(),
+    }

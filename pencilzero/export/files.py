@@ -1,0 +1,86 @@
+"""The files of an export that plays by itself, each checked against the product."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from pencilzero.envs.core.game import Game, State
+from pencilzero.envs.core.instances import AnyInstance
+from pencilzero.export import es_module
+from pencilzero.export.building import SECTION, build, description
+from pencilzero.export.entries import TableParts
+from pencilzero.export.linker import named, sections_of
+from pencilzero.export.operators import program_of
+from pencilzero.export.running import check
+from pencilzero.mcts.batch import Evaluate
+from pencilzero.models.runtime import OnnxNetwork
+from pencilzero.models.tables.forward import new_activations
+from pencilzero.models.tables.network import TableNetwork
+
+
+def rules_file(game: Game) -> tuple[bytes, str]:
+    """A .wasm file, and what was checked."""
+    wasm = build(game.initial())
+    return wasm, check(wasm, game.initial())
+
+
+def module_file(game: Game, searched: Game, network: Evaluate) -> tuple[bytes, str]:
+    """A .mjs file, and what was checked. `searched` is the game that the network was made for."""
+    start, engines = game.initial(), []
+    if searched != game:
+        assert isinstance(searched.rules, AnyInstance)
+        start = State(searched, searched.rules.embed(game.rules, start.array))
+        engines.append((game, rules_file(game)[0]))
+    if isinstance(network, TableNetwork):
+        found = new_activations(network.wiring, network.weights)
+        wasm = build(start, TableParts(network.wiring, network.weights, found))
+    else:
+        assert isinstance(network, OnnxNetwork)
+        wasm = build(start, program_of(network.graph, searched.encoding.shape))
+    report = check(wasm, start, network)
+    return es_module.module_text(game, [*engines, (searched, wasm)]).encode(), report
+
+
+def vectors_file(game: Game, network: Evaluate, count: int) -> bytes:
+    """Positions from random games, with all that another program should find in each."""
+    vectors = []
+    for _, (moves, state) in zip(range(count), _random_positions(game)):
+        observation = state.observation()
+        (logits,), (values,) = network(observation[None])
+        arrays = {
+            "observation": observation,
+            "legal": state.legal_mask(),
+            "logits": logits,
+            "values": values,
+        }
+        vectors.append(
+            {"moves": moves, "to_move": state.to_move} | {k: a.tolist() for k, a in arrays.items()}
+        )
+    return json.dumps(description(game) | {"vectors": vectors}).encode()
+
+
+def is_module(file: Path) -> bool:
+    return file.read_text("utf-8").startswith(es_module.FIRST_WORDS)
+
+
+def is_rules(file: Path) -> bool:
+    return any(body.startswith(named(SECTION, b"")) for _, body in sections_of(file.read_bytes()))
+
+
+def is_vectors(file: Path) -> bool:
+    return {"made_by", "vectors"} <= json.loads(file.read_bytes()).keys()
+
+
+def _random_positions(game: Game) -> Iterator[tuple[list[str], State]]:
+    """The start, and then one from each of some random games."""
+    rng = np.random.default_rng(0)
+    yield [], game.initial()
+    while not game.initial().is_over:
+        moves, states = list[str](), [game.initial()]
+        while not states[-1].is_over:
+            moves.append(str(rng.choice(states[-1].legal_moves())))
+            states.append(states[-1].play(moves[-1]))
+        count = int(rng.integers(len(moves)))
+        yield moves[:count], states[count]

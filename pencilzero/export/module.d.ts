@@ -1,0 +1,76 @@
+// A game from pencilzero, with an agent that plays it: the types of the .mjs file beside this one.
+
+/** A cell, a line, a region or a heap. One unit is about one cell, and y runs downwards. */
+export interface Place {
+  readonly name: string;
+  /** Its middle, or null for what is not on the board. */
+  readonly x: number | null;
+  readonly y: number | null;
+  readonly shape: "disc" | "patch" | "stroke" | null;
+  /** The corners of a patch, or the course of a stroke. */
+  readonly points: readonly (readonly [number, number])[];
+}
+
+export interface MarkedPlace extends Place {
+  /** Such as "empty" or "black"; or a number, such as a heap's size. */
+  readonly mark: string | number;
+  /** The mark's colour, if it has one. */
+  readonly ink: string | null;
+}
+
+/** A position. It never changes. */
+export interface State {
+  /** A seat, from 0. */
+  readonly toMove: number;
+  readonly isOver: boolean;
+  /** By seat: 1 is a win, and 0 a draw. It is null until the game is over. */
+  readonly returns: readonly number[] | null;
+  /** Those played so far. `newGame(moves)` makes this state again, as in a worker. */
+  readonly moves: readonly string[];
+  legalMoves(): string[];
+  /** The state after a move. An illegal one throws. */
+  play(move: string): State;
+  board(): MarkedPlace[];
+  /** The game's planes, flat, as the seat to move sees them. */
+  observation(): Float32Array;
+}
+
+export type Level = "beginner" | "easy" | "medium" | "hard" | "strongest";
+
+/** A level, or else one or both limits. The default is the level "hard". */
+export interface Strength {
+  level?: Level;
+  simulations?: number;
+  milliseconds?: number;
+  /** In place of Math.random, for the slips of the lower levels. */
+  random?: () => number;
+}
+
+export const game: {
+  readonly name: string;
+  readonly title: string;
+  readonly goal: string;
+  readonly notation: string;
+  readonly options: Readonly<Record<string, unknown>>;
+  /** The name of each seat. */
+  readonly seats: readonly string[];
+  /** Every move that there is. */
+  readonly moves: readonly string[];
+  readonly planes: readonly string[];
+  readonly places: readonly Place[];
+  /** The board without marks, as SVG whose coordinates are 100 times those of the places. */
+  readonly emptyBoard: string;
+  readonly mostSimulations: number;
+  readonly formatVersion: number;
+};
+
+/** From the weakest to the strongest. */
+export const levels: readonly Level[];
+
+/** The start, or the state after some moves. */
+export function newGame(moves?: string | Iterable<string>): Promise<State>;
+
+export function chooseMove(state: State, strength?: Strength): Promise<string>;
+
+/** The network alone: each legal move's probability, and each seat's expected return. */
+export function evaluate(state: State): { priors: Map<string, number>; values: number[] };

@@ -1,0 +1,150 @@
+"""Write the instructions of `machine` by calculating with tensors whose numbers are not known yet.
+
+Such a tensor is an array of cell addresses. So to transpose, slice or join one costs nothing
+when the network runs: NumPy does it here, to the addresses.
+"""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pencilzero.export import machine
+from pencilzero.export.machine import INSTRUCTION, Program
+from pencilzero.models.tables.rows import WIDTH
+
+Addresses = NDArray[np.int64]
+ZERO = 0
+"""This cell is never written, so it is what padding an array of addresses gives."""
+
+
+class Writer:
+    def __init__(self) -> None:
+        self._instructions: list[tuple[int, ...]] = []
+        self._constants: list[tuple[Addresses, np.ndarray]] = []
+        self._size = ZERO + 1
+
+    def new(self, *shape: int) -> "Tensor":
+        first, self._size = self._size, self._size + int(np.prod(shape))
+        return Tensor(self, np.arange(first, self._size).reshape(shape))
+
+    def tensor(self, value: "Tensor | ArrayLike") -> "Tensor":
+        if isinstance(value, Tensor):
+            return value
+        constant = self.new(*np.shape(value))
+        self._constants.append((constant.at, np.asarray(value)))
+        return constant
+
+    def each(
+        self, operation: int, left: "Tensor | ArrayLike", right: "Tensor | ArrayLike" = 0.0
+    ) -> "Tensor":
+        """The result is laid out like the larger operand, which makes the runs long."""
+        first, second = self.tensor(left).at, self.tensor(right).at
+        a, b = np.broadcast_arrays(first, second)
+        order = np.argsort(a if first.size >= second.size else b, axis=None, kind="stable")
+        out = np.empty(a.size, np.int64)
+        out[order] = self._write(operation, a.ravel()[order], b.ravel()[order])
+        return Tensor(self, out.reshape(a.shape))
+
+    def product(self, left: "Tensor", right: "Tensor | np.ndarray") -> "Tensor":
+        """Of two matrices."""
+        (rows, inner), columns = left.shape, right.shape[1]
+        first, parts = self.in_order(left.at)[0, 0], []
+        for column in range(0, columns, WIDTH):
+            padding = (0, 0), (0, max(column + WIDTH - columns, 0))
+            numbers = right.at if isinstance(right, Tensor) else right
+            part = np.pad(numbers[:, column : column + WIDTH], padding)
+            second = self.in_order(part if isinstance(right, Tensor) else self.tensor(part).at)[
+                0, 0
+            ]
+            parts.append(out := self.new(rows, WIDTH).at)
+            self._instructions.append((machine.PRODUCT, rows, out[0, 0], first, inner, second, 0))
+        return Tensor(self, np.hstack(parts)[:, :columns])
+
+    def program(self, observation: "Tensor", logits: "Tensor", values: "Tensor") -> Program:
+        cells = np.zeros(self._size, np.float32)
+        for addresses, numbers in self._constants:
+            cells[addresses] = numbers
+        outputs = (tensor.at.ravel().astype(np.uint32) for tensor in (logits, values))
+        instructions = np.array(self._instructions, INSTRUCTION)
+        return Program(instructions, cells, int(observation.at.flat[0]), *outputs)
+
+    def in_order(self, addresses: Addresses) -> Addresses:
+        """These cells if they lie one after another, and otherwise a copy that does."""
+        cells = addresses.ravel()
+        if (np.diff(cells) == 1).all():
+            return addresses
+        return self._write(machine.COPY, cells, np.zeros_like(cells)).reshape(addresses.shape)
+
+    def _write(self, operation: int, left: Addresses, right: Addresses) -> Addresses:
+        out = self.new(len(left)).at
+        for first, count, (left_step, right_step) in _runs(np.stack([left, right], axis=1)):
+            operands = left[first], left_step, right[first], right_step
+            self._instructions.append((operation, count, out[first], *operands))
+        return out
+
+
+def _runs(addresses: Addresses) -> Iterator[tuple[int, int, list[int]]]:
+    """Stretches of rows in which each column rises evenly: their start, length and steps."""
+    steps = np.diff(addresses, axis=0, append=-1)
+    changes = np.flatnonzero((steps[1:] != steps[:-1]).any(axis=1)) + 1
+    first = 0
+    for last in itertools.chain(changes.tolist(), [len(steps)]):
+        while first < last:
+            stop = last + 1 if (steps[first] >= 0).all() else first + 1
+            yield first, stop - first, steps[first].clip(min=0).tolist()
+            first = stop
+
+
+@dataclass(frozen=True, eq=False)
+class Tensor:
+    writer: Writer
+    at: Addresses
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.at.shape
+
+    def moved(self, addresses: Addresses) -> "Tensor":
+        return Tensor(self.writer, np.asarray(addresses))
+
+    def each(self, operation: int, other: "Tensor | ArrayLike" = 0.0) -> "Tensor":
+        return self.writer.each(operation, self, other)
+
+    def __add__(self, other: "Tensor | ArrayLike") -> "Tensor":
+        return self.each(machine.ADD, other)
+
+    def __sub__(self, other: "Tensor | ArrayLike") -> "Tensor":
+        return self.each(machine.SUBTRACT, other)
+
+    def __mul__(self, other: "Tensor | ArrayLike") -> "Tensor":
+        return self.each(machine.MULTIPLY, other)
+
+    def __truediv__(self, other: "Tensor | ArrayLike") -> "Tensor":
+        return self.each(machine.DIVIDE, other)
+
+    def __matmul__(self, other: "Tensor | np.ndarray") -> "Tensor":
+        if len(other.shape) == 2:
+            rows = self.moved(self.at.reshape(-1, self.shape[-1]))
+            return self.moved(self.writer.product(rows, other).at.reshape(*self.shape[:-1], -1))
+        other = self.writer.tensor(other)
+        batch = np.broadcast_shapes(self.shape[:-2], other.shape[:-2])
+        left, right = (np.broadcast_to(x.at, (*batch, *x.shape[-2:])) for x in (self, other))
+        parts = [(self.moved(left[i]) @ self.moved(right[i])).at for i in np.ndindex(batch)]
+        return self.moved(np.reshape(parts, (*batch, *parts[0].shape)))
+
+    def folded(self, operation: int, axes: list[int]) -> "Tensor":
+        """A sum or a maximum over some axes, which stay with a length of one."""
+        cells = self.at
+        for axis in axes:
+            while (half := cells.shape[axis] // 2) > 0:
+                first, second, odd = np.split(cells, [half, 2 * half], axis)
+                joined = self.moved(first).each(operation, self.moved(second))
+                cells = np.concatenate([joined.at, odd], axis)
+        return self.moved(cells)
+
+    def mean(self, axes: list[int]) -> "Tensor":
+        total = self.folded(machine.ADD, axes)
+        return total * (total.at.size / self.at.size)

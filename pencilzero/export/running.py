@@ -1,0 +1,105 @@
+"""Run a module in wasmtime, to check it against the product before it is written."""
+
+import math
+from typing import Any
+
+import numpy as np
+import wasmtime
+
+from pencilzero.agents.searching import NetworkAgent
+from pencilzero.envs.core.errors import UserError
+from pencilzero.envs.core.game import Game, State
+from pencilzero.export.entries import UNFINISHED
+from pencilzero.mcts.batch import Evaluate
+from pencilzero.models.runtime import FLOAT32_TOLERANCE
+
+_POSITIONS, _SEARCHES, _SIMULATIONS = 256, 8, 32
+_PLANE_TOLERANCE = 1e-5
+
+
+class Instance:
+    def __init__(self, wasm: bytes, game: Game) -> None:
+        self.game, self._store = game, wasmtime.Store()
+        module = wasmtime.Module(self._store.engine, wasm)
+        imports = [self._from_math(wanted) for wanted in module.imports]
+        self._exports: Any = wasmtime.Instance(self._store, module, imports).exports(self._store)
+
+    def call(self, name: str, *arguments: int) -> int:
+        try:
+            return self._exports[name](self._store, *arguments)
+        except wasmtime.Trap:
+            raise _mismatch(f"its `{name}` fails") from None
+
+    def read(self, name: str, dtype: type, count: int) -> np.ndarray:
+        first = self._exports[name].value(self._store)
+        stop = first + count * np.dtype(dtype).itemsize
+        return np.frombuffer(self._exports["memory"].read(self._store, first, stop), dtype)
+
+    def set_up(self, state: State) -> None:
+        first = self._exports["state"].value(self._store)
+        self._exports["memory"].write(self._store, state.array.tobytes(), first)
+
+    def _from_math(self, wanted: Any) -> wasmtime.Func:
+        name = wanted.name.removesuffix("f")
+        function = getattr(np, name, None) or getattr(math, name)
+        return wasmtime.Func(self._store, wanted.type, lambda *x: float(function(*x)))
+
+
+def check(wasm: bytes, start: State, evaluate: Evaluate | None = None) -> str:
+    """What was compared. Raises if the module does not do as the product does."""
+    game, instance = start.game, Instance(wasm, start.game)
+    states = _random_games(instance, start)
+    report = f"Checked against pencilzero on {len(states)} positions: the same moves and planes"
+    if evaluate is None or not states:
+        return f"{report}."
+    expected = np.hstack(evaluate(np.stack([state.observation() for state in states])))
+    gap = np.abs([_outputs(instance, state) for state in states] - expected).max()
+    if not gap <= FLOAT32_TOLERANCE:
+        raise _mismatch(f"the network's outputs differ by {gap:.1g}")
+    open_ones = [state for state in states if len(state.legal_actions) > 1]
+    searched = open_ones[:: max(len(open_ones) // _SEARCHES, 1)][:_SEARCHES]
+    chosen = NetworkAgent(game, evaluate, _SIMULATIONS).choose_many(searched)
+    same = sum(_choice(instance, state) == move for state, move in zip(searched, chosen))
+    if same < len(searched) / 2:  # Rounding may part two moves that are equally good.
+        raise _mismatch(f"only {same} of {len(searched)} searches choose the same move")
+    return f"{report}, outputs within {gap:.1g}, and the same choice in {same} of {len(searched)}."
+
+
+def _random_games(instance: Instance, start: State) -> list[State]:
+    game, rng = instance.game, np.random.default_rng(0)
+    states: list[State] = []
+    for _ in range(_POSITIONS):
+        state, count = start, instance.call("start")
+        while not state.is_over:
+            planes = instance.read("planes", np.float32, instance.call("observe"))
+            if not np.allclose(planes, state.observation().ravel(), atol=_PLANE_TOLERANCE):
+                raise _mismatch("its planes differ")
+            if not np.array_equal(instance.read("legal", np.int32, count), state.legal_actions):
+                raise _mismatch("its legal moves differ")
+            states.append(state)
+            action = int(rng.choice(state.legal_actions))
+            state, count = State(game, state.array, action), instance.call("play", action)
+        if count or not np.allclose(instance.read("returns", float, game.seats), state.returns):
+            raise _mismatch("a game ends differently")
+        if len(states) >= _POSITIONS:
+            break
+    return states
+
+
+def _outputs(instance: Instance, state: State) -> np.ndarray:
+    instance.set_up(state)
+    instance.call("evaluate")
+    sizes = {"logits": len(state.game.actions), "values": state.game.seats}
+    return np.hstack([instance.read(name, np.float32, size) for name, size in sizes.items()])
+
+
+def _choice(instance: Instance, state: State) -> str:
+    instance.set_up(state)
+    instance.call("begin", _SIMULATIONS)
+    while instance.call("think", _SIMULATIONS) == UNFINISHED:
+        pass
+    return state.game.actions[instance.call("choice")]
+
+
+def _mismatch(how: str) -> UserError:
+    return UserError(f"the export does not match pencilzero ({how}), so it was not written")

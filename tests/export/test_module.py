@@ -1,0 +1,313 @@
+"""The ES module in Node, against the product."""
+
+import functools
+import json
+import random
+import shutil
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import pencilzero as pz
+from pencilzero.cli import main
+from pencilzero.envs.core.errors import UserError
+from pencilzero.envs.registry import built_in
+from pencilzero.export import files, running
+
+ROOT = Path(__file__).parents[2]
+TABLES = ROOT / "tests/training/samples/version2/tables/run"
+REPORT = """
+    return Promise.all(given.map(async (moves) => {
+      const state = await pz.newGame(moves);
+      const { priors, values } = state.isOver ? { priors: [] } : pz.evaluate(state);
+      const { toMove, returns } = state;
+      const [planes, legal] = [[...state.observation()], state.legalMoves()];
+      return { toMove, returns, planes, legal, priors: Object.fromEntries(priors), values };
+    }));"""
+IN_A_WORKER = """() => new Promise((resolve, reject) => {
+    const code = `import * as pz from "${location.href}game.mjs";
+      postMessage(await pz.chooseMove(await pz.newGame(), { milliseconds: 20 }));`;
+    const url = URL.createObjectURL(new Blob([code], { type: "text/javascript" }));
+    const onmessage = ({ data }) => resolve(data);
+    Object.assign(new Worker(url, { type: "module" }), { onmessage, onerror: reject });
+})"""
+
+
+def random_games(game, count):
+    """Each position with its moves."""
+    for seed in range(count):
+        rng, state, moves = random.Random(seed), game.initial(), []
+        yield [], state
+        while not state.is_over:
+            moves = [*moves, rng.choice(state.legal_moves())]
+            yield moves, (state := state.play(moves[-1]))
+
+
+def assert_agrees(node, module, agent):
+    lines, states = zip(*random_games(agent.game, 3))
+    for state, found in zip(states, node(module, REPORT, lines), strict=True):
+        assert (found["toMove"], found["legal"]) == (state.to_move, state.legal_moves())
+        assert found["returns"] == (list(state.returns) if state.is_over else None)
+        if not state.is_over:
+            np.testing.assert_allclose(found["planes"], state.observation().ravel(), atol=1e-6)
+            expected = agent.analyze(state)
+            assert found["priors"] == pytest.approx(expected.priors, abs=1e-3)
+            assert found["values"] == pytest.approx(expected.value, abs=1e-3)
+
+
+@pytest.fixture(scope="module")
+def module(tmp_path_factory):
+    file = tmp_path_factory.mktemp("export") / "game.mjs"
+    main(["export", f"agent={TABLES}", f"out={file}"])
+    return file
+
+
+def test_it_agrees_with_python(node, module):
+    assert_agrees(node, module, pz.agent(f"{TABLES}@0"))
+    assert module.with_suffix(".d.ts").read_text().count("export ") > 5
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", built_in())
+def test_every_game_agrees_with_python(cli, node, tmp_path, name):
+    cli("export", "agent=zoo", f"env={name}", f"out={tmp_path / 'game.mjs'}")
+    assert_agrees(node, tmp_path / "game.mjs", pz.agent("zoo@0", pz.make(name)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["connect4", "hex", "dots_and_boxes"])
+def test_it_plays_the_moves_that_python_plays(cli, node, tmp_path, name):
+    cli("export", "agent=zoo", f"env={name}", f"out={tmp_path / 'game.mjs'}")
+    positions = [
+        (moves, state) for moves, state in random_games(pz.make(name), 3) if not state.is_over
+    ]
+    lines, states = zip(*positions[:100])
+    script = """
+        const move = async (moves) => pz.chooseMove(await pz.newGame(moves), { simulations: 200 });
+        return Promise.all(given.map(move));"""
+    ours = pz.agent("zoo@200", pz.make(name)).choose_many(states)
+    # Rounding may part two moves that are as good as each other.
+    assert np.mean(np.array(node(tmp_path / "game.mjs", script, lines)) == ours) >= 0.95
+
+
+@pytest.mark.slow
+def test_the_levels_differ(cli, node, tmp_path):
+    cli("export", "agent=zoo", "env=hex", "env.size=7", f"out={tmp_path / 'game.mjs'}")
+    script = """
+        let seed = 1;
+        const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
+        const score = async (...sides) => {
+          let wins = 0;
+          for (let number = 0; number < 98; number++) {
+            let state = await pz.newGame([pz.game.moves[number >> 1]]);
+            while (!state.isOver) {
+              const level = sides[(state.toMove + number) % 2];
+              state = state.play(await pz.chooseMove(state, { level, random }));
+            }
+            wins += state.returns[number % 2] === 1;
+          }
+          return wins / 98;
+        };
+        const scores = [];
+        for (const n of [1, 2, 3]) scores.push(await score(pz.levels[n], pz.levels[n - 1]));
+        return scores;"""
+    assert min(node(tmp_path / "game.mjs", script)) > 0.55
+
+
+def test_mistakes_throw_and_states_stay(node, module):
+    script = """
+        const start = await pz.newGame(), [first] = start.legalMoves();
+        let end = start;
+        while (!end.isOver) end = end.play(end.legalMoves()[0]);
+        const calls = [
+          () => start.play("z9"), () => end.play(first), () => pz.chooseMove(end),
+          () => pz.chooseMove(start, { level: "expert" }),
+          () => pz.chooseMove(start, { simulations: 1e9 }),
+          () => pz.chooseMove(start, { time: 5 }),
+          () => pz.chooseMove({}), () => (start.toMove = 1),
+        ];
+        const errors = [];
+        for (const call of calls) errors.push(await (async () => call())().then(() => "", String));
+        const marked = (state) => state.board().filter(({ ink }) => ink).map(({ mark }) => mark);
+        return [first, errors, marked(start), marked(start.play(first))];"""
+    first, errors, before, after = node(module, script)
+    causes = (
+        '"z9" is not a move',
+        f'"{first}" is illegal',
+        "is over",
+        "beginner, easy",
+        "from 0 to",
+        '"time"',
+        "newGame",
+        "read only",
+    )
+    assert [cause in error for cause, error in zip(causes, errors, strict=True)] == [True] * 8
+    assert (before, after) == ([], ["black"])
+
+
+def test_searches_at_once_do_not_disturb_each_other(node, module):
+    script = """
+        const start = await pz.newGame();
+        const states = start.legalMoves().map((move) => start.play(move));
+        const choose = (state) => pz.chooseMove(state, { simulations: 3000 });
+        const [together, alone] = [await Promise.all(states.map(choose)), []];
+        for (const state of states) alone.push(await choose(state));
+        return [together, alone, await pz.chooseMove(start, { milliseconds: 5 })];"""
+    together, alone, timed = node(module, script)
+    assert together == alone
+    assert timed in pz.agent(TABLES).game.actions
+
+
+def test_memory_stays_flat(node, module):
+    script = """
+        const held = async (games) => {
+          for (let number = 0; number < games; number++) {
+            let state = await pz.newGame();
+            while (!state.isOver)
+              state = state.play(await pz.chooseMove(state, { level: "beginner" }));
+          }
+          gc();
+          const { heapUsed, external } = process.memoryUsage();
+          return heapUsed + external;
+        };
+        return [await held(300), await held(3000)];"""
+    before, after = node(module, script)
+    assert after - before < 2**20
+
+
+def test_a_module_that_differs_is_caught():
+    start = pz.make("nim", heaps=[2, 2]).initial()
+    wasm, _ = files.rules_file(start.game)
+    with pytest.raises(UserError, match="a game ends differently"):
+        running.check(wasm, pz.make("nim", heaps=[2, 2], misere=True).initial())
+
+
+def test_only_an_earlier_export_is_replaced(cli, refused, module, tmp_path):
+    assert "Checked against pencilzero" in cli("export", f"agent={TABLES}", f"out={module}")
+    (tmp_path / "app.d.ts").write_text("export {};")
+    assert "app.d.ts exists" in refused("export", f"agent={TABLES}", f"out={tmp_path / 'app.mjs'}")
+    assert not (tmp_path / "app.mjs").exists()
+
+
+def test_test_vectors_hold_what_the_network_gives(cli, tmp_path):
+    cli("export", f"agent={TABLES}", f"out={tmp_path / 'net.onnx'}", "vectors=5")
+    vectors = json.loads((tmp_path / "net.vectors.json").read_text())["vectors"]
+    agent = pz.agent(f"{TABLES}@0")
+    assert len(vectors) == 5
+    for vector in vectors:
+        state = agent.game.initial().play_all(vector["moves"])
+        assert vector["observation"] == state.observation().tolist()
+        assert vector["legal"] == state.legal_mask().tolist()
+        assert vector["values"][0] == pytest.approx(
+            agent.analyze(state).value[state.to_move], abs=1e-3
+        )
+
+
+OWN_GAME = '''
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pencilzero import kit
+
+(BOARD,) = kit.fields(1)
+WEIGHTS = np.arange(9.0)
+
+
+class Tables(NamedTuple):
+    side: int
+
+
+@kit.compiled
+def legal(state, t, mask):
+    free = [cell for cell in range(9) for _ in range(50) if not state[BOARD + cell]]
+    for cell in sorted(set(free)):
+        mask[cell] = 1
+    EXTRA
+
+
+@kit.compiled
+def apply(state, t, cell):
+    if cell > 8:
+        raise ValueError("no such cell", cell)
+    state[BOARD:].reshape((t.side, t.side))[cell // t.side, cell % t.side] = 1
+    kit.end_turn(state)
+
+
+@kit.compiled
+def encode(state, t, planes):
+    for _ in range(300):  # In all, this is more than the heap holds.
+        scratch = np.zeros(10_000)
+    planes[0] = np.tanh(WEIGHTS * state[BOARD:]) + math.log(1 + state[BOARD:].sum()) + scratch[7]
+
+
+class Filling(kit.LastMoveWins, name="filling"):
+    """Fill the last cell."""
+
+    hooks = kit.Hooks(legal, apply, encode)
+
+    def tables(self):
+        return Tables(3)
+
+    def setup(self):
+        return kit.blank(BOARD + 9)
+
+    def actions(self):
+        return kit.Grid(3, 3).names()
+
+    def longest(self):
+        return 9
+
+    def encoding(self):
+        return kit.Encoding(["filled"], (9,))
+
+    def draw(self, state):
+        return kit.Grid(3, 3).sheet()
+'''
+
+
+@pytest.mark.slow
+def test_a_game_of_ones_own_is_exported_or_told_what_is_missing(spawn, node, tmp_path):
+    def command(*arguments):
+        return spawn("-m", "pencilzero", *arguments, "game_file=mine.py", cwd=tmp_path)
+
+    (tmp_path / "mine.py").write_text(OWN_GAME.replace("EXTRA", ""))
+    assert command("train", "budget.steps=2", "rating.share=0", "run_dir=run").returncode == 0
+    assert "Checked against pencilzero" in command("export", "agent=run", "out=mine.mjs").stdout
+    script = "return (await pz.newGame(pz.game.moves)).returns;"
+    assert node(tmp_path / "mine.mjs", script) == [1, -1]
+    (tmp_path / "mine.py").write_text(OWN_GAME.replace("EXTRA", "mask[0] &= {1: 1}[t.side // 3]"))
+    assert "but no dict" in command("export", "out=mine.wasm").stderr
+
+
+def test_the_example_page_is_played_to_its_end_from_plain_files(browser, module, tmp_path):
+    site = shutil.copytree(ROOT / "examples/web", tmp_path / "site")
+    shutil.copy(module, site / "game.mjs")
+    handler = functools.partial(SimpleHTTPRequestHandler, directory=site)
+    page, errors = browser.new_page(), []
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    page.on("console", lambda note: note.type == "error" and errors.append(note.text))
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        try:
+            page.goto(f"http://127.0.0.1:{server.server_port}/")
+            page.wait_for_selector("#board[aria-busy=false]")
+            while page.inner_text("#status") == "Your move":
+                page.locator(".target").first.click()
+                page.wait_for_selector("#board[aria-busy=false]")
+            in_a_worker = page.evaluate(IN_A_WORKER)
+        finally:
+            server.shutdown()
+    assert page.inner_text("#status") in ("You win!", "You lose", "A draw")
+    assert page.locator(".mark").count() > 3
+    assert (errors, in_a_worker in pz.agent(TABLES).game.actions) == ([], True)
+
+
+def test_stored_rules_are_known_as_ours_and_keep_their_calls():
+    stored = Path(__file__).parent / "samples/version1/nim.wasm"
+    assert files.is_rules(stored)
+    assert "Checked" in running.check(stored.read_bytes(), pz.make("nim", heaps=[1, 2]).initial())

@@ -1,0 +1,72 @@
+"""ONNX graphs as programs of our own small machine, run here without WebAssembly."""
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from torch import nn
+
+import pencilzero as pz
+from pencilzero.envs.core.errors import UserError
+from pencilzero.export import machine
+from pencilzero.export.operators import program_of
+from pencilzero.export.programs import Writer
+from pencilzero.models.network import Predictor
+from pencilzero.models.runtime import OnnxNetwork
+from pencilzero.models.tracing import fresh_graph, to_onnx
+
+
+def outputs(program, inputs):
+    program.cells[program.first_input :][: inputs.size] = inputs.ravel()
+    machine.run(program)
+    return np.hstack([program.cells[program.logits], program.cells[program.values]])
+
+
+def assert_agrees(graph, shape):
+    program = program_of(graph, shape)
+    for inputs in np.random.default_rng(0).random((2, 1, *shape), np.float32):
+        expected = np.hstack(OnnxNetwork(graph)(inputs))[0]
+        np.testing.assert_allclose(outputs(program, inputs), expected, atol=1e-4)
+
+
+class Own(nn.Module):
+    def __init__(self, *layers):
+        super().__init__()
+        self.layers = nn.Sequential(*layers, nn.Flatten(), nn.LazyLinear(9))
+        self(torch.rand(4, 4, 6, 7))
+
+    def forward(self, observations):
+        return self.layers(observations).split([7, 2], dim=1)
+
+
+@pytest.mark.parametrize("name", ["connect4", "domineering", "col", "election", "nim", "pie"])
+def test_our_residual_networks_agree(name):
+    game = pz.make(name)
+    assert_agrees(fresh_graph(game, {"blocks": 2, "width": 40}, 0), game.encoding.shape)
+
+
+def test_the_usual_layers_of_ones_own_agree():
+    convolutions = nn.Conv2d(4, 6, 3, padding=1, groups=2), nn.GELU(), nn.BatchNorm2d(6), nn.Tanh()
+    pooling = (
+        nn.MaxPool2d(3, 2, padding=1),
+        nn.Conv2d(6, 5, (1, 2), stride=2),
+        nn.LeakyReLU(),
+        nn.SiLU(),
+    )
+    graph = to_onnx(Predictor(Own(*convolutions, *pooling), 2), (4, 6, 7))
+    assert_agrees(graph, (4, 6, 7))
+
+
+def test_another_layer_is_named():
+    with pytest.raises(UserError, match="Softplus layer"):
+        program_of(to_onnx(Predictor(Own(nn.Softplus()), 2), (4, 6, 7)), (4, 6, 7))
+
+
+@given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=1, max_size=12))
+def test_cells_in_any_order_are_subtracted_in_that_order(pairs):
+    writer, (left, right), inputs = Writer(), np.array(pairs).T, 2.0 ** np.arange(6)
+    x = writer.new(6)
+    result = x.moved(x.at[left]) - x.moved(x.at[right])
+    found = outputs(writer.program(x, result, x), inputs)
+    assert found.tolist() == [*(inputs[left] - inputs[right]), *inputs]
