@@ -37,7 +37,7 @@ def fit_of(description: Mapping[str, Any], game: Game) -> Fit:
 
 def require_fit(description: Mapping[str, Any], game: Game, source: Path | str) -> Fit:
     if (fit := fit_of(description, game)).refusal:
-        raise UserError(f"the agent {source} does not fit {game}: {fit.refusal}")
+        raise UserError(f"{_called(source)} does not fit {game}: {fit.refusal}")
     return fit
 
 
@@ -45,7 +45,9 @@ def as_own(stored: StoredNetwork, game: Game, source: Path) -> tuple[StoredNetwo
     """The network as if it were made for this size, and the game whose planes it then takes."""
     fit = require_fit(stored.description, game, source)
     if fit.turns_like:
-        raise UserError(f"{source} can play {game}, but its weights suit only boards of its shape")
+        raise UserError(
+            f"{_called(source)} can play {game}, but its weights suit only boards of its shape"
+        )
     if not fit.is_resized:
         return stored, fit.larger or game
     from pencilzero.models.resizing import stretched
@@ -68,6 +70,11 @@ def has_practised(description: Mapping[str, Any], game: Game) -> bool:
         for name, option in declared_options(type(game.rules)).items()
         if option.changes == "instance"
     )
+
+
+def _called(source: Path | str) -> str:
+    is_shipped = Path(source).parent.parts[-2:] == ("pencilzero", "zoo")
+    return "the zoo's agent" if is_shipped else f"the agent {source}"
 
 
 def _inside(own: Game, game: Game) -> Fit:

@@ -224,7 +224,7 @@ def _build(spec: Spec, game: Game, seed: int) -> Agent:
 
     if spec.kind == "untrained":
         return untrained_agent(game, seed, *spec.effort)
-    file = zoo.fitting_file(game) if spec.kind == "zoo" else Path(spec.source)
+    file = zoo.resolve(spec.source or spec.kind, game.name)
     return stored_agent(file, game, seed, *spec.effort)
 
 

@@ -71,7 +71,7 @@ def load_module(
         raise wrong_type("source", "a run's folder, a checkpoint or 'zoo'", source)
     if game is not None or zoo.is_named(source):
         require_game(game)
-    path = zoo.fitting_file(game) if game and zoo.is_named(source) else Path(source).expanduser()
+    path = zoo.resolve(source, game.name if game else "")
     stored = read_network(path)
     if not stored.weights:
         raise UserError(f"{source} is an export; name a run's folder or a checkpoint")

@@ -81,9 +81,8 @@ def run(settings: Settings) -> None:
 
 def _stored(settings: Settings) -> tuple[Path, StoredNetwork, Game]:
     """The agent's file, its network, and the game that is asked for."""
-    source = Path(settings.agent or "").expanduser()
-    if is_zoo := zoo.is_named(settings.agent):
-        source = zoo.fitting_file(settings.game())
+    is_zoo = zoo.is_named(settings.agent)
+    source = zoo.resolve(settings.agent or "", settings.game().name if is_zoo else "")
     stored = read_network(source)
     if not stored.weights:
         raise UserError(f"{source} is an export already; name a run's folder or a checkpoint")

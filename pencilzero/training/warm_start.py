@@ -1,7 +1,5 @@
 """`init=`: begin a run with the weights of an agent for the same game, on any board they suit."""
 
-from pathlib import Path
-
 from pencilzero import zoo
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
@@ -12,7 +10,7 @@ from pencilzero.training.config import Model
 
 def starting_weights(source: str, game: Game, model: Model) -> Arrays:
     """The weights that `source` names, fitted to the game. `model` takes their network's shape."""
-    stored = read_network(zoo.file_of(game.name) if zoo.is_named(source) else Path(source))
+    stored = read_network(zoo.resolve(source, game.name))
     try:
         if not stored.weights:
             raise UserError("an ONNX file cannot be trained; name a run or a checkpoint")

@@ -1,6 +1,7 @@
 """The trained agents that come with the package: a checkpoint a game."""
 
 import functools
+import os
 from pathlib import Path
 from typing import Any
 
@@ -23,14 +24,9 @@ def file_of(name: str) -> Path:
     return FOLDER / f"{name}{SUFFIX}"
 
 
-def fitting_file(game: Game) -> Path:
-    from pencilzero.models.fitting import fit_of
-
-    if refusal := fit_of(description(game.name), game).refusal:
-        raise UserError(
-            f"the zoo's agent does not fit {game}: {refusal}; `pencilzero train` makes one"
-        )
-    return file_of(game.name)
+def resolve(source: str | os.PathLike[str], name: str) -> Path:
+    """The path that a user means: for `zoo`, the checkpoint of the game of this name."""
+    return file_of(name) if is_named(source) else Path(source).expanduser()
 
 
 def is_named(source: object) -> bool:
