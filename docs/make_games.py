@@ -39,10 +39,11 @@ CONVENTIONS = """\
 
 ## Sources
 
-The games come from the Ludus Association's deck *Pencil and Paper Games* (Carvalho, Santos, Neto
-and Silva, 2015), and from the MegaMath pages on John Conway's *On Numbers and Games*. The default
-sizes are those of the boards in the deck's Portuguese edition. Those pages only name Rayles, Welter
-and the coloured Hackenbushes, so their rules here are the standard ones.
+The games come from the Ludus Association's cards *Pencil and Paper Games* (Carvalho, Santos, Neto
+and Silva, 2015), which these pages call *the deck*, and from the MegaMath pages on John Conway's
+*On Numbers and Games*. The default sizes are those of the boards in the deck's Portuguese
+edition. MegaMath only names Rayles, Welter and the coloured Hackenbushes, so their rules here are
+the standard ones.
 
 Technicolor Hackenbush is also named in Conway's circle. We have no rules for it, and invent none.
 """

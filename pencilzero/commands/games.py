@@ -39,7 +39,9 @@ def _listing(families: dict[str, str]) -> str:
                 lines.append(_wrap("  ".join(f"{o.name}={o.default}" for o in options), "", indent))
         lines.append("")
     hint = "Choose one as in `env=hex env.size=7`. `pencilzero games env=hex` has rules and limits."
-    return "\n".join([*lines, _wrap(hint)])
+    puzzles = sum(registry.rules_of(name).seats == 1 for name in families)
+    counts = f"These are {len(families) - puzzles} games and {puzzles} puzzles."
+    return "\n".join([*lines, _wrap(f"{counts} {hint}")])
 
 
 def _in_full(rules: type[Rules]) -> str:

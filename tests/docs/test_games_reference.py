@@ -51,3 +51,28 @@ def test_the_listing_has_every_game_and_compiles_nothing(spawn, tmp_path):
 )
 def test_games_refuses_mistakes(refused, arguments, message):
     assert message in refused("games", *arguments)
+
+
+def test_the_readme_counts_the_games_as_the_listing_does(spawn):
+    (counts,) = re.findall(r"\d+ games and \d+ puzzles", spawn("-m", "pencilzero", "games").stdout)
+    assert counts in " ".join((DOCS.parent / "README.md").read_text("utf-8").split())
+
+
+def test_every_link_between_pages_leads_to_a_heading():
+    def anchors(page):
+        text = page.read_text("utf-8")
+        headings = (
+            re.sub(r"[^\w -]", "", line).strip() for line in re.findall("(?m)^#+ (.*)", text)
+        )
+        return {
+            "",
+            *(heading.lower().replace(" ", "-") for heading in headings),
+            *re.findall(r'id="(\w+)"', text),
+        }
+
+    for page in DOCS.parent / "README.md", *DOCS.glob("*.md"):
+        prose = re.sub(r"(?s)```.*?```", "", page.read_text("utf-8"))
+        for file, anchor in re.findall(r"\]\((?!http)([\w./-]*)#?([\w-]*)\)", prose):
+            target = page.parent / file if file else page
+            assert target.exists(), (page.name, file)
+            assert target.suffix != ".md" or anchor in anchors(target), (page.name, file, anchor)

@@ -37,6 +37,7 @@ def test_the_gallery_finds_and_opens_a_game(visitor):
     page.goto(visitor.address)
     page.wait_for_selector(".card")
     assert page.locator(".card").count() == len(pz.games())
+    assert visitor.text("#counts") == f"{len(pz.games()) - 4} games and 4 puzzles."
     page.get_by_label("Find a game").fill("connect four")
     page.locator(".card img").evaluate("image => image.decode()")
     page.locator(".card").click()

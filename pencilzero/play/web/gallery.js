@@ -16,6 +16,8 @@ function spellings(text) {
 
 export function showGallery(games, search) {
   openPage("gallery-page", "pencilzero");
+  const puzzles = games.filter((game) => game.seats.length === 1).length;
+  fill(byId("counts"), `${games.length - puzzles} games and ${puzzles} puzzles.`);
   const find = Object.assign(byId("find"), { value: search });
   find.oninput = () => {
     const fits = (game) =>
