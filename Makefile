@@ -10,7 +10,7 @@ VERSION_TESTS ?= tests/test_settings.py tests/test_storage.py tests/envs/test_co
 	tests/envs/test_col.py tests/docs/test_your_own_game.py tests/models \
 	tests/training/test_runs.py tests/training/test_stored_samples.py \
 	tests/arena/test_tournament.py tests/play/test_server.py tests/play/test_rl.py \
-	tests/play/test_sgf.py -m "not slow" -k "nim or not (accepts_every or every_default or a_preview)"
+	tests/play/test_sgf.py tests/export -m "not slow" -k "nim or not (accepts_every or every_default or a_preview)"
 TO_TEST := -e ".[rl]" httpx hypothesis pytest
 
 .PHONY: train test test-full test-versions test-oldest test-newest lint format

@@ -35,6 +35,7 @@ SECTION = "pencilzero"
 MATH = {
     *("acos", "asin", "atan", "atan2", "cos", "cosh", "exp", "expm1", "hypot", "log", "log10"),
     *("log1p", "log2", "pow", "sin", "sinh", "tan", "tanh", "exp2", "fmod", "fmax", "fmin"),
+    *("ceil", "fabs", "floor", "sqrt", "trunc"),
 }
 """The functions of C that a host may be asked for, also with an `f` after the name."""
 _FOREST_BYTES = 96 * 2**20

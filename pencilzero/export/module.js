@@ -11,7 +11,13 @@ const LEVELS = {
 };
 const ROUNDS_AT_ONCE = 8;
 const BREATH_MS = 50; // A long search lets the page draw this often.
-const C_MATH = { exp2: (x) => 2 ** x, fmod: (x, y) => x % y, fmax: Math.max, fmin: Math.min };
+const C_MATH = {
+  exp2: (x) => 2 ** x,
+  fmod: (x, y) => x % y,
+  fabs: Math.abs,
+  fmax: Math.max,
+  fmin: Math.min,
+};
 
 export const game = Object.freeze(DATA.about);
 export const levels = Object.freeze(Object.keys(LEVELS));
