@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from pencilzero.envs.catalogue import paragraphs_of
 from pencilzero.envs.core.game import State
+from pencilzero.envs.core.layout import ONGOING, OUTCOME, Stuck
 from pencilzero.envs.core.picture import Ending, Picture
 from pencilzero.envs.core.rules import LastMoveWins, Rules
 
@@ -40,8 +41,9 @@ def ending(state: State) -> Ending:
     if own := rules.explain_end(state.array.copy(), winner):
         return own
     names = seat_names(state)
-    if isinstance(rules, LastMoveWins) and (winner == state.to_move) == rules.misere:
-        fate = "wins" if rules.misere else "loses"
+    wins_by_it = rules.when_stuck() == Stuck.WINS
+    if winner is not None and (winner == state.to_move) == wins_by_it and _is_stuck(state):
+        fate = "wins" if wins_by_it else "loses"
         return Ending(f"No move is left for {names[state.to_move]}, and that {fate}.")
     if winner is None:
         return Ending("Nobody has reached the goal, and no move is left.")
@@ -66,3 +68,12 @@ def why_refused(state: State, clicked: Sequence[str]) -> str:
         return f"That is not a move. {prompt(state)}".strip()
     reasons = Counter(game.rules.why_illegal(state.array.copy(), action) for action in meant)
     return f"Not there: {reasons.most_common(1)[0][0]}."
+
+
+def _is_stuck(state: State) -> bool:
+    """Whether the game would be over for want of a move, even if no move had ended it."""
+    if state.game.rules.when_stuck() not in (Stuck.WINS, Stuck.LOSES):
+        return False
+    array = state.array.copy()
+    array[OUTCOME] = ONGOING
+    return State(state.game, array).is_over

@@ -30,7 +30,10 @@ class Place(NamedTuple):
     shape: Shape | None = None
 
     def mark_in(self, state: Ints) -> Mark:
-        return next(mark for mark in self.marks if mark.value == state[self.field])
+        for mark in self.marks:
+            if mark.value == state[self.field]:
+                return mark
+        raise UserError(f"{self.name} holds {state[self.field]}, for which board_plan has no Mark")
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,13 +30,17 @@ def plan_of(rules: Rules) -> BoardPlan:
     if plan is None or plan.instead:
         advice = plan.instead if plan else "give the moves that lead to it"
         raise UserError(f"a position of {rules.name} cannot be set up as a diagram; {advice}")
+    for place in plan.places:
+        if not place.marks:
+            raise UserError(f"board_plan gives {place.name} no marks, which a diagram needs")
     return plan
 
 
 def empty_board(rules: Rules, plan: BoardPlan) -> Ints:
     state = np.array(rules.setup(), np.int16)
     for place in plan.places:
-        state[place.field] = place.marks[0].value if place.marks else state[place.field]
+        if place.marks:
+            state[place.field] = place.marks[0].value
     return state
 
 
@@ -172,6 +176,8 @@ def _draw(
         if len(row) != len(own):
             raise UserError(f"{where} has {len(row)} places, and that row of the board {len(own)}")
         for symbol, place in zip(row, own):
+            if symbol not in _by_symbol(place):
+                raise UserError(f"{where} has {symbol!r} for {place.name}, which cannot hold that")
             if place.name not in listed:
                 state[place.field] = _by_symbol(place)[symbol].value
 

@@ -12,6 +12,7 @@ from pencilzero.configs import setting
 from pencilzero.envs import registry
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
+from pencilzero.envs.core.instances import OPTION
 from pencilzero.envs.core.move_lists import typed_moves
 from pencilzero.envs.core.textfiles import read_text
 from pencilzero.play.records.reading import read_record
@@ -57,6 +58,7 @@ class StartSettings(GameSettings):
 
         def make(name: str, options: dict[str, Any]) -> Game:
             own = stored["options"] if stored and stored["name"] == name else {}
+            self.keeps_instances = OPTION in options
             game = self.game({"name": name, "options": own | options})
             if game.name != name:
                 raise UserError(f"it is a game of {name}, not {game.name}")

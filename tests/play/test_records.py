@@ -210,3 +210,8 @@ def test_a_review_keeps_the_keys_of_the_stored_one(cli):
         (stored["moves"][0], now["moves"][0]),
     ):
         assert old.keys() - {"better", "chance_before", "chance_after", "is_proved"} <= new.keys()
+
+
+def test_a_game_on_a_random_instance_is_read_from_its_log(tmp_path):
+    pz.tournament(["random", "random"], env="nim", instances="random", games=2, out=tmp_path)
+    assert read(tmp_path / "games.jsonl", 1).state.is_over

@@ -33,6 +33,7 @@ export class Options {
     this.options[option.name] = text;
     if (text === option.default || text === "") delete this.options[option.name];
     this.complain("");
+    if (this.isFresh) this.show({ options: this.options }); // The fresh puzzle is about to go.
     this.onchange({ ...this.options });
   }
 
