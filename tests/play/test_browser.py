@@ -123,6 +123,12 @@ def test_a_game_is_played_by_keyboard(visitor):
     assert visitor.moves[::2] == ["3"]
 
 
+def test_the_arrows_pass_over_no_column_however_full(visitor):
+    visitor.open("connect4", TWO_PEOPLE, "2 2 2 2")
+    visitor.keys("Tab", "Tab", "Tab", "ArrowRight", "Enter")
+    assert visitor.moves[-1] == "2"
+
+
 def test_a_typed_move_is_played_or_explained(visitor):
     visitor.open("connect4", TWO_PEOPLE, rows=3)
     for typed in "111", "1":

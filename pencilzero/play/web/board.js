@@ -102,7 +102,7 @@ export class Board {
 
   press(event) {
     const here = event.target;
-    if (event.key in ARROWS) this.focus(nearest(here, this.openShapes(), ARROWS[event.key]));
+    if (event.key in ARROWS) this.focus(nearest(here, this.stops(), ARROWS[event.key]));
     else if (event.key === "Enter" || event.key === " ")
       this.isEcho(event) || this.pick(here.dataset.target);
     else if (event.key === "Escape") this.chosen.length && this.pick(undefined);
@@ -114,10 +114,15 @@ export class Board {
     return this.shapes.filter((shape) => shape.classList.contains("open"));
   }
 
+  /** The keys go to one shape of each target: the last, such as a whole column. */
+  stops() {
+    return [...new Map(this.openShapes().map((shape) => [shape.dataset.target, shape])).values()];
+  }
+
   /** The board is one stop for the Tab key: the open target nearest to the last one used. */
   tabStop() {
-    const open = this.openShapes();
-    const last = this.shapes.find((shape) => shape.dataset.target === this.place);
+    const open = this.stops();
+    const last = this.shapes.findLast((shape) => shape.dataset.target === this.place);
     return open.includes(last) ? last : last ? nearest(last, open) : open[0];
   }
 
