@@ -74,9 +74,13 @@ def test_the_commands_end_with_a_trained_agent(spawn):
     for program, *arguments in COMMANDS[1:]:
         finished = spawn("-m", program, *arguments)
         assert finished.returncode == 0, finished.stderr
-    ratings = json.loads(Path("results/obstruction/ratings.json").read_text())
-    alone = next(row for row in ratings if row["agent"] == "runs/obstruction@0")
-    assert alone["low"] > 0  # clearly above `random`, the anchor
+    games = map(json.loads, Path("results/obstruction/games.jsonl").read_text().splitlines())
+    results = [dict(zip(game["seats"], game["returns"])) for game in games]
+    against_alone = [
+        each["random"] for each in results if each.keys() == {"random", "runs/obstruction@0"}
+    ]
+    assert len(against_alone) == 100
+    assert against_alone.count(1) < 25
 
 
 def test_the_second_game_passes_its_check(cli):

@@ -203,7 +203,7 @@ def test_trained_agents_come_from_the_folder_alone(tmp_path):
 
     larger = answer(client, "agents", {"game": "connect4"})
     assert [agent["name"] for agent in larger["agents"][:3]] == ["best", *trained]
-    assert "not on rows=6 cols=7" in larger["agents"][1]["warning"]
+    assert "not on rows=6 cols=7" in larger["agents"][1]["about"]
 
 
 def test_no_strength_thinks_for_longer_than_the_limit(client):
