@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 import onnx
+from onnx import numpy_helper
+from onnx.helper import make_node
 
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.models.backends import Probe, TorchNetwork
 from pencilzero.models.network import Predictor
 from pencilzero.models.runtime import FLOAT32_TOLERANCE, OnnxNetwork, disagreement, quantise
+from pencilzero.models.shape import is_tables
 from pencilzero.models.stored import EXPORT_VERSION
 from pencilzero.models.tracing import to_onnx
 
@@ -33,7 +36,9 @@ def export_onnx(
 ) -> tuple[bytes, str]:
     """The file, and how closely it follows PyTorch. Raises if that is not close enough."""
     graph = to_onnx(predictor, probe.observations.shape[1:])
-    if int8:  # scaled on one half of the positions, and checked on the other
+    if int8 and is_tables(description["network"]):
+        graph = _with_int8_tables(graph)
+    elif int8:  # scaled on one half of the positions, and checked on the other
         graph = quantise(graph, probe.observations[::2].copy(), portable=True)
         probe = Probe(probe.observations[1::2].copy(), probe.legal[1::2])
     model = onnx.load_from_string(graph)
@@ -42,6 +47,26 @@ def export_onnx(
     onnx.helper.set_model_props(model, {key: json.dumps(value) for key, value in entries.items()})
     file = model.SerializeToString()
     return file, _check(OnnxNetwork(file), predictor, probe, int8)
+
+
+def _with_int8_tables(graph: bytes) -> bytes:
+    """The look-up tables are nearly all of such a file. A runtime expands them as it loads it."""
+    model = onnx.load_from_string(graph)
+    looked_up = {node.input[0] for node in model.graph.node if node.op_type == "Gather"}
+    for tensor in list(model.graph.initializer):
+        if (name := tensor.name) in looked_up and tensor.data_type == onnx.TensorProto.FLOAT:
+            table = numpy_helper.to_array(tensor)
+            peaks = np.abs(table).max(axis=-1, keepdims=True)
+            scales = np.where(peaks > 0, peaks / 127, 1).astype(np.float32)
+            rounded = np.rint(table / scales).astype(np.int8)
+            small, wide, scale = (f"{name}/{part}" for part in ("int8", "float32", "scale"))
+            tensor.CopyFrom(numpy_helper.from_array(rounded, small))
+            model.graph.initializer.append(numpy_helper.from_array(scales, scale))
+            model.graph.node.insert(0, make_node("Mul", [wide, scale], [name]))
+            model.graph.node.insert(
+                0, make_node("Cast", [small], [wide], to=onnx.TensorProto.FLOAT)
+            )
+    return model.SerializeToString()
 
 
 def _check(network: OnnxNetwork, predictor: Predictor, probe: Probe, int8: bool) -> str:

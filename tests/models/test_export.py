@@ -72,6 +72,16 @@ def test_int8_is_quantised_and_close(exported, connect4_run, tmp_path, cli):
     assert small.priors == pytest.approx(exact.priors, abs=0.02)
 
 
+def test_int8_shrinks_a_table_network(tmp_path, cli):
+    files = {int8: tmp_path / f"{int8}.onnx" for int8 in ("false", "true")}
+    for int8, file in files.items():
+        cli("export", "agent=zoo", "env=connect4", f"out={file}", f"int8={int8}")
+    assert files["true"].stat().st_size < 0.4 * files["false"].stat().st_size
+    state = pz.make("connect4").initial().play_all("4453")
+    exact, small = (pz.agent(f"{file}@0").analyze(state) for file in files.values())
+    assert small.priors == pytest.approx(exact.priors, abs=0.02)
+
+
 def test_a_graph_that_differs_from_torch_is_not_written(
     connect4_run, tmp_path, refused, monkeypatch
 ):
