@@ -4,6 +4,7 @@ import contextlib
 import copy
 import functools
 import io
+import subprocess
 import time
 from pathlib import Path
 from typing import Any
@@ -19,11 +20,13 @@ from pencilzero.mcts.batch import Evaluate
 from pencilzero.models import stored
 from pencilzero.models.runtime import OnnxNetwork, quantise
 from pencilzero.settings import from_values
+from pencilzero.storage import write_atomically
 from pencilzero.training.config import TrainSettings
 from pencilzero.training.recipes import resolve
 from pencilzero.training.records import random_examples
 from pencilzero.training.selfplay import GameBatch, SelfPlay, warm_up
 
+FIRST_RELEASE = "dbfab5b"
 RESIDUAL = {"family": "residual", "blocks": 4, "width": 32}
 GAMES = {"connect4": {}, "hex": {"size": 11}}
 VERSION_SECONDS = {"residual": 5, "tables": 0.1}
@@ -34,6 +37,14 @@ def train_quietly(game: Game, run: Path, **settings: Any) -> Path:
     """A run that has spent its budget is left as it is."""
     with contextlib.redirect_stdout(io.StringIO()):
         return pz.train(game, run_dir=run, **settings)
+
+
+def first_released(name: str, folder: Path) -> Path:
+    """A copy of the first release's agent for a game, from the repository's history."""
+    show = ["git", "show", f"{FIRST_RELEASE}:pencilzero/zoo/{name}.safetensors"]
+    file = folder / f"released-{name}.safetensors"
+    write_atomically(file, subprocess.check_output(show, cwd=Path(__file__).parent))
+    return file
 
 
 def score_of(agent: str, results: Any) -> str:

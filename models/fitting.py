@@ -48,6 +48,8 @@ def as_own(stored: StoredNetwork, game: Game, source: Path) -> tuple[StoredNetwo
         raise UserError(
             f"{_called(source)} can play {game}, but its weights suit only boards of its shape"
         )
+    if fit.larger and _is_interchangeable(fit.larger, game):
+        return stored._replace(description=stored.description | {"game": game.identity()}), game
     if not fit.is_resized:
         return stored, fit.larger or game
     from pencilzero.models.resizing import stretched
@@ -70,6 +72,10 @@ def has_practised(description: Mapping[str, Any], game: Game) -> bool:
         for name, option in declared_options(type(game.rules)).items()
         if option.changes == "instance"
     )
+
+
+def _is_interchangeable(own: Game, game: Game) -> bool:
+    return (own.encoding.shape, own.actions) == (game.encoding.shape, game.actions)
 
 
 def _called(source: Path | str) -> str:

@@ -6,6 +6,7 @@ import pytest
 
 import pencilzero as pz
 from pencilzero import zoo
+from pencilzero.arena.manifest import Admitted, Manifest
 from pencilzero.arena.matches import play_match
 from pencilzero.arena.records import points
 from pencilzero.envs.core.errors import UserError
@@ -16,7 +17,7 @@ from pencilzero.play.web.players import Players
 
 def test_the_zoo_has_every_game_and_is_small():
     assert sorted(zoo.games()) == sorted(built_in())
-    assert 0 < sum(zoo.file_of(name).stat().st_size for name in zoo.games()) < 15e6
+    assert 0 < sum(file.stat().st_size for file in zoo.FOLDER.glob("*.*")) < 30e6
 
 
 @pytest.mark.parametrize("name", zoo.games())
@@ -25,8 +26,8 @@ def test_an_agent_fits_its_rules_and_says_how_it_was_made(name):
     assert description["game"]["rules_version"] == game.rules.version
     assert zoo.has_practised(game)
     minutes = round(description["progress"]["seconds"] / 60)
-    made = f"env={name} budget.minutes={minutes} seed={description['seed']}"
-    assert description["command"] == f"pencilzero train {made}"
+    assert description["command"].startswith(f"pencilzero train env={name} ")
+    assert description["command"].endswith(f" budget.minutes={minutes} seed={description['seed']}")
     assert description["made_by"].startswith("pencilzero ")
 
 
@@ -48,11 +49,54 @@ def test_other_rules_are_refused_with_the_difference():
 
 
 @pytest.mark.parametrize(
-    ("picture", "names"), [("green", ["best", "zoo"]), ("blue_red", ["best", "minimax"])]
+    ("heaps", "names"), [([2, 9, 4], ["best", "zoo"]), ([10, 12, 15], ["best", "minimax"])]
 )
-def test_the_browser_offers_it_where_it_has_practised(tmp_path, picture, names):
-    offer = Players(tmp_path, seconds=1).offer(pz.make("hackenbush", picture=picture))
+def test_the_browser_offers_it_where_it_has_practised(tmp_path, heaps, names):
+    offer = Players(tmp_path, seconds=1).offer(pz.make("nim", heaps=heaps))
     assert [agent["name"] for agent in offer["agents"][:2]] == names
+
+
+@pytest.mark.parametrize("name", zoo.games())
+def test_a_module_takes_the_planes_and_actions_of_the_default_game(name):
+    state = (game := pz.make(name)).initial()
+    found = pz.search([state], pz.load_module("zoo", game), simulations=2)
+    assert found.policies.shape == (1, len(game.actions))
+
+
+def test_the_second_agent_plays_only_the_instance_that_it_knows():
+    fixed, other = zoo.file_for(pz.make("nim")), pz.make("nim", heaps=[1, 2, 3])
+    assert fixed != zoo.file_of("nim") == zoo.file_for(other)
+    assert zoo.file_for(pz.make("nim", instances="random")) == zoo.file_of("nim")
+    assert pz.agent("zoo@0", other).choose(other.initial().play("3:3")) == "2:1"
+
+
+@pytest.mark.parametrize("name", ["welter", "nim"])
+def test_an_export_is_for_the_game_that_was_named(cli, tmp_path, name):
+    cli("export", f"env={name}", "agent=zoo", f"out={tmp_path / 'agent.onnx'}")
+    state = pz.make(name).initial()
+    exported, shipped = pz.agent(f"{tmp_path / 'agent.onnx'}@0"), pz.agent("zoo@0", state.game)
+    assert exported.game == state.game
+    assert exported.analyze(state).priors == pytest.approx(shipped.analyze(state).priors, abs=0.02)
+
+
+def test_a_tournament_keeps_its_copy_when_the_zoo_changes(tmp_path, monkeypatch):
+    def played(games):
+        return pz.tournament(["zoo@0", "random"], env="nim", games=games, out=tmp_path)
+
+    played(2)
+    monkeypatch.setattr(zoo, "file_for", lambda game: zoo.file_of("nim"))
+    assert "zoo@0 has changed since" in str(played(4))
+    assert len(list((tmp_path / "networks").iterdir())) == 1
+
+
+def test_a_tournament_without_a_copy_goes_on_and_says_so(tmp_path):
+    pz.tournament(["zoo@0", "random"], env="nim", games=2, out=tmp_path)
+    manifest = Manifest.read(tmp_path)
+    manifest.agents[0] = Admitted("zoo@0", "zoo@0")
+    manifest.write(tmp_path)
+    results = pz.tournament(["zoo@0", "random"], env="nim", games=4, out=tmp_path)
+    assert len(results.games) == 4
+    assert "no copy of zoo@0" in str(results)
 
 
 def test_it_can_be_exported(cli, tmp_path):

@@ -7,7 +7,7 @@ import onnx
 from onnx import numpy_helper
 
 from pencilzero.agents.networks import evaluator_of
-from pencilzero.envs.core.game import Game
+from pencilzero.envs.registry import remake
 from pencilzero.models import stored
 from pencilzero.models.runtime import disagreement
 from pencilzero.training.records import random_examples
@@ -15,9 +15,10 @@ from pencilzero.training.records import random_examples
 _TOLERANCE = 0.01
 
 
-def packed(game: Game, run: Path, command: str) -> bytes:
+def packed(run: Path, command: str) -> bytes:
     """The run's agent in float16, with the command that made it."""
     description, graph, weights = exact = stored.read_network(run)
+    game = remake(description["game"])
     halved = {k: a.astype(np.float16) if a.dtype == np.float32 else a for k, a in weights.items()}
     if not all(np.isfinite(array).all() for array in halved.values()):
         raise ValueError(f"{run} has weights that are too large for float16")

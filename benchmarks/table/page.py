@@ -1,10 +1,10 @@
 """docs/strength.md, from the measured figures."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from textwrap import fill
 
-from scipy.stats import binomtest
 from table.measures import (
+    FEW_CLUES,
     FEW_SIMULATIONS,
     GAMES,
     GRADED_SIMULATIONS,
@@ -13,128 +13,110 @@ from table.measures import (
     TIME_A_MOVE,
     Figures,
 )
+from table.recipes import RECIPES, Recipe
 from table.remarks import REMARKS
 
-_EASY_SEAT = 0.95
+import pencilzero as pz
+from pencilzero import zoo
+from pencilzero.envs.sizes import in_words
+from pencilzero.models.fitting import fit_of
+
+Row = dict[str, str]
 
 INTRODUCTION = """\
 # Strength
 
-How strong each of the [zoo's](training.md#starting-from-trained-weights) agents is. Each trained
-on two cores of [one of these processors](#processors), with `model=residual grow=false`. Brackets
-hold 95% intervals.
+*The zoo* is the set of trained agents that come with the package, one for each game. Name one as
+`zoo`, as in `pencilzero play env=hex agent=zoo`. This page says how strong each is, on which
+boards, and where it is weak. Where a game can be worked out, [`best`](boards.md#best) plays it
+perfectly, and does not ask the zoo.
 
-    python benchmarks/every_game.py FOLDER [GAME ...]
-
-That command trains and measures the games that are not here yet, and writes this page."""
-MATCHES = f"""\
-Each match is {GAMES} games over paired openings: against `minimax:{TIME_A_MOVE}` at equal time a
-move, and against the untrained network at {FEW_SIMULATIONS} simulations. The bar is 70% and 75%.
-Where an easy seat caps the score, as {_EASY_SEAT:.0%} from that seat shows, it is three pairs won
-for each pair lost, and significantly more than even. With three seats the agent plays alone
-against two, as often from each seat, and must win half.
-A game that is graded against perfect play has its bar there."""
+Each agent taught itself for the minutes that are shown, on two cores of an AMD EPYC or an Intel
+Xeon that other work shared. None was picked from several runs. Brackets hold 95% intervals.
+`python benchmarks/every_game.py` trains and measures them, and writes this page."""
+MINIMAX = f"""\
+`minimax` is a classical search with a rule of thumb for each game. Both sides have {TIME_A_MOVE} a
+move, in {GAMES} games. Each random opening is played from both seats, as a *pair*. Where the
+opening decides most games, the score stays near 50% whoever is stronger, so the pairs that were won
+and lost are shown too. In Triskelion the agent plays alone against two, so 33% is even."""
+RELEASED = """\
+The same match, on the default board, against the agent that the first release had."""
 GRADES = f"""\
-The share of moves that lose value, as [`grade`](solvers.md) finds it, with the untrained network's
-after the slash. The bar is 1% at {GRADED_SIMULATIONS} simulations, and 5% for the network alone."""
+The share of moves that turn a win into a draw or a loss, or a draw into a loss, as
+[`grade`](solvers.md#grading) finds it, among the positions where a move can. The search is of
+{GRADED_SIMULATIONS} simulations. The last column shows that search without any training."""
 PUZZLES = f"""\
-The share solved, of {INSTANCES} unseen instances of difficulty 1; Pie need only solve its own.
-Against the clock, the agent begins again after each failure with four times the simulations.
-The bar is 90% within {SECONDS_A_PUZZLE:g} s, and at {FEW_SIMULATIONS} simulations at most half the
-untrained network's failures."""
+The share that is solved, of {INSTANCES} instances that the agent has not seen: the hardest that we
+generate, or Sudokus from Gordon Royle's collection with 17 clues and up to five more. Against the
+clock, it begins again after each failure with four times the simulations."""
+_NOTHING_TO_SHOW = {"sprouts", "pie"}
+"""Their remarks say why."""
 
 
-def page(results: dict[str, Figures], missing: Sequence[str]) -> str:
-    parts = [INTRODUCTION]
-    if missing:
-        parts.append(
-            fill(f"The zoo has no agent, and there are no figures, for {', '.join(missing)}.", 100)
-        )
+def page(results: dict[str, Figures]) -> str:
+    remarks = (fill(f"- {text}", 100, subsequent_indent="  ") for text in REMARKS)
+    parts = [INTRODUCTION, "## Where they are weak", "\n".join(remarks)]
     sections = (
-        ("Against other agents", MATCHES, "matches", _match_row),
-        ("Against perfect play", GRADES, "grades", _grade_row),
-        ("Puzzles", PUZZLES, "solve_rates", _puzzle_row),
+        ("Against minimax", MINIMAX, _minimax_rows),
+        ("Against perfect play", GRADES, _grade_rows),
+        ("Puzzles", PUZZLES, _puzzle_rows),
+        ("Against the first release", RELEASED, _released_rows),
     )
-    for title, method, key, row_of in sections:
-        rows = [
-            {"Game": f"`{name}`", "Minutes": f"{figures['minutes']:g}"} | row_of(figures)
-            for name, figures in sorted(results.items())
-            if key in figures
-        ]
+    shown = {name: results[name] for name in sorted(results.keys() - _NOTHING_TO_SHOW)}
+    for title, method, rows_of in sections:
+        rows = [row for name in shown for row in _named(name, rows_of(name, shown[name]))]
         parts += [f"## {title}", fill(method, 100), _table(rows)] if rows else []
-    remarks = [
-        fill(f"- `{name}`: {remark}", 100, subsequent_indent="  ")
-        for name, remark in sorted(REMARKS.items())
-        if name in results
-    ]
-    parts += ["## Remarks", "\n".join(remarks)] if remarks else []
-    return "\n\n".join([*parts, "## Processors", _processors(results)]) + "\n"
+    return "\n\n".join(parts) + "\n"
 
 
-def _processors(results: dict[str, Figures]) -> str:
-    trained: dict[str, list[str]] = {}
-    for name, figures in sorted(results.items()):
-        trained.setdefault(figures["processor"], []).append(f"`{name}`")
-    return _table([{"On": on, "Trained": ", ".join(names)} for on, names in trained.items()])
+def _named(name: str, rows: Iterator[Row]) -> Iterator[Row]:
+    seconds = zoo.description(zoo.file_of(name))["progress"]["seconds"]
+    head = {"Game": f"`{name}`", "Minutes": str(round(seconds / 60))}
+    for row in rows:
+        yield head | row
+        head = dict.fromkeys(head, "")
 
 
-def _match_row(figures: Figures) -> dict[str, str]:
-    minimax, untrained = figures["matches"]["minimax"], figures["matches"]["untrained"]
-    if len(minimax["by_seat"]) == 2:
-        bars = (minimax, 0.70), (untrained, 0.75)
-        capped = [match for match, bar in bars if match["score"][0] < bar]
-        verdict = _verdict(map(_wins_the_pairs, capped), "met by pairs" if capped else "met")
-        pairs = "; ".join(f"{match['won']} to {match['lost']}" for match, _ in bars)
-    else:
-        verdict, pairs = _verdict([minimax["score"][0] >= 0.5]), ""
-    return {
-        "Against minimax": _percent(minimax["score"]),
-        "By seat": ", ".join(f"{score:.0%}" for score in minimax["by_seat"]),
-        "Against untrained": _percent(untrained["score"]),
-        "Pairs won to lost, in each": pairs,
-        "Bar": "" if "grades" in figures else verdict,
-    }
+def _minimax_rows(name: str, figures: Figures) -> Iterator[Row]:
+    recipe, defaults = RECIPES.get(name, Recipe()), pz.make(name).options
+    boards = {in_words(board): board for board in recipe.boards}
+    for words, match in figures.get("minimax", {}).items():
+        board = boards.get(words) or {side: defaults[side] for side in recipe.vary}
+        is_new = fit_of(zoo.description(zoo.file_of(name)), pz.make(name, **board)).warning
+        note = "default" if words == "default" else "not practised" if is_new else ""
+        label = ", ".join(filter(None, [f"`{in_words(board)}`" if board else "", note]))
+        yield {"Board": label} | _result(match)
 
 
-def _grade_row(figures: Figures) -> dict[str, str]:
-    trained, untrained = figures["grades"]["trained"], figures["grades"]["untrained"]
-    return {
-        "Positions": f"{figures['grades']['positions']:,}",
-        "With search": f"{_percent(trained['search'], 1)} / {untrained['search'][0]:.1%}",
-        "Network alone": f"{_percent(trained['alone'], 1)} / {untrained['alone'][0]:.1%}",
-        "Bar": _verdict([trained["search"][0] <= 0.01, trained["alone"][0] <= 0.05]),
-    }
+def _released_rows(name: str, figures: Figures) -> Iterator[Row]:
+    yield from [_result(figures["released"])] if "released" in figures else []
 
 
-def _puzzle_row(figures: Figures) -> dict[str, str]:
-    rates = figures["solve_rates"]
-    failures = {side: 1 - rates[side][0] for side in ("trained", "untrained")}
-    has_learned = rates["instances"] == 1 or failures["trained"] <= failures["untrained"] / 2
-    seconds = rates["deck_seconds"]
-
-    def solved(key: str) -> str:
-        if rates["instances"] == 1:
-            return "solved" if rates[key][0] else "not solved"
-        return _percent(rates[key])
-
-    return {
-        "Against the clock": solved("in_time"),
-        f"At {FEW_SIMULATIONS} simulations": solved("trained"),
-        "Untrained": solved("untrained"),
-        "The deck's own": "not solved" if seconds is None else f"{1000 * seconds:,.0f} ms",
-        "Bar": _verdict([rates["in_time"][0] >= 0.9, has_learned]),
-    }
+def _result(match: Figures) -> Row:
+    is_by_opening = len(match["by_seat"]) == 2 and match["won"] + match["lost"] < GAMES / 4
+    pairs = f"{match['won']} won, {match['lost']} lost" if is_by_opening else ""
+    return {"Score": _percent(match["score"]), "Pairs": pairs}
 
 
-def _wins_the_pairs(match: Figures) -> bool:
-    """Pairs stand in for the score only where an easy seat caps it."""
-    won, lost = match["won"], match["lost"]
-    is_capped = max(match["by_seat"]) >= _EASY_SEAT
-    return is_capped and won >= max(3 * lost, 1) and binomtest(won, won + lost).pvalue < 0.05
+def _grade_rows(name: str, figures: Figures) -> Iterator[Row]:
+    for kind, grades in figures.get("grades", {}).items():
+        yield {
+            "On": kind,
+            "Positions": f"{grades['positions']:,}",
+            "With search": _percent(grades["trained"]["search"], 1),
+            "Network alone": _percent(grades["trained"]["alone"], 1),
+            "Untrained": f"{grades['untrained']['search'][0]:.1%}",
+        }
 
 
-def _verdict(conditions: Iterable[bool], if_met: str = "met") -> str:
-    return if_met if all(conditions) else "**missed**"
+def _puzzle_rows(name: str, figures: Figures) -> Iterator[Row]:
+    for kind, rates in figures.get("puzzles", {}).items():
+        yield {
+            "Instances": f"{FEW_CLUES[0]} to {FEW_CLUES[-1]} clues" if kind == "sparse" else kind,
+            f"Within {SECONDS_A_PUZZLE:g} s": _percent(rates["in_time"]),
+            f"One attempt at {FEW_SIMULATIONS} simulations": _percent(rates["trained"]),
+            "The same, untrained": _percent(rates["untrained"]),
+        }
 
 
 def _percent(estimate: Sequence[float], digits: int = 0) -> str:
@@ -142,7 +124,7 @@ def _percent(estimate: Sequence[float], digits: int = 0) -> str:
     return f"{value}% ({low} to {high})"
 
 
-def _table(rows: list[dict[str, str]]) -> str:
+def _table(rows: list[Row]) -> str:
     lines = [list(rows[0]), *(list(row.values()) for row in rows)]
     head, *body = (f"| {' | '.join(cells)} |" for cells in lines)
     return "\n".join([head, "|---" * len(rows[0]) + "|", *body])

@@ -297,9 +297,10 @@ class State:
         return importlib.import_module("pencilzero.play.svg").to_svg(self.picture())
 
 
-def require_game(game: object) -> None:
+def require_game(game: object) -> Game:
     if not isinstance(game, Game):
         raise wrong_type("game", "a Game, from pz.make", game)
+    return game
 
 
 def generator_of(seed: Any) -> np.random.Generator:

@@ -36,7 +36,7 @@ def strongest(game: Game, runs: Sequence[Network]) -> Network | None:
     """
     shipped, least_seconds = None, 0.0
     if zoo.has_practised(game):
-        shipped = Network("the zoo's network", zoo.file_of(game.name), zoo.description(game.name))
+        shipped = Network("the zoo's network", file := zoo.file_for(game), zoo.description(file))
         if not fit_of(shipped.description, game).warning:
             least_seconds = shipped.description["progress"]["seconds"]
     proven = [

@@ -224,7 +224,7 @@ def _build(spec: Spec, game: Game, seed: int) -> Agent:
 
     if spec.kind == "untrained":
         return untrained_agent(game, seed, *spec.effort)
-    file = zoo.resolve(spec.source or spec.kind, game.name)
+    file = zoo.resolve(spec.source or spec.kind, game)
     return stored_agent(file, game, seed, *spec.effort)
 
 

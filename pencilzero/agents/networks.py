@@ -69,9 +69,9 @@ def load_module(
 
     if not isinstance(source, str | os.PathLike):
         raise wrong_type("source", "a run's folder, a checkpoint or 'zoo'", source)
-    if game is not None or zoo.is_named(source):
+    if game is not None:
         require_game(game)
-    path = zoo.resolve(source, game.name if game else "")
+    path = zoo.resolve(source, game, same_planes=True)
     stored = read_network(path)
     if not stored.weights:
         raise UserError(f"{source} is an export; name a run's folder or a checkpoint")

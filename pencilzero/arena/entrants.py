@@ -11,8 +11,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+from pencilzero import zoo
 from pencilzero.agents.base import Agent
-from pencilzero.agents.loading import agent, names_a_file, parse_agent, stored_game
+from pencilzero.agents.loading import Spec, agent, names_a_file, parse_agent, stored_game
 from pencilzero.arena.matches import Player
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
@@ -82,6 +83,16 @@ class Entrant:
         if spec.effort.seconds or spec.kind in ("gtp", "py"):
             return 1
         return _NETWORK_BATCH if spec.has_network else _OTHER_BATCH
+
+    @property
+    def is_zoo(self) -> bool:
+        return isinstance(self.source, str) and parse_agent(self.source).kind == zoo.NAME
+
+    def with_zoos_copy(self, game: Game) -> Self:
+        """An upgrade may replace the zoo's agent, so a tournament keeps it like any network."""
+        effort = _effort_of(parse_agent(str(self.source)))
+        network = Network.copy_of(zoo.file_for(game), effort)
+        return replace(self, source=f"{network.file}{effort}", network=network)
 
     def load(self, game: Game, seed: int) -> Player:
         return agent(self.source, game, seed) if isinstance(self.source, str) else self.source
@@ -156,6 +167,10 @@ def _unused(name: str, names: Iterable[str]) -> str:
     return next(candidate for candidate in candidates if candidate not in taken)
 
 
+def _effort_of(spec: Spec) -> str:
+    return f"@{spec.effort.seconds:f}s" if spec.effort.seconds else f"@{spec.effort.amount}"
+
+
 def _entrants_of(name: str, entry: Entry, checkpoints: bool) -> list[Entrant]:
     if not isinstance(entry, str | os.PathLike):
         if isinstance(entry, type) or not callable(getattr(entry, "choose", None)):
@@ -168,7 +183,7 @@ def _entrants_of(name: str, entry: Entry, checkpoints: bool) -> list[Entrant]:
 
     path = Path(spec.source).expanduser()
     enters_all = checkpoints and path.is_dir()
-    effort = f"@{spec.effort.seconds:f}s" if spec.effort.seconds else f"@{spec.effort.amount}"
+    effort = _effort_of(spec)
     entrants = []
     for file in (checkpoints_of(path) if enters_all else []) or [network_file(path)]:
         try:

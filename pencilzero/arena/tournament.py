@@ -79,6 +79,12 @@ def play_tournament(plan: Plan, folder: Path, say: Callable[[str], None]) -> Res
             "name a new out= folder to rate it as it is now."
             for name in manifest.changed(plan.entrants)
         ]
+        notes += [
+            f"This tournament has no copy of {entrant.name}, so its games may be those of two "
+            "releases' agents; name a new out= folder to rate it as it is now."
+            for entrant in lineup
+            if entrant.is_zoo
+        ]
         # An object of the user's cannot be copied for each thread.
         has_objects = any(entrant.is_object for entrant in lineup)
         test = None

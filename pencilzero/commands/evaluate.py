@@ -121,6 +121,11 @@ def _plan(settings: Settings, entries: Entries, earlier: Manifest | None) -> Pla
     # A command that names its game is taken at its word, and then compared with the folder.
     resumed = earlier.game if earlier and "name" not in settings.env else None
     game = settings.game(stored or resumed)
+    uncopied = {agent.name for agent in earlier.agents if not agent.network} if earlier else set()
+    entrants = [
+        entrant.with_zoos_copy(game) if entrant.is_zoo and entrant.name not in uncopied else entrant
+        for entrant in entrants
+    ]
     games = settings.games or (DEFAULT_SPRT_GAMES if settings.format == "sprt" else DEFAULT_GAMES)
     return Plan(
         game,

@@ -47,7 +47,7 @@ class Settings(GameSettings):
         None, "a run's folder, a checkpoint, or zoo with env=NAME; a .wasm file needs none"
     )
     out: str = setting(REQUIRED, "the file to write")
-    int8: bool = setting(False, "a smaller, quicker .onnx file, a little less exact")
+    int8: bool = setting(False, "a smaller .onnx file, a little less exact")
     weights: bool = setting(True, "with an .onnx file, also write the .safetensors and .json")
     vectors: int = setting(
         0, "with an .onnx file, also write so many test positions to .vectors.json", 0, 1000
@@ -81,12 +81,12 @@ def run(settings: Settings) -> None:
 
 def _stored(settings: Settings) -> tuple[Path, StoredNetwork, Game]:
     """The agent's file, its network, and the game that is asked for."""
-    is_zoo = zoo.is_named(settings.agent)
-    source = zoo.resolve(settings.agent or "", settings.game().name if is_zoo else "")
+    named = settings.game() if zoo.is_named(settings.agent) else None
+    source = zoo.resolve(settings.agent or "", named, same_planes=settings.keeps_instances)
     stored = read_network(source)
     if not stored.weights:
         raise UserError(f"{source} is an export already; name a run's folder or a checkpoint")
-    return source, stored, settings.game(None if is_zoo else stored.description["game"])
+    return source, stored, named or settings.game(stored.description["game"])
 
 
 def _write_data_set(settings: Settings, out: Path) -> None:

@@ -1,6 +1,7 @@
 """Fill in the settings that a user left open, from the game, the budget and the machine."""
 
 import copy
+import logging
 import math
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ from pencilzero.training.replay import Window
 
 DEFAULT_MINUTES = 10.0
 _BUFFER_BYTES = 200 * 2**20
+log = logging.getLogger(__name__)
 
 
 class Recipe(NamedTuple):
@@ -100,6 +102,11 @@ def _family(settings: TrainSettings, game: Game) -> str:
         return RESIDUAL if given or model.blocks else default_family(game)
     if model.family == TABLES and trunk_kind(game.encoding) != "board":
         raise UserError(f"model=tables needs a game on a grid, and {game.name} has none")
-    if model.family == TABLES and given:
+    if model.family == TABLES and settings.init and set(given) <= {"selfplay.backend", "device"}:
+        # The user did not choose the family here, and these two only say where it runs.
+        if given:
+            log.info(f"{settings.init} has a table network, which leaves {given[0]} unused.")
+        settings.selfplay.backend, settings.device = "auto", "auto"
+    elif model.family == TABLES and given:
         raise UserError(f"a table network takes no {given[0]}; that is for model=residual")
     return model.family

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from pencilzero import zoo
 from pencilzero.arena.terminal import print_standings
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
@@ -31,6 +32,10 @@ def train_run(game: Game, given: TrainSettings, folder: Path) -> None:
     """Start or resume the run in `folder`. Ctrl-C saves it, then raises KeyboardInterrupt."""
     if not game.has_generator and game.initial().is_over:
         raise UserError(f"{game} is over before it begins, so there is nothing to learn")
+    if zoo.is_named(given.init) and (given.model.blocks or given.model.width):
+        # The shape that matched one release's agent need not match the next one's.
+        print("With init=zoo, the agent's own shape replaces model.blocks and model.width.")
+        given.model.blocks = given.model.width = None
     origin = Origin()
     if given.init and not any((folder / name).exists() for name in run_folder.STATES):
         from pencilzero.training.warm_start import starting_weights  # torch is slow to load

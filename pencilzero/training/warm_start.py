@@ -10,7 +10,7 @@ from pencilzero.training.config import Model
 
 def starting_weights(source: str, game: Game, model: Model) -> Arrays:
     """The weights that `source` names, fitted to the game. `model` takes their network's shape."""
-    stored = read_network(zoo.resolve(source, game.name))
+    stored = read_network(zoo.resolve(source, game, same_planes=True))
     try:
         if not stored.weights:
             raise UserError("an ONNX file cannot be trained; name a run or a checkpoint")

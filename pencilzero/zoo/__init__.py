@@ -1,4 +1,4 @@
-"""The trained agents that come with the package: a checkpoint a game."""
+"""The trained agents that come with the package."""
 
 import functools
 import os
@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from pencilzero.envs.core.errors import UserError
-from pencilzero.envs.core.game import Game
+from pencilzero.envs.core.game import Game, require_game
 
 NAME = "zoo"
 FOLDER = Path(__file__).parent
 SUFFIX = ".safetensors"
+_FIXED = "-fixed"
 
 
 def games() -> list[str]:
-    return sorted(file.stem for file in FOLDER.glob(f"*{SUFFIX}"))
+    return sorted({file.stem.removesuffix(_FIXED) for file in FOLDER.glob(f"*{SUFFIX}")})
 
 
 def file_of(name: str) -> Path:
@@ -24,9 +25,26 @@ def file_of(name: str) -> Path:
     return FOLDER / f"{name}{SUFFIX}"
 
 
-def resolve(source: str | os.PathLike[str], name: str) -> Path:
-    """The path that a user means: for `zoo`, the checkpoint of the game of this name."""
-    return file_of(name) if is_named(source) else Path(source).expanduser()
+def file_for(game: Game, *, same_planes: bool = False) -> Path:
+    """The checkpoint that plays this game best, or one that takes its own planes and actions.
+
+    An agent for any instance may need other planes, which would break programs that use its
+    export. Such a game has a second agent, for its default instance.
+    """
+    from pencilzero.models import fitting
+
+    if (fixed := FOLDER / f"{game.name}{_FIXED}{SUFFIX}").exists():
+        fits = fitting.fit_of(description(fixed), game).refusal is None
+        if fits and (same_planes or fitting.has_practised(description(fixed), game)):
+            return fixed
+    return file_of(game.name)
+
+
+def resolve(source: str | os.PathLike[str], game: Game | None, same_planes: bool = False) -> Path:
+    """The path that a user means. Only `zoo` needs the game."""
+    if is_named(source):
+        return file_for(require_game(game), same_planes=same_planes)
+    return Path(source).expanduser()
 
 
 def is_named(source: object) -> bool:
@@ -37,11 +55,11 @@ def has_practised(game: Game) -> bool:
     """Whether its agent fits, at any size, and knows such maps and starts."""
     from pencilzero.models import fitting
 
-    return game.name in games() and fitting.has_practised(description(game.name), game)
+    return game.name in games() and fitting.has_practised(description(file_for(game)), game)
 
 
 @functools.cache
-def description(name: str) -> dict[str, Any]:
+def description(file: Path) -> dict[str, Any]:
     from pencilzero.models.stored import read_description
 
-    return read_description(file_of(name))
+    return read_description(file)

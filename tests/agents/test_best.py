@@ -57,8 +57,8 @@ def test_a_run_is_taken_only_where_it_has_proved_itself():
     def taken(size, *runs):
         return strongest(pz.make("hex", size=size), runs).name
 
-    assert taken(7, run(7, 100, 60), run(7, 300, 60), run(9, 900, 60)) == "7:300"
-    assert taken(7, run(7, -50, 60), run(7, None, 0)) == "the zoo's network"
+    assert taken(6, run(6, 100, 60), run(6, 300, 60), run(9, 900, 60)) == "6:300"
+    assert taken(6, run(6, -50, 60), run(6, None, 0)) == "the zoo's network"
     assert taken(11, run(11, 300, 60)) == "the zoo's network"
     assert taken(11, run(11, 300, 10**5)) == "11:300"
 

@@ -13,8 +13,9 @@ from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.square.stop_gate import DIRECTION, FIRST_DIRECTION
 from pencilzero.models import stored
 from pencilzero.models.backends import TorchNetwork
-from pencilzero.models.building import build_network, fitted, load_weights
+from pencilzero.models.building import build_network, fitted, load_weights, weights_of
 from pencilzero.models.resizing import ResizedNetwork
+from pencilzero.models.shape import residual_shape
 from pencilzero.training.bookkeeping import run_folder
 from pencilzero.training.records import random_examples
 
@@ -31,28 +32,35 @@ from pencilzero.training.records import random_examples
     ],
 )
 def test_a_resized_network_is_the_twin_of_the_torch_one(name, size):
-    game, network = pz.make(name, **size), stored.read_network(zoo.file_of(name))
-    predictor = build_network(game, network.description["network"]["shape"], None, 0)
-    load_weights(predictor.network, fitted(network.weights, predictor.network))
-    seen = random_examples(game, 16, np.random.default_rng(0)).observations
-    for ours, theirs in zip(
-        ResizedNetwork(game, network.weights)(seen), TorchNetwork(predictor)(seen)
-    ):
-        np.testing.assert_allclose(ours, theirs, atol=2e-3)
+    game, rng = pz.make(name, **size), np.random.default_rng(0)
+    shape = residual_shape(pz.make(name))
+    new = weights_of(build_network(pz.make(name), shape, None, 0).network)
+    # New biases and norms are all alike, which would hide a mistake in them.
+    weights = {k: (a + rng.uniform(0, 0.02, a.shape)).astype(a.dtype) for k, a in new.items()}
+    predictor = build_network(game, shape, None, 0)
+    load_weights(predictor.network, fitted(weights, predictor.network))
+    seen = random_examples(game, 16, rng).observations
+    for ours, theirs in zip(ResizedNetwork(game, weights)(seen), TorchNetwork(predictor)(seen)):
+        assert np.ptp(theirs) > 0.01
+        np.testing.assert_allclose(ours, theirs, rtol=1e-3, atol=1e-4)
 
 
 def test_an_oblong_board_is_turned_as_the_square_ones_were(refused, tmp_path):
+    network = stored.read_network(zoo.file_of("domineering"))
+    del network.description["sizes"]
+    (square := tmp_path / "square.safetensors").write_bytes(stored.pack_network(network))
+
     def priors(first, rows, cols):
         game = pz.make("domineering", rows=rows, cols=cols)
         array = game.initial().array.copy()
         array[DIRECTION] = FIRST_DIRECTION[first]
-        return pz.agent("zoo@0", game).analyze(pz.State(game, array)).priors
+        return pz.agent(f"{square}@0", game).analyze(pz.State(game, array)).priors
 
     upright, across = priors("vertical", 5, 7), priors("horizontal", 7, 5)
     images = {m: re.sub(r"(\w)(\d)", transposed, m) for m in upright}
     assert sum(abs(upright[move] - across[images[move]]) for move in upright) < 0.5
     out = f"out={tmp_path / 'x.onnx'}"
-    assert "its shape" in refused("export", "agent=zoo", "env=domineering", "env.rows=5", out)
+    assert "its shape" in refused("export", f"agent={square}", "env.rows=5", out)
 
 
 def transposed(cell):
@@ -62,10 +70,10 @@ def transposed(cell):
 def test_another_size_needs_no_torch_and_is_mentioned(spawn):
     done = spawn(
         *("-X", "importtime", "-m", "pencilzero", "analyze"),
-        *("agent=zoo@20", "env=connect4", "env.cols=8", "moves=1 2 1 2 1 2"),
+        *("agent=zoo@20", "env=connect4", "env.cols=9", "moves=1 2 1 2 1 2"),
     )
     assert "Best line: 1" in done.stdout
-    assert "practised on rows=6 cols=7, and not on rows=6 cols=8" in done.stderr
+    assert "rows=7 cols=8, and not on rows=6 cols=9" in done.stderr
     assert "torch" not in done.stderr.split()
 
 
@@ -137,7 +145,9 @@ def test_what_it_cannot_take_is_refused(col_run, refused):
     with pytest.raises(UserError, match="it takes maps of up to 24 regions"):
         pz.agent(col_run, pz.make("col", map=path))
     assert "its misere is false" in refused("analyze", f"agent={col_run}", "env.misere=true")
-    assert "its instances is" in refused("grade", "agent=zoo", "env=col", "instances=random")
+    assert "its instances is" in refused(
+        "grade", f"agent={zoo.file_for(pz.make('col'))}", "instances=random"
+    )
     assert "its instances is" in refused("train", "env=col", f"run_dir={col_run}")
 
 

@@ -78,6 +78,15 @@ def test_every_game_agrees_with_python(cli, node, tmp_path, name):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("size", [3, 5])
+def test_a_residual_network_on_a_grid_agrees_with_python(cli, node, tmp_path, size):
+    run, module = ROOT / "tests/training/samples/version1/hex/run", tmp_path / "game.mjs"
+    cli("export", f"agent={run}", f"env.size={size}", f"out={module}")
+    game = pz.make("hex", **pz.agent(run).game.options | {"size": size})
+    assert_agrees(node, module, pz.agent(f"{run}@0", game))
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["connect4", "hex", "dots_and_boxes"])
 def test_it_plays_the_moves_that_python_plays(cli, node, tmp_path, name):
     cli("export", "agent=zoo", f"env={name}", f"out={tmp_path / 'game.mjs'}")

@@ -54,7 +54,7 @@ class Players:
 
     def offer(self, game: Game) -> dict[str, Any]:
         """The agents that fit a game, `best` first, and those trained for another board."""
-        shelf = agents_for(game.name, self.folder)
+        shelf = agents_for(game, self.folder)
         abouts = _ABOUT | {trained.name: _about(game, trained) for trained in shelf}
         return {
             "agents": [
@@ -79,7 +79,7 @@ class Players:
 
     @contextlib.contextmanager
     def borrow(self, game: Game, name: str, strength: int) -> Iterator[Agent]:
-        players = self._players(game, shelf := agents_for(game.name, self.folder))
+        players = self._players(game, shelf := agents_for(game, self.folder))
         if name not in players:
             raise unknown("agent", name, players)
         stem, efforts, modified = players[name]

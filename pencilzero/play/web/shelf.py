@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from pencilzero import zoo
 from pencilzero.envs.core.errors import UserError
+from pencilzero.envs.core.game import Game
 
 DEEPEST = 3
 log = logging.getLogger(__name__)
@@ -41,12 +42,12 @@ def trained_agents(folder: Path) -> list[Trained]:
     return sorted(found, key=lambda trained: -trained.modified)
 
 
-def agents_for(name: str, folder: Path) -> list[Trained]:
+def agents_for(game: Game, folder: Path) -> list[Trained]:
     """Those for one game, with any options: the user's own, and then the zoo's."""
-    found = [trained for trained in trained_agents(folder) if trained.game["name"] == name]
-    if name in zoo.games():
-        file = zoo.file_of(name)
-        found.append(Trained(zoo.NAME, file, file.stat().st_mtime_ns, zoo.description(name)))
+    found = [trained for trained in trained_agents(folder) if trained.game["name"] == game.name]
+    if game.name in zoo.games():
+        file = zoo.file_for(game)
+        found.append(Trained(zoo.NAME, file, file.stat().st_mtime_ns, zoo.description(file)))
     return found
 
 
