@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -49,21 +49,6 @@ def write_atomically(path: Path, data: bytes | str) -> None:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise UserError(f"cannot write {path}: {error.strerror}") from None
-
-
-def require_replaceable(path: Path, kind: str, is_ours: Callable[[Path], bool]) -> None:
-    """Refuse to write over anything but an empty file, or an earlier one of this kind.
-
-    `is_ours` reads the file, and may fail in any way on one that is not.
-    """
-    try:
-        if not path.exists() or (path.is_file() and (not path.stat().st_size or is_ours(path))):
-            return
-    except OSError as error:
-        raise UserError(f"cannot write {path}: {error.strerror or error}") from None
-    except Exception:  # Each format's library has errors of its own for a foreign file.
-        pass
-    raise UserError(f"{path} exists and is not {kind}; choose another name, or delete it")
 
 
 @contextmanager

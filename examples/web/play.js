@@ -1,6 +1,6 @@
 // Play any exported game against its agent. The page knows no rules: it asks the module.
 
-import { chooseMove, game, levels, newGame } from "./game.mjs";
+import { chooseMove, game, levels, newGame } from "./game.js";
 
 const SCALE = 100; // The empty board's units in one of a place's.
 const byId = (id) => document.getElementById(id);

@@ -1,14 +1,17 @@
-"""Is a game fair? One agent plays every seat, from the true start."""
+"""Is a game fair? The solver answers if it can, and one agent plays every seat from the start."""
 
+import contextlib
 import functools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from pencilzero.agents.base import Agent
+from pencilzero.agents.best import strongest
 from pencilzero.agents.loading import parse_agent
+from pencilzero.agents.swapping import without_swap
 from pencilzero.arena import intervals
 from pencilzero.arena.entrants import Entrant
 from pencilzero.arena.intervals import Estimate
@@ -20,9 +23,51 @@ from pencilzero.arena.variety import Variety
 from pencilzero.arena.workers import Job, Worker
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
+from pencilzero.solvers.solve import Solver, TooLarge
+from pencilzero.solvers.theory import theory_of
 
 _FEWEST_FIRST_MOVE_GAMES = 8
-_NEED_VARIETY = "file", "untrained", "zoo", "minimax", "perfect", "py"
+_NEED_VARIETY = "file", "untrained", "zoo", "minimax", "perfect", "best", "py"
+_SOLVER_NODES, _SOLVER_SECONDS, _SOLVER_MEGABYTES = 1_000_000, 10, 64
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The result of a game under perfect play."""
+
+    source: str
+    """What proved it: a theory, or the solver."""
+    returns: tuple[float, ...]
+    best_moves: list[str] | None
+    """The first moves that keep that result, or None if some were too hard to solve."""
+
+
+def solve_start(game: Game) -> Solution | None:
+    """Ask theory or a short search for the game's result. None means that neither can tell."""
+    if game.seats > 2:
+        return None
+    solver = Solver(game, nodes=_SOLVER_NODES, seconds=_SOLVER_SECONDS, megabytes=_SOLVER_MEGABYTES)
+    start, theory, best_moves = game.initial(), theory_of(game), None
+    try:
+        returns = solver.returns(start)
+    except TooLarge:
+        return None
+    with contextlib.suppress(TooLarge):
+        values = solver.move_values(start)
+        best_moves = [move for move, value in values if value == returns[start.to_move]]
+    return Solution(f"theory ({theory.name})" if theory else "the solver", returns, best_moves)
+
+
+def default_agents(games: Collection[Game], solutions: Collection[Solution | None]) -> list[str]:
+    """Choose strong agents that can play all of these games, as weak play makes any look fair."""
+    if all(solution and solution.best_moves for solution in solutions):
+        return ["perfect"]
+    if all(strongest(game, ()) for game in games):
+        return ["zoo@25", "zoo@100"]
+    if all(strongest(without_swap(game), ()) for game in games):
+        return ["best@10ms"]  # Only `best` adds the swap rule to the zoo's network.
+    has_heuristic = all(game.rules.hooks.heuristic for game in games)
+    return ["minimax:2", "rollout:1000"] if has_heuristic else ["rollout:1000"]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pencilzero.arena import intervals
-from pencilzero.arena.balance import Finding
+from pencilzero.arena.balance import Finding, Solution
 from pencilzero.arena.intervals import Estimate
 from pencilzero.arena.records import FEWEST_FOR_A_VERDICT
 from pencilzero.arena.terminal import table_text
@@ -23,6 +23,7 @@ class Variant(NamedTuple):
     game: Game
     label: str
     """The options that tell it from the other variants."""
+    solution: Solution | None
     findings: Sequence[Finding]
 
 
@@ -37,6 +38,7 @@ def balance_text(variants: Sequence[Variant]) -> str:
 def balance_json(variants: Sequence[Variant]) -> dict[str, Any]:
     results = [
         {"game": variant.game.identity(), **_named(asdict(finding)), "leaders": finding.leaders}
+        | {"perfect_play": asdict(variant.solution) if variant.solution else None}
         for variant in variants
         for finding in variant.findings
     ]
@@ -45,7 +47,8 @@ def balance_json(variants: Sequence[Variant]) -> dict[str, Any]:
 
 def is_balance_json(file: Path) -> bool:
     stored = json.loads(file.read_bytes())
-    return "format_version" in stored and "first_moves" in stored["results"][0]
+    keys = {"game", "agent", "distinct_games", "scores", "first_moves", "leaders"}
+    return "format_version" in stored and stored["results"][0].keys() >= keys
 
 
 def _parts(variant: Variant) -> Iterator[str]:
@@ -55,6 +58,17 @@ def _parts(variant: Variant) -> Iterator[str]:
         yield table_text(_first_move_rows(variant.findings))
     yield table_text(_seat_rows(variant.findings))
     yield "\n".join(map(_verdict, variant.findings))
+    if variant.solution:
+        yield _exact_verdict(variant.solution, variant.game.initial().to_move)
+
+
+def _exact_verdict(solution: Solution, mover: int) -> str:
+    returns, moves = solution.returns, solution.best_moves
+    result = f"seat {returns.index(max(returns))} wins" if any(returns) else "the game is drawn"
+    verdict = f"Proved by {solution.source}: with perfect play, {result}."
+    if not moves or returns[mover] < 0:
+        return verdict
+    return f"{verdict} First moves that {'win' if returns[mover] else 'draw'}: {', '.join(moves)}."
 
 
 def _seat_rows(findings: Sequence[Finding]) -> Rows:

@@ -1,12 +1,15 @@
 """A report: one HTML file that needs no other, and runs no script."""
 
+import re
 from collections.abc import Iterable, Iterator
 from html import escape
 from importlib import resources
+from pathlib import Path
 
 from pencilzero.arena import charts, tallies, wording
 from pencilzero.arena.summary import Summary
 from pencilzero.arena.wording import Rows
+from pencilzero.outputs import Output
 
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -27,6 +30,22 @@ _PAGE = """<!doctype html>
 </body>
 </html>
 """
+_START = re.compile(
+    r'<!doctype html>\s<html lang="en">\s<head>\s.*?</head>\s'
+    r'<body>\s<header>\s<p class="kicker">pencilzero (?P<kind>\w+)</p>',
+    re.S,
+)
+"""How the pages of every release begin."""
+
+
+def page_output(path: Path, kind: str) -> Output:
+    """The file for a page from `whole_page`, which may replace only a page of the same kind."""
+
+    def is_ours(file: Path) -> bool:
+        start = _START.match(file.read_text("utf-8"))
+        return start is not None and start["kind"] == kind
+
+    return Output(path, f"the page of a {kind}", is_ours)
 
 
 def report_page(summary: Summary) -> str:

@@ -8,14 +8,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pencilzero.arena.page import report_page
+from pencilzero.arena.page import page_output, report_page
 from pencilzero.arena.records import Record
 from pencilzero.arena.summary import Summary
 from pencilzero.arena.terminal import table_text
-from pencilzero.storage import write_atomically
+from pencilzero.outputs import Output, csv_with, json_with, write_outputs
 
 REPORT = "report.html"
 _MOST_PAIRINGS_PRINTED = 15
+_RATING_KEYS = "agent", "elo", "low", "high", "games", "score", "bound", "above_next"
+_is_summary = json_with("format_version", "game", "anchor", "first_seat_elo", "pairings")
 
 
 @dataclass(frozen=True)
@@ -34,13 +36,33 @@ class Results:
         return self.text
 
 
-def publish(folder: Path, summary: Summary) -> Results:
-    results = Results(summary.ratings_json(), summary.as_json(), summary.records, _text(summary))
-    write_atomically(folder / "ratings.json", json.dumps(results.ratings, indent=2) + "\n")
-    write_atomically(folder / "summary.json", json.dumps(results.summary, indent=2) + "\n")
-    write_atomically(folder / "ratings.csv", csv_text(results.ratings))
-    write_atomically(folder / REPORT, report_page(summary))
-    return results
+class ResultFiles:
+    """The files of a tournament's results. Making this raises if a foreign one is there."""
+
+    def __init__(self, folder: Path) -> None:
+        kind = "a tournament's results"
+        self._ratings = Output(folder / "ratings.json", kind, _is_ratings)
+        self._summary = Output(folder / "summary.json", kind, _is_summary)
+        self._table = Output(folder / "ratings.csv", kind, csv_with(*_RATING_KEYS))
+        self._page = page_output(folder / REPORT, "tournament")
+
+    def publish(self, summary: Summary) -> Results:
+        results = Results(
+            summary.ratings_json(), summary.as_json(), summary.records, _text(summary)
+        )
+        write_outputs(
+            {
+                self._ratings: json.dumps(results.ratings, indent=2) + "\n",
+                self._summary: json.dumps(results.summary, indent=2) + "\n",
+                self._table: csv_text(results.ratings),
+                self._page: report_page(summary),
+            }
+        )
+        return results
+
+
+def _is_ratings(file: Path) -> bool:
+    return json.loads(file.read_bytes())[0].keys() >= set(_RATING_KEYS)
 
 
 def _text(summary: Summary) -> str:

@@ -10,7 +10,7 @@ from pencilzero.arena.log import LOG, GameLog
 from pencilzero.arena.manifest import MANIFEST, Manifest
 from pencilzero.arena.openings import Book
 from pencilzero.arena.records import Record
-from pencilzero.arena.results import Results, publish
+from pencilzero.arena.results import ResultFiles, Results
 from pencilzero.arena.schedule import Pairing, Schedule, gauntlet, round_robin
 from pencilzero.arena.sprt import Sprt, Verdict, set_scores
 from pencilzero.arena.summary import Summary
@@ -67,6 +67,7 @@ class Plan:
 
 def play_tournament(plan: Plan, folder: Path, say: Callable[[str], None]) -> Results:
     plan.check()
+    files = ResultFiles(folder)
     with own_folder(folder, LOG, "tournament"):
         log = GameLog(folder / LOG)
         manifest = _manifest_for(plan, folder, log)
@@ -96,16 +97,17 @@ def play_tournament(plan: Plan, folder: Path, say: Callable[[str], None]) -> Res
                 test = {"agents": [first, second], **vars(plan.sprt), **verdict._asdict()}
             else:
                 _play_up_to(plan.games, schedule, log, crew)
-        return publish(folder, Summary(log.records, manifest, plan.anchor, notes, test))
+        return files.publish(Summary(log.records, manifest, plan.anchor, notes, test))
 
 
 def refit(folder: Path, anchor: str | None) -> Results:
     """Rate the games in a folder's log, and play none."""
     if not (folder / LOG).is_file():
         raise UserError(f"there is no {folder / LOG} to rate; to play, name agents=[...]")
+    files = ResultFiles(folder)
     with own_folder(folder, LOG, "tournament"):
         records = GameLog(folder / LOG).records
-        return publish(folder, Summary(records, Manifest.read(folder), anchor))
+        return files.publish(Summary(records, Manifest.read(folder), anchor))
 
 
 def _manifest_for(plan: Plan, folder: Path, log: GameLog) -> Manifest:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pencilzero.arena import terminal
-from pencilzero.arena.balance import Trial
+from pencilzero.arena.balance import Trial, default_agents, solve_start
 from pencilzero.arena.balance_report import Variant, balance_json, balance_text, is_balance_json
 from pencilzero.arena.entrants import Entrant, enter, first_stored_game
 from pencilzero.arena.wording import as_typed
@@ -17,8 +17,8 @@ from pencilzero.configs import seed_setting, setting
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.machine import usable_cores
+from pencilzero.outputs import Output, write_outputs
 from pencilzero.settings import GameSettings
-from pencilzero.storage import require_replaceable, write_atomically
 
 MOST_GAMES = 100_000
 MOST_VARIANTS = 64
@@ -29,9 +29,8 @@ class Settings(GameSettings):
     vary: dict[str, Any] = setting(
         {}, "options to compare, as in 'vary.swap=[false,true]'; every combination is played"
     )
-    agents: list[str] = setting(
-        ["rollout:100", "minimax:1", "minimax:2"],
-        "the strengths to try; each plays all the seats, and any agent of `evaluate` will do",
+    agents: list[str] | None = setting(
+        None, "as for `evaluate`, but each plays all the seats: strong ones that fit the game"
     )
     games: int = setting(300, "from the true start, for each agent and combination", 2, MOST_GAMES)
     first_move_games: int | None = setting(
@@ -49,29 +48,29 @@ class Settings(GameSettings):
 
 
 def run(settings: Settings) -> None:
-    _check(settings)
-    entrants = enter(settings.agents, checkpoints=False)
-    games = dict(_variants(settings, entrants))
+    if settings.agents == []:
+        raise UserError("name at least one agent, as in 'agents=[rollout:1000]'")
+    out = _output(Path(settings.out).expanduser()) if settings.out else None
+    named = enter(settings.agents or [], checkpoints=False)
+    games = dict(_variants(settings, named))
+    solutions = {label: solve_start(game) for label, game in games.items()}
+    entrants = named or enter(default_agents(games.values(), solutions.values()), checkpoints=False)
     sizes = settings.games, settings.first_move_games, settings.varied_moves, settings.seed
     trials = {label: [Trial(games[label], e, *sizes) for e in entrants] for label in games}
     _play([trial for own in trials.values() for trial in own], settings)
     variants = [
-        Variant(games[label], label, [trial.finding() for trial in trials[label]])
+        Variant(games[label], label, solutions[label], [trial.finding() for trial in trials[label]])
         for label in games
     ]
     print(balance_text(variants))
-    if settings.out:
-        text = json.dumps(balance_json(variants), indent=2) + "\n"
-        write_atomically(Path(settings.out).expanduser(), text)
+    if out:
+        write_outputs({out: json.dumps(balance_json(variants), indent=2) + "\n"})
 
 
-def _check(settings: Settings) -> None:
-    if not settings.agents:
-        raise UserError("name at least one agent, as in 'agents=[rollout:1000]'")
-    if settings.out and Path(settings.out).suffix.lower() != ".json":
-        raise UserError(f"out must name a JSON file, as in out={Path(settings.out).stem}.json")
-    if settings.out:
-        require_replaceable(Path(settings.out).expanduser(), "a report of balance", is_balance_json)
+def _output(path: Path) -> Output:
+    if path.suffix.lower() != ".json":
+        raise UserError(f"out must name a JSON file, as in out={path.stem}.json")
+    return Output(path, "a report of balance", is_balance_json)
 
 
 def _variants(settings: Settings, entrants: Sequence[Entrant]) -> Iterator[tuple[str, Game]]:

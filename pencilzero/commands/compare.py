@@ -12,13 +12,15 @@ from pencilzero.arena.results import REPORT, csv_text
 from pencilzero.arena.terminal import table_text
 from pencilzero.configs import setting
 from pencilzero.envs.core.errors import UserError
-from pencilzero.storage import own_folder, write_atomically
+from pencilzero.outputs import Output, csv_with, write_outputs
+from pencilzero.storage import own_folder
 from pencilzero.training import sweeps
 from pencilzero.training.sweeps import Curve
 
 CURVES = "curves.csv"
 FORMAT_VERSION = 1
 _POINTS_SHOWN = 5
+_is_curves = csv_with("setting", "runs", "x", "at", "metric", "mean", "format_version")
 _METHOD = "Each figure is a mean over runs, with Student's 95% interval where there are several."
 
 
@@ -41,18 +43,18 @@ def run(settings: Settings) -> None:
     metric, x = sweeps.choose_metric(runs, settings.metric), settings.x
     logged = [run for run in runs if any(metric in row for row in run.rows)]
     notes = [f"{run.folder} is left out: it has no {metric}." for run in runs if run not in logged]
-    curves = sweeps.curves_of(logged, metric, x)
     name = Path(settings.runs[0]).expanduser().resolve().name
     out = Path(settings.out or f"results/{name}-{metric}").expanduser()
+    points_file = Output(out / CURVES, "the curves of a comparison", _is_curves)
+    page_file = page.page_output(out / REPORT, "comparison")
+    curves = sweeps.curves_of(logged, metric, x)
     rows = _rows(curves, metric, x)
+    chart = charts.curve_chart({c.setting: c.points for c in curves}, x, f"{metric} by {x}")
+    body = page.section(f"{metric} by {x}", " ".join([_METHOD, *notes]), chart, page.table(rows))
+    headline = f"{wording.count(len(curves), 'setting')}; {wording.count(len(logged), 'run')}."
+    report = page.whole_page("comparison", name, "", headline, [body])
     with own_folder(out, CURVES, "comparison"):
-        write_atomically(out / CURVES, csv_text(_every_point(curves, metric, x)))
-        chart = charts.curve_chart({c.setting: c.points for c in curves}, x, f"{metric} by {x}")
-        body = page.section(
-            f"{metric} by {x}", " ".join([_METHOD, *notes]), chart, page.table(rows)
-        )
-        headline = f"{wording.count(len(curves), 'setting')}; {wording.count(len(logged), 'run')}."
-        write_atomically(out / REPORT, page.whole_page("comparison", name, "", headline, [body]))
+        write_outputs({points_file: csv_text(_every_point(curves, metric, x)), page_file: report})
     print(table_text(rows), "", _METHOD, *notes, f"Report: {out / REPORT}", sep="\n")
 
 

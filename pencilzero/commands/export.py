@@ -1,5 +1,6 @@
 """`pencilzero export`."""
 
+import hashlib
 import json
 import zipfile
 from dataclasses import dataclass
@@ -20,12 +21,15 @@ from pencilzero.models.fitting import as_own
 from pencilzero.models.runtime import OnnxNetwork
 from pencilzero.models.shape import is_tables
 from pencilzero.models.stored import StoredNetwork, read_network
+from pencilzero.outputs import Output, Recogniser, json_with, write_outputs
 from pencilzero.settings import GameSettings
-from pencilzero.storage import require_replaceable, write_atomically
 
-_KINDS = ".mjs", ".wasm", ".onnx", ".safetensors", ".npz"
+_MODULES = ".js", ".mjs"
+_KINDS = *_MODULES, ".wasm", ".onnx", ".safetensors", ".npz"
 _VECTORS = ".vectors.json"
 _CHECKED_POSITIONS = 512
+_is_description = json_with("format_version", "made_by", "game", "actions", "weights")
+_is_vectors = json_with("format_version", "made_by", "game", "actions", "vectors")
 
 
 @dataclass
@@ -36,7 +40,8 @@ class Model:
 @dataclass(kw_only=True)
 class Settings(GameSettings):
     """The ending of `out` chooses what it holds:
-    .mjs          the game and its agent, for a web page or Node, with types beside it
+    .js           the game and its agent, for a web page, with types beside it
+    .mjs          the same, under the name that Node expects
     .wasm         the rules and planes alone, for other languages
     .onnx         the network, to play or to use in other programs
     .safetensors  the weights, with a .json description beside them
@@ -57,7 +62,7 @@ class Settings(GameSettings):
     @property
     def keeps_instances(self) -> bool:  # type: ignore[override]
         """A page plays one map or start, with its own names for the moves."""
-        return not self.out.lower().endswith(".mjs")
+        return not self.out.lower().endswith(_MODULES)
 
 
 def run(settings: Settings) -> None:
@@ -70,12 +75,13 @@ def run(settings: Settings) -> None:
             raise UserError(f"{name} is for an .onnx file")
     if settings.agent is None and kind != ".wasm":
         raise UserError("export needs agent=...; see --help")
-    _require_free(settings, out)
+    outputs = _outputs(settings, out)
     if kind == ".npz":
-        _write_data_set(settings, out)
+        _write_data_set(settings, outputs[out])
         return
-    for path, data in _contents(settings, out).items():
-        write_atomically(path, data)
+    contents = _contents(settings, out)
+    write_outputs({outputs[path]: data for path, data in contents.items()})
+    for path, data in contents.items():
         print(f"Wrote {path} ({len(data) / 1024:,.0f} KB).")
 
 
@@ -89,14 +95,14 @@ def _stored(settings: Settings) -> tuple[Path, StoredNetwork, Game]:
     return source, stored, named or settings.game(stored.description["game"])
 
 
-def _write_data_set(settings: Settings, out: Path) -> None:
+def _write_data_set(settings: Settings, out: Output) -> None:
     from pencilzero.training.dataset import pack_dataset
 
     source, stored, game = _stored(settings)
     stored.require_made_for(game, source)
     data, count = pack_dataset(game, source)
-    write_atomically(out, data)
-    print(f"Wrote {out}, with {count:,} positions.")
+    write_outputs({out: data})
+    print(f"Wrote {out.path}, with {count:,} positions.")
 
 
 def _contents(settings: Settings, out: Path) -> dict[Path, bytes]:
@@ -107,7 +113,7 @@ def _contents(settings: Settings, out: Path) -> dict[Path, bytes]:
     stored, game = as_own(stored, asked, source)
     if kind == ".wasm":
         return {out: _reported(*files.rules_file(game))}
-    if kind == ".mjs":
+    if kind in _MODULES:
         module = _reported(*files.module_file(asked, game, _evaluator(settings, game, stored)))
         return {out: module} | dict.fromkeys(_type_files(out), types_text().encode())
     found = {out: _onnx_file(settings, game, stored)} if kind == ".onnx" else {}
@@ -150,11 +156,10 @@ def _weight_files(game: Game, stored: StoredNetwork, out: Path) -> dict[Path, by
 
     weights, text = out.with_suffix(".safetensors"), out.with_suffix(".json")
     shapes = {name: array.shape for name, array in stored.weights.items()}
-    description = describe(game, stored.description) | {"weights": shapes}
-    return {
-        text: json.dumps(description, indent=1).encode(),
-        weights: safetensors.numpy.save(stored.weights),
-    }
+    data = safetensors.numpy.save(stored.weights)
+    listing = {"weights": shapes, "weights_sha256": hashlib.sha256(data).hexdigest()}
+    description = describe(game, stored.description) | listing
+    return {text: json.dumps(description, indent=1).encode(), weights: data}
 
 
 def _has_weights(settings: Settings, out: Path) -> bool:
@@ -163,29 +168,28 @@ def _has_weights(settings: Settings, out: Path) -> bool:
 
 
 def _type_files(out: Path) -> list[Path]:
-    """For a .mjs file, TypeScript looks for the second, and other tools for the first."""
-    return [out.with_suffix(".d.ts"), out.with_suffix(".d.mts")]
+    """TypeScript looks for the types of a .mjs file in .d.mts, and other tools in .d.ts."""
+    endings = [".d.ts", ".d.mts"] if out.suffix.lower() == ".mjs" else [".d.ts"]
+    return list(map(out.with_suffix, endings))
 
 
-def _require_free(settings: Settings, out: Path) -> None:
-    """Only an earlier export may be replaced. Every file is checked before any is written."""
+def _outputs(settings: Settings, out: Path) -> dict[Path, Output]:
+    """Every file that this export will write."""
     kind = out.suffix.lower()
-    checks = {
-        ".mjs": files.is_module,
+    checks: dict[str, Recogniser] = {
         ".wasm": files.is_rules,
         ".onnx": _is_network,
         ".npz": _is_data_set,
     }
     wanted = {out: checks[kind]} if kind in checks else {}
-    if kind == ".mjs":
-        wanted |= dict.fromkeys(_type_files(out), files.is_module)
+    if kind in _MODULES:
+        wanted |= dict.fromkeys([out, *_type_files(out)], files.is_module)
     if settings.vectors:
-        wanted[out.with_suffix(_VECTORS)] = files.is_vectors
+        wanted[out.with_suffix(_VECTORS)] = _is_vectors
     if _has_weights(settings, out):
         wanted[out.with_suffix(".safetensors")] = _is_described_weights
         wanted[out.with_suffix(".json")] = _is_description
-    for path, is_export in wanted.items():
-        require_replaceable(path, "an export", is_export)
+    return {path: Output(path, "an export", is_ours) for path, is_ours in wanted.items()}
 
 
 def _is_network(file: Path) -> bool:
@@ -197,14 +201,13 @@ def _is_data_set(file: Path) -> bool:
         return {"format_version.npy", "game.npy", "policies.npy"} <= set(archive.namelist())
 
 
-def _is_description(file: Path) -> bool:
-    return {"made_by", "weights"} <= json.loads(file.read_bytes()).keys()
-
-
 def _is_described_weights(file: Path) -> bool:
-    """The weights carry no mark of ours, so the description beside them must list them."""
+    """The weights carry no mark of ours, so the description beside them must vouch for them."""
     text = file.with_suffix(".json")
     if not (text.is_file() and _is_description(text)):
         return False
-    with safetensors.safe_open(file, "numpy") as weights:
-        return set(weights.keys()) == json.loads(text.read_bytes())["weights"].keys()
+    description = json.loads(text.read_bytes())
+    if "weights_sha256" in description:
+        return description["weights_sha256"] == hashlib.sha256(file.read_bytes()).hexdigest()
+    with safetensors.safe_open(file, "numpy") as weights:  # Earlier exports only list the names.
+        return set(weights.keys()) == description["weights"].keys()

@@ -12,12 +12,13 @@ from pencilzero.arena.intervals import share
 from pencilzero.arena.terminal import print_table
 from pencilzero.configs import REQUIRED, seed_setting, setting
 from pencilzero.envs.core.game import Game
+from pencilzero.outputs import Output, json_with, write_outputs
 from pencilzero.settings import InstanceSettings
 from pencilzero.solvers.sampling import Exam, Question, mistakes_of, set_exam
 from pencilzero.solvers.solve import Solver
-from pencilzero.storage import write_atomically
 
 FORMAT_VERSION = 1
+_is_report = json_with("format_version", "game", "seed", "positions", "complete", "agents")
 
 
 @dataclass(kw_only=True)
@@ -45,6 +46,8 @@ class Paper:
 
 
 def run(settings: Settings) -> None:
+    path = Path(settings.out).expanduser() if settings.out else None
+    out = Output(path, "a report of grade", _is_report) if path else None
     game = settings.game(stored_game(settings.agent))
     solver = Solver(game, seconds=settings.seconds, nodes=settings.nodes)
     with contextlib.ExitStack() as stack:
@@ -59,9 +62,9 @@ def run(settings: Settings) -> None:
             for name, player in agents.items()
         ]
     _print_report(game, exam, papers)
-    if settings.out is not None:
+    if out:
         record = _record(game, exam, papers, settings.seed)
-        write_atomically(Path(settings.out).expanduser(), json.dumps(record, indent=1) + "\n")
+        write_outputs({out: json.dumps(record, indent=1) + "\n"})
 
 
 def _entrants(description: str) -> list[str]:

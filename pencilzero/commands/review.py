@@ -7,17 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from pencilzero.agents import loading
+from pencilzero.arena.page import page_output
 from pencilzero.arena.terminal import progress
 from pencilzero.commands.starting import StartSettings
 from pencilzero.configs import seed_setting, setting
 from pencilzero.envs.core.errors import UserError
+from pencilzero.outputs import Output, json_with, write_outputs
 from pencilzero.play.annotating import FORMAT_VERSION, annotated_page, in_words, summary
 from pencilzero.play.board_text import plain_console
 from pencilzero.play.judging import Judge
 from pencilzero.play.records.record import Record
-from pencilzero.storage import require_replaceable, write_atomically
 
-_OUR_MARKS = {".html": "pencilzero review</p>", ".json": '"judge": '}
+_is_review = json_with("format_version", "game", "judge", "players", "returns", "start", "moves")
 
 
 @dataclass(kw_only=True)
@@ -29,25 +30,29 @@ class Settings(StartSettings):
 
 
 def run(settings: Settings) -> None:
-    out = Path(settings.out).expanduser() if settings.out else None
-    if out:
-        if (mark := _OUR_MARKS.get(out.suffix.lower())) is None:
-            raise UserError(f"out must end in .html or .json, not {out.name!r}")
-        require_replaceable(out, "a review", lambda old: mark in old.read_text("utf-8"))
+    out = _output(Path(settings.out).expanduser()) if settings.out else None
     record = settings.start(loading.stored_game(settings.agent))
     if not record.moves:
         raise UserError("there is no move to review; name a record=, or give moves=")
     review = _review(record, settings)
     text = json.dumps(review, indent=2)
     if out:
-        is_page = out.suffix.lower() == ".html"
-        write_atomically(out, annotated_page(record, review) if is_page else f"{text}\n")
+        is_page = out.path.suffix.lower() == ".html"
+        write_outputs({out: annotated_page(record, review) if is_page else f"{text}\n"})
     if settings.format == "json":
         print(text)
         return
     mistakes = [in_words(move) for move in review["moves"] if move["is_mistake"]]
-    written = [f"Wrote {out}."] if out else []
+    written = [f"Wrote {out.path}."] if out else []
     plain_console().print(record.status(), summary(review), *mistakes, *written, sep="\n")
+
+
+def _output(path: Path) -> Output:
+    if path.suffix.lower() == ".html":
+        return page_output(path, "review")
+    if path.suffix.lower() == ".json":
+        return Output(path, "a review", _is_review)
+    raise UserError(f"out must end in .html or .json, not {path.name!r}")
 
 
 def _review(record: Record, settings: Settings) -> dict[str, Any]:

@@ -30,7 +30,7 @@ from pencilzero.mcts.tree import bytes_per_node, make_forest
 from pencilzero.storage import write_atomically
 
 FORMAT_VERSION = 1
-"""Of .wasm and .mjs files, and of test vectors."""
+"""Of .wasm files, of ES modules, and of test vectors."""
 SECTION = "pencilzero"
 MATH = {
     *("acos", "asin", "atan", "atan2", "cos", "cosh", "exp", "expm1", "hypot", "log", "log10"),

@@ -27,7 +27,7 @@ def rules_file(game: Game) -> tuple[bytes, str]:
 
 
 def module_file(game: Game, searched: Game, network: Evaluate) -> tuple[bytes, str]:
-    """A .mjs file, and what was checked. `searched` is the game that the network was made for."""
+    """An ES module, and what was checked. `searched` is the game that the network was made for."""
     start, engines = game.initial(), []
     if searched != game:
         assert isinstance(searched.rules, AnyInstance)
@@ -67,10 +67,6 @@ def is_module(file: Path) -> bool:
 
 def is_rules(file: Path) -> bool:
     return any(body.startswith(named(SECTION, b"")) for _, body in sections_of(file.read_bytes()))
-
-
-def is_vectors(file: Path) -> bool:
-    return {"made_by", "vectors"} <= json.loads(file.read_bytes()).keys()
 
 
 def _random_positions(game: Game) -> Iterator[tuple[list[str], State]]:

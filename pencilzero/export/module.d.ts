@@ -1,4 +1,4 @@
-// A game from pencilzero, with an agent that plays it: the types of the .mjs file beside this one.
+// A game from pencilzero, with an agent that plays it: the types of the module beside this one.
 
 /** A cell, a line, a region or a heap. One unit is about one cell, and y runs downwards. */
 export interface Place {

@@ -33,7 +33,7 @@ def program_of(graph: bytes, observation_shape: tuple[int, ...]) -> Program:
             known.update(zip(node.output, _outputs(node, inputs, opsets, writer)))
         except NotImplementedError:
             raise UserError(
-                f"a .mjs export cannot run this network's {node.op_type} layer; an .onnx file can"
+                f"a .js export cannot run this network's {node.op_type} layer; an .onnx file can"
             ) from None
     return writer.program(known[INPUT], *(writer.tensor(known[name]) for name in OUTPUTS))
 

@@ -5,7 +5,7 @@ import pytest
 import pencilzero as pz
 from pencilzero.agents.base import Analysis
 from pencilzero.agents.uniform import RandomAgent
-from pencilzero.arena.balance import first_move_classes
+from pencilzero.arena.balance import default_agents, first_move_classes, solve_start
 from pencilzero.arena.variety import move_weights
 
 
@@ -26,6 +26,43 @@ def test_the_first_seat_leads_in_hex_until_it_may_be_swapped(balance):
     assert plain["leaders"] == [0] and plain["distinct_games"] > 50
     assert swapped["scores"][0]["high"] < plain["scores"][0]["low"]
     assert "seat 0 leads" in printed and "its change from swap=false" in printed
+
+
+@pytest.mark.parametrize(("heaps", "winner"), [("[3,4,5]", 0), ("[1,4,5]", 1)])
+def test_theory_settles_nim(balance, heaps, winner):
+    printed, (found,) = balance("env=nim", f"env.heaps={heaps}", "games=30", "first_move_games=0")
+    assert f"(the nim-sum of the heaps): with perfect play, seat {winner} wins." in printed
+    assert (found["agent"], found["leaders"]) == ("perfect", [winner])
+    assert found["perfect_play"]["returns"][winner] == found["wins"][winner]["value"] == 1
+    assert ("First moves that win: 1:2." in printed) == (winner == 0)
+
+
+def test_the_solver_speaks_beside_an_agent_that_is_named(balance):
+    printed, (found,) = balance("env=hex", "env.size=3", "agents=[random]", "games=4")
+    assert "Proved by the solver: with perfect play, seat 0 wins." in printed
+    assert sorted(found["perfect_play"]["best_moves"]) == ["a2", "a3", "b2", "c1", "c2"]
+
+
+@pytest.mark.parametrize(
+    ("name", "variants", "agents"),
+    [
+        ("hex", [{"size": 7}], ["zoo@25", "zoo@100"]),
+        ("hex", [{"size": 7}, {"size": 7, "swap": True}], ["best@10ms"]),
+    ],
+)
+def test_the_zoo_plays_by_default_where_it_fits(name, variants, agents):
+    games = [pz.make(name, **options) for options in variants]
+    assert default_agents(games, [None] * len(games)) == agents
+
+
+def test_without_the_zoo_only_searches_that_can_tell_play(monkeypatch):
+    monkeypatch.setattr("pencilzero.zoo.games", list)
+    assert default_agents([pz.make("hex")], [None]) == ["minimax:2", "rollout:1000"]
+    assert default_agents([pz.make("nim")], [None]) == ["rollout:1000"]
+
+
+def test_a_game_of_three_seats_has_no_solution():
+    assert solve_start(pz.make("triskelion")) is None
 
 
 def test_first_moves_get_their_exact_values_from_a_strong_agent(balance):

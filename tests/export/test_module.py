@@ -28,7 +28,7 @@ REPORT = """
       return { toMove, returns, planes, legal, priors: Object.fromEntries(priors), values };
     }));"""
 IN_A_WORKER = """() => new Promise((resolve, reject) => {
-    const code = `import * as pz from "${location.href}game.mjs";
+    const code = `import * as pz from "${location.href}game.js";
       postMessage(await pz.chooseMove(await pz.newGame(), { milliseconds: 20 }));`;
     const url = URL.createObjectURL(new Blob([code], { type: "text/javascript" }));
     const onmessage = ({ data }) => resolve(data);
@@ -201,6 +201,16 @@ def test_only_an_earlier_export_is_replaced(cli, refused, module, tmp_path):
     assert not (tmp_path / "app.mjs").exists()
 
 
+def test_a_js_file_is_the_same_module(cli, refused, node, module, tmp_path):
+    (file := tmp_path / "game.js").write_text("export const mine = 1;")
+    assert "game.js exists" in refused("export", f"agent={TABLES}", f"out={file}")
+    shutil.copy(module, file)
+    cli("export", f"agent={TABLES}", f"out={file}")
+    assert {path.name for path in tmp_path.iterdir()} == {"game.js", "game.d.ts"}
+    (tmp_path / "package.json").write_text('{"type": "module"}')
+    assert_agrees(node, file, pz.agent(f"{TABLES}@0"))
+
+
 def test_test_vectors_hold_what_the_network_gives(cli, tmp_path):
     cli("export", f"agent={TABLES}", f"out={tmp_path / 'net.onnx'}", "vectors=5")
     vectors = json.loads((tmp_path / "net.vectors.json").read_text())["vectors"]
@@ -295,7 +305,7 @@ def test_a_game_of_ones_own_is_exported_or_told_what_is_missing(spawn, node, tmp
 
 def test_the_example_page_is_played_to_its_end_from_plain_files(browser, module, tmp_path):
     site = shutil.copytree(ROOT / "examples/web", tmp_path / "site")
-    shutil.copy(module, site / "game.mjs")
+    shutil.copy(module, site / "game.js")
     handler = functools.partial(SimpleHTTPRequestHandler, directory=site)
     page, errors = browser.new_page(), []
     page.on("pageerror", lambda error: errors.append(str(error)))

@@ -119,6 +119,21 @@ def test_only_an_earlier_export_is_replaced(connect4_run, tmp_path, cli, refused
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
+def test_exported_weights_that_were_trained_on_are_kept(connect4_run, tmp_path, cli, refused):
+    command = "export", f"agent={connect4_run}", f"out={(file := tmp_path / 'y.safetensors')}"
+    cli(*command)
+    exported = file.read_bytes()
+    tuned = {name: array + 1 for name, array in safetensors.numpy.load(exported).items()}
+    safetensors.numpy.save_file({name: np.asarray(array) for name, array in tuned.items()}, file)
+    assert "y.safetensors exists and is not an export" in refused(*command)
+
+    file.write_bytes(exported)
+    description = json.loads(file.with_suffix(".json").read_text())
+    del description["weights_sha256"]  # as it was first written
+    file.with_suffix(".json").write_text(json.dumps(description))
+    assert "Wrote" in cli(*command)
+
+
 def test_the_example_in_the_docs_picks_the_networks_move(exported, monkeypatch, capsys, cli):
     (code,) = re.findall(
         r"```python\n(.*?)```", (TESTS.parent / "docs/export.md").read_text(), re.S

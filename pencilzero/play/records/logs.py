@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from pencilzero.arena.records import LOG_FORMAT, log_version
@@ -45,6 +46,12 @@ def read_line(text: str, make: Make, options: Mapping[str, Any]) -> Record:
     if resigned is None and "returns" in line and not record.state.is_over:
         raise UserError(f"its game had ended, and in {game} it has not; set its options with env.")
     return record
+
+
+def is_saved_game(file: Path) -> bool:
+    """Tell whether a file holds what `write_line` writes, and nothing more."""
+    keys = json.loads(file.read_bytes()).keys() - {"instance", "position", "to_move"}
+    return keys == {"format_version", "game", "options", "moves"}
 
 
 def write_line(record: Record) -> str:

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from pencilzero.envs.core.errors import UserError
+from pencilzero.outputs import Output, write_outputs
 from pencilzero.play.records import logs, sgf, sheet
 from pencilzero.play.records.record import Record
-from pencilzero.storage import require_replaceable, write_atomically
 
 WRITERS = {".svg": sheet.to_sheet, ".sgf": sgf.write_sgf, ".json": logs.write_line}
-_OUR_MARKS = {".svg": sheet.MARK, ".sgf": sgf.MARK, ".json": '"options": {'}
+_RECOGNISERS = {".svg": sheet.is_sheet, ".sgf": sgf.is_saved_game, ".json": logs.is_saved_game}
 
 
 def save(record: Record, file: str) -> None:
@@ -16,7 +16,4 @@ def save(record: Record, file: str) -> None:
     kind = path.suffix.lower()
     if kind not in WRITERS:
         raise UserError(f"a record's name must end in .svg, .sgf or .json, unlike {file!r}")
-    require_replaceable(
-        path, "a game's record", lambda old: _OUR_MARKS[kind] in old.read_text("utf-8")
-    )
-    write_atomically(path, WRITERS[kind](record))
+    write_outputs({Output(path, "a game's record", _RECOGNISERS[kind]): WRITERS[kind](record)})

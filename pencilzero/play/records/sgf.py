@@ -15,11 +15,11 @@ from pencilzero.envs.dialects import BLACK, COLOURS, SWAP, SWAP_WORDS, WHITE, Di
 from pencilzero.play.records.record import Record
 from pencilzero.play.records.stones import PASS, RESIGN, Step, StoneGame
 
-MARK = "AP[pencilzero:"
 _GO, _GOMOKU, _HEX = "1", "4", "11"  # HexGui stores Y as Hex, and GoGui any game as Go.
 _COLOURS = {"B": BLACK, "W": WHITE}
 _LARGEST_WITH_TT_AS_PASS = 19
 _NAMES = "PB", "PW"
+_WRITTEN = {"FF", "GM", "CA", "SZ", "AP", "RU", "SW", "RE", "AB", "AW", "PL", *_NAMES, *_COLOURS}
 
 Node = dict[str, list[str]]
 
@@ -119,6 +119,13 @@ def write_sgf(record: Record) -> str:
         for node in (root, *moves)
     ]
     return sgf_grammar.serialise_game_tree(tree).decode()
+
+
+def is_saved_game(file: Path) -> bool:
+    """Tell whether `write_sgf` wrote a file, and nobody has added comments or variations since."""
+    tree, *others = sgf_grammar.parse_sgf_collection(file.read_bytes())
+    is_plain = not (others or tree.children) and all(n.keys() <= _WRITTEN for n in tree.sequence)
+    return is_plain and tree.sequence[0]["AP"][0].startswith(b"pencilzero:")
 
 
 def _dialects() -> dict[str, Dialect]:

@@ -5,13 +5,17 @@ import re
 import textwrap
 from html import escape
 from itertools import pairwise
+from pathlib import Path
 
 from pencilzero.envs import teaching
 from pencilzero.play.records.record import Record
 from pencilzero.play.svg import FONT, INKS, to_svg
 
-MARK = f'font-family="{FONT}"><desc>'
-"""Only a sheet of ours has this."""
+_START = re.compile(
+    r'<svg xmlns="[^"]+" viewBox="[\d ]+" width="\d+" height="\d+" font-family="[^"]+">'
+    r'<desc>[^<]*</desc><rect width="100%" height="100%" '
+)
+"""How the sheets of every release begin."""
 MOST_DIAGRAMS = 24
 _ACROSS, _WIDTH, _GAP, _LINE, _LETTERS = 4, 280, 24, 18, 38
 
@@ -38,6 +42,10 @@ def to_sheet(record: Record) -> str:
         f"<desc>{escape(' '.join(record.moves))}</desc>"
         f'<rect width="100%" height="100%" fill="{INKS["paper"]}"/>{"".join(parts)}</svg>\n'
     )
+
+
+def is_sheet(file: Path) -> bool:
+    return bool(_START.match(file.read_text("utf-8")))
 
 
 def _diagram(record: Record, x: float, y: float, after: int, until: int) -> tuple[str, float]:
