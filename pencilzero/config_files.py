@@ -54,6 +54,8 @@ def read(path: str) -> ConfigFile:
     if not isinstance(values, dict):
         raise UserError(f"{path} must hold settings, one `key: value` a line")
     is_stored = values.pop("format_version", None) is not None
+    if is_stored:
+        values.pop("given", None)
     defaults = [] if is_stored else settled(values.pop("defaults", []), as_text=True)
     if not isinstance(defaults, list):
         raise UserError(f"{path}: defaults must be a list, as in `defaults: [model: tables]`")

@@ -38,6 +38,8 @@ class GameSettings:
     game_file: str | None = setting(None, GAME_FILE_HELP)
 
     keeps_instances = False
+    given = dict[str, Any]()
+    """The values that the user set, by dotted key, as opposed to those that are defaults."""
 
     def game(self, stored: Mapping[str, Any] | None = None) -> Game:
         """The game that `env` names, on top of the identity `stored` in an agent or a log."""
@@ -80,8 +82,8 @@ def _takes_any_instance(identity: Mapping[str, Any]) -> bool:
 
 def from_values(command: str, schema: type[Schema], values: Mapping[str, Any]) -> Schema:
     """Settings from Python values, nested or with dotted keys. `env` may be a `Game`."""
-    config, env = OmegaConf.structured(schema), {}
-    for key, value in leaves(schema, values):
+    config, env, given = OmegaConf.structured(schema), {}, dict(leaves(schema, values))
+    for key, value in given.items():
         kind = kind_of(schema, key)
         if key.startswith("env."):
             env[key.removeprefix("env.")] = value
@@ -96,6 +98,7 @@ def from_values(command: str, schema: type[Schema], values: Mapping[str, Any]) -
     if env:
         settings.env.update(env)
     _check(settings)
+    settings.given = given
     return settings
 
 
@@ -133,7 +136,7 @@ def leaves(schema: type, values: Mapping[str, Any], prefix: str = "") -> Iterato
         key = _in_lower_case(f"{prefix}{name}")
         if key == "env" and isinstance(value, Game):
             value = {"name": value.name, **value.options}
-        if isinstance(value, Mapping):
+        if isinstance(value, Mapping) and (value or key != "vary"):  # `vary={}` clears a run's.
             yield from leaves(schema, value, f"{key}.")
         else:
             yield own_name(schema, key), value

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.options import as_stored
 from pencilzero.settings import from_values
 from pencilzero.training.boards import listed, varied_sizes
 from pencilzero.training.bookkeeping import run_folder
 from pencilzero.training.config import TrainSettings, validate
+from pencilzero.training.resuming import with_kept_settings
 
 Settings = TrainSettings
 
@@ -29,7 +29,7 @@ def train(env: str | Game | dict[str, Any] | None = None, **settings: Any) -> Pa
 
 
 def run(settings: Settings) -> Path:
-    game, folder = _plan(settings)
+    settings, game, folder = _plan(settings)
     from pencilzero.training.trainer import train_run  # It is slow to load, so check first.
 
     train_run(game, settings, folder)
@@ -57,19 +57,17 @@ def run_many(jobs: list[tuple[Settings, list[str]]]) -> None:
     print(f"\nTo compare the runs:\n  {_for_shell(['pencilzero', 'compare', f'runs={sweeps}'])}")
 
 
-def _plan(settings: Settings) -> tuple[Game, Path]:
-    validate(settings)
+def _plan(settings: Settings) -> tuple[Settings, Game, Path]:
     folder = Path(settings.run_dir).expanduser() if settings.run_dir else None
-    config = folder and run_folder.read_config(folder)
-    if config and "name" not in settings.env:
-        settings.env = as_stored(config["env"]) | settings.env
-        settings.vary = settings.vary or config.get("vary", {})
+    if folder and (config := run_folder.read_config(folder)):
+        settings = with_kept_settings(settings, config)
+    validate(settings)
     # The run's own board is the last of each list, unless the user names one.
     last = {name: listed(values)[-1] for name, values in settings.vary.items()}
     settings.env = last | settings.env
     game = settings.game()
     varied_sizes(game, settings)
-    return game, folder or _new_folder(game.name)
+    return settings, game, folder or _new_folder(game.name)
 
 
 def _new_folder(name: str) -> Path:

@@ -14,6 +14,7 @@ from pencilzero.arena.wording import as_typed
 from pencilzero.envs.core.errors import UserError, unknown
 from pencilzero.training.bookkeeping import run_folder
 from pencilzero.training.bookkeeping.metrics import METRICS, flattened, read_metrics
+from pencilzero.training.resuming import GIVEN
 
 _MOST_POINTS = 50
 _SLACK = 1.1
@@ -74,7 +75,7 @@ def curves_of(runs: Sequence[RunLog], metric: str, x: str) -> list[Curve]:
 def _read(folder: Path) -> RunLog:
     config = dict(flattened(run_folder.read_config(folder) or {}, "."))
     settings = {
-        key: as_typed(config[key]) for key in config if key not in ("seed", "format_version")
+        key: as_typed(config[key]) for key in config if key not in ("seed", "format_version", GIVEN)
     }
     rows = [
         {

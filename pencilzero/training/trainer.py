@@ -25,6 +25,7 @@ from pencilzero.training.config import TrainSettings
 from pencilzero.training.memory import require_room
 from pencilzero.training.pool import ActorFailed
 from pencilzero.training.recipes import resolve
+from pencilzero.training.resuming import changes
 from pencilzero.training.run import Origin, Run
 
 
@@ -50,6 +51,9 @@ def train_run(game: Game, given: TrainSettings, folder: Path) -> None:
         settings = resolve(given, game)
         require_room(game, settings)
         say(f"{'Resuming' if saved else 'Training'} {game} in {folder}.")
+        before = run_folder.read_config(folder) or {}
+        if saved and (changed := changes(before, run_folder.stored_settings(settings))):
+            say(f"This start changes {', '.join(changed)}. All other settings stay.")
         say("Getting ready. A first start compiles, which can take a minute.")
         rated = saved.description["ladder"] if saved else {}
         ladder = Ladder(game, folder, settings.rating.simulations, rated)

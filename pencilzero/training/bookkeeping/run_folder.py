@@ -16,8 +16,11 @@ from pencilzero.models import stored
 from pencilzero.models.stored import Arrays, Damaged, StoredNetwork
 from pencilzero.storage import replace, write_atomically
 from pencilzero.training.config import TrainSettings
+from pencilzero.training.resuming import GIVEN, keys_to_keep
 
 CONFIG = "config.yaml"
+CONFIG_VERSION = 3
+"""Version 3 lists the settings that the user gave."""
 STATES = "state.safetensors", "state-previous.safetensors"
 MOST_CHECKPOINTS = 24
 
@@ -39,7 +42,7 @@ def read_config(folder: Path) -> dict[str, Any] | None:
         config = None
     if not isinstance(config, dict) or not {"format_version", "env", "model"} <= config.keys():
         raise UserError(f"{path} does not belong to a pencilzero run; name a new run_dir")
-    check_format(config["format_version"], stored.FORMAT_VERSION, path)
+    check_format(config["format_version"], CONFIG_VERSION, path)
     return config
 
 
@@ -50,7 +53,8 @@ def stored_settings(settings: TrainSettings) -> dict[str, Any]:
 
 
 def write_config(folder: Path, settings: TrainSettings) -> None:
-    values = {"format_version": stored.FORMAT_VERSION, **stored_settings(settings)}
+    values = {"format_version": CONFIG_VERSION, **stored_settings(settings)}
+    values[GIVEN] = keys_to_keep(settings)
     write_atomically(folder / CONFIG, yaml.safe_dump(values, sort_keys=False, allow_unicode=True))
 
 
