@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pencilzero.envs import registry, sizes
+from pencilzero.envs.catalogue import as_typed
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.instances import OPTION, RANDOM, AnyInstance
@@ -27,12 +28,13 @@ class Fit(NamedTuple):
 def fit_of(description: Mapping[str, Any], game: Game) -> Fit:
     stored = description["game"]
     if (difference := game.difference(stored)) is None:
-        return Fit()
+        return _on_instance(stored, game, Fit())
     if (stored["name"], stored["rules_version"]) != (game.name, game.rules.version):
         return Fit(difference)
     if stored["options"].get(OPTION) == RANDOM and game.name in registry.built_in():
         return _inside(registry.remake(stored), game)
-    return _resized(description, game) or Fit(difference)
+    resized = _resized(description, game)
+    return _on_instance(stored, game, resized) if resized else Fit(difference)
 
 
 def require_fit(description: Mapping[str, Any], game: Game, source: Path | str) -> Fit:
@@ -63,15 +65,25 @@ def as_own(stored: StoredNetwork, game: Game, source: Path) -> tuple[StoredNetwo
 
 
 def has_practised(description: Mapping[str, Any], game: Game) -> bool:
-    """Whether it knows these maps and starts. One for another map may load, and play badly."""
-    fit, own = fit_of(description, game), description["game"]["options"]
-    if fit.refusal or fit.larger or game.has_generator:
-        return fit.refusal is None
-    return all(
-        own.get(name, option.default) == game.options[name]
-        for name, option in declared_options(type(game.rules)).items()
-        if option.changes == "instance"
-    )
+    return fit_of(description, game).refusal is None
+
+
+def _on_instance(stored: Mapping[str, Any], game: Game, fit: Fit) -> Fit:
+    """What it learned on one map says nothing about another, but it does about another start."""
+    if game.has_generator or fit.refusal:
+        return fit
+    for name, option in declared_options(type(game.rules)).items():
+        own = stored["options"].get(name, option.default)
+        if option.changes == "instance" and own != game.options[name]:
+            if any(o.built_in is not None for o in declared_options(type(game.rules)).values()):
+                return Fit(
+                    f"it trained on another {name}; train on from it with init=, "
+                    "or train one agent for any with instances=random"
+                )
+            return fit._replace(
+                warning=fit.warning or f"practised with {name}={as_typed(own)} only"
+            )
+    return fit
 
 
 def _is_interchangeable(own: Game, game: Game) -> bool:

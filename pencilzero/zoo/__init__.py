@@ -34,8 +34,8 @@ def file_for(game: Game, *, same_planes: bool = False) -> Path:
     from pencilzero.models import fitting
 
     if (fixed := FOLDER / f"{game.name}{_FIXED}{SUFFIX}").exists():
-        fits = fitting.fit_of(description(fixed), game).refusal is None
-        if fits and (same_planes or fitting.has_practised(description(fixed), game)):
+        has_its_planes = game.difference(description(fixed)["game"]) is None
+        if (same_planes and has_its_planes) or fitting.has_practised(description(fixed), game):
             return fixed
     return file_of(game.name)
 

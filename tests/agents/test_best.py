@@ -22,6 +22,7 @@ from pencilzero.solvers.solve import Solver
         ("hex", {"size": 13}, "20ms", "the zoo's network"),
         ("triskelion", {}, "20ms", "the zoo's network"),
         ("hex", {"swap": True}, "20ms", "the zoo's network"),
+        ("gomoku", {"free_start": True}, "20ms", "the zoo's network"),
         ("domineering", {"misere": True}, "20ms", "minimax"),
     ],
 )

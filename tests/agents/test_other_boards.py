@@ -3,6 +3,8 @@
 import json
 import pickle
 import re
+from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -126,6 +128,20 @@ def col_run(tmp_path_factory, quick_training):
     run = tmp_path_factory.mktemp("runs") / "col"
     pz.train("col", instances="random", run_dir=run, **quick_training)
     return pz.train(run_dir=run, **quick_training | {"budget.steps": 6})
+
+
+@pytest.mark.parametrize("command", ["analyze", "play", "grade", "evaluate", "export"])
+def test_an_agent_for_one_map_is_refused_on_another(command, refused, tmp_path):
+    agent = Path(__file__).parents[1] / "training/samples/version2/col/run"
+    regions = pz.make("col").actions
+    (tmp_path / "path.txt").write_text("".join(f"{a}: {b}\n" for a, b in pairwise(regions)))
+    own = {
+        "evaluate": [f"agents=[{agent},random]", f"out={tmp_path / 'results'}"],
+        "export": [f"agent={agent}", f"out={tmp_path / 'agent.onnx'}"],
+    }
+    arguments = own.get(command, [f"agent={agent}"])
+    message = refused(command, "env=col", f"env.map={tmp_path / 'path.txt'}", *arguments)
+    assert re.search("another map.*init=.*instances=random", message)
 
 
 def test_an_agent_for_any_map_plays_one_by_its_names(col_run, cli, tmp_path):

@@ -144,8 +144,6 @@ def _about(game: Game, trained: Trained) -> str:
     )
     practice = f"taught itself for {time}, over {count(progress['games'], 'game')}."
     warning = fit_of(trained.description, game).warning
-    if not has_practised(trained.description, game):
-        warning = "practised on another map or start, and may play badly here"
     what = (
         "is the network that comes with pencilzero. It"
         if trained.name == zoo.NAME
