@@ -17,6 +17,10 @@ RESIGNATION = "the engine resigned"
 """The message of the one error with which an agent loses a game without having failed."""
 
 
+class ForfeitError(UserError):
+    """An agent has lost its game by resigning, or by breaking a rule of play such as the clock."""
+
+
 @dataclass(frozen=True)
 class Analysis:
     """What an agent thinks of a position. Each dictionary has its moves best first."""

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from pencilzero.agents.base import RESIGNATION, Agent, Analysis
+from pencilzero.agents.base import RESIGNATION, Agent, Analysis, ForfeitError
 from pencilzero.agents.gtp_connection import Connection, Patience
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game, State
@@ -109,10 +109,10 @@ class GtpAgent(Agent):
             is_recoloured = answer != "swap-sides" and not words.dialect.swap_mirrors
             answer = self._generate(engine, BLACK if is_recoloured else WHITE)
         if answer == "resign":
-            raise UserError(RESIGNATION)
+            raise ForfeitError(RESIGNATION)
         move = words.moves.get(answer)
         if move is None or move not in state.legal_moves():
-            raise UserError(f"the engine played {answer[:40]!r}, which is illegal")
+            raise ForfeitError(f"the engine played {answer[:40]!r}, which is illegal")
         self._shown = None if swapped else words.turn_of(colour, board).play(move)
         return move
 

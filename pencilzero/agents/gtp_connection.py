@@ -14,6 +14,7 @@ from typing import IO, NamedTuple
 
 import psutil
 
+from pencilzero.agents.base import ForfeitError
 from pencilzero.envs.core.errors import UserError
 
 _SECONDS_TO_QUIT = 2
@@ -29,7 +30,7 @@ class Patience(NamedTuple):
 
 
 class Connection:
-    """A running engine. Every failure is a `UserError`."""
+    """A running engine. If it refuses, exits or overruns its time, that is a `ForfeitError`."""
 
     def __init__(self, command: str, patience: Patience) -> None:
         self._patience, self._owner = patience, os.getpid()
@@ -60,7 +61,7 @@ class Connection:
         while next(lines):
             pass
         if answer.startswith("?"):
-            raise UserError(f"the engine refused `{command}`: {answer[1:].strip()[:200]!r}")
+            raise ForfeitError(f"the engine refused `{command}`: {answer[1:].strip()[:200]!r}")
         return answer[1:].strip()
 
     def _lines_in_time(self, command: str, patience: Patience) -> Iterator[str]:
@@ -68,9 +69,9 @@ class Connection:
         with contextlib.suppress(queue.Empty):
             while (left := deadline - time.monotonic()) > 0:
                 if not (line := self._lines.get(timeout=left)):
-                    raise UserError(f"the engine {self._ending()} without answering `{command}`")
+                    raise ForfeitError(f"the engine {self._ending()} without answering `{command}`")
                 yield line.strip()
-        raise UserError(
+        raise ForfeitError(
             f"the engine did not answer `{command}` in {patience.seconds:g} s; {patience.advice}"
         )
 

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Sequence
 
-from pencilzero.agents.base import Agent, Analysis
+from pencilzero.agents.base import Agent, Analysis, ForfeitError
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game, State
 from pencilzero.user_code import import_named
@@ -38,7 +38,7 @@ class PythonAgent(Agent):
         try:
             state.play(move)
         except UserError as error:
-            raise UserError(f"{self._name}: {error}") from None
+            raise ForfeitError(f"{self._name}: {error}") from None
         return self.game.action(move)
 
     def _analyze(self, state: State) -> Analysis:

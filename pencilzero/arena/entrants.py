@@ -68,11 +68,17 @@ class Entrant:
         return not isinstance(self.source, str)
 
     @property
+    def is_external(self) -> bool:
+        """Whether it runs the user's own code, which may have changed without leaving a sign."""
+        return not isinstance(self.source, str) or parse_agent(self.source).kind in ("gtp", "py")
+
+    @property
     def alias_of(self) -> str | None:
-        """The description that a short name stands for, unless it has a network's file."""
-        is_described = isinstance(self.source, str) and self.network is None
+        """What a short name stands for, unless the agent has a network's file."""
+        if not isinstance(self.source, str):
+            return "a Python object"
         is_own_name = re.sub(r" #\d+$", "", self.name) == self.source
-        return str(self.source) if is_described and not is_own_name else None
+        return None if self.network or is_own_name else self.source
 
     @property
     def batch(self) -> int:
@@ -124,6 +130,7 @@ class Entrant:
 
 def enter(entries: Sequence[Entry] | Mapping[str, Entry], checkpoints: bool) -> list[Entrant]:
     """The entrants, with names that differ. With `checkpoints`, a run enters all of its own."""
+    require_few_enough(len(entries))
     if isinstance(entries, Mapping):
         named = [(str(name), entry) for name, entry in entries.items()]
     else:
@@ -135,11 +142,16 @@ def enter(entries: Sequence[Entry] | Mapping[str, Entry], checkpoints: bool) -> 
             entrants.append(
                 replace(entrant, name=_unused(entrant.name, (e.name for e in entrants)))
             )
+        require_few_enough(len(entrants))
     if checkpoints and all(entrant.name == entrant.entry for entrant in entrants):
         raise UserError("checkpoints=true needs a run folder among the agents")
-    if len(entrants) > MOST_AGENTS:
-        raise UserError(f"agents: {len(entrants)} are more than the limit of {MOST_AGENTS}")
     return entrants
+
+
+def require_few_enough(agents: int) -> None:
+    """Refuse a tournament that would have more agents than the limit."""
+    if agents > MOST_AGENTS:
+        raise UserError(f"agents: {agents:,} are more than a tournament's limit of {MOST_AGENTS}")
 
 
 def first_stored_game(entrants: Iterable[Entrant]) -> dict[str, Any] | None:
@@ -184,8 +196,10 @@ def _entrants_of(name: str, entry: Entry, checkpoints: bool) -> list[Entrant]:
     path = Path(spec.source).expanduser()
     enters_all = checkpoints and path.is_dir()
     effort = _effort_of(spec)
+    files = (checkpoints_of(path) if enters_all else []) or [network_file(path)]
+    require_few_enough(len(files))
     entrants = []
-    for file in (checkpoints_of(path) if enters_all else []) or [network_file(path)]:
+    for file in files:
         try:
             network = Network.copy_of(file, effort)
         except UserError:

@@ -46,17 +46,27 @@ class Likelihood:
         self.advantage = np.array([*axes[len(others) :], origin])
 
         prior = _prior({pairing_of(games[0]) for games in sets}, seats)
-        rows = {seating: row for row, seating in enumerate(prior)}
-        strengths = np.array([[self.strength[name] for name in seating] for seating in prior])
-        self._design = strengths + self.advantage  # [seatings, seats, parameters]
-        self._imagined = np.repeat([[weight / seats] for weight in prior.values()], seats, axis=1)
-        self._rows = np.array([rows[tuple(game["seats"])] for game in games])
-        self._shares = np.array([shares(game) for game in games])
-        self._points = self._imagined.copy()  # [seatings, seats]
-        np.add.at(self._points, self._rows, self._shares)
+        # A seating involves few parameters, so it lists them: its agents' strengths, and then its
+        # seats' advantages. The anchor and the last seat have a spare one, which stays at zero.
+        self._width = len(axes) + 1
+        column = {name: number for number, name in enumerate(others)} | {anchor: len(axes)}
+        advantages = range(len(others), self._width)
+        columns = np.array([[*map(column.get, seating), *advantages] for seating in prior])
+        self._columns = columns.T.reshape(2, seats, -1).copy()  # [2, seats, seatings]
+        self._cells = (
+            self._columns[:, None, :, None] * self._width + self._columns[:, None]
+        ).ravel()
+
+        numbers = {seating: number for number, seating in enumerate(prior)}
+        self._seatings = np.array([numbers[tuple(game["seats"])] for game in games])
+        self._shares = np.array([shares(game) for game in games]).T  # [seats, games]
+        self._imagined = np.tile(np.array([*prior.values()]) / seats, (seats, 1))
+        self._points = self._imagined.copy()  # [seats, seatings]
+        np.add.at(self._points.T, self._seatings, self._shares.T)
 
         self.best = self._minimise(origin)
-        self._least, _, self._information = self._evaluate(self.best)
+        self._least, _ = self._evaluate(self.best)
+        self._information = self._curvature(self.best)
         self._covariance = np.linalg.inv(self._information)
         self._steadying = DISPERSION_GAMES * self._scatter(self._imagined, origin)
         self._observed = self._scatter_of_sets([len(games) for games in sets])
@@ -89,7 +99,7 @@ class Likelihood:
         """How far the loss must rise to move a contrast from its best value, and how steeply."""
         direction = self._covariance @ contrast
         start = self.best + direction * distance / (contrast @ direction)
-        loss, gradient, _ = self._evaluate(self._minimise(start, fixed=contrast))
+        loss, gradient = self._evaluate(self._minimise(start, fixed=contrast))
         return loss - self._least, float(gradient @ contrast / (contrast @ contrast))
 
     def _dispersion(self, contrast: Floats) -> float:
@@ -104,44 +114,54 @@ class Likelihood:
             free -= np.outer(fixed, fixed) / (fixed @ fixed)
         # The second term makes the system regular, also where the loss is flat far from the best.
         regular = np.eye(len(at)) - free + _TOLERANCE * free
-        loss, gradient, curvature = self._evaluate(at)
+        loss, gradient = self._evaluate(at)
         while True:
-            step = np.linalg.solve(free @ curvature @ free + regular, free @ gradient)
+            step = np.linalg.solve(free @ self._curvature(at) @ free + regular, free @ gradient)
             if step @ gradient < _TOLERANCE * (1 + loss):
                 return at - step
             while (trial := self._evaluate(at - step))[0] > loss - step @ gradient / 4:
                 step /= 2
-            at, (loss, gradient, curvature) = at - step, trial
+            at, (loss, gradient) = at - step, trial
 
-    def _evaluate(self, at: Floats) -> tuple[float, Floats, Floats]:
-        """The negative log-likelihood with the prior, its gradient, and its curvature."""
-        log_chances, centred = self._predict(at)
-        expected = np.exp(log_chances) * self._points.sum(axis=1, keepdims=True)
-        gradient = -self._points.ravel() @ centred.reshape(-1, len(at))
-        return -float((self._points * log_chances).sum()), gradient, _squares(expected, centred)
+    def _evaluate(self, at: Floats) -> tuple[float, Floats]:
+        """Return the negative log-likelihood with the prior, and its gradient."""
+        log_chances = self._log_chances(at)
+        excess = np.exp(log_chances) * self._points.sum(axis=0) - self._points
+        gradient = _sum_at(self._columns, excess, self._width)[:-1]
+        return -float((self._points * log_chances).sum()), gradient
 
-    def _predict(self, at: Floats) -> tuple[Floats, Floats]:
-        """The log of each seat's chance in each seating, and the gradient of that."""
-        logits = self._design @ at
-        log_chances = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
-        return log_chances, self._design - np.exp(log_chances)[:, None] @ self._design
+    def _log_chances(self, at: Floats) -> Floats:
+        """Return the log of each seat's chance in each seating."""
+        logits = np.append(at, 0)[self._columns].sum(axis=0)
+        logits -= logits.max(axis=0)
+        return logits - np.log(np.exp(logits).sum(axis=0))
+
+    def _curvature(self, at: Floats) -> Floats:
+        """Return the loss's Hessian, which is the scatter that the model expects."""
+        return self._scatter(np.exp(self._log_chances(at)) * self._points.sum(axis=0), at)
 
     def _scatter(self, wins: Floats, at: Floats) -> Floats:
-        """The scatter of the gradients of independent games, so many won from each seat."""
-        return _squares(wins, self._predict(at)[1])
+        """Return the scatter of the gradients of independent games, so many won from each seat."""
+        # The gradient of each seat's log-chance by each seat's logit, in each seating.
+        gradients = np.eye(len(wins))[:, :, None] - np.exp(self._log_chances(at))
+        by_seats = np.einsum("wn,win,wjn->ijn", wins, gradients, gradients)
+        return _sum_at(self._cells, by_seats, self._width**2).reshape(self._width, -1)[:-1, :-1]
 
     def _scatter_of_sets(self, sizes: Sequence[int]) -> Floats:
-        by_game = np.einsum("gs,gsp->gp", self._shares, self._predict(self.best)[1][self._rows])
-        by_set = np.add.reduceat(by_game, np.cumsum([0, *sizes[:-1]]))
+        chances = np.exp(self._log_chances(self.best))[:, self._seatings]
+        surprises = self._shares - chances * self._shares.sum(axis=0)
+        sets = np.repeat(np.arange(len(sizes)), sizes)
+        cells = sets * self._width + self._columns[..., self._seatings]
+        by_set = _sum_at(cells, surprises, len(sizes) * self._width).reshape(len(sizes), -1)[:, :-1]
         # Each fitted strength has used up the freedom of one set.
         freedom = max(len(sizes) - (len(self.strength) - 1), 1)
         return by_set.T @ by_set * len(sizes) / freedom + self._scatter(self._imagined, self.best)
 
 
-def _squares(weights: Floats, vectors: Floats) -> Floats:
-    """The weighted sum of each vector's outer product with itself."""
-    flat = vectors.reshape(weights.size, -1)
-    return (flat.T * weights.ravel()) @ flat
+def _sum_at(places: NDArray[np.intp], values: Floats, size: int) -> Floats:
+    """Add up the values by their places in a vector. They repeat until every place has one."""
+    repeated = np.tile(values.ravel(), places.size // values.size)
+    return np.asarray(np.bincount(places.ravel(), repeated, size), np.float64)
 
 
 def _prior(pairings: set[tuple[str, ...]], seats: int) -> dict[tuple[str, ...], float]:

@@ -8,6 +8,7 @@ from typing import Any
 from pencilzero.arena.records import LOG_FORMAT, Record
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.formats import check_format
+from pencilzero.storage import write_atomically
 
 LOG = "games.jsonl"
 _FIELDS = {"game": str, "seed": int, "opening": int, "seats": list, "moves": list, "returns": list}
@@ -39,6 +40,12 @@ class GameLog:
             self._sound_bytes += len(line)
             self._needs_newline = False
             self.records.append(record)
+
+    def replace(self, records: list[Record]) -> None:
+        """Rewrite the log so that it holds only these games."""
+        data = "".join(json.dumps(record) + "\n" for record in records).encode()
+        write_atomically(self.path, data)
+        self.records, self._sound_bytes, self._needs_newline = records, len(data), False
 
     def _read(self) -> None:
         try:

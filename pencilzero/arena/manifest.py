@@ -9,9 +9,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from pencilzero.arena.entrants import Entrant
+from pencilzero.arena.entrants import Entrant, require_few_enough
 from pencilzero.arena.openings import Book
-from pencilzero.arena.records import LOG_FORMAT, log_version
+from pencilzero.arena.records import LOG_FORMAT
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.formats import check_format
 from pencilzero.envs.core.game import Game
@@ -46,14 +46,13 @@ class Manifest:
 
     @classmethod
     def new(cls, game: Game, book: Book) -> Self:
-        openings: dict[str, Any] = {
+        openings = {
             "seed": book.seed,
             "opening_moves": book.length,
             "openings": [list(line) for line in book.lines],
             "difficulty": book.difficulty,
+            "position": [list(position) for position in book.positions] or None,
         }
-        if book.positions:
-            openings["position"] = [list(position) for position in book.positions]
         return cls(game.identity(), repr(game), openings)
 
     @classmethod
@@ -70,20 +69,14 @@ class Manifest:
             raise UserError(f"{path} is damaged; delete it to rate the log as it is") from None
 
     def write(self, folder: Path) -> None:
-        stored: dict[str, Any] = {
-            "format_version": log_version("position" in self.openings),
-            **asdict(self),
-        }
-        for agent in stored["agents"]:
-            if agent["alias_of"] is None:
-                del agent["alias_of"]
+        stored = {"format_version": LOG_FORMAT, **asdict(self)}
         write_atomically(folder / MANIFEST, json.dumps(stored, indent=2) + "\n")
 
     def difference(self, game: Game, book: Book, entrants: Sequence[Entrant]) -> str | None:
         """Why games with these settings would not belong with those played so far."""
         if difference := game.difference(self.game, instance=True):
             return difference
-        for key, value in ({"position": None} | Manifest.new(game, book).openings).items():
+        for key, value in Manifest.new(game, book).openings.items():
             if (earlier := self.openings.get(key)) != value:
                 exact = f"it has {key}={json.dumps(earlier)}, not {json.dumps(value)}"
                 return "it has other openings" if key in ("openings", "position") else exact
@@ -98,7 +91,9 @@ class Manifest:
     def admit(self, folder: Path, entrants: Sequence[Entrant]) -> None:
         """Add those who are new. They go last, since seeds depend on places in the list."""
         known = {agent.name for agent in self.agents}
-        self.agents += [_admit(folder, new) for new in entrants if new.name not in known]
+        if newcomers := [entrant for entrant in entrants if entrant.name not in known]:
+            require_few_enough(len(known) + len(newcomers))
+            self.agents += [_admit(folder, newcomer) for newcomer in newcomers]
 
     def lineup(self, folder: Path, entrants: Sequence[Entrant]) -> list[Entrant]:
         """Who plays: everyone admitted, each network as it was then."""

@@ -4,12 +4,13 @@ import functools
 import itertools
 import threading
 import time
+import traceback
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from pencilzero.agents.base import Agent
+from pencilzero.agents.base import Agent, ForfeitError
 from pencilzero.arena.openings import Book, Opening, derive_seed
-from pencilzero.arena.records import Forfeit, Record, log_version
+from pencilzero.arena.records import LOG_FORMAT, Forfeit, Record
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game, State
 
@@ -142,7 +143,7 @@ class _Board:
     def record(self) -> Record:
         fixture = self.fixture
         record = Record(
-            format_version=log_version(fixture.opening.position is not None),
+            format_version=LOG_FORMAT,
             game=self.state.game.name,
             seed=fixture.seed,
             opening=fixture.number,
@@ -174,7 +175,11 @@ class _Board:
 
 
 def _move(player: Player, boards: Sequence[_Board]) -> None:
-    """Make one move on each board, as one batch."""
+    """Make one move on each board, as one batch.
+
+    An error other than a forfeit stops the match. It says nothing of the agent's strength, so
+    both counting the game as lost and leaving it out would bias the ratings.
+    """
     states = [board.state for board in boards]
     start = time.perf_counter()
     try:
@@ -183,13 +188,20 @@ def _move(player: Player, boards: Sequence[_Board]) -> None:
         else:
             moves = [player.choose(state) for state in states]
     except Exception as error:
-        if len(boards) == 1:
-            boards[0].give_up(f"{type(error).__name__}: {error}")
-        else:  # only the games in which it fails are lost
-            for board in boards:
-                _move(player, [board])
+        if not isinstance(error, ForfeitError) or len(boards) > 1:
+            raise UserError(_error_in_words(boards[0], error)) from error
+        boards[0].give_up(str(error))
         return
     for board, move in zip(boards, moves, strict=True):
         if is_timed(player):
             board.clocks[board.state.to_move].append(time.perf_counter() - start)
         board.play(move)
+
+
+def _error_in_words(board: _Board, error: Exception) -> str:
+    frame, cause = traceback.extract_tb(error.__traceback__)[-1], " ".join(str(error).split())
+    return (
+        f"{board.mover} cannot play {board.state.game}: {type(error).__name__}: {cause[:300]} "
+        f"({frame.filename}, line {frame.lineno}). An error is not counted as a lost game; "
+        "fix it, and repeat the command."
+    )

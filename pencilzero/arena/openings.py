@@ -5,7 +5,7 @@ import hashlib
 import json
 import random
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from pencilzero.envs.core.errors import UserError
@@ -40,8 +40,8 @@ class Book:
     """The user's own openings, taken in turn in place of random ones."""
     difficulty: float | None = 1.0
     """Of a puzzle's fresh instances. None keeps to the game's own instance."""
-    positions: tuple[Position, ...] = field(default=(), repr=False)
-    """The user's own starts, taken in turn. A folder's name comes from the repr, and must stay."""
+    positions: tuple[Position, ...] = ()
+    """The user's own starts, taken in turn."""
 
     def opening(self, game: Game, pairing: tuple[int, ...], number: int) -> Opening:
         """Each pairing has random openings of its own, so that their results are independent."""

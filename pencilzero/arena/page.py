@@ -94,7 +94,7 @@ def _sections(summary: Summary) -> Iterator[str]:
         "Each opening is played from every seat. It is split if the result goes with the seat, "
         "whoever sits there."
         + " LOS is the likelihood of superiority, by the joint fit."
-        * (summary.seats == 2),
+        * summary.has_pairing_likelihoods,
         table(summary.pairing_rows(), names=2 if summary.seats == 2 else 1),
     )
     yield section("Scores by seat", summary.seat_line() or "", table(summary.seat_rows()))

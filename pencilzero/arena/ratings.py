@@ -1,5 +1,6 @@
 """From the records of games to a ranking: Elo ratings, or solve rates in a puzzle."""
 
+import functools
 import itertools
 import math
 from collections import Counter, defaultdict
@@ -8,7 +9,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Literal
 
-from pencilzero.arena import intervals
+from pencilzero.arena import intervals, tallies
 from pencilzero.arena.intervals import Estimate
 from pencilzero.arena.likelihood import Likelihood
 from pencilzero.arena.records import Record, distinct, failed_agent, sets_of, shares
@@ -47,12 +48,18 @@ class Ranking:
     ratings: list[Rating]
     superiority: Callable[[str, str], float] = field(compare=False, repr=False)
     """The likelihood that the first of two agents is the stronger."""
+    failures: Counter[str]
+    """For each agent, the games that it forfeited other than by resigning. They count as lost."""
     anchor: str | None = None
     first_seat: Estimate | None = None
     """What the first seat is worth in Elo, against the mean of the others."""
 
     def __getitem__(self, agent: str) -> Rating:
-        return {rating.agent: rating for rating in self.ratings}[agent]
+        return self._by_name[agent]
+
+    @functools.cached_property
+    def _by_name(self) -> dict[str, Rating]:
+        return {rating.agent: rating for rating in self.ratings}
 
 
 def rank(records: Sequence[Record], anchor: str | None = None) -> Ranking:
@@ -90,12 +97,15 @@ def fit_ratings(records: Sequence[Record], anchor: str | None = None) -> Ranking
             agent, elo, low, high, games[agent], scores[agent], bounds.get(agent), counted[agent]
         )
 
+    @functools.cache
     def superiority(first: str, second: str) -> float:
+        if first > second:
+            return 1 - superiority(second, first)
         return model.chance_positive(model.strength[first] - model.strength[second])
 
     ratings = sorted(map(rating, sorted(scores)), key=lambda rating: -(rating.elo or 0))
     first_seat = model.estimate(model.advantage[0] - model.advantage[1:].mean(axis=0))
-    return Ranking(ratings, superiority, anchor, _in_elo(first_seat))
+    return Ranking(ratings, superiority, tallies.failures(records), anchor, _in_elo(first_seat))
 
 
 def solve_rates(records: Sequence[Record]) -> Ranking:
@@ -116,7 +126,8 @@ def solve_rates(records: Sequence[Record]) -> Ranking:
         gaps = [solved[first][instance] - solved[second][instance] for instance in shared]
         return intervals.NORMAL.cdf(sum(gaps) / math.sqrt(sum(map(abs, gaps)) or 1))
 
-    return Ranking(sorted(map(rating, sorted(solved)), key=lambda r: -r.score), superiority)
+    ratings = sorted(map(rating, sorted(solved)), key=lambda rating: -rating.score)
+    return Ranking(ratings, superiority, tallies.failures(records))
 
 
 def _in_elo(estimate: Estimate) -> Estimate:

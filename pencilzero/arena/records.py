@@ -38,11 +38,6 @@ class Record(TypedDict):
     forfeit: NotRequired[Forfeit]
 
 
-def log_version(is_set_up: bool) -> int:
-    """The lowest that will do, so that earlier releases still read what they can."""
-    return LOG_FORMAT if is_set_up else 1
-
-
 def shares(record: Record) -> list[float]:
     """Each seat's part of the one point that a game is worth. A draw splits it evenly."""
     seats = len(record["seats"])
@@ -55,7 +50,7 @@ def points(record: Record, agent: str) -> float:
 
 
 def failed_agent(record: Record) -> str | None:
-    """Who forfeited by an error, a crash, an illegal move or the clock. To resign is to lose."""
+    """Name the agent that forfeited the game, if one did so other than by resigning."""
     forfeit = record.get("forfeit")
     if forfeit is None or forfeit["reason"].endswith(RESIGNATION):
         return None

@@ -1,7 +1,9 @@
 """All that there is to say about a tournament, for a terminal, a page or a program."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from statistics import fmean
 from typing import Any
 
 from pencilzero.arena import tallies, wording
@@ -13,6 +15,8 @@ from pencilzero.arena.wording import Rows, count
 SUMMARY_FORMAT = 1
 _NEARLY_ALL = 0.9
 _ENOUGH_SETS = 5
+_MOST_PAIRINGS_WITH_LOS = 120
+"""Each likelihood refits the whole tournament, so one for every pairing takes quadratic time."""
 
 
 class Summary:
@@ -32,13 +36,16 @@ class Summary:
         self.title = manifest.title if manifest else records[0]["game"]
         self.seats = len(records[0]["seats"])
         self.distinct = len(distinct(records))
-        self.failures = tallies.failures(records)
+        self.failures = self.ranking.failures
         self.without_failures = (
             rank_without_failures(self.records, self.ranking.anchor)
             if self.failures
             else {rating.agent: rating for rating in self.ranking.ratings}
         )
         self.pairings = tallies.tally_pairings(records, self.names) if self.seats > 1 else []
+        self.has_pairing_likelihoods = (
+            self.seats == 2 and len(self.pairings) <= _MOST_PAIRINGS_WITH_LOS
+        )
         self.trained = [agent for agent in manifest.agents if agent.training] if manifest else []
         self.test = test
         self.notes = [*self._warnings(), *notes]
@@ -99,13 +106,13 @@ class Summary:
                 ]
                 for tally in self.pairings
             ]
-        rows = [["Agent", "Opponent", "W-D-L", "Pairs 2-0", *tallies.PAIR_RESULTS[1:], "LOS"]]
-        for tally in self.pairings:
-            if tally.pairs:
-                superiority = wording.superiority(self.ranking, *tally.agents)
-                rows.append(
-                    [*tally.agents, tally.result, *map(str, tally.pairs.values()), superiority]
-                )
+        rows = [["Agent", "Opponent", "W-D-L", "Pairs 2-0", *tallies.PAIR_RESULTS[1:]]]
+        matches = [tally for tally in self.pairings if tally.pairs]
+        rows += [[*t.agents, t.result, *map(str, t.pairs.values())] for t in matches]
+        if self.has_pairing_likelihoods:
+            rows[0].append("LOS")
+            for row, tally in zip(rows[1:], matches):
+                row.append(wording.superiority(self.ranking, *tally.agents))
         return rows
 
     def seat_rows(self) -> Rows:
@@ -114,12 +121,14 @@ class Summary:
         seats = (
             [f"Seat {seat}" for seat in range(self.seats)] if self.seats > 1 else ["Mean return"]
         )
+        returns = defaultdict(list)
+        for record in self.records:
+            returns[record["seats"][0]].append(record["returns"][0])
         rows = [["Agent", *seats, *(["Time a move"] if times else [])]]
         for name in self.names:
             row = [name, *("" if score is None else f"{score:.1%}" for score in scores[name])]
             if self.seats == 1:
-                returns = [r["returns"][0] for r in self.records if r["seats"] == [name]]
-                row[1] = f"{sum(returns) / len(returns):+.2f}"
+                row[1] = f"{fmean(returns[name]):+.2f}"
             if times:
                 row.append(f"{times[name] * 1000:.1f} ms" if name in times else "")
             rows.append(row)
@@ -185,13 +194,22 @@ class Summary:
         even = [
             t for t in self.pairings if t.sets >= _ENOUGH_SETS and t.split >= _NEARLY_ALL * t.sets
         ]
-        if even:
-            who = "; ".join(" and ".join(tally.agents) for tally in even[:3])
-            more = f" and {count(len(even) - 3, 'more pairing')}" if len(even) > 3 else ""
+        if drawn := [tally for tally in even if tally.draws > tally.games / 2]:
             yield (
-                f"Nearly all openings were split ({who}{more}): here the openings decide the "
+                f"Most games were drawn ({_named(drawn)}), so they do not tell these agents "
+                "apart. Try a larger board, or sharper openings with more opening_moves."
+            )
+        if decided := [tally for tally in even if tally.draws <= tally.games / 2]:
+            yield (
+                f"Nearly all openings were split ({_named(decided)}): here the openings decide the "
                 "game, not the agents. Try fewer opening_moves, or balanced openings of your own."
             )
         for agent, reasons in tallies.forfeits(self.records).items():
             reason, _ = reasons.most_common(1)[0]
             yield f"{agent} forfeited {count(reasons.total(), 'game')}, most often for: {reason}"
+
+
+def _named(pairings: Sequence[tallies.PairingTally]) -> str:
+    """Name the agents of the first three pairings, and count the other pairings."""
+    who = "; ".join(" and ".join(tally.agents) for tally in pairings[:3])
+    return f"{who} and {count(len(pairings) - 3, 'more pairing')}" if len(pairings) > 3 else who

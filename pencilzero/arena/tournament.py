@@ -1,13 +1,14 @@
 """Play a tournament in its folder: start it, resume it or extend it."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from pencilzero.arena import terminal
-from pencilzero.arena.entrants import Entrant
+from pencilzero.arena.entrants import Entrant, require_few_enough
 from pencilzero.arena.log import LOG, GameLog
-from pencilzero.arena.manifest import MANIFEST, Manifest
+from pencilzero.arena.manifest import MANIFEST, NETWORKS, Manifest
 from pencilzero.arena.openings import Book
 from pencilzero.arena.records import Record
 from pencilzero.arena.results import ResultFiles, Results
@@ -22,6 +23,7 @@ from pencilzero.storage import own_folder, write_atomically
 
 FORMATS = "round_robin", "gauntlet", "sprt"
 MOST_GAMES = 1_000_000
+_EARLIER = "earlier"
 _FIRST_WAVE = 16
 
 
@@ -38,6 +40,8 @@ class Plan:
     sprt: Sprt
     anchor: str | None
     workers: int
+    unchanged: bool
+    """Whether the user vouches that the external agents are those that played the logged games."""
 
     def pairings(self, lineup: Sequence[Entrant]) -> list[Pairing]:
         if self.format == "gauntlet":
@@ -73,9 +77,10 @@ def play_tournament(plan: Plan, folder: Path, say: Callable[[str], None]) -> Res
         manifest = _manifest_for(plan, folder, log)
         lineup = manifest.lineup(folder, plan.entrants)
         schedule = Schedule(plan.game, plan.book, lineup, plan.pairings(lineup))
+        notes = [] if plan.unchanged else _set_aside_external_games(lineup, folder, log, say)
         if log.records:
             say(f"Going on from the {count(len(log.records), 'game')} in {folder}.")
-        notes = [
+        notes += [
             f"{name} has changed since this tournament began. It plays here as it was then; "
             "name a new out= folder to rate it as it is now."
             for name in manifest.changed(plan.entrants)
@@ -106,8 +111,11 @@ def refit(folder: Path, anchor: str | None) -> Results:
         raise UserError(f"there is no {folder / LOG} to rate; to play, name agents=[...]")
     files = ResultFiles(folder)
     with own_folder(folder, LOG, "tournament"):
-        records = GameLog(folder / LOG).records
-        return files.publish(Summary(records, Manifest.read(folder), anchor))
+        records, manifest = GameLog(folder / LOG).records, Manifest.read(folder)
+        agents = {name for record in records for name in record["seats"]}
+        if manifest is None or len(agents) > len(manifest.agents):  # what we played always opens
+            require_few_enough(len(agents))
+        return files.publish(Summary(records, manifest, anchor))
 
 
 def _manifest_for(plan: Plan, folder: Path, log: GameLog) -> Manifest:
@@ -123,6 +131,30 @@ def _manifest_for(plan: Plan, folder: Path, log: GameLog) -> Manifest:
     manifest.admit(folder, plan.entrants)
     manifest.write(folder)
     return manifest
+
+
+def _set_aside_external_games(
+    lineup: Sequence[Entrant], folder: Path, log: GameLog, say: Callable[[str], None]
+) -> list[str]:
+    """Take the games of external agents out of the log, and return the report's note on that.
+
+    Such an agent may import or read anything, so no digest could show that it is still the same.
+    The tournament is first copied whole, so that it can be rated or resumed as it was.
+    """
+    external = {entrant.name for entrant in lineup if entrant.is_external}
+    names = ", ".join(sorted(external & {name for r in log.records for name in r["seats"]}))
+    if not names:
+        return []
+    copies = (folder / _EARLIER / str(number) for number in itertools.count(1))
+    copy = next(path for path in copies if not path.exists())
+    for file in log.path, folder / MANIFEST, *(folder / NETWORKS).glob("[!.]*"):
+        write_atomically(copy / file.relative_to(folder), file.read_bytes())
+    log.replace([record for record in log.records if external.isdisjoint(record["seats"])])
+    say(
+        f"{names} may have changed, and will play afresh. "
+        f"To resume the earlier games instead, add out={copy} unchanged=true."
+    )
+    return [f"The earlier games of {names} do not count here. They are kept in {copy}."]
 
 
 def _play_up_to(games: int, schedule: Schedule, log: GameLog, crew: Crew) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pencilzero.agents.loading import names_a_file
+from pencilzero import __version__
 from pencilzero.arena.entrants import Entry, enter, first_stored_game
 from pencilzero.arena.manifest import Manifest
 from pencilzero.arena.openings import Book, derive_seed, read_openings, read_positions
@@ -71,6 +71,9 @@ class Settings(InstanceSettings):
         1.0, "of a puzzle's fresh instances; null plays the game's own", 0, 1
     )
     out: str | None = setting(None, "the folder for the log and the results: one in results/")
+    unchanged: bool = setting(
+        False, "your py: agents, gtp: engines and objects are as they were, so keep their games"
+    )
     workers: int | None = setting(None, "threads that play: one for each core", 1, MOST_WORKERS)
     sprt: Sprt = group(Sprt, "format=sprt plays until it knows if the first of two is stronger")
 
@@ -136,6 +139,7 @@ def _plan(settings: Settings, entries: Entries, earlier: Manifest | None) -> Pla
         settings.sprt,
         settings.anchor,
         settings.workers or usable_cores(),
+        settings.unchanged,
     )
 
 
@@ -168,16 +172,11 @@ def _names_an_instance(settings: Settings, game: Game) -> bool:
 
 
 def _folder_in_results(plan: Plan) -> Path:
-    """The same command finds the same folder and resumes, until a network or game file changes."""
-    agents = [(e.name, e.network and e.network.file.name) for e in plan.entrants]
-    agents += [(e.name, e.alias_of) for e in plan.entrants if e.alias_of]
-    agents += [
-        (e.name, e.network.effort)
+    """Name a folder after all that decides the games, so that the same command resumes in it."""
+    agents = [
+        (e.name, e.network.file.name, e.network.effort) if e.network else (e.name, e.alias_of)
         for e in plan.entrants
-        if e.network and not names_a_file(e.entry.partition(" #")[0])
     ]
     source = type(plan.game.rules).__module__  # a game file's is named by its contents
-    code = derive_seed(
-        plan.game.identity(), source, plan.book, plan.format, agents, *plan.book.positions
-    )
+    code = derive_seed(__version__, plan.game.identity(), source, plan.book, plan.format, agents)
     return Path("results", f"{plan.game.name}-{code:08x}")

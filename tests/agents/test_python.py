@@ -23,6 +23,11 @@ class Cheat:
     def choose(self, state):
         return "9"
 
+class Reader:
+    def choose(self, state):
+        with open("move.txt") as file:
+            return file.read() or state.legal_moves()[0]
+
 class Mute:
     pass
 """
@@ -45,6 +50,18 @@ def test_it_enters_a_tournament_and_an_illegal_move_forfeits(cli, tmp_path):
     assert [
         (each["seats"][each["forfeit"]["seat"]], {*each["moves"]} - {"1"}) for each in games
     ] == [("cheat", set())] * 4
+
+
+def test_a_repeated_command_rates_the_agent_as_it_is_now(cli, tmp_path):
+    command = "evaluate", "env=connect4", "agents=[py:my_agents.Reader,random,minimax:1]", "games=2"
+    (tmp_path / "move.txt").write_text("9")
+    assert "Reader forfeited 4 games" in cli(*command)
+    assert "Going on from the 6 games" in cli(*command, "unchanged=true")
+    (tmp_path / "move.txt").write_text("")
+    printed = cli(*command)
+    assert "forfeited" not in printed and "Going on from the 2 games" in printed
+    (earlier,) = tmp_path.glob("results/*/earlier/*")
+    assert "Reader forfeited 4 games" in cli("evaluate", f"out={earlier}")
 
 
 def test_rating_a_stored_tournament_imports_nothing(cli):

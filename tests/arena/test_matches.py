@@ -65,12 +65,12 @@ def test_untimed_agents_are_batched_and_timed_ones_play_the_same_games_singly(sm
     assert sets_of(together) == sets_of(apart)
 
 
-def test_a_failure_forfeits_only_the_game_in_which_it_happens(small_game):
+@pytest.mark.parametrize("timed", [False, True])
+def test_an_error_stops_the_match_and_is_no_lost_game(small_game, timed):
     doomed = Book().opening(small_game, (0, 1), 3).state
-    agents = {"a": Watched(small_game, fails=lambda s: s == doomed), "b": Watched(small_game)}
-    (lost,) = [record for record in play_match(small_game, agents, 8) if "forfeit" in record]
-    assert lost["forfeit"] == {"seat": doomed.to_move, "reason": "RuntimeError: out of ideas"}
-    assert (lost["opening"], lost["returns"][lost["seats"].index("a")]) == (3, -1)
+    agents = {"a": Watched(small_game, timed, lambda s: s == doomed), "b": Watched(small_game)}
+    with pytest.raises(ValueError, match=r"a cannot play .*RuntimeError: out of ideas \(.*line"):
+        play_match(small_game, agents, 8)
 
 
 def test_with_three_seats_the_others_share_a_forfeited_game():

@@ -139,6 +139,38 @@ def test_a_refit_is_refused_while_the_tournament_is_being_written(refused, sampl
 def test_a_stored_tournament_still_resumes(cli, sample, logged):
     cli("evaluate", TWO, "games=6", f"out={sample}")
     assert sorted(game["opening"] for game in logged(sample)) == [0, 0, 1, 1, 2, 2]
+    assert [game["format_version"] for game in logged(sample)] == [1] * 4 + [2] * 2
+    assert json.loads((sample / "tournament.json").read_text())["format_version"] == 2
+
+
+class Edge:
+    def __init__(self, side):
+        self.side = side
+
+    def choose(self, state):
+        return state.legal_moves()[self.side]
+
+
+def test_an_object_plays_afresh_and_its_earlier_games_are_kept(
+    small_game, tmp_path, logged, save_checkpoint
+):
+    out, network = tmp_path / "out", f"{save_checkpoint(tmp_path / 'run', 1)}@2"
+
+    def play(mine, **settings):
+        agents = {"mine": mine, "net": network, "random": "random"}
+        return pz.tournament(agents, env=small_game, games=4, **settings)
+
+    first = play(Edge(0), out=out)
+    before = logged(out)
+    edited = play(Edge(-1), out=out)
+    assert edited.ratings == play(Edge(-1)).ratings
+    assert [game["moves"] for game in edited.games] != [game["moves"] for game in first.games]
+    assert len(logged(out)) == 12 and str(out / "earlier" / "1") in str(edited)
+    play(Edge(0), out=out)
+    assert logged(out / "earlier" / "1") == before and len(logged(out / "earlier" / "2")) == 12
+    assert play(Edge(0), out=out / "earlier" / "1", unchanged=True).games == first.games
+    with pytest.raises(UserError, match="its mine is a Python object"):
+        play("minimax:1", out=out)
 
 
 def test_ratings_are_refitted_from_the_log_alone(cli, sample):
@@ -172,3 +204,16 @@ def test_ratings_are_refitted_from_the_log_alone(cli, sample):
 def test_a_newer_or_damaged_file_is_refused(refused, sample, file, old, new, problem):
     (sample / file).write_text((sample / file).read_text().replace(old, new, 1))
     assert problem in refused("evaluate", f"out={sample}")
+
+
+def test_later_checkpoints_cannot_pass_the_limit_on_agents(
+    cli, refused, tmp_path, save_checkpoint, monkeypatch
+):
+    monkeypatch.setattr("pencilzero.arena.entrants.MOST_AGENTS", 2)
+    run, out = tmp_path / "run", f"out={tmp_path / 'out'}"
+    command = "evaluate", f"agents=[{run}@2,random]", "checkpoints=true", "games=2", out
+    first = save_checkpoint(run, 1)
+    cli(*command)
+    first.unlink()
+    save_checkpoint(run, 2)
+    assert "3 are more than a tournament's limit of 2" in refused(*command)

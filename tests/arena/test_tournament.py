@@ -2,11 +2,14 @@ import csv
 import json
 from collections import Counter
 from html.parser import HTMLParser
+from itertools import combinations
 from pathlib import Path
 
 import pytest
 
 import pencilzero as pz
+from pencilzero.arena.likelihood import Likelihood
+from pencilzero.arena.results import ResultFiles
 from pencilzero.arena.summary import Summary
 from pencilzero.envs.core.errors import UserError
 
@@ -81,12 +84,25 @@ def test_any_object_that_chooses_can_play_and_no_file_is_left(small_game, tmp_pa
 
 
 def test_a_forfeit_is_reported_with_its_reason(small_game):
-    class Broken:
-        def choose(self, state):
-            raise KeyError("table")
+    results = pz.tournament([Illegal(), "random"], env=small_game, games=4, opening_moves=0)
+    assert "Illegal forfeited 4 games, most often for: 'z99' is not a move" in str(results)
 
-    results = pz.tournament([Broken(), "random"], env=small_game, games=4, opening_moves=0)
-    assert "Broken forfeited 4 games, most often for: KeyError: 'table'" in str(results)
+
+def test_an_error_stops_the_tournament_and_costs_no_game(small_game, tmp_path, logged):
+    class Flaky(Leftmost):
+        def choose(self, state):
+            if self.is_broken and len(logged(tmp_path)) == 3:
+                raise KeyError("table")
+            return super().choose(state)
+
+    settings = {"agents": [Flaky(), "random"], "env": small_game, "games": 6, "out": tmp_path}
+    Flaky.is_broken = True
+    with pytest.raises(UserError, match=r"Flaky cannot play .*KeyError: 'table'"):
+        pz.tournament(**settings)
+    before, Flaky.is_broken = logged(tmp_path), False
+    games = pz.tournament(**settings, unchanged=True).games
+    assert len(before) == 3 and all(game in games for game in before)
+    assert len(games) == 6 and not any("forfeit" in game for game in games)
 
 
 def test_failures_stand_beside_the_rating_and_a_resignation_is_none(pairs):
@@ -161,6 +177,26 @@ def test_own_openings_are_taken_in_turn_and_repeats_are_pointed_out(small_game, 
     assert starts == {("3", "3"): 10, ("5",): 10}
     assert "Only 4 of the 20 games differ" in str(results)
     assert "the openings decide the game" in str(results)
+
+
+@pytest.mark.parametrize("results", [["dd"] * 20, ["dd"] * 15 + ["wl"] * 5])
+def test_draws_are_not_blamed_on_the_openings(pairs, results):
+    (note,) = Summary(pairs("a", "b", results)).notes
+    assert note.startswith("Most games were drawn") and "openings decide" not in note
+
+
+def test_a_large_field_is_refitted_only_a_few_times_for_each_agent(pairs, tmp_path, monkeypatch):
+    names, fits, profile = [f"agent {n}" for n in range(24)], [], Likelihood._profile
+    games = [g for pair in combinations(names, 2) for g in pairs(*pair, ["ww", "wl", "ll", "wd"])]
+    monkeypatch.setattr(Likelihood, "_profile", lambda *given: fits.append(1) or profile(*given))
+    assert len(ResultFiles(tmp_path).publish(Summary(games)).ratings) == 24
+    assert len(fits) < 8 * len(names)
+
+
+def test_a_log_of_too_many_agents_is_refused(refused, pairs, tmp_path):
+    games = [game for number in range(64) for game in pairs("a", str(number), ["wl"])]
+    (tmp_path / "games.jsonl").write_text("\n".join(map(json.dumps, games)))
+    assert "65 are more than a tournament's limit of 64" in refused("evaluate", f"out={tmp_path}")
 
 
 def test_pairs_and_seats_are_counted(pairs):
@@ -262,6 +298,7 @@ def test_an_agent_that_does_not_fit_is_refused_by_name(refused, tmp_path, save_c
         (["games=10"], "name the agents"),
         (["agents=[random]"], "two agents or more"),
         (["agents=[randum,random]"], "did you mean 'random'"),
+        ([f"agents=[{'random,' * 64}missing.onnx]"], "65 are more than a tournament's limit"),
         ([THREE, "games=0"], "games must be from 1"),
         ([THREE, "games=999999"], "lower games"),
         ([THREE, "anchor=minimax"], "unknown anchor"),

@@ -266,6 +266,13 @@ def test_a_failing_engine_forfeits_a_tournament(scripted, cli, tmp_path, answer,
     assert not scripted.is_running()
 
 
+def test_an_engine_plays_afresh_when_a_tournament_is_repeated(scripted, cli, tmp_path):
+    agents, out = f'agents=["{scripted("resign")}",random]', f"out={tmp_path / 'out'}"
+    for _ in range(2):
+        printed = cli("evaluate", "env=hex", "env.size=4", agents, "games=2", out)
+    assert "will play afresh" in printed and "Going on" not in printed
+
+
 def test_a_hung_engine_is_ended(scripted, monkeypatch):
     monkeypatch.setenv(TIMEOUT_VARIABLE, "2")
     game = pz.make("hex", size=3)

@@ -5,8 +5,10 @@ from collections import Counter
 import pytest
 
 import pencilzero as pz
+from pencilzero.agents.minimax import MinimaxAgent
 from pencilzero.arena.ratings import rank
 from pencilzero.arena.records import pairing_of
+from pencilzero.arena.terminal import print_standings
 from pencilzero.arena.wording import standings_rows
 from pencilzero.training.bookkeeping import pairings
 from pencilzero.training.bookkeeping.ladder import Ladder
@@ -33,6 +35,22 @@ def test_baselines_meet_alike_in_every_run_and_even_pairings_get_most(train, mon
 
     assert scale(ladder) == scale(other) != []
     assert ladder.ranking()["minimax:2"].elo == 0
+
+
+def test_an_agents_error_is_raised_and_not_rated(train, monkeypatch):
+    game = pz.make("connect4", rows=4, cols=5)
+    ladder = Ladder(game, train(game), 2, saved={})
+    monkeypatch.setattr(MinimaxAgent, "_choose", lambda *_: 1 / 0)
+    with pytest.raises(ValueError, match=r"minimax:2 cannot play .*ZeroDivisionError"):
+        ladder.rate(0, seconds=1e6)
+    assert ladder.ranking() is None
+
+
+def test_the_standings_show_the_failures_that_a_stored_run_holds(capsys):
+    records = results("step 1", "minimax:2", 5, 5)
+    records[0]["forfeit"] = {"seat": 1, "reason": "MemoryError: "}
+    print_standings(rank(records, "minimax:2"), ["step 1", "minimax:2"])
+    assert "minimax:2 failed in 1 game" in capsys.readouterr().out
 
 
 def results(first, second, won, lost):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pencilzero.arena.records import LOG_FORMAT, log_version
+from pencilzero.arena.records import LOG_FORMAT
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.formats import check_format
 from pencilzero.play.records.record import Record
@@ -60,5 +60,5 @@ def write_line(record: Record) -> str:
         line["instance"] = record.instance
     if record.is_set_up:
         line |= {"position": record.states[0].diagram(), "to_move": record.states[0].to_move}
-    line = {"format_version": log_version(record.is_set_up), **line, "moves": record.moves}
+    line = {"format_version": LOG_FORMAT, **line, "moves": record.moves}
     return json.dumps(line) + "\n"

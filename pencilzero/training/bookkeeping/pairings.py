@@ -16,7 +16,7 @@ _LEAST_COST_OF_TWO_PLIES = 10
 
 
 class OutOfTime(BaseException):
-    """Not an Exception, which the arena would count as a forfeit."""
+    """A rating's time is up. It is no Exception, which the arena would blame on the agent."""
 
 
 class OnTheClock(Agent):
