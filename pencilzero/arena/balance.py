@@ -28,7 +28,7 @@ from pencilzero.solvers.theory import theory_of
 
 _FEWEST_FIRST_MOVE_GAMES = 8
 _NEED_VARIETY = "file", "untrained", "zoo", "minimax", "perfect", "best", "py"
-_SOLVER_NODES, _SOLVER_SECONDS, _SOLVER_MEGABYTES = 1_000_000, 10, 64
+_SOLVER_NODES, _SOLVER_SECONDS, _SOLVER_MEGABYTES = 250_000, 10, 64
 
 
 @dataclass(frozen=True)
