@@ -14,6 +14,9 @@ from numpy.typing import NDArray
 
 from pencilzero.envs.core.errors import UserError
 
+# The variable that our package sets comes too late if the user has imported ONNX Runtime already.
+onnxruntime.disable_telemetry_events()
+
 INPUT, OUTPUTS = "observations", ("logits", "values")
 FLOAT32_TOLERANCE = 1e-3
 """How far the outputs of an export may be from the network's own."""
