@@ -1,20 +1,26 @@
 """A quick pass over a user's game, for the faults that would corrupt memory or give wrong answers.
 
 Compiled code does not check its indices. So a game file is played in a second process that does,
-once for each version of the file and each set of options. `pencilzero check` tests much more.
+once for each version of the file and each set of options. No other process can load a game from a
+script or a notebook, so that is played here, with copies of its hooks that have the checks.
+`pencilzero check` tests much more.
 """
 
+import copy
 import functools
 import hashlib
 import subprocess
+import sys
 from pathlib import Path
 
 import numba
 
 from pencilzero.envs.core.compiler import cache_root, fingerprint, is_writable
 from pencilzero.envs.core.conformance import grave_fault
+from pencilzero.envs.core.copies import copy_hooks
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
+from pencilzero.envs.core.rules import Hooks
 from pencilzero.envs.second_process import ProcessEnded, in_second_process
 
 _MOST_SECONDS = 600
@@ -22,24 +28,41 @@ _MOST_SECONDS = 600
 
 @functools.lru_cache(maxsize=256)
 def screen(game: Game, file: Path | None) -> None:
-    """Raise UserError if the game is unsafe. Without a file, no other process can load it."""
-    if file is None or numba.config.BOUNDSCHECK:
-        if fault := grave_fault(game):
-            raise UserError(fault)
-        return
-    modules = __name__, type(game.rules).__module__
-    digest = hashlib.sha256(repr((game.name, game.options)).encode()).hexdigest()[:20]
+    """Raise UserError if the game is unsafe. `file` is its game file, if it has one."""
+    kind = type(game.rules)
+    modules = {__name__, kind.__module__, *(hook.__module__ for hook in kind.hooks if hook)}
+    case = repr((game.name, kind.__qualname__, game.options))
+    digest = hashlib.sha256(case.encode()).hexdigest()[:20]
     passed = cache_root() / fingerprint(modules) / f"passed-{digest}"
-    if is_writable(cache_root()) and passed.exists():
+    # A notebook has no source file, so nothing would show that it has been edited since a pass.
+    has_source = all(hasattr(sys.modules.get(module), "__file__") for module in modules)
+    is_noted = has_source and is_writable(cache_root())
+    if is_noted and passed.exists():
         return
-    if fault := _with_bounds_checks(game, file):
+    if numba.config.BOUNDSCHECK:
+        fault = grave_fault(game)
+    else:
+        fault = _try_file(game, file) if file else _try_copy(game)
+    if fault:
         raise UserError(fault)
-    if is_writable(cache_root()):
+    if is_noted:
         passed.parent.mkdir(exist_ok=True)
         passed.touch()
 
 
-def _with_bounds_checks(game: Game, file: Path) -> str | None:
+def _try_copy(game: Game) -> str | None:
+    kind, rules = type(game.rules), copy.copy(game.rules)
+    members = {"hooks": _checked(kind.hooks), "__module__": kind.__module__}
+    object.__setattr__(rules, "__class__", type(kind.__name__, (kind,), members))
+    return grave_fault(Game(rules))
+
+
+@functools.cache
+def _checked(hooks: Hooks) -> Hooks:
+    return copy_hooks(hooks, numba.njit(boundscheck=True, error_model="numpy"))
+
+
+def _try_file(game: Game, file: Path) -> str | None:
     task = functools.partial(grave_fault, game)
     try:
         return in_second_process(task, file, {"NUMBA_BOUNDSCHECK": "1"}, _MOST_SECONDS)

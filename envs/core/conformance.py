@@ -13,6 +13,7 @@ from pencilzero.envs.core.determinism import deterministic
 from pencilzero.envs.core.diagnosis import explain
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.layout import MAX_SEATS, Stuck, Table
+from pencilzero.envs.core.off_board import stays_on_board
 from pencilzero.envs.core.playouts import Broken, Endless, Visit, random_games, stall
 from pencilzero.envs.core.refusals import DETERMINISM
 from pencilzero.envs.core.symmetry import transform
@@ -81,11 +82,12 @@ def _no_cycle(game: Game, visits: list[Visit]) -> None:
 
 
 def _indices(game: Game, visits: list[Visit]) -> None:
-    """The mover is a seat, and each symmetry is one to one."""
+    """The mover is a seat, OFF_BOARD is no index, and each symmetry is one to one."""
     _require(1 <= game.seats <= MAX_SEATS, f"seats must be from 1 to {MAX_SEATS}")
     for visit in _unfinished(visits):
         mover = visit.state.to_move
         _require(0 <= mover < game.seats, f"there is no seat {mover}, the mover {visit}")
+    stays_on_board(game, _unfinished(visits))
     tables = game.symmetries
     for index, images in enumerate(zip(tables.actions, tables.entries), -1):
         _require(all(map(_is_shuffle, images)), f"symmetry {index} is not one to one")

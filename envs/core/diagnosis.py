@@ -8,7 +8,6 @@ import sys
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
-from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from numba import types
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from numba.extending import is_jitted
 
+from pencilzero.envs.core.copies import copy_hooks
 from pencilzero.envs.core.entries import NO_ACTION
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import ONGOING, OUTCOME, Ints
@@ -70,39 +70,27 @@ def interpret(game: Game, array: Ints, action: int) -> None:
     """Run the hooks as plain Python, whose errors have a line, which compiled code's have not."""
     rules, state = game.rules, array.copy()
     tables = rules.tables()
-    legal, apply, encode, heuristic = (uncompiled(hook, {}) for hook in rules.hooks)
+    legal, apply, encode, heuristic = copy_hooks(rules.hooks)
     if action != NO_ACTION:
         shape = len(game.encoding.planes), game.encoding.place_count
         encode(state, tables, np.zeros(shape, np.float32))
-        for seat in range(game.seats if heuristic else 0):
-            heuristic(state, tables, seat)
+        if heuristic:
+            for seat in range(game.seats):
+                heuristic(state, tables, seat)
         apply(state, tables, action)
     if state[OUTCOME] == ONGOING:
         legal(state, tables, np.zeros(len(game.actions), np.int32))
 
 
-def uncompiled(value: Any, copies: dict[Any, Any]) -> Any:
-    """A compiled function's Python original, calling the originals of those that it calls."""
-    if not is_jitted(value):
-        return value
-    if value not in copies:
-        original = value.py_func
-        names = dict(original.__globals__)
-        copies[value] = FunctionType(
-            original.__code__, names, None, original.__defaults__, original.__closure__
-        )
-        for name in names.keys() & original.__code__.co_names:
-            names[name] = uncompiled(names[name], copies)
-    return copies[value]
-
-
 def _own_files(rules: type[Rules]) -> list[str]:
     """The files of a game's classes and hooks, and of the helpers that are not in the kit."""
     classes = [kind for kind in rules.__mro__ if kind not in Rules.__mro__]
-    modules = [part.__module__ for part in (*classes, *rules.hooks) if part is not None]
-    helpers = [use.value.__module__ for use in references(rules.hooks) if is_jitted(use.value)]
-    modules += [module for module in helpers if not module.startswith("pencilzero.")]
-    return [str(getattr(sys.modules.get(module), "__file__", "")) for module in modules]
+    files = [str(getattr(sys.modules.get(kind.__module__), "__file__", "")) for kind in classes]
+    # A notebook's cell has no module of its own, so only its code knows its name.
+    files += [hook.py_func.__code__.co_filename for hook in rules.hooks if is_jitted(hook)]  # type: ignore[union-attr]
+    helpers = [use.value.py_func for use in references(rules.hooks) if is_jitted(use.value)]
+    own = [each for each in helpers if not each.__globals__["__name__"].startswith("pencilzero.")]
+    return files + [helper.__code__.co_filename for helper in own]
 
 
 def _numberless(hook: Any) -> Place | None:

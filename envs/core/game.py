@@ -14,12 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pencilzero.envs.core import diagrams
+from pencilzero.envs.core.behaviour import DIGEST, digest_of
 from pencilzero.envs.core.engine import Engine, EntryPoints, link
 from pencilzero.envs.core.entries import NO_ACTION
 from pencilzero.envs.core.errors import UserError, wrong_type
 from pencilzero.envs.core.instances import FIXED, OPTION, AnyInstance
 from pencilzero.envs.core.layout import HEADER, MOVER, ONGOING, OUTCOME, Ints, payoff
-from pencilzero.envs.core.options import declared_options
+from pencilzero.envs.core.options import as_stored, declared_options, parse_options
 from pencilzero.envs.core.picture import Picture
 from pencilzero.envs.core.rules import Rules
 from pencilzero.envs.core.symmetry import SymmetryTables, stack_symmetries
@@ -100,24 +101,26 @@ class Game:
         return number
 
     def identity(self) -> dict[str, Any]:
-        """What a stored agent or log must record to know its game again."""
-        return {
-            "name": self.name,
-            "rules_version": self.rules.version,
-            "options": self.options,
-            "seats": self.seats,
-            "observation_shape": list(self.encoding.shape),
-            "action_count": len(self.actions),
-        }
+        """Return what a stored agent or log must record to know its game again.
+
+        For a user's own game that includes a digest of how it plays. The built-in games need none,
+        since tests hold their rules fixed.
+        """
+        is_built_in = type(self.rules).__module__.startswith("pencilzero.envs.")
+        return self._declared() | ({} if is_built_in else {DIGEST: _digest_of(self.rules)})
 
     def difference(self, other: Mapping[str, Any], *, instance: bool = False) -> str | None:
         """How the game with identity `other` differs from this one, or None if its agents fit.
 
-        Options that change only the instance count only if `instance` is set.
+        Options that change only the instance count only if `instance` is set. If `other` has a
+        digest, these rules must still play in that way when they are given its options.
         """
-        mine = self.identity()
+        mine = self._declared()
         if not (isinstance(other, Mapping) and mine.keys() <= other.keys()):
             raise wrong_type("other", "a game's identity()", other)
+        is_namesake = (other["name"], other["rules_version"]) == (self.name, self.rules.version)
+        if is_namesake and DIGEST in other and (change := self._change_since(other)):
+            return change
         pairs = [("game", other["name"], self.name)]
         pairs += [("rules version", other["rules_version"], mine["rules_version"])]
         if isinstance(self.rules, AnyInstance) or OPTION not in mine["options"]:
@@ -134,6 +137,30 @@ class Game:
             if json.dumps(theirs) != json.dumps(ours):
                 return f"its {what} is {_brief(theirs)}, not {_brief(ours)}"
         return None
+
+    def _declared(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "rules_version": self.rules.version,
+            "options": self.options,
+            "seats": self.seats,
+            "observation_shape": list(self.encoding.shape),
+            "action_count": len(self.actions),
+        }
+
+    def _change_since(self, other: Mapping[str, Any]) -> str | None:
+        kind, mine = type(self.rules), self.options
+        options = {name: value for name, value in other["options"].items() if name in mine}
+        if options == mine:
+            digest = _digest_of(self.rules)
+        else:
+            try:
+                digest = _digest_of(kind(**parse_options(kind, self.name, as_stored(options))))
+            except Exception as error:  # the game's own code, which may raise anything
+                return f"the rules of {self.name} no longer work with its options ({error})"
+        if digest == other[DIGEST]:
+            return None
+        return f"the rules, moves or planes of {self.name} have changed since it was made"
 
     def _check_counter(self, field: object) -> None:
         if not _is_index(field, HEADER, self.state_size):
@@ -314,6 +341,11 @@ def generator_of(seed: Any) -> np.random.Generator:
 def returns_of(outcome: int, seats: int) -> tuple[float, ...]:
     # The plain Python function spares every process from compiling this.
     return tuple(payoff.py_func(outcome, seat, seats) for seat in range(seats))  # type: ignore[attr-defined]
+
+
+@functools.lru_cache(maxsize=256)
+def _digest_of(rules: Rules) -> str:
+    return digest_of(Game(rules))
 
 
 def _is_index(value: object, first: int, stop: int) -> TypeGuard[int]:

@@ -51,8 +51,8 @@ class Rules(ABC):
         name: What `env=` and `pz.make` call the game.
         hooks: The compiled functions that are the rules.
         seats: How many play, from 1 to 4.
-        version: Raise it when the rules, actions or planes change, so that older agents are
-            refused.
+        version: Raise it to refuse older agents. That is needed only for a change to the rules
+            that random games do not show.
         samples: Options to check besides the defaults. The first gives a small, quick game.
         tie_counter: For a game that could go on for ever, a field of the state in which the moves
             are counted for you. A game that is not over after `longest()` moves is then a draw, and

@@ -10,6 +10,7 @@ from typing import Any
 from pencilzero.arena.manifest import Manifest
 from pencilzero.configs import setting
 from pencilzero.envs import registry
+from pencilzero.envs.core.behaviour import without_digest
 from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.instances import OPTION
@@ -62,9 +63,8 @@ class StartSettings(GameSettings):
             game = self.game({"name": name, "options": own | options})
             if game.name != name:
                 raise UserError(f"it is a game of {name}, not {game.name}")
-            if difference := game.difference(
-                game.identity() | {"options": game.options | options}, instance=True
-            ):
+            recorded = without_digest(game.identity()) | {"options": game.options | options}
+            if difference := game.difference(recorded, instance=True):
                 raise UserError(difference)
             return game
 

@@ -2,9 +2,12 @@
 
 import doctest
 import json
+import linecache
 import re
 import shlex
 import subprocess
+import sys
+import types
 from pathlib import Path
 from unittest import mock
 
@@ -277,3 +280,79 @@ def test_a_position_of_it_is_set_up_from_a_diagram():
     game = pz.make("obstruction", game_file="obstruction.py", size=4)
     played = game.initial().play_all("a1 d4")
     assert game.position("...O/..../..../X...") == game.position(played.diagram()) == played
+
+
+@pytest.mark.slow
+def test_a_forgotten_test_for_the_edge_is_refused_with_its_line(refused, failed_check):
+    mistype("if near != kit.OFF_BOARD:", "if near != cell:")
+    for said in failed_check(), refused("solve", "game_file=obstruction.py", "env.size=4"):
+        assert "line 23, `board[near] = BLOCKED`: an index here is OFF_BOARD" in said
+
+
+def run_as_a_cell(source):
+    """Run code as a notebook does: in a module without a file, with its lines in `linecache`."""
+    linecache.cache["<cell>"] = len(source), None, source.splitlines(keepends=True), "<cell>"
+    module = sys.modules.setdefault("notebook", types.ModuleType("notebook"))
+    exec(compile(source, "<cell>", "exec"), vars(module))
+
+
+def test_a_game_in_a_notebook_is_screened():
+    run_as_a_cell(SOURCE.replace("planes[1], 1.0", "planes[2], 1.0"))
+    with pytest.raises(kit.UserError, match=r"line 30, `kit.fill\(planes\[2\], 1.0\)`: IndexError"):
+        pz.make("obstruction", size=3)
+
+
+def obstruction(**options):
+    return pz.make("obstruction", game_file="obstruction.py", **options)
+
+
+def test_the_digest_of_its_rules_never_changes():
+    assert obstruction(size=3).identity()["rules_digest"] == "d9396c63991dd1da"
+
+
+@pytest.mark.slow
+def test_a_new_comment_or_drawing_leaves_it_the_same_game():
+    before = obstruction(size=3).identity()
+    mistype('fill="faint"))', 'fill="red"))  # easier to see')
+    assert obstruction(size=3).identity() == before
+
+
+OTHER_RULES = (
+    "    def longest(",
+    "    def when_stuck(self): return kit.Stuck.WINS\n    def longest(",
+)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("if near != kit.OFF_BOARD:", "if near > cell:"),
+        ("planes[1], 1.0", "planes[1], 0.5"),
+        OTHER_RULES,
+    ],
+)
+def test_an_edit_to_its_moves_planes_or_results_makes_it_another_game(edit):
+    before = obstruction(size=3).identity()
+    mistype(*edit)
+    for size in 3, 4:
+        assert "have changed" in obstruction(size=size).difference(before)
+    del before["rules_digest"]  # as in a file from before there were digests
+    assert obstruction(size=3).difference(before) is None
+
+
+@pytest.mark.slow
+def test_edited_rules_keep_only_the_weights_of_a_run(quick_training, cli, refused):
+    pz.train(obstruction(size=4), run_dir="run", **quick_training)
+    match = "evaluate", "game_file=obstruction.py", "env=obstruction", "games=2"
+    randoms = *match, "env.size=4", "agents=[random,minimax]", "out=results"
+    cli(*randoms)
+    cli(*match, "env.size=5", "agents=[run@0,random]")
+    mistype(*OTHER_RULES)
+    assert "have changed" in refused(*randoms)
+    for size in 4, 5:
+        assert "have changed" in refused(*match, f"env.size={size}", "agents=[run@0,random]")
+    with pytest.raises(kit.UserError, match=r"cannot resume.*have changed.*init=run"):
+        pz.train(obstruction(size=4), run_dir="run", **quick_training)
+    pz.train(obstruction(size=4), run_dir="next", init="run", **quick_training)
+    cli(*match, "agents=[next@0,random]")

@@ -185,3 +185,24 @@ def test_a_hook_that_seeds_its_generator_is_judged_by_its_results():
 def test_every_check_has_a_fault_here():
     claims = tuple(claim for _, claim, _ in FAULTS)
     assert all(check.__doc__.startswith(claims) for check in CHECKS)
+
+
+class Handicap(Corners):
+    given: int = kit.option(3, "a cell that Black has at the start", changes="instance")
+
+    def setup(self):
+        state = super().setup()
+        state[BOARD + self.given] = kit.BLACK
+        return state
+
+
+def test_a_stored_game_is_compared_with_todays_rules_on_its_own_instance():
+    stored = Game(Handicap(given=4)).identity()
+    assert stored["rules_digest"] != Game(Handicap()).identity()["rules_digest"]
+    assert Game(Handicap()).difference(stored) is None
+    assert Game(Handicap()).difference(stored, instance=True) == "its given is 4, not 3"
+    other_heuristic = type("Edited", (Handicap,), {"fault": CERTAIN})
+    assert Game(other_heuristic()).difference(stored) is None
+    other_planes = type("Edited", (Handicap,), {"fault": BLIND})
+    assert "have changed" in Game(other_planes()).difference(stored)
+    assert "no longer work" in Game(Handicap()).difference(stored | {"options": {"given": 99}})

@@ -10,7 +10,7 @@ import numpy as np
 
 from pencilzero.envs import registry
 from pencilzero.envs.catalogue import paragraphs_of
-from pencilzero.envs.core.diagnosis import uncompiled
+from pencilzero.envs.core.copies import copy_hooks
 from pencilzero.envs.core.layout import ONGOING, OUTCOME, Ints
 from pencilzero.envs.core.options import Option, declared_options
 from pencilzero.envs.core.rules import Rules
@@ -63,9 +63,9 @@ def preview(kind: type[Rules]) -> str:
 def opening(rules: Rules) -> Ints:
     """The state half way through a random game, played by the uncompiled hooks."""
     hooks, tables, action_count = type(rules).hooks, rules.tables(), len(rules.actions())
-    legal, apply = uncompiled(hooks.legal, {}), uncompiled(hooks.apply, {})
+    legal, apply, *_ = copy_hooks(hooks)
     rng = random.Random(rules.name)
-    states = [np.array(rules.setup(), np.int64)]  # as wide as compiled arithmetic is
+    states: list[Any] = [np.array(rules.setup(), np.int64)]  # as wide as compiled arithmetic is
     while len(states) <= 2 * MOST_PREVIEW_MOVES and states[-1][OUTCOME] == ONGOING:
         state, mask = states[-1].copy(), np.zeros(action_count, np.int32)
         legal(state, tables, mask)
