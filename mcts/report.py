@@ -29,7 +29,8 @@ class Report(NamedTuple):
     line: list[int]
 
 
-def report(search: Search, index: int = 0) -> Report:
+def report(search: Search, index: int = 0, action: int | None = None) -> Report:
+    """Describe one tree. Its line begins with `action`, or else with the search's own choice."""
     nodes, edges = search.forest.nodes, search.forest.edges
     root, found = nodes[search.forest.trees[index]["root"]], search.results(np.array([index]))
 
@@ -47,7 +48,8 @@ def report(search: Search, index: int = 0) -> Report:
         child = nodes[edge["child"]]
         return MoveReport(*known, int(child["visits"]), values(child), bool(child["proof"]))
 
-    best = int(root["first_edge"]) + moves["action"].tolist().index(found.actions[0])
+    chosen = found.actions[0] if action is None else action
+    best = int(root["first_edge"]) + moves["action"].tolist().index(chosen)
     line = edges[_principal_line(search.forest, search.options, best)]
     return Report(
         [move(edge) for edge in moves],

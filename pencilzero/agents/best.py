@@ -77,10 +77,10 @@ class BestAgent(Agent):
         return [self.game.action(self._move(state)) for state in states]
 
     def _move(self, state: State) -> str:
-        """A lost position goes to the guesser, who makes the win hardest to find."""
         with contextlib.suppress(TooLarge):
-            if self._solver and self._proved_value(self._solver, state) > -1:
-                move, self.used = self._solver.best_move(state), self._exact
+            if self._solver and self._perfect:
+                self._solve(self._solver, state)
+                move, self.used = self._perfect.choose(state), self._exact
                 return move
         self.used = self._guess
         return self._guesser.choose(state)
@@ -89,15 +89,14 @@ class BestAgent(Agent):
         found = None
         with contextlib.suppress(TooLarge):
             if self._solver and self._perfect:
-                self._proved_value(self._solver, state)
+                self._solve(self._solver, state)
                 found = self._perfect.analyze(state)
         self.used = self._exact if found else self._guess
         return dataclasses.replace(found or self._guesser.analyze(state), source=self.used)
 
-    def _proved_value(self, solver: Solver, state: State) -> float:
-        """The solver keeps what is left of its share, to find the move."""
+    def _solve(self, solver: Solver, state: State) -> None:
+        """Solve a position or raise TooLarge. What is left of the share goes to finding a move."""
         solver.seconds = share = self._seconds * _SOLVERS_SHARE
         began = time.perf_counter()
-        value = solver.returns(state)[state.to_move]
+        solver.returns(state)
         solver.seconds = max(share - (time.perf_counter() - began), share / 2)
-        return value

@@ -1,22 +1,27 @@
 """The agent `perfect`."""
 
 import contextlib
+import math
 import time
 from collections.abc import Sequence
 
 import numpy as np
 
 from pencilzero.agents.base import Agent, Analysis
-from pencilzero.agents.minimax import MinimaxAgent
 from pencilzero.envs.core.game import Game, State
+from pencilzero.mcts.endings import loses_at_once
+from pencilzero.solvers.alpha_beta import WIN
+from pencilzero.solvers.search import Search
 from pencilzero.solvers.solve import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Solver, TooLarge
+
+_ADVISERS_NODES = 50_000
 
 
 class PerfectAgent(Agent):
     """Never gives up value. It raises TooLarge where it cannot tell, and does not guess.
 
-    Of equal moves it prefers the choice of a shallow minimax, so that it wins at once when it can
-    and puts up a fight when it is lost. Otherwise the seed chooses.
+    The solver knows results, but not how far off they are. So among equal moves it takes the advice
+    of a short minimax search, which wins soonest and loses latest as far as it sees.
     """
 
     def __init__(
@@ -31,8 +36,10 @@ class PerfectAgent(Agent):
         self._seconds = seconds
         self._solver = solver or Solver(game, seconds=seconds, megabytes=megabytes)
         # Only a short limit hurries the adviser: otherwise its advice would depend on the clock.
-        hurry = seconds / 16 if seconds < DEFAULT_SECONDS else None
-        self._adviser = MinimaxAgent(game, seed, depth=2, seconds=hurry)
+        self._hurry = seconds / 4 if seconds < DEFAULT_SECONDS else math.inf
+        self._adviser = Search(game, megabytes=1)
+        if not (start := game.initial()).is_over:  # load the kernel now, off the clock
+            loses_at_once(start, start.legal_moves()[0])
         self._rng = np.random.default_rng(seed)
 
     def _choose(self, states: Sequence[State], seeds: Sequence[int] | None) -> list[int]:
@@ -42,15 +49,30 @@ class PerfectAgent(Agent):
     def _best(self, state: State, rng: np.random.Generator) -> str:
         if self.game.seats == 1:  # refuting a puzzle's other moves can take far longer
             return self._solver.best_move(state)
-        moves = state.legal_moves()
+        value, moves = self._solver.returns(state)[state.to_move], state.legal_moves()
         rng.shuffle(moves)
-        advice = self._adviser.choose_many([state], [int(rng.integers(2**32))])
-        return self._solver.first_best(state, advice + moves)
+        self._adviser.forget()
+        advice = self._adviser.deepen(
+            state,
+            self.game.longest if value else 2,
+            seed=int(rng.integers(1, 2**63)),
+            deadline=time.perf_counter() + self._hurry,
+            until=self._adviser.nodes + _ADVISERS_NODES,
+        )
+        moves.insert(0, self.game.actions[advice.action])
+        if advice.score >= WIN:
+            return moves[0]
+        if value == -1:  # A hurried adviser may not have seen the replies.
+            return next((move for move in moves if not loses_at_once(state, move)), moves[0])
+        try:
+            return self._solver.first_best(state, moves)
+        except TooLarge:  # A worse move can be far harder to settle than the best.
+            return self._solver.best_move(state)
 
     def _analyze(self, state: State) -> Analysis:
         """The value and a best move, and as much else as there is time for."""
         solver, moves, mover = self._solver, state.legal_moves(), state.to_move
-        deadline = time.perf_counter() + self._seconds
+        deadline, rng = time.perf_counter() + self._seconds, np.random.default_rng(self.seed)
 
         def in_time() -> Solver:
             solver.seconds = deadline - time.perf_counter()
@@ -59,7 +81,7 @@ class PerfectAgent(Agent):
             return solver
 
         try:
-            value, line = solver.returns(state), [solver.best_move(state)]
+            value, line = solver.returns(state), [self._best(state, rng)]
             values = {line[0]: value[mover]}
             with contextlib.suppress(TooLarge):
                 if self.game.seats > 1:
@@ -67,7 +89,8 @@ class PerfectAgent(Agent):
                         values[move] = in_time().returns(state.play(move))[mover]
                 later = state.play(line[0])
                 while not later.is_over:
-                    line.append(in_time().best_move(later))
+                    in_time()
+                    line.append(self._best(later, rng))
                     later = later.play(line[-1])
         finally:
             solver.seconds = self._seconds

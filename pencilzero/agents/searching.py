@@ -11,6 +11,7 @@ from pencilzero.agents.base import Agent, Analysis
 from pencilzero.envs.core.game import Game, State
 from pencilzero.machine import require_memory
 from pencilzero.mcts.batch import Evaluate
+from pencilzero.mcts.endings import correct_choices
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.report import report
 from pencilzero.mcts.rollout import ROLLOUT_OPTIONS, Rollouts
@@ -65,18 +66,25 @@ class SearchingAgent(Agent):
     @abstractmethod
     def _evaluator(self, seed: int) -> Evaluator: ...
 
-    def _think(self, states: Sequence[State], seed: int | None = None) -> None:
+    def _think(self, states: Sequence[State], seed: int | None = None) -> list[int]:
+        """Search the states side by side, and give the action for each."""
         deadline = time.perf_counter() + (self._seconds or math.inf)
         arrays = np.stack([state.array for state in states])
         self._search.start(arrays, self._simulations, reuse=self.timed)
         seed = int(self._rng.integers(2**32)) if seed is None else seed
         self._search.run(self._evaluator(seed), deadline)
+        return self._choices()
+
+    def _choices(self) -> list[int]:
+        search, actions = self._search, self._search.results().actions
+        correct_choices(self.game.engine, search.forest, search.options, actions)
+        return actions.tolist()
 
     def _warm_up(self) -> None:
         if not self.game.initial().is_over:
             self._search.start(np.stack([self.game.initial().array]), 1)
             self._search.run(self._evaluator(0))
-            self._search.results()
+            self._choices()
 
     def _choose(self, states: Sequence[State], seeds: Sequence[int] | None) -> list[int]:
         actions = [int(state.legal_actions[0]) for state in states]
@@ -85,16 +93,16 @@ class SearchingAgent(Agent):
         ]
         for first in range(0, len(with_a_choice), self._trees):
             group = with_a_choice[first : first + self._trees]
-            self._think(
+            chosen = self._think(
                 [states[index] for index in group], None if seeds is None else seeds[group[0]]
             )
-            for index, action in zip(group, self._search.results().actions.tolist()):
+            for index, action in zip(group, chosen):
                 actions[index] = action
         return actions
 
     def _analyze(self, state: State) -> Analysis:
-        self._think([state])
-        found, names, seat = report(self._search), self.game.actions, state.to_move
+        (action,) = self._think([state])
+        found, names, seat = report(self._search, action=action), self.game.actions, state.to_move
         moves = sorted(found.moves, key=lambda m: (m.action != found.line[0], -m.visits, -m.prior))
         values = {names[move.action]: move.values[seat] for move in moves if move.values}
         return Analysis(

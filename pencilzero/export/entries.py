@@ -17,6 +17,7 @@ from pencilzero.export import runtime
 from pencilzero.export.machine import Program, run
 from pencilzero.mcts.batch import Batch, absorb, gather
 from pencilzero.mcts.cache import Cache
+from pencilzero.mcts.endings import correct_choices
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.results import conclude
 from pencilzero.mcts.simulation import Floats, is_finished
@@ -128,9 +129,10 @@ def player_entries(buffers_type: Any, player_type: Any, options: SearchOptions) 
 
     @compiled
     def choice(links: Links) -> int:
-        runtime.clear_heap(links.heap)
-        forest = open_player(links.player).forest
-        return conclude(forest, options, np.zeros(1, np.int64)).actions[0]
+        (_, engine), forest = open_buffers(links), open_player(links.player).forest
+        actions = conclude(forest, options, np.zeros(1, np.int64)).actions
+        correct_choices(engine, forest, options, actions)
+        return actions[0]
 
     return {"evaluate": evaluate, "begin": begin, "think": think, "choice": choice}
 

@@ -107,9 +107,15 @@ class Search:
         return self._verdict()
 
     def deepen(
-        self, state: State, depth: int, *, seed: int = 0, deadline: float = math.inf
+        self,
+        state: State,
+        depth: int,
+        *,
+        seed: int = 0,
+        deadline: float = math.inf,
+        until: int = UNLIMITED,
     ) -> Verdict:
-        """Search for the mover, a move deeper each time, up to `depth` or the deadline."""
+        """Search for the mover, a move deeper each time, up to `depth` or a limit of `run`."""
         self.begin_era()
         verdict = self.run(state, state.to_move, 1, seed=seed, deadline=deadline)
         if verdict is None:
@@ -118,7 +124,9 @@ class Search:
         for deeper in range(2, depth + 1):
             if verdict.is_proved or time.perf_counter() >= deadline:
                 break
-            found = self.run(state, state.to_move, deeper, seed=seed, deadline=deadline)
+            found = self.run(
+                state, state.to_move, deeper, seed=seed, deadline=deadline, until=until
+            )
             if found is None:
                 return self._salvage(verdict)
             verdict = found
@@ -157,6 +165,12 @@ class Search:
                 break
             line.append(verdict.action)
         return line
+
+    def forget(self) -> None:
+        """Drop all that was learned, so that a count of nodes always takes a search equally far."""
+        self._work.history[:], self._work.frames["killer"] = 0, 0
+        self._work = self._work._replace(entries=make_entries(0))
+        self._resize_table()
 
     def begin_era(self) -> None:
         """Let what earlier searches found give way to what comes next."""

@@ -108,8 +108,6 @@ class Solver:
         """The first of `moves` that keeps the value. They must include all the legal ones."""
         allowance, mover = self._allowance(), state.to_move
         value = self._returns(state, allowance)[mover]
-        if value == -1:
-            return moves[0]
         return next(m for m in moves if self._returns(state.play(m), allowance)[mover] == value)
 
     def best_move(self, state: State) -> str:

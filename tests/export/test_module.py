@@ -103,6 +103,13 @@ def test_it_plays_the_moves_that_python_plays(cli, node, tmp_path, name):
 
 
 @pytest.mark.slow
+def test_it_blocks_in_a_lost_position(cli, node, tmp_path):
+    cli("export", "agent=zoo", "env=connect4", f"out={tmp_path / 'game.mjs'}")
+    script = "return pz.chooseMove(await pz.newGame(given), { simulations: 16 });"
+    assert node(tmp_path / "game.mjs", script, list("435355765463")) == "3"
+
+
+@pytest.mark.slow
 def test_the_levels_differ(cli, node, tmp_path):
     cli("export", "agent=zoo", "env=hex", "env.size=7", f"out={tmp_path / 'game.mjs'}")
     script = """
