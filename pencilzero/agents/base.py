@@ -51,6 +51,8 @@ class Agent(ABC):
 
     timed = False
     """Whether it thinks by the clock, and so must play one game at a time on one thread."""
+    gives_moves_only = False
+    """Whether it has no analysis to show."""
     used = ""
     """For `best`: what chose its latest move, or gave its latest analysis."""
     _copy_recipe: "Callable[[], Agent] | None" = None

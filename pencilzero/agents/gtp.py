@@ -23,7 +23,7 @@ class GtpAgent(Agent):
     After a failure the engine is stopped, and the next move starts it afresh.
     """
 
-    timed = True
+    timed = gives_moves_only = True
 
     def __init__(
         self, game: Game, command: str, set_up: Sequence[str], seconds: float | None

@@ -25,6 +25,7 @@ class PythonAgent(Agent):
             raise UserError(f"{self._name}: {type(error).__name__}: {cause}") from error
         if not callable(getattr(self._player, "choose", None)):
             raise UserError(f"{self._name} has no method choose(state)")
+        self.gives_moves_only = not hasattr(self._player, "analyze")
 
     def close(self) -> None:
         if hasattr(self._player, "close"):
@@ -42,6 +43,6 @@ class PythonAgent(Agent):
         return self.game.action(move)
 
     def _analyze(self, state: State) -> Analysis:
-        if not hasattr(self._player, "analyze"):
+        if self.gives_moves_only:
             raise UserError(f"{self._name} gives moves only; name an agent that searches")
         return self._player.analyze(state)

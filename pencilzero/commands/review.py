@@ -13,7 +13,7 @@ from pencilzero.commands.starting import StartSettings
 from pencilzero.configs import seed_setting, setting
 from pencilzero.envs.core.errors import UserError
 from pencilzero.outputs import Output, json_with, write_outputs
-from pencilzero.play.annotating import FORMAT_VERSION, annotated_page, in_words, summary
+from pencilzero.play.annotating import FORMAT_VERSION, annotated_page, in_words, losses, summary
 from pencilzero.play.board_text import plain_console
 from pencilzero.play.judging import Judge
 from pencilzero.play.records.record import Record
@@ -44,7 +44,9 @@ def run(settings: Settings) -> None:
         return
     mistakes = [in_words(move) for move in review["moves"] if move["is_mistake"]]
     written = [f"Wrote {out.path}."] if out else []
-    plain_console().print(record.status(), summary(review), *mistakes, *written, sep="\n")
+    plain_console().print(
+        record.status(), summary(review), *mistakes, *losses(record, review), *written, sep="\n"
+    )
 
 
 def _output(path: Path) -> Output:

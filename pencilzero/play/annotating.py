@@ -13,7 +13,7 @@ from pencilzero.arena.wording import count
 from pencilzero.envs import teaching
 from pencilzero.envs.core.game import State
 from pencilzero.envs.core.picture import Ink, Picture
-from pencilzero.play.judging import MISTAKE
+from pencilzero.play.judging import MISTAKE, explain_losses
 from pencilzero.play.records.record import Record
 from pencilzero.play.svg import to_svg
 
@@ -31,16 +31,27 @@ def summary(review: Review) -> str:
 
 
 def in_words(move: Review) -> str:
-    fall = f"{move['chance_before']:.0%} to {move['chance_after']:.0%}"
-    proof = " That is proved." * move["is_proved"]
+    before, after = f"{move['chance_before']:.0%}", f"{move['chance_after']:.0%}"
     played = f"{move['number']}. {move['seat_name']} played {move['move']}"
-    return f"{played}; better was {move['better']}. The chance fell from {fall}.{proof}"
+    if move.get("loses_at_once"):
+        played += ", which loses at once"
+    elif before == after:
+        played += ", which loses"
+    fall = f" The chance fell from {before} to {after}." * (before != after)
+    proof = " That is proved." * move["is_proved"]
+    return f"{played}; better was {move['better']}.{fall}{proof}"
+
+
+def losses(record: Record, review: Review) -> list[str]:
+    """What there is to say of a loss beyond the mistakes."""
+    mistaken = {move["seat"] for move in review["moves"] if move["is_mistake"]}
+    return list(explain_losses(record, _outlooks(review), mistaken))
 
 
 def annotated_page(record: Record, review: Review) -> str:
     _, _, options = repr(record.game).partition("(")
     players = f"{' against '.join(record.players)}. " if record.players else ""
-    headline = f"{players}{record.status()} {summary(review)}"
+    headline = " ".join([players + record.status(), summary(review), *losses(record, review)])
     title = record.game.rules.title
     return whole_page(
         "review", title, options.removesuffix(")"), headline, _sections(record, review)
@@ -62,7 +73,8 @@ def _sections(record: Record, review: Review) -> Iterator[str]:
     last = _figure(teaching.illustrated(record.state), f"The last position. {record.status()}")
     yield section(
         "Mistakes",
-        f"A mistake gives away {100 * MISTAKE:.0f} points of chance, or is proved to be worse. "
+        f"A mistake gives away {100 * MISTAKE:.0f} points of chance, is proved to be worse, "
+        "or loses where another move holds out. "
         "The move that was played is in red, and the better one in green.",
         f'<div class="diagrams">{"".join(figures)}{last}</div>',
     )

@@ -1,22 +1,59 @@
 """An agent's analysis in a player's terms: chances of winning, and mistakes."""
 
+import contextlib
+import dataclasses
+import itertools
+import time
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from pencilzero.agents.base import Agent, Analysis
 from pencilzero.envs.core.game import State
-from pencilzero.solvers.solve import is_hopeless
+from pencilzero.mcts.endings import loses_at_once
+from pencilzero.play.records.record import Record
+from pencilzero.solvers.solve import Solver, TooLarge, is_hopeless
 
 MISTAKE = 0.15
 """A move is a mistake if it gives away this much of the mover's chance."""
 LONGEST_LINE = 12
+PUZZLE_SECONDS = 5.0
+_MOST_ESCAPES = 8
+"""How many other moves are searched for a way out of a proved loss."""
+_MEGABYTES = 256
+_NO_SOLUTION = "This puzzle has no solution, so no move is to blame."
+
+Outlook = Mapping[str, Any]
 
 
 class Judge:
-    """It keeps its analyses, since the position after one move is that before the next."""
+    """Gives hints and reviews moves, by an agent's analysis.
 
-    def __init__(self, agent: Agent, name: str) -> None:
-        self._agent, self._name = agent, name
+    One wrong step spoils a puzzle, so there it spends up to `seconds` more on finding a proof.
+    Analyses are kept, since the position after one move is that before the next.
+    """
+
+    def __init__(self, agent: Agent, name: str, seconds: float = PUZZLE_SECONDS) -> None:
+        self._agent, self._name, self._seconds = agent, name, seconds
         self._known: dict[State, Analysis] = {}
+        self._solver = None
+        if agent.game.seats == 1:
+            self._solver = Solver(agent.game, seconds=seconds / 2, megabytes=_MEGABYTES)
+
+    def hint(self, record: Record) -> dict[str, Any]:
+        """The move to try, who says so, and any warning. A spoilt puzzle has no move to try."""
+        state = record.state
+        analysis = self._analysis(state)
+        hint = {"move": analysis.line[0], "source": analysis.source, "warning": ""}
+        if state.game.seats == 1 and not analysis.is_proved:
+            return hint | {"warning": "That is only a guess: no solution was found in time."}
+        if not _is_lost(self.outlook(state), state.to_move):
+            return hint
+        if state.game.seats > 1:
+            return hint | {"warning": "The game is lost against best play."}
+        start = self.outlook(record.states[0])
+        cause = ": an earlier move was wrong" if start["is_proved"] else ""
+        warning = _NO_SOLUTION if _is_lost(start, 0) else f"It cannot be solved from here{cause}."
+        return hint | {"move": None, "warning": warning}
 
     def advise(self, state: State) -> dict[str, Any]:
         analysis, seats = self._analysis(state), state.game.seats
@@ -55,35 +92,107 @@ class Judge:
         return {"chances": chances, "is_proved": is_proved, "source": source}
 
     def review(self, state: State, played: str) -> dict[str, Any]:
-        """Judge a move against the agent's own choice, by searching as long after each."""
+        """Judge a move against the best other one, by searching as long after each."""
         analysis, game, seat = self._analysis(state), state.game, state.to_move
-        best, name = analysis.line[0], game.rules.name_of_seat(state.array, seat)
+        played, name = game.actions[game.action(played)], game.rules.name_of_seat(state.array, seat)
         verdict = {"seat": seat, "seat_name": name, "judged_by": analysis.source or self._name}
-        if game.action(played) == game.action(best):
+        got, is_got_exact = self._worth(state, played)
+        was_lost = _is_lost(self.outlook(state), seat)
+        is_fatal = loses_at_once(state, played) and not (was_lost and game.seats == 1)
+        is_thrown_away = is_got_exact and got == 0 and not was_lost
+        escape = self._escape(state, played, is_fatal) if is_fatal or is_thrown_away else None
+        better = escape or analysis.line[0]
+        if better == played:
             return verdict | {"is_mistake": False}
-
-        def worth(move: str) -> tuple[float, bool]:
-            if move in analysis.proved:
-                return chance(analysis.proved[move], game.seats, is_proved=True), True
-            after = self.outlook(state.play(move))
-            return after["chances"][seat], after["is_proved"]
-
-        (could, is_could_exact), (got, is_got_exact) = worth(best), worth(played)
+        could, is_could_exact = self._worth(state, better)
         is_proved = is_could_exact and is_got_exact
+        is_worse = could > got if is_proved else could - got >= MISTAKE
         return verdict | {
-            "is_mistake": could > got if is_proved else could - got >= MISTAKE,
+            "is_mistake": is_worse or escape is not None,
             "is_proved": is_proved,
-            "better": best,
+            "loses_at_once": is_fatal,
+            "better": better,
             "chance_before": could,
             "chance_after": got,
         }
 
+    def _escape(self, state: State, played: str, is_fatal: bool) -> str | None:
+        """Another move that is not proved to lose or, after a fatal one, at least lasts longer."""
+        analysis, seats = self._analysis(state), state.game.seats
+        ranked = dict.fromkeys([analysis.line[0], *analysis.values, *state.legal_moves()])
+        others = [move for move in ranked if move != played and not loses_at_once(state, move)]
+        hopeful = (m for m in others if chance(analysis.proved.get(m, 1), seats, is_proved=True))
+        if not _is_lost(self.outlook(state), state.to_move):
+            for move in itertools.islice(hopeful, _MOST_ESCAPES):
+                if self._worth(state, move) != (0, True):
+                    return move
+        return others[0] if is_fatal and others else None
+
+    def _worth(self, state: State, move: str) -> tuple[float, bool]:
+        """The mover's chance after a move, and whether that is exact."""
+        if (proved := self._analysis(state).proved.get(move)) is not None:
+            return chance(proved, state.game.seats, is_proved=True), True
+        if loses_at_once(state, move):
+            return 0.0, True
+        after = self.outlook(state.play(move))
+        return after["chances"][state.to_move], after["is_proved"]
+
     def _analysis(self, state: State) -> Analysis:
         if state not in self._known:
-            self._known[state] = (
-                _hopeless(state) if is_hopeless(state) else self._agent.analyze(state)
-            )
+            self._known[state] = _hopeless(state) if is_hopeless(state) else self._checked(state)
         return self._known[state]
+
+    def _checked(self, state: State) -> Analysis:
+        """The agent's analysis, or for a puzzle a proof in its place, if one is found in time."""
+        found = self._agent.analyze(state)
+        if self._solver is None or found.is_proved:
+            return found
+        deadline = time.perf_counter() + self._seconds
+        with contextlib.suppress(TooLarge):
+            value = self._solver.returns(state)
+            line = list(itertools.islice(self._solver.line(state), LONGEST_LINE))
+            proved = found.proved | {line[0]: value[0]}
+            return dataclasses.replace(
+                found, value=value, line=line, proved=proved, is_proved=True, source="the solver"
+            )
+        # On the clock a search goes on where it left off, and a network solves other puzzles.
+        while self._agent.timed and not found.is_proved and time.perf_counter() < deadline:
+            found = self._agent.analyze(state)
+        return found
+
+
+def explain_losses(
+    record: Record, outlooks: Sequence[Outlook], mistaken: Collection[int]
+) -> Iterator[str]:
+    """A sentence on each seat that has lost without a mistake, or never had a chance.
+
+    There is an outlook for each of the record's states. `mistaken` has the seats with a mistake.
+    """
+    for seat in range(record.game.seats):
+        if not (_is_lost(outlooks[-1], seat) or seat == record.resigned):
+            continue
+        name, is_puzzle = record.seat_name(seat), record.game.seats == 1
+        turns = [ply for ply, state in enumerate(record.states[:-1]) if state.to_move == seat]
+        if _is_lost(outlooks[0], seat):
+            yield _NO_SOLUTION if is_puzzle else f"For {name}, the game was lost from the start."
+        elif turns and seat not in mistaken:
+            # A judge often sees what a move has cost only once the reply is made.
+            chances = [outlooks[ply]["chances"][seat] for ply in [*turns, -1]]
+            falls = zip(turns, chances, chances[1:])
+            ply, before, after = max(falls, key=lambda fall: fall[1] - fall[2])
+            whose = (
+                "The chance" if is_puzzle else f"{name} made no clear mistake. That side's chance"
+            )
+            move, fall = f"move {ply + 1} ({record.moves[ply]})", f"{before:.0%} to {after:.0%}"
+            yield (
+                f"{whose} fell most after {move}, from {fall}."
+                if before > after
+                else f"{whose} never fell."
+            )
+
+
+def _is_lost(outlook: Outlook, seat: int) -> bool:
+    return outlook["is_proved"] and outlook["chances"][seat] == 0
 
 
 def chance(expected_return: float, seats: int, is_proved: bool = False) -> float:

@@ -9,6 +9,7 @@ from pencilzero.envs import teaching
 from pencilzero.envs.catalogue import paragraphs_of
 from pencilzero.envs.core.errors import UserError
 from pencilzero.play.board_text import board_text, plain_console
+from pencilzero.play.judging import Judge
 from pencilzero.play.records.record import Record
 from pencilzero.play.records.saving import save
 
@@ -36,6 +37,7 @@ class Table:
     ) -> None:
         self.record = record
         self._people, self._opponent, self._adviser = people, opponent, adviser
+        self._judge: Judge | None = None
         self._console = plain_console()
         self._rules = record.state.game.rules
         self._commands: dict[str, Callable[[], object]] = {
@@ -67,8 +69,15 @@ class Table:
         self._console.print(textwrap.fill(text, _WIDTH, break_on_hyphens=False))
 
     def _hint(self) -> None:
-        move = (adviser := self._adviser()).choose(self.record.state)
-        self.say(f"Hint: {move}{_by(adviser)}")
+        if (adviser := self._adviser()).gives_moves_only:
+            self.say(f"Hint: {adviser.choose(self.record.state)}")
+            return
+        self._judge = self._judge or Judge(adviser, "")
+        hint = self._judge.hint(self.record)
+        if hint["move"]:
+            self.say(f"Hint: {hint['move']}{_by(hint['source'])}")
+        if hint["warning"]:
+            self.say(hint["warning"])
 
     def _read(self) -> str:
         state = self.record.state
@@ -119,7 +128,7 @@ class Table:
         seat = self.record.state.to_move
         name, move = self.record.seat_name(seat), self._opponent().choose(self.record.state)
         self.record = self.record.play(move)
-        self.say(f"{name} plays {move}{_by(self._opponent())}.")
+        self.say(f"{name} plays {move}{_by(self._opponent().used)}.")
         if self.record.state.is_over or self.record.state.to_move != seat:
             self._show()
 
@@ -146,5 +155,5 @@ class Table:
             self._console.print(self.record.status(), style="bold")
 
 
-def _by(agent: Agent) -> str:
-    return f", by {agent.used}" if agent.used else ""
+def _by(source: str) -> str:
+    return f", by {source}" if source else ""

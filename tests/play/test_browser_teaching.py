@@ -74,6 +74,22 @@ def test_a_wrong_digit_is_not_given_hope(visitor):
     assert visitor.moves[len(moves) - 1].endswith("?")
 
 
+def test_a_lost_game_is_called_lost(visitor):
+    visitor.open("nim", TWO_PEOPLE, "1:1 2:1", heaps=[3, 3])
+    visitor.press("Hint")
+    visitor.await_text("#notice", re.compile("Try [12]:1.*The game is lost"))
+    visitor.press("Review")
+    visitor.await_text(
+        "#verdict", re.compile("No mistakes.*First, the game was lost from the start")
+    )
+
+
+def test_a_move_that_loses_at_once_is_marked_in_a_lost_game(visitor):
+    visitor.open("nim", TWO_PEOPLE, "1:2", heaps=[2, 2])
+    visitor.press("Review")
+    visitor.await_text("#mistakes", re.compile("played 1:2; better was [12]:1 loses at once"))
+
+
 def test_a_misere_game_shows_its_own_goal(visitor):
     visitor.open("nim", misere=True)
     assert "cannot move wins" in visitor.text("#goal")

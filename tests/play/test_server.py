@@ -264,6 +264,12 @@ def test_review_marks_only_the_move_that_threw_the_win_away(client, agent):
     assert (verdicts[0]["better"], verdicts[0]["is_proved"]) == ("1:2", True)
 
 
+@pytest.mark.parametrize("outlooks", [[], [1, 2], [{"is_proved": True, "chances": []}] * 2])
+def test_a_loss_is_explained_only_from_outlooks(client, outlooks):
+    question = NIM | {"moves": ["1:1"], "outlooks": outlooks, "mistaken": []}
+    assert "outlooks must hold" in refusal(client, "losses", question)
+
+
 @pytest.mark.parametrize(("value", "seats", "chance"), [(0, 2, 0.5), (-0.5, 3, 0), (0, 3, 1 / 3)])
 def test_chances_follow_the_number_of_seats(value, seats, chance):
     assert judging.chance(value, seats) == pytest.approx(chance)

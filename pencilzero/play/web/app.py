@@ -1,7 +1,7 @@
 """The server's routes. It keeps no games: each request names a position by its moves."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from pencilzero.agents.base import Agent
 from pencilzero.envs import registry, teaching
 from pencilzero.envs.core.errors import UserError
 from pencilzero.machine import usable_cores
-from pencilzero.play.judging import Judge
+from pencilzero.play.judging import Judge, explain_losses
 from pencilzero.play.web import board, editor, gallery, records
 from pencilzero.play.web.guard import Guard
 from pencilzero.play.web.players import STRENGTHS, Players
@@ -56,18 +56,24 @@ def create_app(folder: Path, seconds: float, *, shared: bool = False) -> Starlet
         with agent_for(question) as agent:
             return {"move": agent.choose(question.record().state)}
 
-    def analysis(question: Question) -> dict[str, Any]:
-        if (state := question.record().state).is_over:
-            raise UserError("the game is over, so there is no move to choose")
+    @contextmanager
+    def judge_for(question: Question) -> Iterator[Judge]:
         with agent_for(question) as agent:
-            return Judge(agent, question.get("agent", str)).advise(state)
+            yield Judge(agent, question.get("agent", str), seconds)
+
+    def analysis(question: Question) -> dict[str, Any]:
+        if (record := question.record()).state.is_over:
+            raise UserError("the game is over, so there is no move to choose")
+        with judge_for(question) as judge:
+            return judge.advise(record.state) | {"hint": judge.hint(record)}
 
     def review(question: Question) -> dict[str, Any]:
         if not (record := question.record()).moves:
             raise UserError("there is no move to review")
-        with agent_for(question) as agent:
-            judge = Judge(agent, question.get("agent", str))
-            return judge.review(record.states[-2], record.moves[-1])
+        with judge_for(question) as judge:
+            before, after = map(judge.outlook, record.states[-2:])
+            verdict = judge.review(record.states[-2], record.moves[-1])
+            return verdict | {"before": before, "after": after}
 
     routes = [
         Route("/api/games", games),
@@ -75,6 +81,7 @@ def create_app(folder: Path, seconds: float, *, shared: bool = False) -> Starlet
         _post("/api/agents", lambda question: players.offer(question.game)),
         _post("/api/position", lambda question: board.show(question.record())),
         _post("/api/refusal", _refusal),
+        _post("/api/losses", _losses),
         _post("/api/sketch", editor.sketch),
         _post("/api/open", records.open_record),
         _post("/api/save", records.save_record),
@@ -122,6 +129,16 @@ def _file(path: Path) -> Route:
 def _refusal(question: Question) -> dict[str, Any]:
     clicked = list(map(str, question.get("clicked", list)))
     return {"reason": teaching.why_refused(question.record().state, clicked)}
+
+
+def _losses(question: Question) -> dict[str, Any]:
+    """Explain a loss from the outlooks that the page has gathered, a move at a time."""
+    outlooks, mistaken = question.get("outlooks", list), question.get("mistaken", list)
+    record = question.record()
+    try:
+        return {"sentences": list(explain_losses(record, outlooks, mistaken))}
+    except (LookupError, TypeError, OverflowError):
+        raise UserError("outlooks must hold the chances in each position of the game") from None
 
 
 def _preview(request: Request) -> Response:

@@ -60,17 +60,10 @@ export class Coach {
   async hint(signal) {
     const { table } = this;
     table.notify("Thinking…", "calm");
-    const {
-      line: [move],
-      proved,
-      source,
-    } = await this.ask("analysis", table.match.shown, signal);
-    if (proved?.length === 1 && proved[0] < 1)
-      return table.notify(
-        `It cannot be solved from here, says ${agentTitle(source)}. Review finds the wrong move.`,
-      );
-    table.board.point({ better: move });
-    table.notify(`Try ${move}, says ${agentTitle(source)}.`, "calm");
+    const { hint, source } = await this.ask("analysis", table.match.shown, signal);
+    if (!hint.move) return table.notify(hint.warning);
+    table.board.point({ better: hint.move });
+    table.notify(`Try ${hint.move}, says ${agentTitle(source)}. ${hint.warning}`.trim(), "calm");
   }
 
   /** Judge the moves one at a time, so that each request is short and mistakes show at once. */
@@ -106,6 +99,14 @@ export class Coach {
       count ? found : "No mistakes found.",
       ` Judged by ${[...judges].join(" and ")}.`,
     );
+    const outlooks = [this.verdicts[0].before, ...this.verdicts.map(({ after }) => after)];
+    const question = {
+      ...table.position(outlooks.length - 1),
+      outlooks: outlooks.map(({ chances, is_proved }) => ({ chances, is_proved })),
+      mistaken: this.verdicts.filter(({ is_mistake }) => is_mistake).map(({ seat }) => seat),
+    };
+    const { sentences } = await ask("losses", question, signal);
+    byId("verdict").append(...sentences.map((sentence) => ` ${sentence}`));
   }
 
   forget() {

@@ -68,7 +68,12 @@ function bar(name, chance) {
 }
 
 export function mistake(number, inks, move, verdict, onclick) {
-  const fall = `${percent(verdict.chance_before)} → ${percent(verdict.chance_after)}`;
+  const [before, after] = [verdict.chance_before, verdict.chance_after].map(percent);
+  const notes = [
+    verdict.loses_at_once ? "loses at once" : before === after && "loses",
+    before !== after && `${before} → ${after}`,
+    verdict.is_proved && "proved",
+  ];
   return el(
     "li",
     {},
@@ -79,7 +84,7 @@ export function mistake(number, inks, move, verdict, onclick) {
       el("s", {}, move),
       "; better was ",
       el("b", {}, verdict.better),
-      el("small", {}, ` ${fall}${verdict.is_proved ? ", proved" : ""}`),
+      el("small", {}, ` ${notes.filter(Boolean).join(", ")}`),
     ),
   );
 }
