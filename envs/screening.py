@@ -10,12 +10,11 @@ import copy
 import functools
 import hashlib
 import subprocess
-import sys
 from pathlib import Path
 
 import numba
 
-from pencilzero.envs.core.compiler import cache_root, fingerprint, is_writable
+from pencilzero.envs.core.compiler import cache_root, can_cache, fingerprint
 from pencilzero.envs.core.conformance import grave_fault
 from pencilzero.envs.core.copies import copy_hooks
 from pencilzero.envs.core.errors import UserError
@@ -34,10 +33,7 @@ def screen(game: Game, file: Path | None) -> None:
     case = repr((game.name, kind.__qualname__, game.options))
     digest = hashlib.sha256(case.encode()).hexdigest()[:20]
     passed = cache_root() / fingerprint(modules) / f"passed-{digest}"
-    # A notebook has no source file, so nothing would show that it has been edited since a pass.
-    has_source = all(hasattr(sys.modules.get(module), "__file__") for module in modules)
-    is_noted = has_source and is_writable(cache_root())
-    if is_noted and passed.exists():
+    if can_cache(modules) and passed.exists():
         return
     if numba.config.BOUNDSCHECK:
         fault = grave_fault(game)
@@ -45,7 +41,7 @@ def screen(game: Game, file: Path | None) -> None:
         fault = _try_file(game, file) if file else _try_copy(game)
     if fault:
         raise UserError(fault)
-    if is_noted:
+    if can_cache(modules):
         passed.parent.mkdir(exist_ok=True)
         passed.touch()
 

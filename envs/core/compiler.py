@@ -11,7 +11,7 @@ import os
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -44,10 +44,10 @@ def kernel(function: Function) -> Function:
     return cached(function, [function.__module__])
 
 
-def cached(function: Function, modules: Iterable[str]) -> Function:
+def cached(function: Function, modules: Collection[str]) -> Function:
     """Compile `function`, and keep the result until `modules` or their imports change."""
     dispatcher: Any = compiled(function)
-    if not is_writable(cache_root()):  # Numba would turn to a folder that can go stale
+    if not can_cache(modules):
         return dispatcher
     with _cache_setting:
         users_folder = numba.config.CACHE_DIR
@@ -69,6 +69,14 @@ class _MendingCache(FunctionCache):
             print(f"Compiling again: a file in {self.cache_path} is damaged.", file=sys.stderr)
             self.flush()
             return None
+
+
+def can_cache(modules: Iterable[str]) -> bool:
+    """Return whether what is made from these modules can be kept without going stale.
+
+    A notebook has no source file to show an edit. Without our folder, Numba would use its own.
+    """
+    return all(map(_source, modules)) and is_writable(cache_root())
 
 
 def cache_root() -> Path:

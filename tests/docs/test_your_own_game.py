@@ -302,6 +302,14 @@ def test_a_game_in_a_notebook_is_screened():
         pz.make("obstruction", size=3)
 
 
+@pytest.mark.slow
+def test_an_edited_cell_is_compiled_again():
+    run_as_a_cell(SOURCE)
+    assert len(pz.make("obstruction", size=3).initial().play("c3").legal_moves()) == 5
+    run_as_a_cell(SOURCE.replace("if near != kit.OFF_BOARD:", "if near > cell:"))
+    assert len(pz.make("obstruction", size=3).initial().play("c3").legal_moves()) == 8
+
+
 def obstruction(**options):
     return pz.make("obstruction", game_file="obstruction.py", **options)
 
