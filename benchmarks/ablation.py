@@ -13,7 +13,7 @@ from typing import Any
 from playing import score_of, train_quietly
 
 import pencilzero as pz
-from pencilzero import overrides
+from pencilzero.settings import overrides
 
 GAMES = {"connect4": {}, "hex": {"size": 7}, "dots_and_boxes": {"rows": 3, "cols": 3}}
 SIMULATIONS, GAMES_A_SEED = 32, 200

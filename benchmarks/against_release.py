@@ -12,7 +12,7 @@ from pathlib import Path
 from playing import first_released, score_of, train_quietly
 
 import pencilzero as pz
-from pencilzero.models.stored import read_description
+from pencilzero.models.checkpoint import read_description
 
 GAMES = "connect4 hex y gomoku atari_go domineering dots_and_boxes pen_soccer".split()  # noqa: SIM905
 

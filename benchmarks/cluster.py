@@ -19,11 +19,11 @@ from playing import Player, Trained, train_quietly
 from pencilzero.training.bookkeeping.metrics import read_metrics
 from pencilzero.training.cluster.actor import CALL_SECONDS
 from pencilzero.training.cluster.connection import connected
-from pencilzero.training.config import LOCAL, Learning
-from pencilzero.training.records import Positions
-from pencilzero.training.replay import ReplayBuffer
-from pencilzero.training.selfplay import GameBatch
-from pencilzero.training.table_learner import TableLearner
+from pencilzero.training.learning.replay import ReplayBuffer
+from pencilzero.training.learning.table_learner import TableLearner
+from pencilzero.training.selfplay.games import GameBatch
+from pencilzero.training.settings import LOCAL, Learning
+from pencilzero.training.targets import Positions
 
 CALLS, STEPS = 1000, 1000
 

@@ -21,9 +21,9 @@ from statistics import fmean
 import numpy as np
 
 import pencilzero as pz
-from pencilzero.envs.core.compiler import cache_root
-from pencilzero.machine import usable_cores
-from pencilzero.storage import write_atomically
+from pencilzero.base.compiler import cache_root
+from pencilzero.base.machine import usable_cores
+from pencilzero.base.storage import write_atomically
 
 SETS = "L1_R1", "L2_R1", "L3_R1", "L1_R2", "L2_R2", "L1_R3"
 GAME = pz.make("connect4")

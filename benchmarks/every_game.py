@@ -22,8 +22,8 @@ from table.recipes import RECIPES, Recipe, settings_of
 
 import pencilzero as pz
 from pencilzero import zoo
+from pencilzero.base.storage import write_atomically
 from pencilzero.envs.sizes import in_words
-from pencilzero.storage import write_atomically
 
 ROOT = Path(__file__).parents[1]
 FIGURES, PAGE = ROOT / "benchmarks/table/figures.json", ROOT / "docs/strength.md"

@@ -14,7 +14,7 @@ from unittest import mock
 from playing import train_quietly
 
 import pencilzero as pz
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.options import declared_options
 from pencilzero.envs.registry import rules_of
 from pencilzero.training.bookkeeping.keeper import Bookkeeper

@@ -18,16 +18,16 @@ import numpy as np
 import pencilzero as pz
 from pencilzero import cli
 from pencilzero.mcts.batch import Evaluate
-from pencilzero.models import stored
-from pencilzero.models.backends import Probe
-from pencilzero.models.batching import Batcher, new_lanes
-from pencilzero.models.choosing import BackendChooser
+from pencilzero.models import checkpoint as stored
+from pencilzero.models.inference.backends import Probe
+from pencilzero.models.inference.batching import Batcher, new_lanes
+from pencilzero.models.inference.choosing import BackendChooser
 from pencilzero.models.modules import rebuilt
-from pencilzero.settings import from_values
-from pencilzero.training.config import TrainSettings
+from pencilzero.settings.schema import from_values
 from pencilzero.training.recipes import resolve
-from pencilzero.training.records import random_examples
-from pencilzero.training.selfplay import SelfPlay
+from pencilzero.training.selfplay.games import SelfPlay
+from pencilzero.training.settings import TrainSettings
+from pencilzero.training.targets import random_examples
 
 GAME = pz.make("hex", size=11)
 SECONDS, DELAY = 10, 0.02

@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 import pencilzero as pz
-from pencilzero.arena.intervals import share
+from pencilzero.reports.intervals import share
 
 
 def main(file: str, *agents: str) -> None:

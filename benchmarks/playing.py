@@ -13,18 +13,18 @@ import numpy as np
 
 import pencilzero as pz
 from pencilzero.agents.networks import evaluator_of
-from pencilzero.arena.intervals import mean
 from pencilzero.arena.records import points, sets_of
+from pencilzero.base.storage import write_atomically
 from pencilzero.envs.core.game import Game
 from pencilzero.mcts.batch import Evaluate
-from pencilzero.models import stored
-from pencilzero.models.runtime import OnnxNetwork, quantise
-from pencilzero.settings import from_values
-from pencilzero.storage import write_atomically
-from pencilzero.training.config import TrainSettings
+from pencilzero.models import checkpoint as stored
+from pencilzero.models.inference.runtime import OnnxNetwork, quantise
+from pencilzero.reports.intervals import mean
+from pencilzero.settings.schema import from_values
 from pencilzero.training.recipes import resolve
-from pencilzero.training.records import random_examples
-from pencilzero.training.selfplay import GameBatch, SelfPlay, warm_up
+from pencilzero.training.selfplay.games import GameBatch, SelfPlay, warm_up
+from pencilzero.training.settings import TrainSettings
+from pencilzero.training.targets import random_examples
 
 FIRST_RELEASE = "dbfab5b"
 RESIDUAL = {"family": "residual", "blocks": 4, "width": 32}

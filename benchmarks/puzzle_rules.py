@@ -14,8 +14,8 @@ import numpy as np
 
 import pencilzero as pz
 from pencilzero.agents.loading import parse_agent
-from pencilzero.arena.intervals import share
 from pencilzero.envs.core import UserError
+from pencilzero.reports.intervals import share
 
 PUZZLES = "sudoku", "naval_battle", "houses"
 

@@ -18,9 +18,9 @@ from typing import Any
 import numpy as np
 from playing import Player, Trained
 
-from pencilzero.machine import resident_megabytes
-from pencilzero.training.records import Positions
-from pencilzero.training.replay import ReplayBuffer
+from pencilzero.base.machine import resident_megabytes
+from pencilzero.training.learning.replay import ReplayBuffer
+from pencilzero.training.targets import Positions
 
 TURNS, SECONDS, WARM_UP_SECONDS = 7, 0.7, 5
 BUFFER = 100_000

@@ -14,9 +14,9 @@ from pathlib import Path
 from playing import train_quietly
 
 import pencilzero as pz
-from pencilzero.arena.intervals import share
 from pencilzero.arena.matches import play_match
 from pencilzero.arena.records import points, sets_of
+from pencilzero.reports.intervals import share
 
 
 def against_minimax(network: str, game: pz.Game) -> str:

@@ -23,8 +23,8 @@ from playing import train_quietly
 
 import pencilzero as pz
 from pencilzero.agents.searching import NetworkAgent
+from pencilzero.base.storage import write_atomically
 from pencilzero.models.shape import residual_shape
-from pencilzero.storage import write_atomically
 
 SIMULATIONS = 600
 PEER_MINUTES = 10

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 import pencilzero as pz
-from pencilzero.envs.catalogue import options_of, paragraphs_of, seats_of
 from pencilzero.envs.core.rules import Rules
+from pencilzero.envs.notation.catalogue import options_of, paragraphs_of, seats_of
 from pencilzero.envs.registry import built_in, rules_of
-from pencilzero.play.svg import to_svg
+from pencilzero.reports.svg import to_svg
 
 DOCS = Path(__file__).parent
 INTRODUCTION = """\

@@ -13,17 +13,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from pencilzero.base.errors import UserError, unknown, wrong_type
+from pencilzero.envs.checking.diagnosis import explain, omissions
+from pencilzero.envs.checking.screening import screen
 from pencilzero.envs.core import instances
-from pencilzero.envs.core.diagnosis import explain, omissions
-from pencilzero.envs.core.errors import UserError, unknown, wrong_type
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.options import as_stored, declared_options, parse_options
 from pencilzero.envs.core.rules import REGISTERED, Rules
-from pencilzero.envs.screening import screen
 
 GAME_FILE_MODULE = "pencilzero_game_"
 """How the module of each loaded game file is named, before its hash."""
-_NOT_FAMILIES = "core", "geometry"
+FAMILIES = "square", "hexagonal", "heaps", "graphs", "majority", "puzzles"
+"""The folders that hold the built-in games."""
 
 
 def games() -> list[str]:
@@ -35,7 +36,7 @@ def games() -> list[str]:
 def built_in() -> dict[str, str]:
     """The family of each built-in game. Files that begin with `_` are a family's helpers."""
     files = sorted(Path(__file__).parent.glob("*/[a-z]*.py"))
-    return {file.stem: file.parent.name for file in files if file.parent.name not in _NOT_FAMILIES}
+    return {file.stem: file.parent.name for file in files if file.parent.name in FAMILIES}
 
 
 def rules_of(name: str) -> type[Rules]:
@@ -121,8 +122,9 @@ def _for_instances(rules: type[Rules], options: dict[str, Any]) -> tuple[type[Ru
         raise unknown(instances.OPTION, choice, instances.CHOICES)
     if choice == instances.FIXED:
         return rules, options
-    for helper in Path(__file__).parent.glob(f"{built_in().get(rules.name)}/_any_*.py"):
-        importlib.import_module(f"{__package__}.{helper.parent.name}.{helper.stem}")
+    for helper in Path(__file__).parent.glob(f"{built_in().get(rules.name)}/**/*any_*.py"):
+        parts = helper.relative_to(Path(__file__).parent).with_suffix("").parts
+        importlib.import_module(".".join((str(__package__), *parts)))
     return instances.with_any_instance(rules), options
 
 

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 from typing import Any
 
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.options import declared_options
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.envs.core.compiler import kernel, lean
+from pencilzero.base.compiler import kernel, lean
+from pencilzero.base.errors import UserError, wrong_type
 from pencilzero.envs.core.engine import Engine, observe
-from pencilzero.envs.core.errors import UserError, wrong_type
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import ONGOING, hash_state
 from pencilzero.mcts.cache import Cache, recall, remember

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.envs.core.compiler import kernel, lean
+from pencilzero.base.compiler import kernel, lean
 from pencilzero.envs.core.engine import Engine, step
 from pencilzero.envs.core.game import State
 from pencilzero.envs.core.layout import DRAWN, MOVER, ONGOING, OUTCOME, WON, Ints, copy_state

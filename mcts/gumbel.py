@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core.compiler import lean
+from pencilzero.base.compiler import lean
 from pencilzero.envs.core.layout import ONGOING
 from pencilzero.mcts import puct
 from pencilzero.mcts.options import SearchOptions

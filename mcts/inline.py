@@ -1,14 +1,14 @@
 """Simulate with a table network inside the kernel, so that a search needs no batch."""
 
-from pencilzero.envs.core.compiler import kernel, lean
+from pencilzero.base.compiler import kernel, lean
 from pencilzero.envs.core.engine import Engine, observe
 from pencilzero.envs.core.layout import ONGOING, Planes, hash_state
 from pencilzero.mcts.cache import Cache, recall, remember
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.simulation import back_up, descend, expand, is_finished
 from pencilzero.mcts.tree import Forest
+from pencilzero.models.tables.evaluator import evaluate
 from pencilzero.models.tables.forward import Activations
-from pencilzero.models.tables.network import evaluate
 from pencilzero.models.tables.weights import Weights
 from pencilzero.models.tables.wiring import Wiring
 

@@ -1,6 +1,6 @@
 """Exact results in the tree (MCTS-Solver, Winands et al. 2008), for any number of seats."""
 
-from pencilzero.envs.core.compiler import lean
+from pencilzero.base.compiler import lean
 from pencilzero.envs.core.layout import DRAWN, ONGOING, WON, payoff
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.tree import NONE, Forest, Record, edges_of

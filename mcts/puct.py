@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pencilzero.envs.core.compiler import lean
+from pencilzero.base.compiler import lean
 from pencilzero.envs.core.layout import ONGOING
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.proofs import is_open

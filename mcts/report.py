@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core.compiler import kernel
+from pencilzero.base.compiler import kernel
 from pencilzero.envs.core.game import State
 from pencilzero.envs.core.layout import ONGOING
 from pencilzero.mcts import puct

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.envs.core.compiler import kernel, lean
+from pencilzero.base.compiler import kernel, lean
 from pencilzero.envs.core.layout import ONGOING, WON, Ints, copy_state
 from pencilzero.mcts import rule
 from pencilzero.mcts.options import SearchOptions

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pencilzero.envs.core.compiler import kernel, lean
+from pencilzero.base.compiler import kernel, lean
 from pencilzero.envs.core.engine import Engine, list_legal, step
 from pencilzero.envs.core.layout import ONGOING, OUTCOME, Ints, Mask, copy_state, payoff
 from pencilzero.mcts.options import SearchOptions

@@ -1,6 +1,6 @@
 """The selection rule in use. A rule is a module with these four functions."""
 
-from pencilzero.envs.core.compiler import lean
+from pencilzero.base.compiler import lean
 from pencilzero.mcts import gumbel, puct
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.tree import Forest, Record

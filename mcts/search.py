@@ -11,7 +11,7 @@ import time
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.envs.core.compiler import kernel
+from pencilzero.base.compiler import kernel
 from pencilzero.envs.core.engine import Engine
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import OUTCOME, Ints
@@ -23,8 +23,8 @@ from pencilzero.mcts.results import Found, Trees, conclude
 from pencilzero.mcts.rollout import Rollouts, simulate_randomly
 from pencilzero.mcts.simulation import is_finished
 from pencilzero.mcts.tree import NONE, Forest, add_child, edges_of, make_forest, plant, reroot
+from pencilzero.models.tables.evaluator import TableNetwork
 from pencilzero.models.tables.forward import new_activations
-from pencilzero.models.tables.network import TableNetwork
 
 Evaluator = Evaluate | Rollouts
 

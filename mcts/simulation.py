@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.envs.core.compiler import lean
+from pencilzero.base.compiler import lean
 from pencilzero.envs.core.engine import Engine
 from pencilzero.envs.core.layout import ONGOING, payoff
 from pencilzero.mcts import rule

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.envs.core.compiler import lean
+from pencilzero.base.compiler import lean
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.engine import Engine, list_legal, step
-from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import MAX_SEATS, MOVER, OUTCOME, Ints, Mask, copy_state
 

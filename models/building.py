@@ -8,13 +8,13 @@ import hydra.utils
 import torch
 from torch import nn
 
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
+from pencilzero.base.user_code import look_in_current_folder
 from pencilzero.envs.core.game import Game
-from pencilzero.models.network import PolicyValueNet, Predictor
+from pencilzero.models.checkpoint import Arrays
+from pencilzero.models.residual.module import PolicyValueNet, Predictor
 from pencilzero.models.shape import BY_PLACE, is_tables
-from pencilzero.models.stored import Arrays
 from pencilzero.models.tables.module import TableNet
-from pencilzero.user_code import look_in_current_folder
 
 _OFF_THE_BOARD = "heads.unplaced."
 """The logits of moves such as `swap`, which an option may add or take away."""

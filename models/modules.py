@@ -5,14 +5,14 @@ import functools
 import torch
 from torch import nn
 
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.models.building import build_network, load_weights, weights_of
-from pencilzero.models.network import Predictor, to_returns
-from pencilzero.models.runtime import Floats, Network, Outputs
-from pencilzero.models.stored import StoredNetwork, require_target
+from pencilzero.models.checkpoint import StoredNetwork, require_target
+from pencilzero.models.inference.runtime import Floats, Network, Outputs
+from pencilzero.models.residual.module import Predictor, to_returns
+from pencilzero.models.tables.evaluator import checked_network
 from pencilzero.models.tables.module import TableNet
-from pencilzero.models.tables.network import checked_network
 
 
 def rebuilt(stored: StoredNetwork, game: Game, target: str | None) -> Predictor:

@@ -12,9 +12,9 @@ from scipy import ndimage
 
 from pencilzero.envs.core.encoding import Encoding
 from pencilzero.envs.core.game import Game
-from pencilzero.models.runtime import Floats, OnnxNetwork, Outputs
+from pencilzero.models.checkpoint import Arrays
+from pencilzero.models.inference.runtime import Floats, OnnxNetwork, Outputs
 from pencilzero.models.shape import BY_PLACE, spot_indices
-from pencilzero.models.stored import Arrays
 
 _REFLECT = {
     "transpose": lambda planes: planes.swapaxes(2, 3),

@@ -11,7 +11,7 @@ import numpy as np
 
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.sizes import resized, sides_of
-from pencilzero.models.runtime import Floats, Network, Outputs
+from pencilzero.models.inference.runtime import Floats, Network, Outputs
 
 
 def turned_like(own: Game, game: Game, network_for: Callable[[Game], Network]) -> Network:

@@ -17,17 +17,17 @@ if TYPE_CHECKING:
     from pencilzero.envs.core.game import Game, State
     from pencilzero.envs.core.vector import vector_env
     from pencilzero.envs.registry import games, make
-    from pencilzero.play.rl import aec_env, gym_env
+    from pencilzero.protocols.rl import aec_env, gym_env
     from pencilzero.solvers.solve import solve
 
 _HOMES = {
     "Agent": "agents.base",
     "Game": "envs.core.game",
     "State": "envs.core.game",
-    "aec_env": "play.rl",
+    "aec_env": "protocols.rl",
     "agent": "agents.loading",
     "games": "envs.registry",
-    "gym_env": "play.rl",
+    "gym_env": "protocols.rl",
     "load_module": "agents.networks",
     "make": "envs.registry",
     "search": "agents.batched",

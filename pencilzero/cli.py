@@ -42,7 +42,7 @@ def main(argv: list[str] | None = None) -> None:
     if argv[0] == "--version":
         print(f"pencilzero {__version__}")
         return
-    from pencilzero.envs.core.errors import UserError, unknown
+    from pencilzero.base.errors import UserError, unknown
 
     if isinstance(sys.stdout, io.TextIOWrapper):  # an accent must not crash an ASCII terminal
         sys.stdout.reconfigure(errors="replace")
@@ -67,9 +67,10 @@ def main(argv: list[str] | None = None) -> None:
 
 
 def _run(command: str, argv: list[str]) -> None:
-    from pencilzero import config_files, overrides
-    from pencilzero.arguments import from_arguments
-    from pencilzero.settings_text import config_text, help_text
+    from pencilzero.settings import files as config_files
+    from pencilzero.settings import overrides
+    from pencilzero.settings.arguments import from_arguments
+    from pencilzero.settings.text import config_text, help_text
 
     module = importlib.import_module(f"pencilzero.commands.{command}")
     flags = _parser(command, help_text(module.Settings)).parse_intermixed_args(argv)

@@ -7,12 +7,12 @@ import time
 import pytest
 import yaml
 
-from pencilzero.arguments import from_arguments
+from pencilzero.base.errors import UserError
 from pencilzero.cli import COMMANDS
-from pencilzero.envs.core.errors import UserError
-from pencilzero.settings import from_values
-from pencilzero.settings_text import help_text
-from pencilzero.training.config import TrainSettings
+from pencilzero.settings.arguments import from_arguments
+from pencilzero.settings.schema import from_values
+from pencilzero.settings.text import help_text
+from pencilzero.training.settings import TrainSettings
 
 FILES = {
     "base.yml": "seed: 5\nenv: {name: digital_deletions, digits: 007}",

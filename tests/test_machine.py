@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from pencilzero import machine
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base import machine
+from pencilzero.base.errors import UserError
 
 HOST = 1000
 V1 = {"memory/memory.limit_in_bytes": 500, "memory/memory.usage_in_bytes": 300}
@@ -48,7 +48,7 @@ def test_telemetry_is_turned_off_when_onnx_runtime_was_imported_first(spawn):
     script = (
         "import sys; from unittest.mock import MagicMock\n"
         "runtime = sys.modules['onnxruntime'] = MagicMock()\n"
-        "import pencilzero.models.runtime\n"
+        "import pencilzero.models.inference.runtime\n"
         "print(runtime.disable_telemetry_events.call_count)"
     )
     assert spawn("-c", script).stdout == "1\n"

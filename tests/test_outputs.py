@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from pencilzero.envs.core.errors import UserError
-from pencilzero.outputs import Output, json_with, write_outputs
+from pencilzero.base.errors import UserError
+from pencilzero.base.outputs import Output, json_with, write_outputs
 
 TESTS = Path(__file__).parent
 SAMPLES = TESTS / "samples/outputs"

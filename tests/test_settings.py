@@ -3,12 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pencilzero.agents.loading import Effort, Spec, parse_agent
-from pencilzero.arguments import from_arguments
+from pencilzero.base.errors import UserError
 from pencilzero.cli import COMMANDS
-from pencilzero.envs.core.errors import UserError
-from pencilzero.overrides import read_value, sweep
-from pencilzero.training.config import TrainSettings, validate
+from pencilzero.settings.arguments import from_arguments
+from pencilzero.settings.overrides import read_value, sweep
 from pencilzero.training.recipes import resolve
+from pencilzero.training.settings import TrainSettings, validate
 
 
 def settings(*arguments, config=None):

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from pencilzero import storage
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base import storage
+from pencilzero.base.errors import UserError
 
 
 @pytest.fixture

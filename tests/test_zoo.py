@@ -9,9 +9,9 @@ from pencilzero import zoo
 from pencilzero.arena.manifest import Admitted, Manifest
 from pencilzero.arena.matches import play_match
 from pencilzero.arena.records import points
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.registry import built_in
-from pencilzero.models.stored import read_description
+from pencilzero.models.checkpoint import read_description
 from pencilzero.play.web.players import Players
 
 

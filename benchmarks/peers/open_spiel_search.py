@@ -15,11 +15,11 @@ from open_spiel.python.algorithms import mcts
 from torch import nn
 
 from pencilzero.envs.core import Encoding
-from pencilzero.models.heads import DenseHeads
-from pencilzero.models.network import Predictor
-from pencilzero.models.runtime import OnnxNetwork
-from pencilzero.models.tracing import to_onnx
-from pencilzero.models.trunks import BoardTrunk
+from pencilzero.models.inference.runtime import OnnxNetwork
+from pencilzero.models.inference.tracing import to_onnx
+from pencilzero.models.residual.heads import DenseHeads
+from pencilzero.models.residual.module import Predictor
+from pencilzero.models.residual.trunks import BoardTrunk
 
 NAMES = {"connect4": "connect_four", "hex": "hex"}
 

@@ -10,11 +10,11 @@ from typing import Any
 from puzzle_rules import count_solved, unseen_instances
 
 import pencilzero as pz
-from pencilzero.arena.intervals import share
 from pencilzero.arena.records import points, sets_of
 from pencilzero.arena.tallies import scores_by_seat
-from pencilzero.envs.core.textfiles import read_lines
-from pencilzero.envs.graphs._any_map import ABSENT
+from pencilzero.base.text import read_lines
+from pencilzero.envs.graphs._maps.any_map import ABSENT
+from pencilzero.reports.intervals import share
 from pencilzero.solvers import sudoku
 from pencilzero.solvers.sampling import Question, mistakes_of, set_exam
 from pencilzero.solvers.solve import Solver

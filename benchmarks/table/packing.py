@@ -8,9 +8,9 @@ from onnx import numpy_helper
 
 from pencilzero.agents.networks import evaluator_of
 from pencilzero.envs.registry import remake
-from pencilzero.models import stored
-from pencilzero.models.runtime import disagreement
-from pencilzero.training.records import random_examples
+from pencilzero.models import checkpoint as stored
+from pencilzero.models.inference.runtime import disagreement
+from pencilzero.training.targets import random_examples
 
 _TOLERANCE = 0.01
 

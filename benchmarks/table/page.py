@@ -19,7 +19,7 @@ from table.remarks import REMARKS
 import pencilzero as pz
 from pencilzero import zoo
 from pencilzero.envs.sizes import in_words
-from pencilzero.models.fitting import fit_of
+from pencilzero.models.adapt import fit_of
 
 Row = dict[str, str]
 

@@ -1,9 +1,9 @@
 """The game interface: all that a game's file needs besides geometry and shapes."""
 
+from pencilzero.base.compiler import compiled, kernel
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.board_plan import BoardPlan, Mark, Place, end_by_margin, end_if_won
-from pencilzero.envs.core.compiler import compiled, kernel
 from pencilzero.envs.core.encoding import Encoding, Reflection, one_per_place
-from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.layout import (
     MOVER,
     Ints,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.layout import DRAWN, OUTCOME, WON, Ints
 from pencilzero.envs.core.picture import Ink, Shape
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import types
 
+from pencilzero.base.compiler import cached, lean
 from pencilzero.envs.core import entries
-from pencilzero.envs.core.compiler import cached, lean
 from pencilzero.envs.core.entries import NO_ACTION, NO_COUNTER
 from pencilzero.envs.core.layout import Ints, Mask, Planes, Table
 from pencilzero.envs.core.linking import address_of, caller, flatten, unflattener

@@ -6,7 +6,7 @@ bound to that game's. They are globals because Numba cannot cache a closure over
 
 from typing import Any
 
-from pencilzero.envs.core.compiler import compiled
+from pencilzero.base.compiler import compiled
 from pencilzero.envs.core.layout import (
     MOVER,
     ONGOING,

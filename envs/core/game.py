@@ -13,17 +13,17 @@ from typing import Any, TypeGuard
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.envs.core import diagrams
+from pencilzero.base.errors import UserError, wrong_type
 from pencilzero.envs.core.behaviour import DIGEST, digest_of
 from pencilzero.envs.core.engine import Engine, EntryPoints, link
 from pencilzero.envs.core.entries import NO_ACTION
-from pencilzero.envs.core.errors import UserError, wrong_type
 from pencilzero.envs.core.instances import FIXED, OPTION, AnyInstance
 from pencilzero.envs.core.layout import HEADER, MOVER, ONGOING, OUTCOME, Ints, payoff
 from pencilzero.envs.core.options import as_stored, declared_options, parse_options
 from pencilzero.envs.core.picture import Picture
 from pencilzero.envs.core.rules import Rules
 from pencilzero.envs.core.symmetry import SymmetryTables, stack_symmetries
+from pencilzero.envs.notation import diagrams
 
 ENDLESS_REMEDY = "if it can go on for ever, declare a draw at that limit with tie_counter"
 _MOST_COUNTED = np.iinfo(np.int16).max
@@ -321,7 +321,7 @@ class State:
 
     def _repr_svg_(self) -> str:
         """The picture, for a Jupyter notebook. The renderer is a layer above, so it loads late."""
-        return importlib.import_module("pencilzero.play.svg").to_svg(self.picture())
+        return importlib.import_module("pencilzero.reports.svg").to_svg(self.picture())
 
 
 def require_game(game: object) -> Game:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.layout import Ints, Table
 from pencilzero.envs.core.options import option
 from pencilzero.envs.core.rules import Rules

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.envs.core.compiler import compiled
+from pencilzero.base.compiler import compiled
 
 Ints = NDArray[np.int16]
 """A state."""

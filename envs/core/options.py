@@ -13,8 +13,8 @@ from typing import Any, Literal
 
 import yaml
 
-from pencilzero.envs.core.errors import UserError, unknown
-from pencilzero.envs.core.textfiles import Line, read_text, split_lines
+from pencilzero.base.errors import UserError, unknown
+from pencilzero.base.text import Line, read_text, split_lines
 
 Changes = Literal["rules", "shape", "instance"]
 LARGEST_KEPT_COLLECTION = 2**20

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core.compiler import compiled
+from pencilzero.base.compiler import compiled
 from pencilzero.envs.core.layout import Ints, Table
 
 

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pencilzero.base.compiler import kernel
+from pencilzero.base.errors import UserError, wrong_type
+from pencilzero.base.machine import require_memory
 from pencilzero.envs.core import engine as rules
-from pencilzero.envs.core.compiler import kernel
 from pencilzero.envs.core.engine import Engine
-from pencilzero.envs.core.errors import UserError, wrong_type
 from pencilzero.envs.core.game import ENDLESS_REMEDY, Game, State, generator_of, require_game
 from pencilzero.envs.core.layout import MOVER, OUTCOME, Ints, copy_state, payoff
-from pencilzero.machine import require_memory
 
 Floats = NDArray[np.float32]
 Flags = NDArray[np.bool_]

@@ -29,11 +29,11 @@ from pencilzero.envs.core import (
     squash,
 )
 from pencilzero.envs.geometry.stones import EMPTY, by_turns, colours, opposite, stone_of
-from pencilzero.envs.graphs._atlas import draw_map
-from pencilzero.envs.graphs._map_file import MOST_REGIONS, Map, read_map
-from pencilzero.envs.graphs._map_import import import_map
-from pencilzero.envs.graphs._portugal import PORTUGAL
-from pencilzero.envs.graphs._rows import hyphenated, key, read_rows
+from pencilzero.envs.graphs._maps.drawing import draw_map
+from pencilzero.envs.graphs._maps.file import MOST_REGIONS, Map, read_map
+from pencilzero.envs.graphs._maps.importing import import_map
+from pencilzero.envs.graphs._maps.portugal import PORTUGAL
+from pencilzero.envs.graphs._maps.rows import hyphenated, key, read_rows
 
 (REGIONS,) = fields(1)
 MAPS = {"portugal": PORTUGAL}

@@ -27,9 +27,8 @@ from pencilzero.envs.core import (
     option,
     squash,
 )
-from pencilzero.envs.graphs._bush_drawing import draw_edges
-from pencilzero.envs.graphs._bush_layout import lay_out
-from pencilzero.envs.graphs._picture_file import (
+from pencilzero.envs.graphs._hackenbush.drawing import draw_edges
+from pencilzero.envs.graphs._hackenbush.file import (
     COLOURS,
     GROUND,
     MOST_EDGES,
@@ -38,9 +37,9 @@ from pencilzero.envs.graphs._picture_file import (
     read_edge_list,
     read_picture,
 )
-from pencilzero.envs.graphs._rows import read_rows
-from pencilzero.envs.graphs._scenes import PICTURES, curves_of
-from pencilzero.envs.graphs._support import (
+from pencilzero.envs.graphs._hackenbush.layout import lay_out
+from pencilzero.envs.graphs._hackenbush.scenes import PICTURES, curves_of
+from pencilzero.envs.graphs._hackenbush.support import (
     ADRIFT,
     ANY_COLOUR,
     Graph,
@@ -50,6 +49,7 @@ from pencilzero.envs.graphs._support import (
     graph_of,
     lower_end,
 )
+from pencilzero.envs.graphs._maps.rows import read_rows
 
 (STANDING,) = fields(1)
 DEFAULT_PICTURE = "green"

@@ -14,11 +14,11 @@ from pencilzero.envs.core import (
     end_turn,
     option,
 )
-from pencilzero.envs.graphs._sprouts_numbering import renumber
-from pencilzero.envs.graphs._sprouts_picture import next_choice, picture_of
-from pencilzero.envs.graphs._sprouts_planes import describe, encode
-from pencilzero.envs.graphs._sprouts_reading import Reading
-from pencilzero.envs.graphs._sprouts_sheet import (
+from pencilzero.envs.graphs._sprouts.numbering import renumber
+from pencilzero.envs.graphs._sprouts.picture import next_choice, picture_of
+from pencilzero.envs.graphs._sprouts.planes import describe, encode
+from pencilzero.envs.graphs._sprouts.reading import Reading
+from pencilzero.envs.graphs._sprouts.sheet import (
     NONE,
     SLOTS,
     UNDECIDED,
@@ -28,7 +28,7 @@ from pencilzero.envs.graphs._sprouts_sheet import (
     lives_at,
     lives_by,
 )
-from pencilzero.envs.graphs._sprouts_state import (
+from pencilzero.envs.graphs._sprouts.state import (
     SHEET,
     SIDES,
     START,

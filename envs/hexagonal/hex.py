@@ -3,7 +3,6 @@
 import numpy as np
 
 from pencilzero.envs.core import Ink, Ints, Picture, Table, option
-from pencilzero.envs.dialects import Dialect
 from pencilzero.envs.geometry.connection import BOARD, ConnectionGame, Tables
 from pencilzero.envs.geometry.hexagons import (
     FIRST_COLUMN,
@@ -15,6 +14,7 @@ from pencilzero.envs.geometry.hexagons import (
 )
 from pencilzero.envs.geometry.sides import region_of
 from pencilzero.envs.geometry.stones import draw_stones
+from pencilzero.envs.notation.dialects import Dialect
 
 SIDES: dict[int, Ink] = {
     FIRST_ROW: "black",

@@ -3,7 +3,6 @@
 import numpy as np
 
 from pencilzero.envs.core import Ints, Picture, Table, option
-from pencilzero.envs.dialects import Dialect
 from pencilzero.envs.geometry.connection import BOARD, ConnectionGame, Tables
 from pencilzero.envs.geometry.hexagons import (
     FIRST_COLUMN,
@@ -14,6 +13,7 @@ from pencilzero.envs.geometry.hexagons import (
 )
 from pencilzero.envs.geometry.sides import region_of
 from pencilzero.envs.geometry.stones import draw_stones
+from pencilzero.envs.notation.dialects import Dialect
 
 
 class Y(ConnectionGame, name="y"):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core.textfiles import Line
+from pencilzero.base.text import Line
 from pencilzero.envs.geometry.grid import ORTHOGONAL, Grid
 from pencilzero.envs.puzzles._puzzle import NONE, empty_field, fields_of, symbols
 from pencilzero.envs.puzzles._routes import first_cut_off

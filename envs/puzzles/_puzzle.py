@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from pencilzero.base.text import Line
 from pencilzero.envs.core import Rules, Stuck, UserError, compiled
-from pencilzero.envs.core.textfiles import Line
 
 NONE = -1
 """In place of a cell, a digit or a distance."""

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pencilzero.base.text import Line
 from pencilzero.envs.core import Ints, UserError
-from pencilzero.envs.core.textfiles import Line
 from pencilzero.envs.puzzles._puzzle import NONE, empty_field, symbols
 from pencilzero.envs.puzzles._sudoku_grids import CLUES, UNIT_KINDS, units_of
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pencilzero.base.text import stream_lines
 from pencilzero.envs.core import (
     BoardPlan,
     Encoding,
@@ -32,7 +33,6 @@ from pencilzero.envs.core import (
     win,
 )
 from pencilzero.envs.core.options import LargeFile
-from pencilzero.envs.core.textfiles import stream_lines
 from pencilzero.envs.geometry.grid import Grid
 from pencilzero.envs.geometry.stones import grid_plan
 from pencilzero.envs.puzzles._puzzle import DEFAULT_SEED, NONE, Puzzle, without_fences

@@ -21,7 +21,6 @@ from pencilzero.envs.core import (
     squash,
     win,
 )
-from pencilzero.envs.dialects import GO_LETTERS, Dialect
 from pencilzero.envs.geometry.grid import OFF_BOARD, ORTHOGONAL, Grid
 from pencilzero.envs.geometry.groups import flood, groups_of, label_groups
 from pencilzero.envs.geometry.stones import (
@@ -35,6 +34,7 @@ from pencilzero.envs.geometry.stones import (
     opposite,
     stone_of,
 )
+from pencilzero.envs.notation.dialects import GO_LETTERS, Dialect
 from pencilzero.envs.square._neighbours import count_beside
 from pencilzero.envs.square._placement import BOARD, Placement, go_board
 

@@ -23,7 +23,6 @@ from pencilzero.envs.core import (
     squash,
     win,
 )
-from pencilzero.envs.dialects import GO_LETTERS, Dialect
 from pencilzero.envs.geometry.grid import KING, Grid
 from pencilzero.envs.geometry.lines import (
     AXES,
@@ -43,6 +42,7 @@ from pencilzero.envs.geometry.stones import (
     opposite,
     stone_of,
 )
+from pencilzero.envs.notation.dialects import GO_LETTERS, Dialect
 from pencilzero.envs.square._placement import BOARD, Placement, go_board
 
 LINE = 5

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pencilzero.base.compiler import lean
 from pencilzero.envs.core import (
     MOVER,
     BoardPlan,
@@ -30,7 +31,6 @@ from pencilzero.envs.core import (
     option,
     squash,
 )
-from pencilzero.envs.core.compiler import lean
 from pencilzero.envs.geometry.grid import Grid
 from pencilzero.envs.geometry.stones import EMPTY, fill, grid_plan
 from pencilzero.envs.square._neighbours import count_beside

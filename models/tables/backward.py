@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pencilzero.envs.core.compiler import lean
+from pencilzero.base.compiler import lean
 from pencilzero.models.tables.forward import (
     Activations,
     Floats,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.envs.core.compiler import lean
+from pencilzero.base.compiler import lean
 from pencilzero.envs.core.layout import Planes
 from pencilzero.models.tables.rows import Row, Rows, filled, larger, new_rows, put, row, total
 from pencilzero.models.tables.weights import FOCUS, LEAK, MEAN, PEAK, POOLS, Weights

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.models.tables.rows import WIDTH, Rows, new_rows
 from pencilzero.models.tables.wiring import PATTERN_ROWS, ZONES, wiring_of

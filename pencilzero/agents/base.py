@@ -10,7 +10,7 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from pencilzero.envs.core.errors import UserError, wrong_type
+from pencilzero.base.errors import UserError, wrong_type
 from pencilzero.envs.core.game import Game, State, generator_of
 
 RESIGNATION = "the engine resigned"

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pencilzero.agents.loading import checked_simulations, is_module
-from pencilzero.envs.core.errors import UserError, unknown, wrong_type
+from pencilzero.base.errors import UserError, unknown, wrong_type
+from pencilzero.base.machine import require_memory
 from pencilzero.envs.core.game import Game, State, generator_of
 from pencilzero.envs.core.layout import MOVER, Ints
 from pencilzero.envs.core.vector import VectorEnv, arrays_of
-from pencilzero.machine import require_memory
 from pencilzero.mcts.batch import Evaluate
 from pencilzero.mcts.options import ALGORITHMS, SearchOptions
 from pencilzero.mcts.search import CACHE_MB, Search, nodes_for, seed_thread

@@ -14,7 +14,7 @@ from pencilzero.agents.networks import stored_agent
 from pencilzero.agents.perfect import PerfectAgent
 from pencilzero.agents.swapping import SwapAgent, without_swap
 from pencilzero.envs.core.game import Game, State
-from pencilzero.models.fitting import fit_of, has_practised
+from pencilzero.models.adapt import fit_of, has_practised
 from pencilzero.solvers.solve import Solver, TooLarge
 from pencilzero.solvers.theory import theory_of
 

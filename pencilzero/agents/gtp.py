@@ -7,9 +7,9 @@ from fractions import Fraction
 
 from pencilzero.agents.base import RESIGNATION, Agent, Analysis, ForfeitError
 from pencilzero.agents.gtp_connection import Connection, Patience
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game, State
-from pencilzero.envs.dialects import BLACK, COLOURS, SWAP, SWAP_WORDS, WHITE, Translator
+from pencilzero.envs.notation.dialects import BLACK, COLOURS, SWAP, SWAP_WORDS, WHITE, Translator
 
 TIMEOUT_VARIABLE = "PENCILZERO_GTP_SECONDS"
 DEFAULT_SECONDS = 120

@@ -15,7 +15,7 @@ from typing import IO, NamedTuple
 import psutil
 
 from pencilzero.agents.base import ForfeitError
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 
 _SECONDS_TO_QUIT = 2
 _LONGEST_LINE = 10_000

@@ -16,7 +16,7 @@ import numpy as np
 
 from pencilzero import zoo
 from pencilzero.agents.base import Agent, require_seed, with_recipe
-from pencilzero.envs.core.errors import UserError, unknown, wrong_type
+from pencilzero.base.errors import UserError, unknown, wrong_type
 from pencilzero.envs.core.game import Game, require_game
 from pencilzero.envs.registry import remake
 
@@ -111,7 +111,7 @@ def stored_game(text: str) -> dict[str, Any] | None:
     spec = parse_agent(text)
     if spec.kind != "file":
         return None
-    from pencilzero.models.stored import read_description
+    from pencilzero.models.checkpoint import read_description
 
     return read_description(Path(spec.source))["game"]
 
@@ -162,7 +162,7 @@ def load_agent(spec: Spec, game: Game, seed: int) -> Agent:
     recipe = functools.partial(_build, spec, game, seed)
     if spec.kind != "file":
         return with_recipe(recipe(), recipe)
-    from pencilzero.models.stored import network_file
+    from pencilzero.models.checkpoint import network_file
 
     # Copies come from the file's contents, since a run that trains on moves past it or deletes it.
     file = network_file(Path(spec.source))

@@ -10,15 +10,15 @@ from pencilzero import zoo
 from pencilzero.agents.base import Agent
 from pencilzero.agents.embedded import EmbeddedAgent
 from pencilzero.agents.searching import NetworkAgent
-from pencilzero.envs.core.errors import UserError, wrong_type
+from pencilzero.base.errors import UserError, wrong_type
 from pencilzero.envs.core.game import Game, require_game
 from pencilzero.envs.registry import remake
 from pencilzero.mcts.batch import Evaluate
-from pencilzero.models.fitting import as_own, require_fit
-from pencilzero.models.runtime import OnnxNetwork
+from pencilzero.models.adapt import as_own, require_fit
+from pencilzero.models.checkpoint import StoredNetwork, read_network
+from pencilzero.models.inference.runtime import OnnxNetwork
 from pencilzero.models.shape import residual_shape
-from pencilzero.models.stored import StoredNetwork, read_network
-from pencilzero.models.tables.network import checked_network
+from pencilzero.models.tables.evaluator import checked_network
 from pencilzero.models.turning import turned_like
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def stored_agent(
 def untrained_agent(
     game: Game, seed: int, simulations: int | None, seconds: float | None
 ) -> NetworkAgent:
-    from pencilzero.models.tracing import fresh_graph
+    from pencilzero.models.inference.tracing import fresh_graph
 
     graph = fresh_graph(game, residual_shape(game), seed)
     return NetworkAgent(game, OnnxNetwork(graph), simulations, seconds)

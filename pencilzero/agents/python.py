@@ -4,9 +4,9 @@ import inspect
 from collections.abc import Sequence
 
 from pencilzero.agents.base import Agent, Analysis, ForfeitError
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
+from pencilzero.base.user_code import import_named
 from pencilzero.envs.core.game import Game, State
-from pencilzero.user_code import import_named
 
 
 class PythonAgent(Agent):

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from pencilzero.agents.base import Agent, Analysis
+from pencilzero.base.machine import require_memory
 from pencilzero.envs.core.game import Game, State
-from pencilzero.machine import require_memory
 from pencilzero.mcts.batch import Evaluate
 from pencilzero.mcts.endings import correct_choices
 from pencilzero.mcts.options import SearchOptions
@@ -17,7 +17,7 @@ from pencilzero.mcts.report import report
 from pencilzero.mcts.rollout import ROLLOUT_OPTIONS, Rollouts
 from pencilzero.mcts.search import CACHE_MB, Evaluator, Search
 from pencilzero.mcts.tree import bytes_per_node
-from pencilzero.models.tables.network import TableNetwork
+from pencilzero.models.tables.evaluator import TableNetwork
 
 _FOREST_BYTES = 256 * 2**20
 _MOST_TREES = 128

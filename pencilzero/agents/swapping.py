@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from pencilzero.agents.base import Agent, Analysis
 from pencilzero.envs.core.game import Game, State
-from pencilzero.envs.dialects import SWAP
 from pencilzero.envs.geometry.connection import ConnectionGame
 from pencilzero.envs.geometry.swap import COUNTDOWN
+from pencilzero.envs.notation.dialects import SWAP
 
 _ON_OFFER, _AFTER_THIS_MOVE = 1, 2
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pencilzero.agents.base import Agent, Analysis
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game, State
 
 

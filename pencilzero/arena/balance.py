@@ -12,17 +12,17 @@ from pencilzero.agents.base import Agent
 from pencilzero.agents.best import strongest
 from pencilzero.agents.loading import parse_agent
 from pencilzero.agents.swapping import without_swap
-from pencilzero.arena import intervals
 from pencilzero.arena.entrants import Entrant
-from pencilzero.arena.intervals import Estimate
 from pencilzero.arena.matches import Fixture, play_games
 from pencilzero.arena.openings import Opening, derive_seed
 from pencilzero.arena.records import FEWEST_FOR_A_VERDICT, Record, distinct, failed_agent, shares
 from pencilzero.arena.tallies import winner
 from pencilzero.arena.variety import Variety
 from pencilzero.arena.workers import Job, Worker
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game
+from pencilzero.reports import intervals
+from pencilzero.reports.intervals import Estimate
 from pencilzero.solvers.solve import Solver, TooLarge
 from pencilzero.solvers.theory import theory_of
 

@@ -6,13 +6,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pencilzero.arena import intervals
 from pencilzero.arena.balance import Finding, Solution
-from pencilzero.arena.intervals import Estimate
 from pencilzero.arena.records import FEWEST_FOR_A_VERDICT
-from pencilzero.arena.terminal import table_text
-from pencilzero.arena.wording import Rows, percent_range
 from pencilzero.envs.core.game import Game
+from pencilzero.reports import intervals
+from pencilzero.reports.intervals import Estimate
+from pencilzero.reports.terminal import table_text
+from pencilzero.reports.wording import Rows, percent_range
 
 BALANCE_FORMAT = 1
 

@@ -15,9 +15,9 @@ from pencilzero import zoo
 from pencilzero.agents.base import Agent
 from pencilzero.agents.loading import Spec, agent, names_a_file, parse_agent, stored_game
 from pencilzero.arena.matches import Player
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
+from pencilzero.base.storage import write_atomically
 from pencilzero.envs.core.game import Game
-from pencilzero.storage import write_atomically
 
 Entry = str | os.PathLike[str] | Player
 """An agent as a user gives it: a description such as `minimax:4`, or an object."""
@@ -40,7 +40,7 @@ class Network:
 
     @classmethod
     def copy_of(cls, original: Path, effort: str) -> Self:
-        from pencilzero.models.stored import read_description
+        from pencilzero.models.checkpoint import read_description
 
         training = read_description(original).get("progress")
         try:
@@ -119,8 +119,8 @@ class Entrant:
         if isinstance(self.source, Agent):
             difference = game.difference(self.source.game.identity(), instance=True)
         elif self.network:
-            from pencilzero.models.fitting import fit_of
-            from pencilzero.models.stored import read_description
+            from pencilzero.models.adapt import fit_of
+            from pencilzero.models.checkpoint import read_description
 
             difference = fit_of(read_description(self.network.file), game).refusal
         if difference:
@@ -191,7 +191,7 @@ def _entrants_of(name: str, entry: Entry, checkpoints: bool) -> list[Entrant]:
     spec = parse_agent(text := os.fspath(entry).strip())
     if spec.kind != "file":
         return [Entrant(name, name, text)]
-    from pencilzero.models.stored import checkpoints_of, network_file
+    from pencilzero.models.checkpoint import checkpoints_of, network_file
 
     path = Path(spec.source).expanduser()
     enters_all = checkpoints and path.is_dir()

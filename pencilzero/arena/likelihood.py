@@ -16,9 +16,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.arena.intervals import NORMAL, Estimate, Z
 from pencilzero.arena.matches import seatings
 from pencilzero.arena.records import Record, pairing_of, shares
+from pencilzero.reports.intervals import NORMAL, Estimate, Z
 
 Floats = NDArray[np.float64]
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from pencilzero.arena.records import LOG_FORMAT, Record
-from pencilzero.envs.core.errors import UserError
-from pencilzero.envs.core.formats import check_format
-from pencilzero.storage import write_atomically
+from pencilzero.base.errors import UserError
+from pencilzero.base.formats import check_format
+from pencilzero.base.storage import write_atomically
 
 LOG = "games.jsonl"
 _FIELDS = {"game": str, "seed": int, "opening": int, "seats": list, "moves": list, "returns": list}

@@ -12,10 +12,10 @@ from typing import Any, Self
 from pencilzero.arena.entrants import Entrant, require_few_enough
 from pencilzero.arena.openings import Book
 from pencilzero.arena.records import LOG_FORMAT
-from pencilzero.envs.core.errors import UserError
-from pencilzero.envs.core.formats import check_format
+from pencilzero.base.errors import UserError
+from pencilzero.base.formats import check_format
+from pencilzero.base.storage import write_atomically
 from pencilzero.envs.core.game import Game
-from pencilzero.storage import write_atomically
 
 MANIFEST = "tournament.json"
 NETWORKS = "networks"

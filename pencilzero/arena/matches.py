@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 from pencilzero.agents.base import Agent, ForfeitError
 from pencilzero.arena.openings import Book, Opening, derive_seed
 from pencilzero.arena.records import LOG_FORMAT, Forfeit, Record
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game, State
 
 

@@ -8,11 +8,11 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
+from pencilzero.base.text import Line, read_text, split_lines
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.instances import AnyInstance
-from pencilzero.envs.core.move_lists import first_turn_number, typed_moves
-from pencilzero.envs.core.textfiles import Line, read_text, split_lines
+from pencilzero.envs.notation.move_lists import first_turn_number, typed_moves
 
 ENOUGH_OPENINGS = 1000
 Position = tuple[str, int]

@@ -9,11 +9,12 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Literal
 
-from pencilzero.arena import intervals, tallies
-from pencilzero.arena.intervals import Estimate
+from pencilzero.arena import tallies
 from pencilzero.arena.likelihood import Likelihood
 from pencilzero.arena.records import Record, distinct, failed_agent, sets_of, shares
-from pencilzero.envs.core.errors import UserError, unknown
+from pencilzero.base.errors import UserError, unknown
+from pencilzero.reports import intervals
+from pencilzero.reports.intervals import Estimate
 
 ELO = 400 / math.log(10)
 """Elo points in one natural unit of odds."""

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pencilzero.arena.page import page_output, report_page
 from pencilzero.arena.records import Record
 from pencilzero.arena.summary import Summary
-from pencilzero.arena.terminal import table_text
-from pencilzero.outputs import Output, csv_with, json_with, write_outputs
+from pencilzero.base.outputs import Output, csv_with, json_with, write_outputs
+from pencilzero.reports.page import page_output, report_page
+from pencilzero.reports.terminal import table_text
 
 REPORT = "report.html"
 _MOST_PAIRINGS_PRINTED = 15

@@ -10,7 +10,7 @@ from pencilzero.arena.matches import fixtures_of, play_games, seatings
 from pencilzero.arena.openings import Book
 from pencilzero.arena.records import Record
 from pencilzero.arena.workers import Job, Worker
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game
 
 Pairing = tuple[Entrant, ...]

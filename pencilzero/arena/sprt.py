@@ -20,8 +20,8 @@ from pencilzero.arena.records import (
     points,
     sets_of,
 )
+from pencilzero.base.errors import UserError
 from pencilzero.configs import setting
-from pencilzero.envs.core.errors import UserError
 
 MOST_ELO = 1000
 _UNSEEN = 1e-3  # the weight of a set won, and of one lost, before any is seen

@@ -6,11 +6,12 @@ from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
-from pencilzero.arena import tallies, wording
+from pencilzero.arena import tallies
 from pencilzero.arena.manifest import Admitted, Manifest
 from pencilzero.arena.ratings import rank, rank_without_failures
 from pencilzero.arena.records import Record, distinct, failed_agent, sets_of
-from pencilzero.arena.wording import Rows, count
+from pencilzero.reports import wording
+from pencilzero.reports.wording import Rows, count
 
 SUMMARY_FORMAT = 1
 _NEARLY_ALL = 0.9

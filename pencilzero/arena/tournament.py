@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pencilzero.arena import terminal
 from pencilzero.arena.entrants import Entrant, require_few_enough
 from pencilzero.arena.log import LOG, GameLog
 from pencilzero.arena.manifest import MANIFEST, NETWORKS, Manifest
@@ -15,11 +14,12 @@ from pencilzero.arena.results import ResultFiles, Results
 from pencilzero.arena.schedule import Pairing, Schedule, gauntlet, round_robin
 from pencilzero.arena.sprt import Sprt, Verdict, set_scores
 from pencilzero.arena.summary import Summary
-from pencilzero.arena.wording import count, verdict_in_words
 from pencilzero.arena.workers import Crew
-from pencilzero.envs.core.errors import UserError, unknown
+from pencilzero.base.errors import UserError, unknown
+from pencilzero.base.storage import own_folder, write_atomically
 from pencilzero.envs.core.game import Game
-from pencilzero.storage import own_folder, write_atomically
+from pencilzero.reports import terminal
+from pencilzero.reports.wording import count, verdict_in_words
 
 FORMATS = "round_robin", "gauntlet", "sprt"
 MOST_GAMES = 1_000_000

@@ -11,9 +11,9 @@ from pencilzero.agents import loading
 from pencilzero.agents.base import Analysis
 from pencilzero.commands.starting import StartSettings
 from pencilzero.configs import seed_setting, setting
-from pencilzero.play.board_text import board_text, plain_console
-from pencilzero.play.records.record import Record
-from pencilzero.play.records.saving import save
+from pencilzero.records.record import Record
+from pencilzero.records.saving import save
+from pencilzero.reports.board_text import board_text, plain_console
 
 FORMAT_VERSION = 1
 

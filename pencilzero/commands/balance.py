@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pencilzero.arena import terminal
 from pencilzero.arena.balance import Trial, default_agents, solve_start
 from pencilzero.arena.balance_report import Variant, balance_json, balance_text, is_balance_json
 from pencilzero.arena.entrants import Entrant, enter, first_stored_game
-from pencilzero.arena.wording import as_typed
 from pencilzero.arena.workers import MOST_WORKERS, Crew
+from pencilzero.base.errors import UserError
+from pencilzero.base.machine import usable_cores
+from pencilzero.base.outputs import Output, write_outputs
 from pencilzero.configs import seed_setting, setting
-from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
-from pencilzero.machine import usable_cores
-from pencilzero.outputs import Output, write_outputs
-from pencilzero.settings import GameSettings
+from pencilzero.reports import terminal
+from pencilzero.reports.wording import as_typed
+from pencilzero.settings.schema import GameSettings
 
 MOST_GAMES = 100_000
 MOST_VARIANTS = 64

@@ -15,12 +15,12 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any
 
+from pencilzero.base.errors import UserError
 from pencilzero.configs import seed_setting, setting
 from pencilzero.envs import registry
-from pencilzero.envs.catalogue import as_typed
-from pencilzero.envs.core.conformance import Result, check_game
-from pencilzero.envs.core.errors import UserError
-from pencilzero.settings import GameSettings
+from pencilzero.envs.checking.conformance import Result, check_game
+from pencilzero.envs.notation.catalogue import as_typed
+from pencilzero.settings.schema import GameSettings
 
 Case = tuple[str, dict[str, Any]]
 """A game's name, and its options."""

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from pencilzero.arena import charts, page, wording
 from pencilzero.arena.results import REPORT, csv_text
-from pencilzero.arena.terminal import table_text
+from pencilzero.base.errors import UserError
+from pencilzero.base.outputs import Output, csv_with, write_outputs
+from pencilzero.base.storage import own_folder
 from pencilzero.configs import setting
-from pencilzero.envs.core.errors import UserError
-from pencilzero.outputs import Output, csv_with, write_outputs
-from pencilzero.storage import own_folder
-from pencilzero.training import sweeps
-from pencilzero.training.sweeps import Curve
+from pencilzero.reports import charts, page, wording
+from pencilzero.reports.terminal import table_text
+from pencilzero.training.bookkeeping import sweeps
+from pencilzero.training.bookkeeping.sweeps import Curve
 
 CURVES = "curves.csv"
 FORMAT_VERSION = 1

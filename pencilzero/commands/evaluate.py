@@ -15,14 +15,14 @@ from pencilzero.arena.results import REPORT, Results
 from pencilzero.arena.sprt import Sprt
 from pencilzero.arena.tournament import FORMATS, MOST_GAMES, Plan, play_tournament, refit
 from pencilzero.arena.workers import MOST_WORKERS
+from pencilzero.base.errors import UserError, wrong_type
+from pencilzero.base.machine import usable_cores
 from pencilzero.commands.starting import TO_MOVE_HELP, file_or_text, require_position_for
 from pencilzero.configs import group, seed_setting, setting
-from pencilzero.envs.core.errors import UserError, wrong_type
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.instances import AnyInstance
 from pencilzero.envs.core.options import declared_options
-from pencilzero.machine import usable_cores
-from pencilzero.settings import (
+from pencilzero.settings.schema import (
     InstanceSettings,
     from_values,
     require_within,

@@ -11,18 +11,18 @@ import safetensors.numpy
 
 from pencilzero import zoo
 from pencilzero.agents.networks import evaluator_of
+from pencilzero.base.errors import UserError
+from pencilzero.base.outputs import Output, Recogniser, json_with, write_outputs
 from pencilzero.configs import REQUIRED, group, setting
-from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.export import files
 from pencilzero.export.es_module import types_text
 from pencilzero.mcts.batch import Evaluate
-from pencilzero.models.fitting import as_own
-from pencilzero.models.runtime import OnnxNetwork
+from pencilzero.models.adapt import as_own
+from pencilzero.models.checkpoint import StoredNetwork, read_network
+from pencilzero.models.inference.runtime import OnnxNetwork
 from pencilzero.models.shape import is_tables
-from pencilzero.models.stored import StoredNetwork, read_network
-from pencilzero.outputs import Output, Recogniser, json_with, write_outputs
-from pencilzero.settings import GameSettings
+from pencilzero.settings.schema import GameSettings
 
 _MODULES = ".js", ".mjs"
 _KINDS = *_MODULES, ".wasm", ".onnx", ".safetensors", ".npz"
@@ -96,7 +96,7 @@ def _stored(settings: Settings) -> tuple[Path, StoredNetwork, Game]:
 
 
 def _write_data_set(settings: Settings, out: Output) -> None:
-    from pencilzero.training.dataset import pack_dataset
+    from pencilzero.training.bookkeeping.dataset import pack_dataset
 
     source, stored, game = _stored(settings)
     stored.require_made_for(game, source)
@@ -136,10 +136,10 @@ def _evaluator(settings: Settings, game: Game, stored: StoredNetwork) -> Evaluat
 
 
 def _onnx_file(settings: Settings, game: Game, stored: StoredNetwork) -> bytes:
-    from pencilzero.models.backends import Probe
-    from pencilzero.models.exporting import describe, export_onnx
+    from pencilzero.models.inference.backends import Probe
+    from pencilzero.models.inference.exporting import describe, export_onnx
     from pencilzero.models.modules import rebuilt
-    from pencilzero.training.records import random_examples
+    from pencilzero.training.targets import random_examples
 
     try:
         predictor = rebuilt(stored, game, settings.model._target_)
@@ -152,7 +152,7 @@ def _onnx_file(settings: Settings, game: Game, stored: StoredNetwork) -> bytes:
 
 
 def _weight_files(game: Game, stored: StoredNetwork, out: Path) -> dict[Path, bytes]:
-    from pencilzero.models.exporting import describe
+    from pencilzero.models.inference.exporting import describe
 
     weights, text = out.with_suffix(".safetensors"), out.with_suffix(".json")
     shapes = {name: array.shape for name, array in stored.weights.items()}

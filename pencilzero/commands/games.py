@@ -5,11 +5,11 @@ import textwrap
 from dataclasses import dataclass
 from itertools import groupby
 
+from pencilzero.base.errors import UserError
 from pencilzero.envs import registry
-from pencilzero.envs.catalogue import options_of, paragraphs_of, seats_of
-from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.rules import Rules
-from pencilzero.settings import GameSettings
+from pencilzero.envs.notation.catalogue import options_of, paragraphs_of, seats_of
+from pencilzero.settings.schema import GameSettings
 
 
 @dataclass(kw_only=True)

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from pencilzero.agents.loading import agent, parse_agent, stored_game
-from pencilzero.arena.intervals import share
-from pencilzero.arena.terminal import print_table
+from pencilzero.base.outputs import Output, json_with, write_outputs
 from pencilzero.configs import REQUIRED, seed_setting, setting
 from pencilzero.envs.core.game import Game
-from pencilzero.outputs import Output, json_with, write_outputs
-from pencilzero.settings import InstanceSettings
+from pencilzero.reports.intervals import share
+from pencilzero.reports.terminal import print_table
+from pencilzero.settings.schema import InstanceSettings
 from pencilzero.solvers.sampling import Exam, Question, mistakes_of, set_exam
 from pencilzero.solvers.solve import Solver
 

@@ -9,8 +9,8 @@ from pencilzero.agents import loading
 from pencilzero.agents.base import Agent
 from pencilzero.configs import seed_setting, setting
 from pencilzero.envs.core.game import Game
-from pencilzero.play.gtp import Engine
-from pencilzero.settings import GameSettings
+from pencilzero.protocols.gtp import Engine
+from pencilzero.settings.schema import GameSettings
 
 
 @dataclass(kw_only=True)

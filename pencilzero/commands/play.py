@@ -8,15 +8,15 @@ from dataclasses import dataclass
 
 from pencilzero.agents import loading
 from pencilzero.agents.base import Agent
+from pencilzero.base.errors import UserError, unknown
 from pencilzero.commands.starting import StartSettings
 from pencilzero.configs import seed_setting, setting
-from pencilzero.envs import teaching
-from pencilzero.envs.core.errors import UserError, unknown
 from pencilzero.envs.core.game import State
-from pencilzero.envs.core.move_lists import typed_moves
-from pencilzero.play.records.record import Record
-from pencilzero.play.records.saving import save
+from pencilzero.envs.notation import teaching
+from pencilzero.envs.notation.move_lists import typed_moves
 from pencilzero.play.terminal import Table
+from pencilzero.records.record import Record
+from pencilzero.records.saving import save
 
 BEST = "best@500ms"
 

@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from pencilzero.agents import loading
-from pencilzero.arena.page import page_output
-from pencilzero.arena.terminal import progress
+from pencilzero.base.errors import UserError
+from pencilzero.base.outputs import Output, json_with, write_outputs
 from pencilzero.commands.starting import StartSettings
 from pencilzero.configs import seed_setting, setting
-from pencilzero.envs.core.errors import UserError
-from pencilzero.outputs import Output, json_with, write_outputs
 from pencilzero.play.annotating import FORMAT_VERSION, annotated_page, in_words, losses, summary
-from pencilzero.play.board_text import plain_console
 from pencilzero.play.judging import Judge
-from pencilzero.play.records.record import Record
+from pencilzero.records.record import Record
+from pencilzero.reports.board_text import plain_console
+from pencilzero.reports.page import page_output
+from pencilzero.reports.terminal import progress
 
 _is_review = json_with("format_version", "game", "judge", "players", "returns", "start", "moves")
 

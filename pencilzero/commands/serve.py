@@ -8,12 +8,12 @@ from pathlib import Path
 
 import uvicorn
 
+from pencilzero.base.errors import UserError
 from pencilzero.configs import setting
 from pencilzero.envs import registry
-from pencilzero.envs.core.errors import UserError
 from pencilzero.play.web.app import create_app
 from pencilzero.play.web.guard import is_loopback
-from pencilzero.settings import GAME_FILE_HELP
+from pencilzero.settings.schema import GAME_FILE_HELP
 
 USUAL_FOLDER = "runs"
 

@@ -4,10 +4,10 @@ import contextlib
 import time
 from dataclasses import dataclass
 
+from pencilzero.base.machine import require_memory
 from pencilzero.commands.starting import StartSettings
 from pencilzero.configs import setting
 from pencilzero.envs.core.game import State
-from pencilzero.machine import require_memory
 from pencilzero.solvers.solve import MOST_MEGABYTES, Solver, TooLarge, is_hopeless
 from pencilzero.solvers.theory import is_misere, theory_of
 

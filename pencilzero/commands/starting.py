@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from pencilzero.arena.manifest import Manifest
+from pencilzero.base.errors import UserError
+from pencilzero.base.text import read_text
 from pencilzero.configs import setting
 from pencilzero.envs import registry
 from pencilzero.envs.core.behaviour import without_digest
-from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.instances import OPTION
-from pencilzero.envs.core.move_lists import typed_moves
-from pencilzero.envs.core.textfiles import read_text
-from pencilzero.play.records.reading import read_record
-from pencilzero.play.records.record import Record
-from pencilzero.settings import GameSettings
+from pencilzero.envs.notation.move_lists import typed_moves
+from pencilzero.records.reading import read_record
+from pencilzero.records.record import Record
+from pencilzero.settings.schema import GameSettings
 
 POSITION_HELP = "a diagram: a file, or text such as position=..X/.O./..."
 TO_MOVE_HELP = "in that position, a seat by number from 0 or by name: as its stones suggest"

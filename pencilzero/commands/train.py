@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from pencilzero.envs.core.game import Game
-from pencilzero.settings import from_values
+from pencilzero.settings.schema import from_values
 from pencilzero.training.boards import listed, varied_sizes
 from pencilzero.training.bookkeeping import run_folder
-from pencilzero.training.config import TrainSettings, validate
 from pencilzero.training.resuming import with_kept_settings
+from pencilzero.training.settings import TrainSettings, validate
 
 Settings = TrainSettings
 

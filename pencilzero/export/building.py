@@ -13,9 +13,10 @@ import numpy as np
 
 from pencilzero import __version__
 from pencilzero.agents.searching import playing_options
-from pencilzero.envs.core.compiler import cache_root, fingerprint, is_writable
+from pencilzero.base.compiler import cache_root, fingerprint, is_writable
+from pencilzero.base.errors import UserError
+from pencilzero.base.storage import write_atomically
 from pencilzero.envs.core.engine import words_of
-from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.registry import file_of
 from pencilzero.export import compiling, lowering
@@ -27,7 +28,6 @@ from pencilzero.mcts.batch import make_batch
 from pencilzero.mcts.cache import make_cache
 from pencilzero.mcts.search import CACHE_MB
 from pencilzero.mcts.tree import bytes_per_node, make_forest
-from pencilzero.storage import write_atomically
 
 FORMAT_VERSION = 1
 """Of .wasm files, of ES modules, and of test vectors."""

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.envs.core.compiler import compiled, lean
+from pencilzero.base.compiler import compiled, lean
 from pencilzero.envs.core.engine import Engine, list_legal, observe, step
 from pencilzero.envs.core.layout import OUTCOME, Ints, Mask, Planes, copy_state, payoff
 from pencilzero.envs.core.linking import unflattener
@@ -22,7 +22,7 @@ from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.results import conclude
 from pencilzero.mcts.simulation import Floats, is_finished
 from pencilzero.mcts.tree import Forest, plant
-from pencilzero.models.tables import network as tables
+from pencilzero.models.tables import evaluator as tables
 from pencilzero.models.tables.forward import Activations
 from pencilzero.models.tables.weights import Weights
 from pencilzero.models.tables.wiring import Wiring

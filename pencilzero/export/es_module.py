@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from pencilzero.envs import teaching
 from pencilzero.envs.core.board_plan import BoardPlan, Place
-from pencilzero.envs.core.diagrams import empty_board
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import HEADER
 from pencilzero.envs.core.picture import Disc, Patch, Stroke
+from pencilzero.envs.notation import teaching
+from pencilzero.envs.notation.diagrams import empty_board
 from pencilzero.export.building import FORMAT_VERSION, most_simulations
-from pencilzero.play.svg import to_svg
+from pencilzero.reports.svg import to_svg
 
 FIRST_WORDS = "// A game from pencilzero"
 """How a module and its types begin."""

@@ -15,9 +15,9 @@ from pencilzero.export.linker import named, sections_of
 from pencilzero.export.operators import program_of
 from pencilzero.export.running import check
 from pencilzero.mcts.batch import Evaluate
-from pencilzero.models.runtime import OnnxNetwork
+from pencilzero.models.inference.runtime import OnnxNetwork
+from pencilzero.models.tables.evaluator import TableNetwork
 from pencilzero.models.tables.forward import new_activations
-from pencilzero.models.tables.network import TableNetwork
 
 
 def rules_file(game: Game) -> tuple[bytes, str]:

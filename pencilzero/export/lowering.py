@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import numba
 from numba import types
 
+from pencilzero.envs.checking.second_process import in_second_process
 from pencilzero.envs.core.engine import link
 from pencilzero.envs.core.rules import Rules
-from pencilzero.envs.second_process import in_second_process
 from pencilzero.export.entries import Entries, Links
 from pencilzero.export.runtime import RUNTIME
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.envs.core.compiler import compiled, lean
+from pencilzero.base.compiler import compiled, lean
 from pencilzero.models.tables.forward import Floats, add_product
 from pencilzero.models.tables.rows import WIDTH
 

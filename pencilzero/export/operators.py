@@ -9,11 +9,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from onnx import numpy_helper
 from onnx.reference import ReferenceEvaluator
 
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.export import machine
 from pencilzero.export.machine import ADD, EXP, LARGER, ROOT, SMALLER, Program
 from pencilzero.export.programs import Addresses, Tensor, Writer
-from pencilzero.models.runtime import INPUT, OUTPUTS
+from pencilzero.models.inference.runtime import INPUT, OUTPUTS
 
 _REARRANGING = {
     *("Concat", "Expand", "Flatten", "Gather", "Identity", "Pad", "Reshape", "Shape", "Slice"),

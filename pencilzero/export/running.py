@@ -7,11 +7,11 @@ import numpy as np
 import wasmtime
 
 from pencilzero.agents.searching import NetworkAgent
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game, State
 from pencilzero.export.entries import UNFINISHED
 from pencilzero.mcts.batch import Evaluate
-from pencilzero.models.runtime import FLOAT32_TOLERANCE
+from pencilzero.models.inference.runtime import FLOAT32_TOLERANCE
 
 _POSITIONS, _SEARCHES, _SIMULATIONS = 256, 8, 32
 _PLANE_TOLERANCE = 1e-5

@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from pencilzero.envs.core.compiler import compiled
+from pencilzero.base.compiler import compiled
 
 HEAP_BYTES = 16 * 2**20
 _BELOW, _END, _REFERENCES, _DATA = range(0, 16, 4)

@@ -6,16 +6,16 @@ from dataclasses import replace
 from html import escape
 from typing import Any
 
-from pencilzero.arena import charts
-from pencilzero.arena.intervals import Estimate
-from pencilzero.arena.page import section, table, whole_page
-from pencilzero.arena.wording import count
-from pencilzero.envs import teaching
 from pencilzero.envs.core.game import State
 from pencilzero.envs.core.picture import Ink, Picture
+from pencilzero.envs.notation import teaching
 from pencilzero.play.judging import MISTAKE, explain_losses
-from pencilzero.play.records.record import Record
-from pencilzero.play.svg import to_svg
+from pencilzero.records.record import Record
+from pencilzero.reports import charts
+from pencilzero.reports.intervals import Estimate
+from pencilzero.reports.page import section, table, whole_page
+from pencilzero.reports.svg import to_svg
+from pencilzero.reports.wording import count
 
 FORMAT_VERSION = 1
 Review = Mapping[str, Any]

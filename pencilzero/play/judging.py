@@ -10,7 +10,7 @@ from typing import Any
 from pencilzero.agents.base import Agent, Analysis
 from pencilzero.envs.core.game import State
 from pencilzero.mcts.endings import loses_at_once
-from pencilzero.play.records.record import Record
+from pencilzero.records.record import Record
 from pencilzero.solvers.solve import Solver, TooLarge, is_hopeless
 
 MISTAKE = 0.15

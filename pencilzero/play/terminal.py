@@ -5,13 +5,13 @@ import textwrap
 from collections.abc import Callable, Collection
 
 from pencilzero.agents.base import Agent
-from pencilzero.envs import teaching
-from pencilzero.envs.catalogue import paragraphs_of
-from pencilzero.envs.core.errors import UserError
-from pencilzero.play.board_text import board_text, plain_console
+from pencilzero.base.errors import UserError
+from pencilzero.envs.notation import teaching
+from pencilzero.envs.notation.catalogue import paragraphs_of
 from pencilzero.play.judging import Judge
-from pencilzero.play.records.record import Record
-from pencilzero.play.records.saving import save
+from pencilzero.records.record import Record
+from pencilzero.records.saving import save
+from pencilzero.reports.board_text import board_text, plain_console
 
 HELP = """Type a move, or one of these. Where a move has the same name, put / before the word.
   moves      list the legal moves

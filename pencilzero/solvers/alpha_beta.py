@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.envs.core.compiler import kernel, lean
+from pencilzero.base.compiler import kernel, lean
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.engine import Engine, estimate, step
 from pencilzero.envs.core.entries import NO_ACTION
-from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.layout import MOVER, OUTCOME, copy_state, mix, payoff
 from pencilzero.solvers.table import Entries, Hasher, key_of, slot_for
 

@@ -10,7 +10,7 @@ import numpy as np
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.layout import HEADER, MOVER
 from pencilzero.envs.geometry.stones import BLACK, WHITE
-from pencilzero.envs.graphs._picture_file import GROUND, Edge
+from pencilzero.envs.graphs._hackenbush.file import GROUND, Edge
 from pencilzero.envs.square import stop_gate
 from pencilzero.envs.square._segments import Segments
 from pencilzero.solvers.sums import Parts, Sums, connected_parts, pieces_of, position_of

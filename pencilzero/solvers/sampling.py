@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game, State
 from pencilzero.solvers.search import Search
 from pencilzero.solvers.solve import Solver, TooLarge

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.entries import NO_ACTION
-from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game, State
 from pencilzero.solvers import sudoku, theory
 from pencilzero.solvers.alpha_beta import TO_THE_END, WIN

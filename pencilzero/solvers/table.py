@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.envs.core.compiler import kernel, lean
+from pencilzero.base.compiler import kernel, lean
 from pencilzero.envs.core.layout import Ints, Table, mix
 from pencilzero.envs.core.symmetry import SymmetryTables
 

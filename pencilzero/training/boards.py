@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pencilzero.base.errors import UserError
 from pencilzero.envs import registry, sizes
-from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.sizes import Size
 from pencilzero.models.shape import trunk_kind
-from pencilzero.training.config import TrainSettings
-from pencilzero.training.replay import ReplayBuffer
+from pencilzero.training.learning.replay import ReplayBuffer
+from pencilzero.training.settings import TrainSettings
 
 MOST_SIZES = 16
 

@@ -9,7 +9,7 @@ from pencilzero.envs.core.game import Game
 from pencilzero.envs.sizes import Size, places_at, resized, sides_of
 from pencilzero.models.shape import TABLES, trunk_kind
 from pencilzero.training.boards import varied_sizes
-from pencilzero.training.config import TrainSettings
+from pencilzero.training.settings import TrainSettings
 
 _STEP = 0.79
 """Of a side, from one board to the next smaller."""

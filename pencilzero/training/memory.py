@@ -1,12 +1,12 @@
 """Refuse a run that cannot fit in memory, and name the setting most to blame."""
 
+from pencilzero.base.machine import require_memory
 from pencilzero.envs.core.game import Game
-from pencilzero.machine import require_memory
 from pencilzero.models.shape import TABLES
 from pencilzero.training.boards import varied_sizes
-from pencilzero.training.config import TrainSettings
-from pencilzero.training.records import bytes_per_position
-from pencilzero.training.selfplay import bytes_per_game
+from pencilzero.training.selfplay.games import bytes_per_game
+from pencilzero.training.settings import TrainSettings
+from pencilzero.training.targets import bytes_per_position
 
 
 def require_room(game: Game, settings: TrainSettings) -> None:

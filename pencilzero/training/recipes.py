@@ -5,11 +5,11 @@ import logging
 import math
 from typing import NamedTuple
 
+from pencilzero.base.errors import UserError
+from pencilzero.base.machine import usable_cores
 from pencilzero.configs import preset
-from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.instances import AnyInstance
-from pencilzero.machine import usable_cores
 from pencilzero.models.shape import (
     GPU_MINUTE,
     RESIDUAL,
@@ -20,9 +20,9 @@ from pencilzero.models.shape import (
     table_blocks,
     trunk_kind,
 )
-from pencilzero.training.config import TrainSettings
-from pencilzero.training.records import bytes_per_position
-from pencilzero.training.replay import Window
+from pencilzero.training.learning.replay import Window
+from pencilzero.training.settings import TrainSettings
+from pencilzero.training.targets import bytes_per_position
 
 DEFAULT_MINUTES = 10.0
 _BUFFER_BYTES = 200 * 2**20

@@ -5,11 +5,11 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from pencilzero.envs.catalogue import as_typed
+from pencilzero.base.machine import usable_cores
 from pencilzero.envs.core.options import as_stored
-from pencilzero.machine import usable_cores
-from pencilzero.settings import from_values, leaves
-from pencilzero.training.config import LOCAL, TrainSettings
+from pencilzero.envs.notation.catalogue import as_typed
+from pencilzero.settings.schema import from_values, leaves
+from pencilzero.training.settings import LOCAL, TrainSettings
 
 GIVEN = "given"
 """The key under which `config.yaml` lists the settings that the user set."""

@@ -7,20 +7,20 @@ import numpy as np
 
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.sizes import Size, resized
+from pencilzero.models.checkpoint import Arrays
 from pencilzero.models.shape import TABLES
-from pencilzero.models.stored import Arrays
 from pencilzero.models.tables.weights import new_weights
 from pencilzero.training.boards import Board, Boards, varied_sizes
 from pencilzero.training.bookkeeping.clock import Clock
-from pencilzero.training.config import TrainSettings
 from pencilzero.training.growth import Stage, is_drawish, schedule
-from pencilzero.training.learner import Learner
-from pencilzero.training.pool import ActorPool, ThreadPool, Totals
+from pencilzero.training.learning.learner import Learner
+from pencilzero.training.learning.replay import ReplayBuffer
+from pencilzero.training.learning.table_learner import TableLearner
 from pencilzero.training.recipes import RECIPES
-from pencilzero.training.records import Examples, random_examples
-from pencilzero.training.replay import ReplayBuffer
-from pencilzero.training.selfplay import warm_up
-from pencilzero.training.table_learner import TableLearner
+from pencilzero.training.selfplay.games import warm_up
+from pencilzero.training.selfplay.pool import ActorPool, ThreadPool, Totals
+from pencilzero.training.settings import TrainSettings
+from pencilzero.training.targets import Examples, random_examples
 
 _SAMPLE_ROWS = 128
 
@@ -118,7 +118,7 @@ class Run:
         if model.family == TABLES:
             weights = origin.weights or new_weights(game, model.blocks or 0, settings.seed)
             return TableLearner(game, weights, settings.learning, origin.steps)
-        from pencilzero.training.torch_learner import TorchLearner  # torch is slow to load
+        from pencilzero.training.learning.torch_learner import TorchLearner  # torch is slow to load
 
         learner = TorchLearner(game, origin.weights, settings, origin.steps, self._say)
         if not settings.deterministic:  # Then nothing may depend on a timing.

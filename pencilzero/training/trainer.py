@@ -8,25 +8,25 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from pencilzero import zoo
-from pencilzero.arena.terminal import print_standings
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
+from pencilzero.base.storage import own_folder
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.instances import AnyInstance
 from pencilzero.envs.sizes import in_words
 from pencilzero.models.shape import TABLES
-from pencilzero.storage import own_folder
+from pencilzero.reports.terminal import print_standings
 from pencilzero.training import loop
 from pencilzero.training.boards import varied_sizes
 from pencilzero.training.bookkeeping import run_folder, saving
 from pencilzero.training.bookkeeping.display import Display
 from pencilzero.training.bookkeeping.keeper import Bookkeeper
 from pencilzero.training.bookkeeping.ladder import Ladder
-from pencilzero.training.config import TrainSettings
 from pencilzero.training.memory import require_room
-from pencilzero.training.pool import ActorFailed
 from pencilzero.training.recipes import resolve
 from pencilzero.training.resuming import changes
 from pencilzero.training.run import Origin, Run
+from pencilzero.training.selfplay.pool import ActorFailed
+from pencilzero.training.settings import TrainSettings
 
 
 def train_run(game: Game, given: TrainSettings, folder: Path) -> None:

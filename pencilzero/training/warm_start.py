@@ -1,11 +1,11 @@
 """`init=`: begin a run with the weights of an agent for the same game, on any board they suit."""
 
 from pencilzero import zoo
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.models.building import build_network, fitted, load_weights, weights_of
-from pencilzero.models.stored import Arrays, read_network
-from pencilzero.training.config import Model
+from pencilzero.models.checkpoint import Arrays, read_network
+from pencilzero.training.settings import Model
 
 
 def starting_weights(source: str, game: Game, model: Model) -> Arrays:

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game, require_game
 
 NAME = "zoo"
@@ -31,7 +31,7 @@ def file_for(game: Game, *, same_planes: bool = False) -> Path:
     An agent for any instance may need other planes, which would break programs that use its
     export. Such a game has a second agent, for its default instance.
     """
-    from pencilzero.models import fitting
+    from pencilzero.models import adapt as fitting
 
     if (fixed := FOLDER / f"{game.name}{_FIXED}{SUFFIX}").exists():
         has_its_planes = game.difference(description(fixed)["game"]) is None
@@ -53,13 +53,13 @@ def is_named(source: object) -> bool:
 
 def has_practised(game: Game) -> bool:
     """Whether its agent fits, at any size, and knows such maps and starts."""
-    from pencilzero.models import fitting
+    from pencilzero.models import adapt as fitting
 
     return game.name in games() and fitting.has_practised(description(file_for(game)), game)
 
 
 @functools.cache
 def description(file: Path) -> dict[str, Any]:
-    from pencilzero.models.stored import read_description
+    from pencilzero.models.checkpoint import read_description
 
     return read_description(file)

@@ -9,7 +9,7 @@ import pytest
 import pencilzero as pz
 from pencilzero.agents.best import Network, strongest
 from pencilzero.agents.loading import parse_agent
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.solvers.solve import Solver
 
 

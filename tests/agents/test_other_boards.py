@@ -11,15 +11,15 @@ import pytest
 
 import pencilzero as pz
 from pencilzero import zoo
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.square.stop_gate import DIRECTION, FIRST_DIRECTION
-from pencilzero.models import stored
-from pencilzero.models.backends import TorchNetwork
+from pencilzero.models import checkpoint as stored
 from pencilzero.models.building import build_network, fitted, load_weights, weights_of
+from pencilzero.models.inference.backends import TorchNetwork
 from pencilzero.models.resizing import ResizedNetwork
 from pencilzero.models.shape import residual_shape
 from pencilzero.training.bookkeeping import run_folder
-from pencilzero.training.records import random_examples
+from pencilzero.training.targets import random_examples
 
 
 @pytest.mark.parametrize(

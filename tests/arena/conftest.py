@@ -61,9 +61,9 @@ def logged():
 @pytest.fixture(scope="session")
 def save_checkpoint(small_game):
     """Give a run a checkpoint with random weights, which differ for odd and even steps."""
+    from pencilzero.models.checkpoint import StoredNetwork, checkpoint_path, pack_network
+    from pencilzero.models.inference.tracing import fresh_graph
     from pencilzero.models.shape import residual_shape
-    from pencilzero.models.stored import StoredNetwork, checkpoint_path, pack_network
-    from pencilzero.models.tracing import fresh_graph
 
     graphs = [fresh_graph(small_game, residual_shape(small_game), seed) for seed in range(2)]
 

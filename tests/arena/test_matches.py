@@ -9,7 +9,7 @@ from pencilzero.agents.uniform import RandomAgent
 from pencilzero.arena.matches import play_match, seatings
 from pencilzero.arena.openings import Book, read_openings
 from pencilzero.arena.records import sets_of
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 
 
 class Watched(RandomAgent):

@@ -4,8 +4,8 @@ import pytest
 
 import pencilzero as pz
 from pencilzero.arena.matches import play_match
-from pencilzero.play.records.record import Record
 from pencilzero.play.terminal import Table
+from pencilzero.records.record import Record
 
 
 def too_short(name, **options):

@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pencilzero.arena import intervals, likelihood
+from pencilzero.arena import likelihood
 from pencilzero.arena.ratings import ELO, fit_ratings, rank, solve_rates
 from pencilzero.arena.sprt import Sprt, set_scores
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
+from pencilzero.reports import intervals
 
 matches = st.lists(st.text("wdl", min_size=2, max_size=2), min_size=1, max_size=12)
 

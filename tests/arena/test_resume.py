@@ -11,8 +11,8 @@ import pytest
 
 import pencilzero as pz
 from pencilzero.arena.log import GameLog
-from pencilzero.envs.core.errors import UserError
-from pencilzero.storage import own_folder
+from pencilzero.base.errors import UserError
+from pencilzero.base.storage import own_folder
 
 SAMPLE = Path(__file__).parent / "samples" / "version1"
 EVALUATE = "evaluate", "env=connect4", "env.rows=4", "env.cols=5"

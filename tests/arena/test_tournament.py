@@ -11,7 +11,7 @@ import pencilzero as pz
 from pencilzero.arena.likelihood import Likelihood
 from pencilzero.arena.results import ResultFiles
 from pencilzero.arena.summary import Summary
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 
 GAME = "env=connect4", "env.rows=4", "env.cols=5"
 THREE = "agents=[minimax:2,minimax:1,random]"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pencilzero.envs.catalogue import options_of, paragraphs_of
+from pencilzero.envs.notation.catalogue import options_of, paragraphs_of
 from pencilzero.envs.registry import built_in, configure, rules_of
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -16,8 +16,8 @@ import pytest
 import pencilzero as pz
 from pencilzero import kit
 from pencilzero.cli import main
+from pencilzero.envs.checking.screening import screen
 from pencilzero.envs.core.rules import REGISTERED
-from pencilzero.envs.screening import screen
 
 TUTORIAL = (Path(__file__).parents[2] / "docs" / "your-own-game.md").read_text("utf-8")
 

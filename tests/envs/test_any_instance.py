@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pencilzero as pz
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.registry import remake
 
 SMALLER = {

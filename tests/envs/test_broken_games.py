@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from pencilzero import Game, kit
-from pencilzero.envs.core.conformance import CHECKS, check_game, grave_fault
+from pencilzero.envs.checking.conformance import CHECKS, check_game, grave_fault
 
 (BOARD,) = kit.fields(1)
 GRID = kit.Grid(2, 3)

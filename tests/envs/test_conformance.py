@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 import pencilzero as pz
+from pencilzero.envs.checking.conformance import check_game
 from pencilzero.envs.core.behaviour import digest_of
-from pencilzero.envs.core.conformance import check_game
 from pencilzero.envs.registry import built_in, rules_of
 
 DIGESTS = json.loads(Path(__file__).with_name("rules_digests.json").read_text())

@@ -7,8 +7,8 @@ import re
 import pytest
 
 import pencilzero as pz
-from pencilzero.envs.core.compiler import kernel
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.compiler import kernel
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.picture import Shape
 
 HELPER = "from pencilzero.envs.core import compiled\n@compiled\ndef number():\n    return {}\n"

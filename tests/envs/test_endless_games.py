@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import pencilzero as pz
 from pencilzero import kit
-from pencilzero.envs.core.conformance import check_game, grave_fault
-from pencilzero.envs.core.playouts import random_games
+from pencilzero.envs.checking.conformance import check_game, grave_fault
+from pencilzero.envs.checking.playouts import random_games
 from pencilzero.solvers.sampling import set_exam
 from pencilzero.solvers.solve import Solver
 

@@ -12,7 +12,7 @@ import pencilzero as pz
 from pencilzero.cli import main
 from pencilzero.envs.core import UserError
 from pencilzero.envs.core.options import StoredText
-from pencilzero.settings import GameSettings
+from pencilzero.settings.schema import GameSettings
 
 PAIRS = [("Fen", "Moor"), ("Moor", "Heath"), ("Heath", "Fen"), ("Heath", "Wold")]
 LISTS = {"Fen": ["Moor", "Heath"], "Moor": ["Heath"], "Heath": ["Wold"], "Wold": []}

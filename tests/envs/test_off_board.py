@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from pencilzero import kit
-from pencilzero.envs.core.off_board import stays_on_board
-from pencilzero.envs.core.playouts import Broken, Visit
+from pencilzero.envs.checking.off_board import stays_on_board
+from pencilzero.envs.checking.playouts import Broken, Visit
 
 GRID = kit.Grid(3, 3)
 LAST, BOARD = kit.fields(2)

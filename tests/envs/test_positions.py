@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pencilzero as pz
-from pencilzero.envs import teaching
-from pencilzero.envs.core.diagrams import empty_board, write_diagram
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
+from pencilzero.envs.notation import teaching
+from pencilzero.envs.notation.diagrams import empty_board, write_diagram
 from pencilzero.envs.registry import built_in, configure
-from pencilzero.play.board_text import board_text
-from pencilzero.play.svg import to_svg
+from pencilzero.reports.board_text import board_text
+from pencilzero.reports.svg import to_svg
 
 PLANS = {name: configure(name, {}).board_plan() for name in built_in()}
 OF_MARKS = [name for name, plan in PLANS.items() if plan and not plan.instead]

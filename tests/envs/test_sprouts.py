@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pencilzero as pz
+from pencilzero.envs.checking.playouts import random_games
 from pencilzero.envs.core import UserError
-from pencilzero.envs.core.playouts import random_games
-from pencilzero.envs.graphs._sprouts_reading import Reading
+from pencilzero.envs.graphs._sprouts.reading import Reading
 
 # A second implementation, on lists. A position is a list of regions, a region a list of
 # boundaries, and a boundary the list of the spots met along it. A lone spot's is `[spot]`.

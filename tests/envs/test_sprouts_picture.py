@@ -6,11 +6,11 @@ from scipy import ndimage
 from scipy.spatial import distance
 
 import pencilzero as pz
+from pencilzero.envs.checking.playouts import random_games
 from pencilzero.envs.core import Disc, Stroke
-from pencilzero.envs.core.playouts import random_games
-from pencilzero.envs.graphs._sprouts_layout import heading, lay_out
-from pencilzero.envs.graphs._sprouts_reading import Reading
-from pencilzero.envs.graphs._sprouts_sheet import NONE, UNDECIDED
+from pencilzero.envs.graphs._sprouts.layout import heading, lay_out
+from pencilzero.envs.graphs._sprouts.reading import Reading
+from pencilzero.envs.graphs._sprouts.sheet import NONE, UNDECIDED
 
 PIXEL = 0.05
 

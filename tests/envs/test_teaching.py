@@ -6,8 +6,8 @@ import re
 import pytest
 
 import pencilzero as pz
-from pencilzero.envs import teaching
 from pencilzero.envs.core.rules import Rules
+from pencilzero.envs.notation import teaching
 from pencilzero.envs.registry import built_in, configure
 
 A_PROMPT = re.compile("choose|click|next stone|to place|lead the path", re.IGNORECASE)

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pencilzero.base.text import read_text, stream_lines
 from pencilzero.envs.core import UserError
-from pencilzero.envs.core.textfiles import read_text, stream_lines
 
 WORDS = (
     "a",

@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 import pencilzero as pz
+from pencilzero.base.errors import UserError
 from pencilzero.cli import main
-from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.registry import built_in
 from pencilzero.export import files, running
 

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from torch import nn
 
 import pencilzero as pz
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.export import machine
 from pencilzero.export.operators import program_of
 from pencilzero.export.programs import Writer
-from pencilzero.models.network import Predictor
-from pencilzero.models.runtime import OnnxNetwork
-from pencilzero.models.tracing import fresh_graph, to_onnx
+from pencilzero.models.inference.runtime import OnnxNetwork
+from pencilzero.models.inference.tracing import fresh_graph, to_onnx
+from pencilzero.models.residual.module import Predictor
 
 
 def outputs(program, inputs):

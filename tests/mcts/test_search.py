@@ -10,7 +10,7 @@ from pencilzero.agents.searching import NetworkAgent
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.report import report as report_of
 from pencilzero.mcts.search import Search, seed_thread
-from pencilzero.models.tables.network import TableNetwork
+from pencilzero.models.tables.evaluator import TableNetwork
 from pencilzero.models.tables.weights import new_weights
 from pencilzero.models.tables.wiring import wiring_of
 

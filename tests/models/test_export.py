@@ -10,8 +10,9 @@ import pytest
 import safetensors.numpy
 
 import pencilzero as pz
-from pencilzero.envs.core.errors import UserError
-from pencilzero.models import exporting, stored
+from pencilzero.base.errors import UserError
+from pencilzero.models import checkpoint as stored
+from pencilzero.models.inference import exporting
 
 TESTS = Path(__file__).parents[1]
 

@@ -3,12 +3,12 @@ import pytest
 import torch
 
 import pencilzero as pz
-from pencilzero.envs.core.errors import UserError
-from pencilzero.models import backends
+from pencilzero.base.errors import UserError
 from pencilzero.models.building import build_network
-from pencilzero.models.choosing import BackendChooser
-from pencilzero.training.records import random_examples
-from pencilzero.training.torch_learner import losses
+from pencilzero.models.inference import backends
+from pencilzero.models.inference.choosing import BackendChooser
+from pencilzero.training.learning.torch_learner import losses
+from pencilzero.training.targets import random_examples
 
 
 def network_and_probe(game):

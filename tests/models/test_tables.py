@@ -8,22 +8,22 @@ import pytest
 import torch
 
 import pencilzero as pz
-from pencilzero.envs.core.errors import UserError
-from pencilzero.models import stored
+from pencilzero.base.errors import UserError
+from pencilzero.models import checkpoint as stored
 from pencilzero.models.building import build_network, load_weights
-from pencilzero.models.runtime import OnnxNetwork
+from pencilzero.models.inference.runtime import OnnxNetwork
+from pencilzero.models.inference.tracing import to_onnx
 from pencilzero.models.tables import module as tables
-from pencilzero.models.tables.network import TableNetwork
+from pencilzero.models.tables.evaluator import TableNetwork
 from pencilzero.models.tables.weights import MATRICES, new_weights, packed, shapes_of
 from pencilzero.models.tables.wiring import wiring_of
-from pencilzero.models.tracing import to_onnx
-from pencilzero.training.config import Learning
-from pencilzero.training.learner import ADAM_BETAS, ADAM_SHARE
-from pencilzero.training.optimiser import _orthogonalise
-from pencilzero.training.records import random_examples
-from pencilzero.training.table_learner import TableLearner
-from pencilzero.training.table_optimiser import TableOptimiser
-from pencilzero.training.torch_learner import losses
+from pencilzero.training.learning.learner import ADAM_BETAS, ADAM_SHARE
+from pencilzero.training.learning.table_learner import TableLearner
+from pencilzero.training.learning.table_optimiser import TableOptimiser
+from pencilzero.training.learning.torch_learner import losses
+from pencilzero.training.learning.torch_optimiser import _orthogonalise
+from pencilzero.training.settings import Learning
+from pencilzero.training.targets import random_examples
 
 BLOCKS = 2
 GAMES = {

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import pencilzero as pz
-from pencilzero.envs import teaching
+from pencilzero.envs.notation import teaching
 from pencilzero.envs.registry import built_in
 
 TWO_PEOPLE = "person", "person"

@@ -14,8 +14,8 @@ import pencilzero as pz
 from pencilzero.agents.gtp import TIMEOUT_VARIABLE
 from pencilzero.agents.loading import Spec, parse_agent
 from pencilzero.arena.matches import play_match
-from pencilzero.envs.core.errors import UserError
-from pencilzero.play.gtp import Engine
+from pencilzero.base.errors import UserError
+from pencilzero.protocols.gtp import Engine
 
 SCRIPTED = """
 import os, sys, time

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 import pencilzero as pz
 from pencilzero.agents.loading import Effort, parse_agent
-from pencilzero.play.gtp import Engine
-from pencilzero.play.gtp_clock import Clock
+from pencilzero.protocols.gtp import Engine
+from pencilzero.protocols.gtp_clock import Clock
 
 
 def time_given(*commands):

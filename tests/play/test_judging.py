@@ -11,7 +11,7 @@ from pencilzero.agents.base import Agent, Analysis
 from pencilzero.commands.starting import StartSettings
 from pencilzero.play.annotating import annotated_page
 from pencilzero.play.judging import Judge, explain_losses
-from pencilzero.play.records.record import Record
+from pencilzero.records.record import Record
 
 SAMPLES = Path(__file__).parent / "samples/version2"
 UNSOLVABLE_SUDOKU = "env=sudoku", "env.puzzle=12.....3........", "env.any_order=true"

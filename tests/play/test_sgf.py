@@ -1,7 +1,7 @@
 import pytest
 
 import pencilzero as pz
-from pencilzero.play.gtp import Engine
+from pencilzero.protocols.gtp import Engine
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from pencilzero.envs.core import Disc, Label, Patch, Picture, Stroke, box
 from pencilzero.envs.registry import built_in, rules_of
-from pencilzero.play.svg import SCALE, frame_of, to_svg
+from pencilzero.reports.svg import SCALE, frame_of, to_svg
 
 coordinates = st.floats(-50, 50)
 points = st.tuples(coordinates, coordinates)

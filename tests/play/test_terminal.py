@@ -7,9 +7,9 @@ import pytest
 
 import pencilzero as pz
 from pencilzero.envs import registry
-from pencilzero.play.board_text import board_text
-from pencilzero.play.records.record import Record
-from pencilzero.play.records.sheet import MOST_DIAGRAMS, to_sheet
+from pencilzero.records.record import Record
+from pencilzero.records.sheet import MOST_DIAGRAMS, to_sheet
+from pencilzero.reports.board_text import board_text
 
 SVG = "{http://www.w3.org/2000/svg}"
 HEX = "env=hex", "env.size=3"

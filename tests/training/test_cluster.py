@@ -12,8 +12,8 @@ import psutil
 import pytest
 
 import pencilzero as pz
-from pencilzero.envs.core.compiler import cache_root
-from pencilzero.models import stored
+from pencilzero.base.compiler import cache_root
+from pencilzero.models import checkpoint as stored
 from pencilzero.training.bookkeeping.metrics import read_metrics
 
 TUTORIAL = Path(__file__).parents[2] / "docs/your-own-game.md"
@@ -145,7 +145,7 @@ def test_nodes_die_and_join_while_a_users_own_game_trains(start_training, tmp_pa
 def test_a_slow_learner_holds_the_workers_back_and_stale_games_are_dropped(
     tmp_path, monkeypatch, ray_settings
 ):
-    from pencilzero.training.learner import Learner
+    from pencilzero.training.learning.learner import Learner
 
     step = Learner.step
     monkeypatch.setattr(Learner, "step", lambda *given: time.sleep(0.1) or step(*given))

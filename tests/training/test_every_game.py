@@ -6,10 +6,10 @@ import pencilzero as pz
 from pencilzero.agents.networks import evaluator_of
 from pencilzero.envs.registry import built_in, rules_of
 from pencilzero.models.building import build_network, load_weights
-from pencilzero.models.runtime import OnnxNetwork
+from pencilzero.models.checkpoint import checkpoints_of, read_network
+from pencilzero.models.inference.runtime import OnnxNetwork
 from pencilzero.models.shape import trunk_kind
-from pencilzero.models.stored import checkpoints_of, read_network
-from pencilzero.training.records import random_examples
+from pencilzero.training.targets import random_examples
 
 
 def small(name):

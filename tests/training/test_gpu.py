@@ -9,18 +9,18 @@ import pytest
 import torch
 
 import pencilzero as pz
-from pencilzero.envs.core.errors import UserError
-from pencilzero.models import devices
-from pencilzero.models.backends import Probe, TorchNetwork
-from pencilzero.models.batching import Batcher, new_lanes
+from pencilzero.base.errors import UserError
 from pencilzero.models.building import build_network
-from pencilzero.models.choosing import BackendChooser
-from pencilzero.settings import from_values
-from pencilzero.training import config
+from pencilzero.models.inference import devices
+from pencilzero.models.inference.backends import Probe, TorchNetwork
+from pencilzero.models.inference.batching import Batcher, new_lanes
+from pencilzero.models.inference.choosing import BackendChooser
+from pencilzero.settings.schema import from_values
+from pencilzero.training import settings as config
 from pencilzero.training.bookkeeping.metrics import read_metrics
 from pencilzero.training.recipes import resolve
-from pencilzero.training.records import random_examples
-from pencilzero.training.selfplay import SelfPlay, warm_up
+from pencilzero.training.selfplay.games import SelfPlay, warm_up
+from pencilzero.training.targets import random_examples
 
 GAME = pz.make("connect4")
 

@@ -5,16 +5,16 @@ import itertools
 import pytest
 
 import pencilzero as pz
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.registry import built_in
-from pencilzero.models import stored
-from pencilzero.settings import from_values
+from pencilzero.models import checkpoint as stored
+from pencilzero.settings.schema import from_values
 from pencilzero.training import growth, loop
 from pencilzero.training.bookkeeping import keeper, run_folder
 from pencilzero.training.bookkeeping.metrics import read_metrics
-from pencilzero.training.config import TrainSettings
 from pencilzero.training.growth import schedule, smaller_sizes
 from pencilzero.training.recipes import resolve
+from pencilzero.training.settings import TrainSettings
 
 HEX = {"name": "hex", "size": 9}
 FAMILIES = {"tables": {"model.family": "tables", "model.width": None}, "residual": {}}

@@ -14,8 +14,8 @@ from tensorboard.plugins.hparams import metadata
 
 import pencilzero as pz
 from pencilzero.training.bookkeeping.metrics import read_metrics
-from pencilzero.training.fresh_games import FreshGames
-from pencilzero.training.records import POLICY_UNIT, Positions
+from pencilzero.training.selfplay.fresh_games import FreshGames
+from pencilzero.training.targets import POLICY_UNIT, Positions
 
 
 def test_the_figures_of_known_games():

@@ -8,8 +8,8 @@ import pencilzero as pz
 from pencilzero.agents.minimax import MinimaxAgent
 from pencilzero.arena.ratings import rank
 from pencilzero.arena.records import pairing_of
-from pencilzero.arena.terminal import print_standings
-from pencilzero.arena.wording import standings_rows
+from pencilzero.reports.terminal import print_standings
+from pencilzero.reports.wording import standings_rows
 from pencilzero.training.bookkeeping import pairings
 from pencilzero.training.bookkeeping.ladder import Ladder
 

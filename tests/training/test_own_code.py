@@ -9,12 +9,12 @@ import torch
 from torch import nn
 
 import pencilzero as pz
-from pencilzero.envs.core.errors import UserError
-from pencilzero.models import stored
+from pencilzero.base.errors import UserError
+from pencilzero.models import checkpoint as stored
 from pencilzero.models.building import build_network
 from pencilzero.training.bookkeeping import run_folder
 from pencilzero.training.bookkeeping.metrics import read_metrics
-from pencilzero.training.hidden_matrices import hidden_matrices
+from pencilzero.training.learning.hidden_matrices import hidden_matrices
 
 UNSHAPED = {"model.blocks": None, "model.width": None}
 

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 import pencilzero as pz
-from pencilzero.settings import from_values
+from pencilzero.settings.schema import from_values
 from pencilzero.training.boards import Board, Boards
-from pencilzero.training.config import TrainSettings
-from pencilzero.training.pool import ThreadPool, Totals
+from pencilzero.training.learning.replay import ReplayBuffer
 from pencilzero.training.recipes import resolve
-from pencilzero.training.records import Positions
-from pencilzero.training.replay import ReplayBuffer
-from pencilzero.training.selfplay import GameBatch
+from pencilzero.training.selfplay.games import GameBatch
+from pencilzero.training.selfplay.pool import ThreadPool, Totals
+from pencilzero.training.settings import TrainSettings
+from pencilzero.training.targets import Positions
 
 GAME = pz.make("nim")
 

@@ -7,9 +7,9 @@ import pytest
 import yaml
 
 import pencilzero as pz
-from pencilzero.arguments import from_arguments
-from pencilzero.training.config import TrainSettings
+from pencilzero.settings.arguments import from_arguments
 from pencilzero.training.resuming import with_kept_settings
+from pencilzero.training.settings import TrainSettings
 
 SAMPLES = Path(__file__).parent / "samples"
 CHOSEN = "learning.rate=0.001", "search=puct", "seed=7", "learning.buffer=5000", "env.rows=4"

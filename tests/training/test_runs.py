@@ -9,14 +9,14 @@ import yaml
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import pencilzero as pz
-from pencilzero.envs.core.errors import UserError
-from pencilzero.models import stored
-from pencilzero.settings import from_values
-from pencilzero.storage import own_folder
+from pencilzero.base.errors import UserError
+from pencilzero.base.storage import own_folder
+from pencilzero.models import checkpoint as stored
+from pencilzero.settings.schema import from_values
 from pencilzero.training.bookkeeping import run_folder
 from pencilzero.training.bookkeeping.metrics import read_metrics
-from pencilzero.training.config import TrainSettings
 from pencilzero.training.recipes import resolve
+from pencilzero.training.settings import TrainSettings
 
 
 def steps(run):

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 
 import pencilzero as pz
 from pencilzero.envs.core.layout import WON
-from pencilzero.settings import from_values
-from pencilzero.training.archive import Archive
-from pencilzero.training.config import TrainSettings
+from pencilzero.settings.schema import from_values
+from pencilzero.training.learning.replay import ReplayBuffer
 from pencilzero.training.recipes import resolve
-from pencilzero.training.records import POLICY_UNIT, Positions, examples_of
-from pencilzero.training.replay import ReplayBuffer
-from pencilzero.training.selfplay import SelfPlay, to_td_targets
+from pencilzero.training.selfplay.archive import Archive
+from pencilzero.training.selfplay.games import SelfPlay, to_td_targets
+from pencilzero.training.settings import TrainSettings
+from pencilzero.training.targets import POLICY_UNIT, Positions, examples_of
 
 
 def self_play(game, **values):

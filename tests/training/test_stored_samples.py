@@ -12,7 +12,7 @@ import pytest
 
 import pencilzero as pz
 from pencilzero.cli import main
-from pencilzero.models import stored
+from pencilzero.models import checkpoint as stored
 from pencilzero.training.bookkeeping.metrics import read_metrics
 from pencilzero.training.bookkeeping.run_folder import load_state
 

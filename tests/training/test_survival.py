@@ -17,12 +17,12 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import pencilzero as pz
-from pencilzero.envs.core.errors import UserError
-from pencilzero.models import stored
+from pencilzero.base.errors import UserError
+from pencilzero.models import checkpoint as stored
 from pencilzero.training.bookkeeping import run_folder
 from pencilzero.training.bookkeeping.clock import Clock
 from pencilzero.training.bookkeeping.metrics import MetricsLog, read_metrics
-from pencilzero.training.selfplay import SelfPlay
+from pencilzero.training.selfplay.games import SelfPlay
 
 SMALL = "env=nim", "model.width=16", "learning.buffer=5000", "cores=2"
 posix = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")

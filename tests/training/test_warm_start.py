@@ -7,9 +7,9 @@ import pytest
 
 import pencilzero as pz
 from pencilzero import zoo
-from pencilzero.envs.core.errors import UserError
-from pencilzero.models import stored
-from pencilzero.training.config import Model
+from pencilzero.base.errors import UserError
+from pencilzero.models import checkpoint as stored
+from pencilzero.training.settings import Model
 from pencilzero.training.warm_start import starting_weights
 
 OPEN_SHAPE = {"model.blocks": None, "model.width": None}

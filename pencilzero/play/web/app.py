@@ -14,9 +14,10 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from pencilzero.agents.base import Agent
-from pencilzero.envs import registry, teaching
-from pencilzero.envs.core.errors import UserError
-from pencilzero.machine import usable_cores
+from pencilzero.base.errors import UserError
+from pencilzero.base.machine import usable_cores
+from pencilzero.envs import registry
+from pencilzero.envs.notation import teaching
 from pencilzero.play.judging import Judge, explain_losses
 from pencilzero.play.web import board, editor, gallery, records
 from pencilzero.play.web.guard import Guard

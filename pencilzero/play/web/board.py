@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from pencilzero.envs import teaching
 from pencilzero.envs.core.picture import Label, Picture, Shape
-from pencilzero.play.records.record import Record
-from pencilzero.play.svg import to_svg
+from pencilzero.envs.notation import teaching
+from pencilzero.records.record import Record
+from pencilzero.reports.svg import to_svg
 
 LAST_MOVE = "last move"
 """The target that marks what the last move drew. No move is named so, as none has a space."""

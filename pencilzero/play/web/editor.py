@@ -3,15 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
-from pencilzero.envs.core import diagrams
+from pencilzero.base.errors import UserError, unknown
 from pencilzero.envs.core.board_plan import Place
-from pencilzero.envs.core.errors import UserError, unknown
 from pencilzero.envs.core.game import State
 from pencilzero.envs.core.layout import MOVER, Ints
 from pencilzero.envs.core.picture import Picture
-from pencilzero.play.records.record import Record
-from pencilzero.play.svg import to_svg
+from pencilzero.envs.notation import diagrams
 from pencilzero.play.web.questions import Question
+from pencilzero.records.record import Record
+from pencilzero.reports.svg import to_svg
 
 
 def sketch(question: Question) -> dict[str, Any]:

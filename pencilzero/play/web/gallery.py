@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from pencilzero.envs import registry
-from pencilzero.envs.catalogue import paragraphs_of
-from pencilzero.envs.core.copies import copy_hooks
+from pencilzero.envs.checking.copies import copy_hooks
 from pencilzero.envs.core.layout import ONGOING, OUTCOME, Ints
 from pencilzero.envs.core.options import Option, declared_options
 from pencilzero.envs.core.rules import Rules
-from pencilzero.play.svg import INKS, to_svg
+from pencilzero.envs.notation.catalogue import paragraphs_of
 from pencilzero.play.web.questions import kind_of, option_text
+from pencilzero.reports.svg import INKS, to_svg
 
 MOST_PREVIEW_MOVES = 32
 log = logging.getLogger(__name__)

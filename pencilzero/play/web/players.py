@@ -14,12 +14,12 @@ from pencilzero.agents.best import BestAgent, Network
 from pencilzero.agents.minimax import MinimaxAgent
 from pencilzero.agents.perfect import PerfectAgent
 from pencilzero.agents.searching import RolloutAgent
-from pencilzero.arena.wording import count
-from pencilzero.envs.core.errors import unknown
+from pencilzero.base.errors import unknown
 from pencilzero.envs.core.game import Game
-from pencilzero.models.fitting import fit_of, has_practised
+from pencilzero.models.adapt import fit_of, has_practised
 from pencilzero.play.web.questions import unusual_options
 from pencilzero.play.web.shelf import Trained, agents_for
+from pencilzero.reports.wording import count
 
 STRENGTHS = 5
 MOST_IDLE = 4

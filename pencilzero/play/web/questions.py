@@ -7,13 +7,13 @@ import typing
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
+from pencilzero.base.errors import UserError, unknown
 from pencilzero.configs import LARGEST_SEED
 from pencilzero.envs import registry
-from pencilzero.envs.core.errors import UserError, unknown
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.options import declared_options, parse_options
 from pencilzero.envs.core.rules import Rules
-from pencilzero.play.records.record import Record
+from pencilzero.records.record import Record
 
 Value = TypeVar("Value")
 

@@ -4,12 +4,12 @@ import base64
 import binascii
 from typing import Any
 
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
+from pencilzero.base.text import decode
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.textfiles import decode
-from pencilzero.play.records.reading import read_record
-from pencilzero.play.records.saving import WRITERS
 from pencilzero.play.web.questions import Question, game_of, option_text, unusual_options
+from pencilzero.records.reading import read_record
+from pencilzero.records.saving import WRITERS
 
 
 def open_record(question: Question) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pencilzero import zoo
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game
 
 DEEPEST = 3
@@ -58,7 +58,7 @@ def _networks(root: Path) -> Iterator[tuple[Path, Path]]:
         yield from ((here / name, here / name) for name in files if name.endswith(".onnx"))
         is_run = "config.yaml" in files
         if is_run:
-            from pencilzero.models.stored import checkpoints_of
+            from pencilzero.models.checkpoint import checkpoints_of
 
             yield from ((here, newest) for newest in checkpoints_of(here)[-1:])
         is_leaf = is_run or len(here.relative_to(root).parts) >= DEEPEST
@@ -67,7 +67,7 @@ def _networks(root: Path) -> Iterator[tuple[Path, Path]]:
 
 @functools.lru_cache(maxsize=1024)
 def _description_of(file: Path, modified: int) -> dict[str, Any] | None:
-    from pencilzero.models.stored import read_description
+    from pencilzero.models.checkpoint import read_description
 
     try:
         return read_description(file)

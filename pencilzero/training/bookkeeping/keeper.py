@@ -5,14 +5,14 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from pencilzero.machine import resident_megabytes
+from pencilzero.base.machine import resident_megabytes
 from pencilzero.training.bookkeeping import run_folder, saving
 from pencilzero.training.bookkeeping.display import Display
 from pencilzero.training.bookkeeping.ladder import ANCHOR, Ladder
 from pencilzero.training.bookkeeping.metrics import MetricsLog
-from pencilzero.training.config import LONGEST_RATING
-from pencilzero.training.learner import Losses
+from pencilzero.training.learning.learner import Losses
 from pencilzero.training.run import Run
+from pencilzero.training.settings import LONGEST_RATING
 
 _REPORT_SECONDS = 3.0
 _SAVE_SECONDS = 25.0

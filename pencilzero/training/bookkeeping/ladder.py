@@ -14,7 +14,7 @@ from pencilzero.arena.openings import derive_seed
 from pencilzero.arena.ratings import Ranking, Rating, rank
 from pencilzero.arena.records import Record
 from pencilzero.envs.core.game import Game
-from pencilzero.models.stored import checkpoint_path
+from pencilzero.models.checkpoint import checkpoint_path
 from pencilzero.training.bookkeeping.pairings import OnTheClock, OutOfTime, Pairing, matches
 
 ANCHOR = "minimax:2"

@@ -11,8 +11,8 @@ from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.plugins.hparams.summary_v2 import hparams_pb
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from pencilzero.envs.core.errors import UserError
-from pencilzero.storage import write_atomically
+from pencilzero.base.errors import UserError
+from pencilzero.base.storage import write_atomically
 
 METRICS = "metrics.jsonl"
 _LONGEST_HPARAM = 200

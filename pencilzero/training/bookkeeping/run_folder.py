@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from pencilzero.envs.core.errors import UserError
-from pencilzero.envs.core.formats import check_format
-from pencilzero.envs.core.textfiles import read_text
-from pencilzero.models import stored
-from pencilzero.models.stored import Arrays, Damaged, StoredNetwork
-from pencilzero.storage import replace, write_atomically
-from pencilzero.training.config import TrainSettings
+from pencilzero.base.errors import UserError
+from pencilzero.base.formats import check_format
+from pencilzero.base.storage import replace, write_atomically
+from pencilzero.base.text import read_text
+from pencilzero.models import checkpoint as stored
+from pencilzero.models.checkpoint import Arrays, Damaged, StoredNetwork
 from pencilzero.training.resuming import GIVEN, keys_to_keep
+from pencilzero.training.settings import TrainSettings
 
 CONFIG = "config.yaml"
 CONFIG_VERSION = 3

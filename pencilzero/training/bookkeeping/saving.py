@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from pencilzero import __version__
-from pencilzero.envs.core.errors import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.sizes import Size, in_words, resized
-from pencilzero.models.stored import StoredNetwork
+from pencilzero.models.checkpoint import StoredNetwork
 from pencilzero.training.bookkeeping.ladder import Ladder
 from pencilzero.training.bookkeeping.run_folder import SavedState
-from pencilzero.training.config import TrainSettings
-from pencilzero.training.records import Positions, examples_of
 from pencilzero.training.run import Origin, Run
+from pencilzero.training.settings import TrainSettings
+from pencilzero.training.targets import Positions, examples_of
 
 _CHECKED_POSITIONS = 512
 

@@ -12,16 +12,16 @@ import filelock
 import numpy as np
 
 from pencilzero import __version__
+from pencilzero.base.compiler import cache_root
+from pencilzero.base.errors import UserError
+from pencilzero.base.storage import write_atomically
 from pencilzero.envs import registry
-from pencilzero.envs.core.compiler import cache_root
-from pencilzero.envs.core.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.sizes import resized
 from pencilzero.mcts.options import SearchSettings
-from pencilzero.storage import write_atomically
-from pencilzero.training.actor import Actor, WeightsVersion
-from pencilzero.training.config import SelfPlaySettings, TrainSettings
-from pencilzero.training.selfplay import GameBatch, warm_up
+from pencilzero.training.selfplay.actor import Actor, WeightsVersion
+from pencilzero.training.selfplay.games import GameBatch, warm_up
+from pencilzero.training.settings import SelfPlaySettings, TrainSettings
 
 CALL_SECONDS = 0.25
 """Long enough that Ray's cost for each call does not count."""

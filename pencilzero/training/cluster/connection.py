@@ -11,8 +11,8 @@ from unittest import mock
 import ray
 from ray._private import node, ray_constants, worker
 
-from pencilzero.envs.core.errors import UserError
-from pencilzero.training.config import LOCAL
+from pencilzero.base.errors import UserError
+from pencilzero.training.settings import LOCAL
 
 _PATIENCE_SECONDS = 5
 _OBJECT_STORE_BYTES = 256 * 2**20

@@ -9,10 +9,10 @@ from typing import Any
 import ray
 from ray.exceptions import RayActorError, RayError, RayTaskError
 
-from pencilzero.training.actor import WeightsVersion
 from pencilzero.training.cluster.actor import RemoteActor, config_for
 from pencilzero.training.cluster.connection import connected
-from pencilzero.training.pool import ActorPool
+from pencilzero.training.selfplay.actor import WeightsVersion
+from pencilzero.training.selfplay.pool import ActorPool
 
 _CALLS_EACH = 2
 """One runs while the other waits, so that a worker is never idle for a round trip."""

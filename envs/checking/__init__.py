@@ -1,0 +1,1 @@
+"""Checks of a game's code, and messages that say what is wrong with it."""

@@ -1,0 +1,295 @@
+"""What must hold for every game, checked on seeded random games. Each failure says what to mend."""
+
+import contextlib
+import itertools
+import math
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pencilzero.envs.checking.determinism import deterministic
+from pencilzero.envs.checking.diagnosis import explain
+from pencilzero.envs.checking.off_board import stays_on_board
+from pencilzero.envs.checking.playouts import Broken, Endless, Visit, random_games, stall
+from pencilzero.envs.checking.refusals import DETERMINISM
+from pencilzero.envs.core.game import Game, State
+from pencilzero.envs.core.layout import MAX_SEATS, Stuck, Table
+from pencilzero.envs.core.symmetry import transform
+
+_QUICK_GAMES, _QUICK_MOVES = 100, 3000
+_TRIES_A_GAME = 500
+
+
+class Result(NamedTuple):
+    claim: str
+    problem: str | None
+
+
+Check = Callable[[Game, list[Visit]], None]
+
+
+def check_game(game: Game, games: int = 30, seed: int = 0) -> Iterator[Result]:
+    """Run every check. A failure among the first three leaves out the rest, which rely on them."""
+
+    def play(game: Game, visits: list[Visit]) -> None:
+        """Random games end within the declared length, and no hook fails in them."""
+        visits.extend(random_games(game, games, seed))
+
+    visits: list[Visit] = []
+    for result in _foundations(game, play, visits):
+        yield result
+        if result.problem:
+            return
+    for check in CHECKS:
+        yield _attempt(check, game, visits)
+
+
+def grave_fault(game: Game) -> str | None:
+    """The first fault, in a few games, that could corrupt memory or make an answer wrong.
+
+    A game without an end is not among those, since whatever plays it stops at `longest()`.
+    """
+
+    def play(game: Game, visits: list[Visit]) -> None:
+        for seed in range(_QUICK_GAMES // 2):
+            with contextlib.suppress(Endless):
+                room = _QUICK_MOVES - len(visits)
+                visits.extend(itertools.islice(random_games(game, 2, seed), room))
+
+    results = _foundations(game, play, [])
+    return next((result.problem for result in results if result.problem), None)
+
+
+def _foundations(game: Game, play: Check, visits: list[Visit]) -> Iterator[Result]:
+    played = _attempt(play, game, visits)
+    yield _attempt(deterministic, game, visits)  # first, since chance looks like any other fault
+    yield played
+    yield _attempt(_indices, game, visits)
+
+
+def _no_cycle(game: Game, visits: list[Visit]) -> None:
+    """Games also end within that length when the seats try to make them last."""
+    if (counter := game.rules.tie_counter) is not None:
+        for visit in visits:
+            counted = visit.state.array[counter] == len(visit.moves)
+            _require(counted, f"the tie_counter is wrong {visit}: no hook or start may change it")
+    starts = [visit.state for visit in _unfinished(visits) if not visit.moves]
+    rng, tries = np.random.default_rng(0), _TRIES_A_GAME * len(starts)
+    for start in starts:
+        tries = stall(start, rng, tries)
+
+
+def _indices(game: Game, visits: list[Visit]) -> None:
+    """The mover is a seat, OFF_BOARD is no index, and each symmetry is one to one."""
+    _require(1 <= game.seats <= MAX_SEATS, f"seats must be from 1 to {MAX_SEATS}")
+    for visit in _unfinished(visits):
+        mover = visit.state.to_move
+        _require(0 <= mover < game.seats, f"there is no seat {mover}, the mover {visit}")
+    stays_on_board(game, _unfinished(visits))
+    tables = game.symmetries
+    for index, images in enumerate(zip(tables.actions, tables.entries), -1):
+        _require(all(map(_is_shuffle, images)), f"symmetry {index} is not one to one")
+    for symmetry, visit in zip(itertools.cycle(range(len(tables.actions))), visits):
+        transform(tables, symmetry, visit.state.array.copy(), np.empty_like(visit.state.array))
+
+
+def _seats_and_returns(game: Game, visits: list[Visit]) -> None:
+    """The seats take turns, and returns are of the right kind."""
+    stuck = game.rules.when_stuck()
+    needs = {Stuck.LOSES: 2, Stuck.WINS: 2, Stuck.FAILS: 1}.get(stuck, game.seats)
+    _require(game.seats == needs, f"Stuck.{stuck.name} is for games with {needs} seat(s)")
+    for visit in visits:
+        if not visit.state.is_over:
+            continue
+        returns = visit.state.returns
+        if game.seats == 1:
+            right = returns[0] == 1 or -1 <= returns[0] <= 0
+        else:
+            right = max(returns) in (0, 1) and math.isclose(sum(returns), 0, abs_tol=1e-9)
+        _require(right, f"the returns are {returns} {visit}: call win() with a seat, or tie()")
+    _require(len(game.rules.seat_names) >= game.seats, "seat_names must name every seat")
+    if game.seats > 1 and max(len(visit.moves) for visit in visits) > game.seats:
+        movers = {visit.state.to_move for visit in _unfinished(visits)}
+        _require(len(movers) > 1, "only one seat ever moves: call end_turn() in apply")
+
+
+def _move_names(game: Game, visits: list[Visit]) -> None:
+    """Move names are distinct, and read back as the same moves."""
+    for action, name in enumerate(game.actions):
+        _require(re.fullmatch(r"[^\s,;]+", name), f"{name!r} is empty, or has a space or comma")
+        _require(game.action(name) == action, f"two actions are named {name!r}")
+    for visit in visits:
+        if visit.state.is_over:
+            read = tuple(game.rules.split_moves(" ".join(visit.moves)))
+            _require(read == visit.moves, f"split_moves reads {visit.moves} as {read}")
+
+
+def _repeatable(game: Game, visits: list[Visit]) -> None:
+    """Only `apply` changes the state, and the same seed gives the same start."""
+    for name, method in ("setup", game.rules.setup), ("tables", game.rules.tables):
+        _require(_equal(method(), method()), f"{name}() varies, but {DETERMINISM}")
+    _require(game.generate(1, 0.5) == game.generate(1, 0.5), "generate must use only its rng")
+    for visit in _unfinished(visits):
+        again = State(game, visit.state.array)
+        same = again == visit.state and again.legal_moves() == visit.state.legal_moves()
+        _require(same, f"legal changes the state, or gives other moves each time, {visit}")
+        engine, entry = game._linked
+        array, encoding = visit.state.array.copy(), game.encoding
+        planes = np.empty((len(encoding.planes), encoding.place_count), np.float32)
+        entry.observe(array, engine.words, planes)
+        _require(np.array_equal(array, visit.state.array), f"encode changes the state {visit}")
+        estimate = entry.estimate(array, engine.words, 0)
+        _require(np.array_equal(array, visit.state.array), f"heuristic changes the state {visit}")
+        first = planes.reshape(encoding.shape), estimate
+        same = _equal(first, (visit.state.observation(), visit.state.heuristic(0)))
+        _require(same, f"encode or heuristic gives two results {visit}: {DETERMINISM}")
+
+
+def _observations(game: Game, visits: list[Visit]) -> None:
+    """Positions that differ in what matters have different observations."""
+    rng = np.random.default_rng(0)
+    seen: dict[bytes, Visit] = {}
+    for visit in visits:
+        observation = visit.state.observation()
+        _require(np.abs(observation).max() <= 16, f"a plane is not finite, or exceeds 16, {visit}")
+        if visit.state.is_over:
+            continue
+        twin = seen.setdefault(observation.tobytes(), visit)
+        if twin.state != visit.state:
+            _require(
+                all(_same_future(twin.state, visit.state, rng) for _ in range(4)),
+                f"the network sees the same planes {twin} and {visit}, but the games go on "
+                "differently: add a plane for what differs"
+                + ("" if game.rules.tie_counter is None else ", such as the tie_counter"),
+            )
+
+
+def _same_future(first: State, second: State, rng: np.random.Generator) -> bool:
+    """Whether one random line plays out alike from both, as each one's mover sees it."""
+    game, shift = first.game, second.to_move - first.to_move
+    for _ in range(game.longest):
+        if first.is_over or second.is_over:
+            break
+        same_mover = (first.to_move + shift) % game.seats == second.to_move
+        if not same_mover or not np.array_equal(first.legal_actions, second.legal_actions):
+            return False
+        action = rng.choice(first.legal_actions)
+        first, second = State(game, first.array, action), State(game, second.array, action)
+    over = first.is_over and second.is_over
+    return over and tuple(np.roll(first.returns, shift)) == second.returns
+
+
+def _policy_layout(game: Game, visits: list[Visit]) -> None:
+    """The encoding gives each action its own place on the policy map."""
+    encoding, reflection = game.encoding, game.encoding.reflection
+    named = [encoding.focus, None if reflection is None else reflection.plane]
+    for plane in filter(None, named):
+        _require(plane in encoding.planes, f"the encoding names {plane!r}, which is not a plane")
+    if reflection is not None:
+        ways = ["mirror", "flip", *["transpose"] * (len(set(encoding.places)) == 1)]
+        _require(
+            len(encoding.places) == 2 and reflection.how in ways,
+            "a reflection can mirror or flip a grid, or transpose a square grid",
+        )
+        _require(_is_shuffle(reflection.actions), "the reflection's actions are not one to one")
+    if encoding.spots is None:
+        return
+    _require(len(encoding.spots) == len(game.actions), "spots needs one entry for each action")
+    places = [place for spots in encoding.spots for _, place in spots]
+    _require(all(0 <= place < encoding.place_count for place in places), "a spot is off the board")
+    for visit in _unfinished(visits):
+        legal = [tuple(encoding.spots[action]) for action in visit.state.legal_actions]
+        placed = [spots for spots in legal if spots]
+        _require(len(set(placed)) == len(placed), f"two legal moves share their spots {visit}")
+
+
+def _symmetries(game: Game, visits: list[Visit]) -> None:
+    """Symmetries commute with moves."""
+    tables = game.symmetries
+
+    def image(symmetry: int, state: State) -> State:
+        array = np.zeros(game.state_size, np.int16)
+        transform(tables, symmetry, state.array.copy(), array)
+        return State(game, array)
+
+    for index, actions in enumerate(tables.actions):
+        name = f"symmetry {index - 1}"
+        for visit in _unfinished(visits):
+            mirrored = image(index, visit.state)
+            legal = sorted(actions[visit.state.legal_actions])
+            _require(legal == list(mirrored.legal_actions), f"{name} changes what is legal {visit}")
+            _require(
+                State(game, mirrored.array, actions[visit.action])
+                == image(index, State(game, visit.state.array, visit.action)),
+                f"{name} does not commute with {game.actions[visit.action]} {visit}",
+            )
+
+
+def _heuristic(game: Game, visits: list[Visit]) -> None:
+    """The heuristic never claims as much as a win or a loss."""
+    for visit in _unfinished(visits):
+        for seat in range(game.seats):
+            value = visit.state.heuristic(seat)
+            _require(-1 < value < 1, f"the heuristic is {value} {visit}: pass it through squash()")
+
+
+def _pictures(game: Game, visits: list[Visit]) -> None:
+    """Every position has a picture, on which clicks tell the legal moves apart."""
+    for visit in visits[: 3 * game.longest]:
+        picture = visit.state.picture()
+        _require(picture.shapes, f"the picture is empty {visit}")
+        text = game.rules.text(visit.state.array.copy())
+        _require(isinstance(text, str | None), f"text() must give a string or None {visit}")
+        targets = {shape.target for shape in picture.shapes}
+        clicks = [c for c in picture.clicks_for(visit.state.legal_moves()).values() if c]
+        for missing in {target for sequence in clicks for target in sequence} - targets:
+            raise Broken(f"no shape has the target {missing!r} {visit}")
+        clicks.sort()
+        for shorter, longer in itertools.pairwise(clicks):
+            _require(longer[: len(shorter)] != shorter, f"{shorter} begins two moves {visit}")
+
+
+CHECKS: tuple[Check, ...] = (
+    _no_cycle,
+    _seats_and_returns,
+    _move_names,
+    _repeatable,
+    _observations,
+    _policy_layout,
+    _symmetries,
+    _heuristic,
+    _pictures,
+)
+
+
+def _unfinished(visits: list[Visit]) -> list[Visit]:
+    return [visit for visit in visits if not visit.state.is_over]
+
+
+def _equal(first: Any, second: Any) -> bool:
+    """Whether two numbers, arrays or nested tuples of them are the same."""
+    if isinstance(first, tuple):
+        return all(map(_equal, first, second))
+    return np.array_equal(first, second, equal_nan=True)
+
+
+def _is_shuffle(table: Table) -> bool:
+    return sorted(table) == list(range(len(table)))
+
+
+def _require(holds: object, problem: str) -> None:
+    if not holds:
+        raise Broken(problem)
+
+
+def _attempt(check: Check, game: Game, visits: list[Visit]) -> Result:
+    claim = str(check.__doc__)
+    try:
+        check(game, visits)
+    except Broken as broken:
+        return Result(claim, str(broken))
+    except Exception as error:  # the game's own code, which may raise anything
+        return Result(claim, explain(error, type(game.rules)))
+    return Result(claim, None)

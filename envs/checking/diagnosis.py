@@ -1,0 +1,119 @@
+"""Turn what goes wrong in a game's own code into a line or two: where it is, and what to mend."""
+
+import dataclasses
+import inspect
+import linecache
+import re
+import sys
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
+from numba.extending import is_jitted
+
+from pencilzero.envs.checking.copies import copy_hooks
+from pencilzero.envs.checking.references import Place, references
+from pencilzero.envs.checking.refusals import refusal
+from pencilzero.envs.core.entries import NO_ACTION
+from pencilzero.envs.core.game import Game
+from pencilzero.envs.core.layout import ONGOING, OUTCOME, Ints
+from pencilzero.envs.core.rules import Hooks, Rules
+
+_THIRD_ARGUMENT = {"legal": "mask", "apply": "action", "encode": "planes", "heuristic": "seat"}
+
+
+def omissions(rules: type[Rules]) -> Iterator[str]:
+    """What a game's class lacks before it can be built at all."""
+    if missing := sorted(rules.__abstractmethods__):
+        yield f"it must define {', '.join(f'{method}()' for method in missing)}"
+    for field in dataclasses.fields(rules):
+        if "option" not in field.metadata:
+            yield f"declare {field.name} with option(), or leave out its type"
+    if not isinstance(getattr(rules, "hooks", None), Hooks):
+        yield "it must set hooks = Hooks(legal, apply, encode)"
+        return
+    for role, hook in rules.hooks._asdict().items():
+        if hook is None and role == "heuristic":
+            continue
+        if not is_jitted(hook):
+            yield f"its {role} hook must be a function marked @compiled"
+        elif len(inspect.signature(hook).parameters) != 3:
+            yield f"its {role} hook must take (state, tables, {_THIRD_ARGUMENT[role]})"
+
+
+def explain(error: Exception, rules: type[Rules]) -> str:
+    """The cause of an error, with the line of the game's own files where it arose."""
+    files = _own_files(rules)
+    linecache.checkcache()
+    if isinstance(error, NumbaError | UnsupportedBytecodeError):
+        report = re.sub(r"\x1b\[[\d;]*m", "", str(error))
+        cause, place = refusal(report), _named(report, files)
+        if place is None and (heuristic := _numberless(rules.hooks.heuristic)):
+            cause, place = "the heuristic must return a number on every path", heuristic
+    else:
+        frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename in files]
+        cause = " ".join(f"{type(error).__name__}: {error}".split())
+        place = (frames[-1].filename, frames[-1].lineno or 0) if frames else None
+    return cause if place is None else f"{quote(place)}: {cause}"
+
+
+def quote(place: Place) -> str:
+    linecache.checkcache(place[0])
+    return f"{Path(place[0]).name}, line {place[1]}, `{linecache.getline(*place).strip()}`"
+
+
+def interpret(game: Game, array: Ints, action: int) -> None:
+    """Run the hooks as plain Python, whose errors have a line, which compiled code's have not."""
+    rules, state = game.rules, array.copy()
+    tables = rules.tables()
+    legal, apply, encode, heuristic = copy_hooks(rules.hooks)
+    if action != NO_ACTION:
+        shape = len(game.encoding.planes), game.encoding.place_count
+        encode(state, tables, np.zeros(shape, np.float32))
+        if heuristic:
+            for seat in range(game.seats):
+                heuristic(state, tables, seat)
+        apply(state, tables, action)
+    if state[OUTCOME] == ONGOING:
+        legal(state, tables, np.zeros(len(game.actions), np.int32))
+
+
+def _own_files(rules: type[Rules]) -> list[str]:
+    """The files of a game's classes and hooks, and of the helpers that are not in the kit."""
+    classes = [kind for kind in rules.__mro__ if kind not in Rules.__mro__]
+    files = [str(getattr(sys.modules.get(kind.__module__), "__file__", "")) for kind in classes]
+    # A notebook's cell has no module of its own, so only its code knows its name.
+    files += [hook.py_func.__code__.co_filename for hook in rules.hooks if is_jitted(hook)]  # type: ignore[union-attr]
+    helpers = [use.value.py_func for use in references(rules.hooks) if is_jitted(use.value)]
+    own = [each for each in helpers if not each.__globals__["__name__"].startswith("pencilzero.")]
+    return files + [helper.__code__.co_filename for helper in own]
+
+
+def _numberless(hook: Any) -> Place | None:
+    """Where a hook is defined, if it may return something else than a number.
+
+    Numba refuses that only in our code that calls the hook, so its report has no line for it.
+    """
+    kinds = [signature.return_type for signature in getattr(hook, "nopython_signatures", ())]
+    if all(isinstance(kind, types.Number | types.Boolean) for kind in kinds):
+        return None
+    lines, first = inspect.getsourcelines(hook.py_func)
+    offset = next(number for number, line in enumerate(lines) if not line.lstrip().startswith("@"))
+    return hook.py_func.__code__.co_filename, first + offset
+
+
+def _named(report: str, files: list[str]) -> Place | None:
+    """The first line of these files that Numba's report names."""
+    if undefined := re.search(r"name '(\w+)' is not defined", report):  # it names no line for this
+        for file in files:
+            for number, line in enumerate(linecache.getlines(file), 1):
+                if re.search(rf"(?<![\w.]){undefined[1]}\b", line.partition("#")[0]):
+                    return file, number
+    by_name = {Path(file).name: file for file in files if file}
+    names = "|".join(map(re.escape, by_name))
+    found = re.search(rf'[/\\" ]({names})(?:", line | \()(\d+)', report)
+    return (by_name[found[1]], int(found[2])) if found else None

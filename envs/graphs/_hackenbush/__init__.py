@@ -1,0 +1,1 @@
+"""Hackenbush's pictures: reading them from files, and drawing them."""

@@ -1,0 +1,1 @@
+"""Col's maps: reading them from files, and drawing them."""

@@ -1,0 +1,47 @@
+"""Which device a torch network learns on, and why."""
+
+import functools
+import warnings
+from typing import NamedTuple
+
+from pencilzero.base.errors import UserError
+
+GPUS = "cuda", "mps"
+
+
+class Device(NamedTuple):
+    kind: str
+    reason: str
+
+
+@functools.cache
+def choose_device(wanted: str) -> Device:
+    """A GPU must pass a trial, since torch also lists cards that its build has no kernels for."""
+    if wanted == "cpu":
+        return Device("cpu", "as asked")
+    import torch  # It is slow to load.
+
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    kinds = [kind for kind in GPUS if present[kind] and wanted in ("auto", kind)]
+    problem = _trial(kinds[0]) if kinds else f"torch {torch.__version__} finds no such GPU here"
+    if problem is None:
+        name = torch.cuda.get_device_name() if kinds[0] == "cuda" else "Apple's GPU"
+        return Device(kinds[0], f"{name} passed a trial")
+    if wanted != "auto":
+        raise UserError(f"device={wanted}, but {problem}")
+    return Device("cpu", problem if kinds else "torch finds no GPU")
+
+
+def _trial(kind: str) -> str | None:
+    """What goes wrong in a small learning step there, if anything."""
+    import torch
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # They say at length what the error says.
+            x = torch.ones(2, 2, 3, 3, device=kind, requires_grad=True)
+            torch.nn.functional.conv2d(x @ x, x).sum().backward()
+            x.sum().item()
+    except (RuntimeError, AssertionError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        return f"torch {torch.__version__} cannot use the {kind} device: {cause}"
+    return None

@@ -1,0 +1,1 @@
+"""Residual networks: convolutions on a grid, message passing on a graph, or dense layers."""

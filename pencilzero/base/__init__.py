@@ -1,0 +1,1 @@
+"""What every other package builds on: errors, the compiler, files, text and the machine."""

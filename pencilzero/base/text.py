@@ -1,0 +1,91 @@
+"""Read the text files that people write, however their editor saved them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from pencilzero.base.errors import UserError
+
+MAX_BYTES = 16 * 2**20
+
+_ENCODINGS = "utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
+_SAMPLE_BYTES = 2**16
+_INVISIBLE = re.compile("[\ufeff\u200b\x1a]")
+
+
+class Line(NamedTuple):
+    """A line with something on it, without its comment and with single spaces."""
+
+    origin: str
+    number: int
+    text: str
+    spaced: str = ""
+    """The same with its spaces and tabs as they were."""
+
+    def error(self, problem: str) -> UserError:
+        """Line 0 stands for the whole file."""
+        place = f", line {self.number}" if self.number else ""
+        return UserError(f"{self.origin}{place}: {problem}")
+
+
+def read_text(path: str | Path) -> str:
+    """A file's text, from UTF-8, UTF-16, UTF-32 or Windows-1252, with plain line ends."""
+    data = _head(path, MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise UserError(f"{path} is larger than the limit of {MAX_BYTES // 2**20} MB")
+    return decode(data, path)
+
+
+def decode(data: bytes, path: str | Path) -> str:
+    text = data.decode(_encoding(data, path), "replace")
+    if "\0" in text or "\ufffd" in text:
+        raise _not_text(path)
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", re.sub(r"\r+\n|\r", "\n", text)))
+
+
+def split_lines(text: str, origin: str) -> list[Line]:
+    """The lines that hold something. `#` begins a comment."""
+    return list(_filled(text.split("\n"), origin))
+
+
+def read_lines(path: str | Path) -> list[Line]:
+    return split_lines(read_text(path), str(path))
+
+
+def stream_lines(path: str | Path) -> Iterator[Line]:
+    """The lines of a file of any size, which is read only as far as they are asked for."""
+    encoding = _encoding(_head(path, _SAMPLE_BYTES), path)
+    with Path(path).expanduser().open(encoding=encoding, errors="replace") as file:
+        yield from _filled((_INVISIBLE.sub("", line).rstrip("\n") for line in file), str(path))
+
+
+def _filled(lines: Iterable[str], origin: str) -> Iterator[Line]:
+    for number, line in enumerate(lines, 1):
+        spaced = line.partition("#")[0]
+        if words := spaced.split():
+            yield Line(origin, number, " ".join(words), spaced)
+
+
+def _head(path: str | Path, size: int) -> bytes:
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            return file.read(size)
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _encoding(data: bytes, path: str | Path) -> str:
+    import chardet
+
+    # It needs ten bytes to go by, and takes the end mark of DOS for a sign of binary data.
+    sample = data.replace(b"\x1a", b" ") * (5 if len(data) < 10 else 1)
+    found = chardet.detect(sample, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS)["encoding"]
+    if found is None:
+        raise _not_text(path)
+    return found
+
+
+def _not_text(path: str | Path) -> UserError:
+    return UserError(f"{path} is not a text file; save it as plain text or CSV, in UTF-8")

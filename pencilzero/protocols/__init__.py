@@ -1,0 +1,1 @@
+"""Our games and agents behind other programs' interfaces: GTP, PettingZoo and Gymnasium."""

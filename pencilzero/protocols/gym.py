@@ -1,0 +1,58 @@
+"""A puzzle as a Gymnasium environment."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from pencilzero.agents.base import require_seed
+from pencilzero.base.errors import UserError
+from pencilzero.envs.core.game import Game
+from pencilzero.protocols.episodes import RENDER_MODES, Episodes
+
+Planes = NDArray[np.float32]
+
+
+class PuzzleEnv(Episodes, gymnasium.Env[Planes, np.int64]):
+    """The reward comes at the end.
+
+    Gymnasium lets an agent try any action, so an illegal one ends the episode, with the worst
+    reward and the reason in `info["illegal"]`.
+    """
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 2}
+
+    def __init__(self, game: Game, difficulty: float | None, render_mode: str | None) -> None:
+        if game.seats != 1:
+            raise UserError(f"{game.name} has {game.seats} seats and is no puzzle; use aec_env")
+        super().__init__(game, difficulty, render_mode)
+        self.observation_space = self._planes_space()
+        self.action_space = gymnasium.spaces.Discrete(len(game.actions))
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Planes, dict[str, Any]]:
+        require_seed(seed)
+        super().reset(seed=seed)
+        self._begin(self.np_random)
+        return self._planes(), self._info()
+
+    def step(self, action: np.int64) -> tuple[Planes, float, bool, bool, dict[str, Any]]:
+        move = self._move(action)
+        try:
+            self._reach(self.position.play(move))
+        except UserError as error:
+            if self.position.legal_mask()[action]:  # The game is at fault: it outlasts its limit.
+                raise
+            return self._planes(), -1.0, True, False, self._info(illegal=str(error))
+        is_over = self.position.is_over
+        reward = self.position.returns[0] if is_over else 0.0
+        return self._planes(), reward, is_over, False, self._info()
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The legal actions, under the name that maskable policies look for."""
+        return self.position.legal_mask()
+
+    def _info(self, **more: str) -> dict[str, Any]:
+        return {"action_mask": self.action_masks().astype(np.int8), **more}

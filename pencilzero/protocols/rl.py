@@ -1,0 +1,58 @@
+"""Games as environments for other libraries, which are imported only on request."""
+
+import importlib.util
+from typing import TYPE_CHECKING, Any
+
+from pencilzero.base.errors import UserError
+from pencilzero.envs import registry
+from pencilzero.envs.core.game import Game
+
+if TYPE_CHECKING:
+    from pencilzero.protocols.aec import GameEnv
+    from pencilzero.protocols.gym import PuzzleEnv
+
+
+def aec_env(
+    game: str | Game,
+    /,
+    *,
+    difficulty: float | None = None,
+    render_mode: str | None = None,
+    **options: Any,
+) -> "GameEnv":
+    """A game as a PettingZoo AEC environment. `options` are those of `make`.
+
+    With a `difficulty` from 0 to 1, each reset of a puzzle deals a fresh instance.
+    """
+    _require("pettingzoo")
+    from pencilzero.protocols.aec import GameEnv
+
+    return GameEnv(_game(game, options), difficulty, render_mode)
+
+
+def gym_env(
+    puzzle: str | Game,
+    /,
+    *,
+    difficulty: float | None = None,
+    render_mode: str | None = None,
+    **options: Any,
+) -> "PuzzleEnv":
+    """A puzzle as a Gymnasium environment, with the arguments of `aec_env`."""
+    _require("gymnasium")
+    from pencilzero.protocols.gym import PuzzleEnv
+
+    return PuzzleEnv(_game(puzzle, options), difficulty, render_mode)
+
+
+def _require(library: str) -> None:
+    if importlib.util.find_spec(library) is None:
+        raise ImportError(f"this needs {library}: pip install 'pencilzero[rl]'", name=library)
+
+
+def _game(game: str | Game, options: dict[str, Any]) -> Game:
+    if not isinstance(game, Game):
+        return registry.make(game, **options)
+    if options:
+        raise UserError(f"{game} has its options already; give {', '.join(options)} to `make`")
+    return game

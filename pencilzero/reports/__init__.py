@@ -1,0 +1,1 @@
+"""Charts, pages, tables and pictures, for a terminal or a browser."""

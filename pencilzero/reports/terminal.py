@@ -1,0 +1,55 @@
+"""Tables and progress in a terminal."""
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.box import Box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Table
+
+from pencilzero.arena.ratings import Ranking
+from pencilzero.reports.wording import Rows, bound_note, count, standings_rows
+
+# In ASCII, which every terminal and every pipe can carry.
+_RULE_UNDER_HEAD = Box("    \n" * 2 + " -- \n" + "    \n" * 5, ascii=True)
+
+
+def print_standings(ranking: Ranking, order: list[str]) -> None:
+    print_table(standings_rows(ranking, order))
+    print("Rank is the range of places that the games allow.")
+    if note := bound_note(ranking):
+        print(note)
+    for agent, games in ranking.failures.items():
+        print(f"{agent} failed in {count(games, 'game')}, which these ratings count as lost.")
+
+
+def print_table(rows: Rows, names: int = 1) -> None:
+    print(table_text(rows, names))
+
+
+def table_text(rows: Rows, names: int = 1) -> str:
+    """The first `names` columns are text, and the others figures. Nothing is ever cut short."""
+    table = Table(box=_RULE_UNDER_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
+    for column, heading in enumerate(rows[0]):
+        table.add_column(heading, justify="left" if column < names else "right")
+    for row in rows[1:]:
+        table.add_row(*row)
+    width = sum(max(map(cell_len, column)) + 3 for column in zip(*rows))
+    text = io.StringIO()
+    Console(file=text, markup=False, emoji=False, width=width, color_system=None).print(table)
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+
+
+@contextmanager
+def progress(total: int, done: int = 0, title: str = "Playing") -> Iterator[Callable[[], None]]:
+    """A bar, if someone is watching. Yields the function that counts one more as done."""
+    console = Console(stderr=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(title, total=total, completed=done)
+        yield lambda: bar.advance(task)

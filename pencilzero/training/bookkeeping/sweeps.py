@@ -1,0 +1,129 @@
+"""The runs of a sweep, pooled over their seeds into one curve for each setting."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from pencilzero.arena.openings import derive_seed
+from pencilzero.base.errors import UserError, unknown
+from pencilzero.reports import intervals
+from pencilzero.reports.intervals import Estimate
+from pencilzero.reports.wording import as_typed
+from pencilzero.training.bookkeeping import run_folder
+from pencilzero.training.bookkeeping.metrics import METRICS, flattened, read_metrics
+from pencilzero.training.resuming import GIVEN
+
+_MOST_POINTS = 50
+_SLACK = 1.1
+"""Runs with one budget end at nearly the same point, but not at the very same."""
+_LONGEST_VALUE = 40
+
+
+class RunLog(NamedTuple):
+    folder: Path
+    settings: dict[str, str]
+    """By dotted key, without the seed."""
+    rows: list[dict[str, float]]
+
+
+class Curve(NamedTuple):
+    setting: str
+    runs: int
+    points: list[tuple[float, Estimate]]
+    """With a single run, an interval has no width, and means nothing."""
+
+
+def read_runs(folders: Iterable[str]) -> list[RunLog]:
+    """Every run in these folders, at any depth."""
+    found: dict[Path, RunLog] = {}
+    for folder in folders:
+        logs = sorted(Path(folder).expanduser().rglob(METRICS))
+        runs = [log.parent for log in logs if (log.parent / run_folder.CONFIG).is_file()]
+        if not runs:
+            raise UserError(f"there is no run in {folder}")
+        found |= {run.resolve(): _read(run) for run in runs}
+    return list(found.values())
+
+
+def choose_metric(runs: Sequence[RunLog], wanted: str | None) -> str:
+    logged = {key for run in runs for row in run.rows for key in row}
+    if wanted is None:
+        for rating in logged & {"elo"} or logged & {"solve_rate"}:
+            return rating
+        raise UserError("these runs have no ratings; name another figure, as in metric=loss.policy")
+    if (metric := wanted.lower().replace("/", ".")) not in logged:
+        raise unknown("metric", wanted, logged)
+    return metric
+
+
+def curves_of(runs: Sequence[RunLog], metric: str, x: str) -> list[Curve]:
+    """Every run must have logged the metric."""
+    keys, groups = _telling_keys(runs), defaultdict(list)
+    for run in runs:
+        groups[tuple(run.settings.get(key, "null") for key in keys)].append(run)
+    curves = []
+    for values in sorted(groups, key=lambda values: [*map(_in_order, values)]):
+        words = (f"{key}={_shortened(value)}" for key, value in zip(keys, values))
+        points = _pooled(groups[values], metric, x)
+        curves.append(Curve(" ".join(words) or "all runs", len(groups[values]), points))
+    return curves
+
+
+def _read(folder: Path) -> RunLog:
+    config = dict(flattened(run_folder.read_config(folder) or {}, "."))
+    settings = {
+        key: as_typed(config[key]) for key in config if key not in ("seed", "format_version", GIVEN)
+    }
+    rows = [
+        {
+            k.replace("elo.value", "elo"): v
+            for k, v in flattened(row, ".")
+            if isinstance(v, int | float)
+        }
+        for row in read_metrics(folder)
+    ]
+    return RunLog(folder, settings, rows)
+
+
+def _telling_keys(runs: Sequence[RunLog]) -> list[str]:
+    """Enough keys to tell the settings apart. Those that follow from earlier ones are left out."""
+
+    def kinds(keys: list[str]) -> int:
+        return len({tuple(run.settings.get(key, "null") for key in keys) for run in runs})
+
+    telling: list[str] = []
+    for key in dict.fromkeys(key for run in runs for key in run.settings):
+        telling += [key] * (kinds([*telling, key]) > kinds(telling))
+    return telling
+
+
+def _pooled(runs: Sequence[RunLog], metric: str, x: str) -> list[tuple[float, Estimate]]:
+    """At even steps over the range that all the runs cover, with lines between their points."""
+    lines = [np.array([(r[x], r[metric]) for r in run.rows if metric in r]).T for run in runs]
+    start, end = max(line[0, 0] for line in lines), min(line[0, -1] for line in lines)
+    if start > end * _SLACK:
+        shortest = min(zip(lines, runs), key=lambda pair: pair[0][0, -1])[1].folder
+        raise UserError(f"{shortest} ends before another seed has logged {metric}; let it train on")
+    count = min(_MOST_POINTS, *(line.shape[1] for line in lines)) if start < end else 1
+    points = []
+    for at in np.linspace(end, start, count)[::-1].tolist():
+        values = [float(np.interp(at, *line)) for line in lines]
+        points.append((at, intervals.mean(values) if values[1:] else Estimate(*values * 3)))
+    return points
+
+
+def _in_order(value: str) -> tuple[float, str]:
+    try:
+        return float(value), ""
+    except ValueError:
+        return np.inf, value
+
+
+def _shortened(value: str) -> str:
+    """An option may hold a whole map, and two maps may begin alike."""
+    line = " ".join(value.split())
+    is_short = len(line) <= _LONGEST_VALUE
+    return line if is_short else f"{line[: _LONGEST_VALUE // 2]}...{derive_seed(value):08x}"

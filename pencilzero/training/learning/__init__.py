@@ -1,0 +1,1 @@
+"""Learning: the replay buffer, the learners and their optimisers."""

@@ -1,0 +1,78 @@
+"""The replay buffer."""
+
+import threading
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pencilzero.envs.core.game import Game
+from pencilzero.training.targets import Examples, Positions, examples_of
+
+
+class Window(NamedTuple):
+    """The latest positions, which are drawn from: a share of all so far, but at least so many."""
+
+    share: float
+    least: int
+
+
+_EVERYTHING = Window(share=1.0, least=0)
+
+
+class ReplayBuffer:
+    """A ring of the latest positions. Threads may share it."""
+
+    def __init__(
+        self, game: Game, capacity: int, window: Window = _EVERYTHING, keeps_finals: bool = False
+    ) -> None:
+        self.game, self._capacity, self._window = game, capacity, window
+        self._ring = Positions.blank(game, capacity, with_final=keeps_finals)
+        self.keeps_finals = keeps_finals
+        self._lock = threading.Lock()
+        self._held = 0
+        self.total = 0
+        """How many positions were ever added."""
+        self.drawn = 0
+        """How many were ever drawn to learn from."""
+
+    def __len__(self) -> int:
+        """The window that is drawn from. It grows with the run, as early play is soon outdated."""
+        return min(self._held, max(self._window.least, int(self._window.share * self.total)))
+
+    def add(self, positions: Positions) -> None:
+        count = len(positions.states)
+        kept = min(count, self._capacity)
+        with self._lock:
+            self.total += count
+            self._held = min(self._held + count, self._capacity)
+            self._ring.put(self._rows(np.arange(kept, 0, -1)), positions.take(np.s_[-kept:]))
+
+    def draw(self, count: int, rng: np.random.Generator) -> Examples:
+        """A `sample` to learn from."""
+        self.drawn += count
+        return self.sample(count, rng)
+
+    def sample(self, count: int, rng: np.random.Generator) -> Examples:
+        """Random positions, each under a random symmetry."""
+        with self._lock:
+            positions = self._ring.take(self._rows(rng.integers(1, len(self) + 1, count)))
+        symmetries = rng.integers(len(self.game.symmetries.actions), size=count)
+        return examples_of(self.game, positions, symmetries)
+
+    def backlog(self, replays: float) -> float:
+        """The draws that are still owed, if each position is to be drawn so often on average."""
+        return replays * self.total - self.drawn
+
+    def window(self) -> Positions:
+        """A copy of the positions that can be drawn, oldest first."""
+        with self._lock:
+            return self._ring.take(self._rows(np.arange(len(self), 0, -1)))
+
+    def restore(self, positions: Positions, total: int, drawn: int) -> None:
+        """Take back what `window` gave, and the counts of that moment."""
+        self.total, self.drawn = total - len(positions.states), drawn
+        self.add(positions)
+
+    def _rows(self, ages: NDArray[np.int64]) -> NDArray[np.int64]:
+        return (self.total - ages) % self._capacity

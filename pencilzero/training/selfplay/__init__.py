@@ -1,0 +1,1 @@
+"""Self-play: the actors that play games, and where those games begin."""

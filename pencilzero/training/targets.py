@@ -1,0 +1,129 @@
+"""A training record: what self-play writes, the buffer keeps, and the learner gets encoded."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pencilzero.base.compiler import kernel
+from pencilzero.envs.core.engine import Engine, list_legal, observe
+from pencilzero.envs.core.game import Game, State
+from pencilzero.envs.core.layout import MOVER, Ints
+from pencilzero.envs.core.symmetry import SymmetryTables, transform
+from pencilzero.mcts.results import Found
+
+POLICY_UNIT = 65_535
+"""Policies are kept as 16-bit fractions of this."""
+
+
+class Positions(NamedTuple):
+    """Positions with their targets. They hold states, which are far smaller than observations."""
+
+    states: Ints  # [rows, state size]
+    policies: NDArray[np.uint16]  # [rows, actions]
+    values: NDArray[np.float32]  # [rows, seats], by seat
+    finals: Ints  # [rows, state size]: each game's end; or [rows, 0], where nothing needs it
+
+    @staticmethod
+    def blank(game: Game, *rows: int, with_final: bool = False) -> "Positions":
+        return Positions(
+            np.zeros((*rows, game.state_size), np.int16),
+            np.zeros((*rows, len(game.actions)), np.uint16),
+            np.zeros((*rows, game.seats), np.float32),
+            np.zeros((*rows, game.state_size if with_final else 0), np.int16),
+        )
+
+    @staticmethod
+    def stored(arrays: Mapping[str, Any]) -> "Positions":
+        """A buffer of format version 1 has no `finals`."""
+        return Positions(**{"finals": arrays["states"][:, :0], **arrays})
+
+    @staticmethod
+    def of(found: Found) -> "Positions":
+        policies = (found.policies * POLICY_UNIT + 0.5).astype(np.uint16)
+        return Positions(found.states, policies, found.values, found.states[:, :0])
+
+    @staticmethod
+    def joined(parts: Iterable["Positions"]) -> "Positions":
+        return Positions._make(map(np.concatenate, zip(*parts, strict=True)))
+
+    def ending_in(self, final: Ints) -> "Positions":
+        return self._replace(finals=np.tile(final, (len(self.states), 1)))
+
+    def take(self, rows: Any) -> "Positions":
+        """A copy of the rows at a NumPy index."""
+        return Positions._make(column[rows].copy() for column in self)
+
+    def put(self, rows: Any, new: "Positions") -> None:
+        for name, part in new._asdict().items():
+            getattr(self, name)[rows] = part
+
+
+class Examples(NamedTuple):
+    """Positions as a network learns them."""
+
+    observations: NDArray[np.float32]  # [rows, *observation shape]
+    legal: NDArray[np.bool_]  # [rows, actions]
+    policies: NDArray[np.float32]  # [rows, actions]
+    values: NDArray[np.float32]  # [rows, seats], counted from the mover
+    to_move: Ints  # [rows]
+    final_states: Ints  # as `Positions.finals`
+
+
+def bytes_per_position(game: Game, with_final: bool = False) -> int:
+    return sum(column.nbytes for column in Positions.blank(game, 1, with_final=with_final))
+
+
+def examples_of(game: Game, positions: Positions, symmetries: NDArray[np.int64]) -> Examples:
+    """Each position under one of the game's symmetries, of which 0 is the identity."""
+    rows, encoding = len(symmetries), game.encoding
+    examples = Examples(
+        np.empty((rows, len(encoding.planes), encoding.place_count), np.float32),
+        np.zeros((rows, len(game.actions)), np.bool_),
+        np.zeros((rows, len(game.actions)), np.float32),
+        np.empty((rows, game.seats), np.float32),
+        positions.states[:, MOVER].copy(),
+        np.empty_like(positions.finals),
+    )
+    _encode(game.engine, game.symmetries, positions, symmetries, examples)
+    return examples._replace(observations=examples.observations.reshape(rows, *encoding.shape))
+
+
+def random_examples(game: Game, count: int, rng: np.random.Generator) -> Examples:
+    """Positions from random games, without targets: something to try a new network on."""
+    states: list[State] = []
+    finals: list[Ints] = []
+    while len(states) < 4 * count:
+        state = game.generate(rng, rng.random())
+        while not state.is_over:
+            states.append(state)
+            state = State(game, state.array, rng.choice(state.legal_actions))
+        finals += [state.array] * (len(states) - len(finals))
+    positions = Positions.blank(game, count, with_final=True)
+    positions.states[:] = [state.array for state in states[: 4 * count : 4]]
+    positions.finals[:] = finals[: 4 * count : 4]
+    return examples_of(game, positions, np.zeros(count, np.int64))
+
+
+@kernel
+def _encode(
+    engine: Engine,
+    tables: SymmetryTables,
+    positions: Positions,
+    symmetries: NDArray[np.int64],
+    examples: Examples,
+) -> None:
+    state = np.empty(positions.states.shape[1], np.int16)
+    legal = np.empty(engine.action_count, np.int32)
+    for row, symmetry in enumerate(symmetries):
+        transform(tables, symmetry, positions.states[row], state)
+        if positions.finals.shape[1]:
+            transform(tables, symmetry, positions.finals[row], examples.final_states[row])
+        observe(engine, state, examples.observations[row])
+        for offset in range(list_legal(engine, state, legal)):
+            examples.legal[row, legal[offset]] = True
+        for action, image in enumerate(tables.actions[symmetry]):
+            examples.policies[row, image] = positions.policies[row, action] / POLICY_UNIT
+        for turn in range(engine.seats):
+            examples.values[row, turn] = positions.values[row, (state[MOVER] + turn) % engine.seats]
