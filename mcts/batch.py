@@ -1,13 +1,11 @@
-"""Simulate with a network outside the kernel: gather a batch of leaves, and absorb its answers."""
+"""The kernels around a batch: gather the leaves to evaluate, and absorb the network's answers."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pencilzero.base.compiler import kernel, lean
-from pencilzero.base.errors import UserError, wrong_type
 from pencilzero.envs.core.engine import Engine, observe
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import ONGOING, hash_state
@@ -16,11 +14,8 @@ from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.simulation import Floats, back_up, descend, expand, is_finished
 from pencilzero.mcts.tree import NONE, Forest
 
-Evaluate = Callable[[Floats], tuple[Floats, Floats]]
-"""Observations to [batch, actions] logits and [batch, seats] values, counted from the mover."""
-
 _MOST_DESCENTS = 256
-"""In one tree for one batch: a tree of cached and proved leaves must not hold up the rest."""
+"""The most descents in one tree for one batch, so that cached leaves do not hold up the rest."""
 
 
 class Batch(NamedTuple):
@@ -32,21 +27,6 @@ class Batch(NamedTuple):
 def make_batch(game: Game, rows: int) -> Batch:
     shape = rows, len(game.encoding.planes), game.encoding.place_count
     return Batch(np.zeros(shape, np.float32), np.zeros(rows, np.int64), np.zeros(rows, np.uint64))
-
-
-def checked_answers(answers: Any, game: Game, rows: int) -> tuple[Floats, Floats]:
-    """The kernel checks no bounds, so it may see only arrays of the right shapes."""
-    try:
-        logits, values = (np.require(part, np.float32, ["C", "A", "W", "E"]) for part in answers)
-    except (TypeError, ValueError):
-        raise wrong_type("a network's answer", "two arrays: logits and values", answers) from None
-    wanted = (rows, len(game.actions)), (rows, game.seats)
-    if (logits.shape, values.shape) != wanted:
-        raise UserError(
-            f"the network gives logits of shape {logits.shape} and values of shape {values.shape}; "
-            f"{rows} positions of {game.name} need {wanted[0]} and {wanted[1]}"
-        )
-    return logits, values
 
 
 @kernel

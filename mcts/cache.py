@@ -11,7 +11,7 @@ from pencilzero.mcts.tree import Forest, Record
 
 
 class Cache(NamedTuple):
-    """Each position has one slot, by its hash, and the newest takes it. No slots means off."""
+    """A table of answers with one slot for each hash, which the newest takes. It may be empty."""
 
     keys: NDArray[np.uint64]  # zero marks an empty slot
     answers: NDArray[np.float32]  # [slots, seats + actions]: values, then the legal moves' priors
@@ -43,7 +43,7 @@ def recall(cache: Cache, key: np.uint64, forest: Forest, node: Record) -> bool:
 
 @lean
 def remember(cache: Cache, key: np.uint64, forest: Forest, node: Record) -> None:
-    """The reverse of `recall`."""
+    """Store a node's priors and the forest's values, for `recall` to find."""
     if len(cache.keys) == 0:
         return
     slot, seats = key % np.uint64(len(cache.keys)), len(forest.values)

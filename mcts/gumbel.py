@@ -29,7 +29,7 @@ class Completion(NamedTuple):
 
 @lean
 def prepare(forest: Forest, options: SearchOptions, root: Record, candidates: Records) -> None:
-    """log P plus Gumbel noise, which is minus the log of an exponential variate."""
+    """Give each move of the root its log prior plus Gumbel noise."""
     for offset, edge in enumerate(edges_of(root)):
         variate = np.random.exponential() if options.noisy else 1.0
         candidates[offset].logit = math.log(forest.edges[edge].prior / variate)
@@ -50,7 +50,7 @@ def select(forest: Forest, options: SearchOptions, index: int, node: int) -> int
 
 @lean
 def choose(forest: Forest, options: SearchOptions, root: Record, candidates: Records) -> int:
-    """The best of the moves that halving has kept to the end."""
+    """Return the best of the moves that halving has kept to the end."""
     return _best_candidate(forest, options, root, candidates, np.iinfo(np.int32).max)
 
 
@@ -63,7 +63,7 @@ def target(forest: Forest, options: SearchOptions, root: Record) -> None:
 
 @lean
 def visits_due(considered: int, budget: int, turn: int) -> int:
-    """The visits so far of the move that this turn of sequential halving goes to.
+    """Return the visits so far of the move that this turn of sequential halving goes to.
 
     Each phase spends an equal share of the budget evenly, then drops the worse half.
     """
@@ -83,7 +83,7 @@ def visits_due(considered: int, budget: int, turn: int) -> int:
 def _select_by_halving(
     forest: Forest, options: SearchOptions, tree: Record, candidates: Records
 ) -> int:
-    """At the root. A turn that only a refuted move could take is skipped, and costs nothing."""
+    """Select at the root, by halving. A turn that only a refuted move could take is skipped."""
     root = forest.nodes[tree.root]
     considered = min(options.considered, root.edge_count)
     while True:
@@ -98,7 +98,7 @@ def _select_by_halving(
 def _best_candidate(
     forest: Forest, options: SearchOptions, root: Record, candidates: Records, most_visits: int
 ) -> int:
-    """Of the open moves with the most visits up to that many, the best by noise, P and Q."""
+    """Pick by noise, P and Q among the open moves with the most visits up to that many."""
     completion, any_open = _complete(forest, options, root), has_open_move(forest, options, root)
     best, best_visits, best_score = NONE, 0, -math.inf
     for offset, edge in enumerate(edges_of(root)):
@@ -114,7 +114,7 @@ def _best_candidate(
 
 @lean
 def _select_by_lag(forest: Forest, options: SearchOptions, node: Record) -> int:
-    """Below the root: the move whose visits lag furthest behind the improved policy."""
+    """Select below the root: the move whose visits lag furthest behind the improved policy."""
     completion = _complete(forest, options, node)
     if node.visits + node.pending == 1:
         return completion.likeliest_fresh
@@ -166,7 +166,7 @@ def _complete(forest: Forest, options: SearchOptions, node: Record) -> Completio
 
 @lean
 def _sigma(completion: Completion, value: float) -> float:
-    """sigma(Q), less a constant. The floor keeps its exp above zero."""
+    """Return the paper's sigma(Q), less a constant. The floor keeps its exp above zero."""
     return max(completion.scale * (value - completion.highest), -600.0)
 
 
@@ -179,5 +179,5 @@ def _advantage(forest: Forest, node: Record, edge: int, completion: Completion) 
 
 @lean
 def _weight(forest: Forest, node: Record, edge: int, completion: Completion) -> float:
-    """A move's share of the improved policy, before normalising."""
+    """Return a move's share of the improved policy, before normalising."""
     return forest.edges[edge].prior * math.exp(_advantage(forest, node, edge, completion))

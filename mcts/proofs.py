@@ -30,7 +30,7 @@ def try_to_prove(forest: Forest, node: Record, seats: int) -> None:
 
 @lean
 def proved_edge(forest: Forest, node: Record, seats: int) -> int:
-    """The best move among those proved: the quickest win, or else the longest resistance."""
+    """Return the best proved move: the quickest win, or else the longest resistance."""
     best, best_rank = NONE, (-2.0, 0)
     for edge in edges_of(node):
         index = forest.edges[edge].child

@@ -11,7 +11,7 @@ from pencilzero.mcts.proofs import is_open
 from pencilzero.mcts.tree import NONE, Forest, Record, Records, edges_of, mean_value, visits_of
 
 REFUTED = 1e6
-"""Taken from the score of a move that is proved bad, so that it comes after all others."""
+"""The penalty on the score of a move that is proved bad, which puts it after all others."""
 _NOISE_CONCENTRATION = 10.0
 
 
@@ -31,7 +31,7 @@ def prepare(forest: Forest, options: SearchOptions, root: Record, candidates: Re
 
 @lean
 def select(forest: Forest, options: SearchOptions, node: Record) -> int:
-    """The edge to follow. A pending descent counts as a loss, to spread a batch's leaves."""
+    """Select the edge to follow. A pending descent counts as a loss, to spread a batch."""
     exploration = options.c_puct * math.sqrt(node.visits + node.pending)
     best, best_score = NONE, -math.inf
     fresh, fresh_prior, tried_prior = NONE, -1.0, 0.0
@@ -57,7 +57,7 @@ def select(forest: Forest, options: SearchOptions, node: Record) -> int:
 
 @lean
 def choose(forest: Forest, options: SearchOptions, node: Record) -> int:
-    """The most trusted of the open moves; then by value and prior."""
+    """Choose the open move with the best visits or cautious value; ties go by value and prior."""
     best, best_rank = NONE, (-1, 0.0, 0.0, 0.0)
     for edge in edges_of(node):
         trust, value = -math.inf, 0.0
@@ -75,6 +75,6 @@ def choose(forest: Forest, options: SearchOptions, node: Record) -> int:
 
 @lean
 def target(forest: Forest, root: Record) -> None:
-    """The visits. The prior decides only where every visit went to a refuted move."""
+    """Make the visits the policy target. The prior counts only if all went to refuted moves."""
     for offset, edge in enumerate(edges_of(root)):
         forest.shares[offset] = visits_of(forest, edge) + 1e-6 * forest.edges[edge].prior

@@ -60,7 +60,7 @@ def report(search: Search, index: int = 0, action: int | None = None) -> Report:
 
 
 def _with_forced_moves(state: State, choices: list[int]) -> list[int]:
-    """A line of the tree, with the moves that its edges pass over."""
+    """Return a line of the tree, with the moves that its edges pass over."""
     line = []
     for choice in choices:
         actions = [choice]

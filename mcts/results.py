@@ -16,8 +16,8 @@ Trees = NDArray[np.int64]
 """Some of a forest's trees, by their indices."""
 
 
-class Found(NamedTuple):
-    """A row for each search."""
+class SearchResults(NamedTuple):
+    """The results of several searches, with a row for each."""
 
     states: Ints  # [rows, state size]: what was searched
     actions: NDArray[np.int64]  # [rows]
@@ -27,9 +27,9 @@ class Found(NamedTuple):
 
 
 @kernel
-def conclude(forest: Forest, options: SearchOptions, trees: Trees) -> Found:
+def conclude(forest: Forest, options: SearchOptions, trees: Trees) -> SearchResults:
     rows = len(trees)
-    found = Found(
+    results = SearchResults(
         np.empty((rows, forest.states.shape[1]), np.int16),
         np.empty(rows, np.int64),
         np.zeros((rows, len(forest.shares)), np.float32),
@@ -37,32 +37,34 @@ def conclude(forest: Forest, options: SearchOptions, trees: Trees) -> Found:
         np.empty(rows, np.bool_),
     )
     for row in range(rows):
-        _conclude(forest, options, trees[row], found, row)
-    return found
+        _conclude(forest, options, trees[row], results, row)
+    return results
 
 
 @lean
-def _conclude(forest: Forest, options: SearchOptions, index: int, found: Found, row: int) -> None:
+def _conclude(
+    forest: Forest, options: SearchOptions, index: int, results: SearchResults, row: int
+) -> None:
     root = forest.nodes[forest.trees[index].root]
     if root.proof == ONGOING:
         rule.prepare(forest, options, index)
         best = rule.choose(forest, options, index)
     else:
         best = proved_edge(forest, root, len(forest.values))
-    copy_state(forest.states[forest.trees[index].root], found.states[row])
-    found.actions[row], found.is_proved[row] = forest.edges[best].action, root.proof != ONGOING
-    _improve_policy(forest, options, root, found.policies[row])
+    copy_state(forest.states[forest.trees[index].root], results.states[row])
+    results.actions[row], results.is_proved[row] = forest.edges[best].action, root.proof != ONGOING
+    _improve_policy(forest, options, root, results.policies[row])
     child = forest.edges[best].child
     judge = root if child == NONE else forest.nodes[child]
     for seat in range(len(forest.values)):
-        found.values[row, seat] = mean_value(judge, seat)
+        results.values[row, seat] = mean_value(judge, seat)
 
 
 @lean
 def _improve_policy(
     forest: Forest, options: SearchOptions, root: Record, policy: NDArray[np.float32]
 ) -> None:
-    """The rule's target, except that proved wins take all of it, and refuted moves none."""
+    """Write the rule's policy target, but give all of it to proved wins, and none to losses."""
     rule.target(forest, options, root)
     any_open, total = has_open_move(forest, options, root), 0.0
     for offset, edge in enumerate(edges_of(root)):

@@ -6,6 +6,7 @@ from pencilzero.base.compiler import kernel, lean
 from pencilzero.envs.core.engine import Engine, list_legal, step
 from pencilzero.envs.core.layout import ONGOING, OUTCOME, Ints, Mask, copy_state, payoff
 from pencilzero.mcts.options import SearchOptions
+from pencilzero.mcts.search import Evaluator, Search
 from pencilzero.mcts.simulation import back_up, descend, is_finished
 from pencilzero.mcts.tree import Forest, edges_of
 
@@ -14,19 +15,19 @@ ROLLOUT_OPTIONS = SearchOptions(c_puct=4.0, first_play_penalty=-2.0)
 _ROLLOUTS_A_ROUND = 32
 
 
-class Rollouts:
-    """Stands in for a network."""
+class Rollouts(Evaluator):
+    """Values a leaf by one random game, and gives all its moves the same prior."""
 
     def __init__(self, seed: int) -> None:
         self._rng = np.random.default_rng(seed)
 
-    def seed(self) -> int:
-        """For the next round."""
-        return int(self._rng.integers(2**32))
+    def simulate(self, search: Search) -> None:
+        seed = int(self._rng.integers(2**32))
+        _simulate_all(search.game.engine, search.forest, search.options, search.active, seed)
 
 
 @kernel
-def simulate_randomly(
+def _simulate_all(
     engine: Engine, forest: Forest, options: SearchOptions, trees: int, seed: int
 ) -> None:
     """Make a few simulations in each of the first `trees`."""

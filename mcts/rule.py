@@ -8,7 +8,7 @@ from pencilzero.mcts.tree import Forest, Record
 
 @lean
 def prepare(forest: Forest, options: SearchOptions, index: int) -> None:
-    """Once a search, when the root of tree `index` has its priors: draw its noise."""
+    """Draw the noise of tree `index`, once for each search, when its root has its priors."""
     tree, candidates = forest.trees[index], forest.candidates[index]
     if tree.prepared:
         return
@@ -24,7 +24,7 @@ def prepare(forest: Forest, options: SearchOptions, index: int) -> None:
 
 @lean
 def select(forest: Forest, options: SearchOptions, index: int, node: int) -> int:
-    """The edge that a simulation follows from a node."""
+    """Return the edge that a simulation follows from a node."""
     if options.gumbel:
         return gumbel.select(forest, options, index, node)
     return puct.select(forest, options, forest.nodes[node])
@@ -32,7 +32,7 @@ def select(forest: Forest, options: SearchOptions, index: int, node: int) -> int
 
 @lean
 def choose(forest: Forest, options: SearchOptions, index: int) -> int:
-    """The edge to play from a root that is not proved."""
+    """Return the edge to play from a root that is not proved."""
     root = forest.nodes[forest.trees[index].root]
     if options.gumbel:
         return gumbel.choose(forest, options, root, forest.candidates[index])

@@ -7,6 +7,8 @@
 
 import math
 import time
+from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,26 +17,33 @@ from pencilzero.base.compiler import kernel
 from pencilzero.envs.core.engine import Engine
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import OUTCOME, Ints
-from pencilzero.mcts.batch import Evaluate, absorb, checked_answers, gather, make_batch
+from pencilzero.mcts.batch import make_batch
 from pencilzero.mcts.cache import make_cache
-from pencilzero.mcts.inline import simulate_inline
 from pencilzero.mcts.options import SearchOptions
-from pencilzero.mcts.results import Found, Trees, conclude
-from pencilzero.mcts.rollout import Rollouts, simulate_randomly
+from pencilzero.mcts.results import SearchResults, Trees, conclude
 from pencilzero.mcts.simulation import is_finished
 from pencilzero.mcts.tree import NONE, Forest, add_child, edges_of, make_forest, plant, reroot
-from pencilzero.models.tables.evaluator import TableNetwork
-from pencilzero.models.tables.forward import new_activations
-
-Evaluator = Evaluate | Rollouts
 
 CACHE_MB = 16
-_PLACES_A_ROUND = 2500
-"""In one tree, with a table network: under a millisecond, so that a deadline is kept."""
+
+
+class Evaluator(ABC):
+    """Gives a search the priors and the value of each new leaf: a network, or random games."""
+
+    is_batched = False
+    """Whether it is much quicker with many leaves at a time."""
+
+    @abstractmethod
+    def simulate(self, search: "Search") -> None:
+        """Make one round of simulations in the active trees, brief enough to keep a deadline."""
+
+    def new_workspace(self, search: "Search") -> Any:
+        """Allocate what `simulate` finds in `search.workspace`, as threads share an evaluator."""
+        return None
 
 
 class Search:
-    """Up to `trees` searches, each of at most `nodes` nodes. One thread owns it."""
+    """Runs up to `trees` searches, each of at most `nodes` nodes. One thread owns it."""
 
     def __init__(
         self, game: Game, options: SearchOptions, trees: int, nodes: int, cache_mb: float = 0
@@ -44,10 +53,12 @@ class Search:
         self.simulations = self.evaluations = 0
         self.network_seconds = 0.0
         """The time spent in networks outside the kernel."""
-        self._cache = make_cache(game, cache_mb)
-        self._batch = make_batch(game, trees * options.leaves)
+        self.cache = make_cache(game, cache_mb)
+        self.batch = make_batch(game, trees * options.leaves)
+        self.active = 0
+        """How many of the trees are in use."""
+        self.workspace: Any = None
         self._evaluator: Evaluator | None = None
-        self._active = 0
 
     def start(
         self, states: Ints, simulations: int, trees: Trees | None = None, reuse: bool = False
@@ -60,51 +71,40 @@ class Search:
         if len(states) > len(self.forest.trees) or simulations >= room:
             raise ValueError("the search is larger than its trees were made for")
         if trees is None:
-            trees, self._active = np.arange(len(states)), len(states)
+            trees, self.active = np.arange(len(states)), len(states)
         _start(self.game.engine, self.forest, trees, states, simulations, reuse)
 
     def run(self, evaluator: Evaluator, deadline: float = math.inf) -> None:
         """Simulate until all searches are finished, or until `time.perf_counter()` says so."""
-        while len(self.finished()) < self._active:
+        while len(self.finished()) < self.active:
             self.simulate(evaluator)
             if time.perf_counter() >= deadline:
                 break
 
     def simulate(self, evaluator: Evaluator) -> None:
-        """One round: a batch of leaves, or a few simulations a tree where no batch is needed."""
+        """Make one round of simulations. A new evaluator empties the cache."""
         if evaluator is not self._evaluator:
-            self._take_up(evaluator)
-        engine, parts = self.game.engine, (self.forest, self.options, self._cache)
+            if self._evaluator is not None:
+                self.cache.clear()
+            self._evaluator, self.workspace = evaluator, evaluator.new_workspace(self)
         self.simulations -= int(self.forest.trees["simulations"].sum())
-        if isinstance(evaluator, Rollouts):
-            simulate_randomly(engine, self.forest, self.options, self._active, evaluator.seed())
-        elif isinstance(evaluator, TableNetwork):
-            most = math.ceil(_PLACES_A_ROUND / self.game.encoding.place_count)
-            self.evaluations += simulate_inline(engine, *parts, self._inline, self._active, most)
-        elif size := gather(engine, *parts, self._batch, self._active):
-            began = time.perf_counter()
-            answers = evaluator(
-                self._batch.observations[:size].reshape(size, *self.game.encoding.shape)
-            )
-            self.network_seconds += time.perf_counter() - began
-            self.evaluations += size
-            absorb(*parts, self._batch, *checked_answers(answers, self.game, size))
+        evaluator.simulate(self)
         self.simulations += int(self.forest.trees["simulations"].sum())
 
     def finished(self) -> Trees:
-        return _finished(self.forest, self._active)
+        return _finished(self.forest, self.active)
 
-    def results(self, trees: Trees | None = None) -> Found:
+    def results(self, trees: Trees | None = None) -> SearchResults:
         return conclude(
-            self.forest, self.options, np.arange(self._active) if trees is None else trees
+            self.forest, self.options, np.arange(self.active) if trees is None else trees
         )
 
-    def moves_to_play(self, found: Found, rng: np.random.Generator) -> NDArray[np.int64]:
-        """A noisy PUCT samples from its visits. Gumbel noise has done its own sampling."""
+    def moves_to_play(self, results: SearchResults, rng: np.random.Generator) -> NDArray[np.int64]:
+        """Pick self-play's moves. A noisy PUCT samples from its visits, and Gumbel has sampled."""
         if self.options.gumbel or not self.options.noisy:
-            return found.actions
-        races = found.policies / rng.exponential(size=found.policies.shape)
-        return np.where(found.is_proved, found.actions, races.argmax(axis=1))
+            return results.actions
+        races = results.policies / rng.exponential(size=results.policies.shape)
+        return np.where(results.is_proved, results.actions, races.argmax(axis=1))
 
     def play(self, trees: Trees, actions: NDArray[np.int64], reuse: bool) -> Ints:
         """Make a move, and the forced ones after it, and begin to search what follows.
@@ -114,20 +114,12 @@ class Search:
         return _play(self.game.engine, self.forest, trees, actions, reuse)
 
     def position(self, tree: int) -> Ints:
-        """A copy of the state at a tree's root."""
+        """Copy the state at a tree's root."""
         return self.forest.states[self.forest.trees[tree]["root"]].copy()
-
-    def _take_up(self, evaluator: Evaluator) -> None:
-        if self._evaluator is not None:
-            self._cache.clear()
-        self._evaluator = evaluator
-        if isinstance(evaluator, TableNetwork):
-            network = evaluator.wiring, evaluator.weights
-            self._inline = *network, self._batch.observations[0], new_activations(*network)
 
 
 def nodes_for(simulations: int, reuse: bool) -> int:
-    """The room in a tree that plays move after move."""
+    """Return how many nodes a tree needs to play move after move."""
     return (4 if reuse else 1) * simulations + 2
 
 

@@ -74,7 +74,7 @@ class Forest(NamedTuple):
 
 
 def bytes_per_node(game: Game) -> int:
-    """An upper bound: pages for the edges of illegal actions are never touched."""
+    """Return the most memory that a node takes. Pages for illegal actions are never touched."""
     return NODE.itemsize + 4 + 2 * game.state_size + EDGE.itemsize * len(game.actions)
 
 
@@ -169,7 +169,7 @@ def _begin(tree: Record, budget: int) -> None:
 
 @lean
 def _add_node(forest: Forest, tree: Record, parent: int, legal_count: int) -> int:
-    """Make a node of the state in the next free place, whose legal actions are in scratch."""
+    """Make a node of the state in the next free place, with the actions in `forest.legal`."""
     index = tree.next_node
     node, state = forest.nodes[index], forest.states[index]
     node.parent, node.first_edge, node.edge_count = parent, tree.next_edge, legal_count
@@ -199,7 +199,7 @@ def _number_subtree(forest: Forest, tree: Record, top: int) -> int:
 
 @lean
 def _move_node(forest: Forest, tree: Record, old: int) -> None:
-    """Nodes and edges only move down, in order, so none is overwritten before it is read."""
+    """Move a node and its edges to their new places. All move down, so none is overwritten."""
     new = forest.new_index[old]
     copy_state(forest.states[old], forest.states[new])
     forest.nodes[new] = forest.nodes[old]

@@ -1,8 +1,9 @@
-"""Whether a stored network can play a game, and how."""
+"""Whether a trained network fits a game, and how it then plays. `adapt` is the one judge."""
 
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any, NamedTuple
+import contextlib
+import dataclasses
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 from pencilzero.base.errors import UserError
 from pencilzero.envs import registry, sizes
@@ -10,119 +11,142 @@ from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.instances import OPTION, RANDOM, AnyInstance
 from pencilzero.envs.core.options import declared_options
 from pencilzero.envs.notation.catalogue import as_typed
-from pencilzero.models.checkpoint import StoredNetwork
-from pencilzero.models.shape import BY_PLACE, trunk_kind
+from pencilzero.mcts.network import NetworkEvaluator
+from pencilzero.models.checkpoint import Checkpoint
+from pencilzero.models.family import Family
+from pencilzero.models.turning import turned_like
 
 
-class Fit(NamedTuple):
-    refusal: str | None = None
-    larger: Game | None = None
-    """The network's own game, if that takes any instance, and positions must be put into it."""
+class Misfit(UserError):
+    """A network cannot play a game."""
+
+    def __init__(self, checkpoint: Checkpoint, game: Game, reason: str) -> None:
+        super().__init__(f"{checkpoint.name} does not fit {game}: {reason}")
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class Fit:
+    """How a network plays the game that was asked for."""
+
+    checkpoint: Checkpoint
+    asked: Game
+    game: Game
+    """The game that is searched. If it takes any instance, positions must be put into it."""
     is_resized: bool = False
     turns_like: Game | None = None
-    """Its own board, if only one of the two is reflected for a seat, as a square one can be."""
-    warning: str | None = None
+    """The network's own board, if only one of the two boards is reflected for a seat."""
+    warning: str = ""
     """Why it may play far below its strength."""
 
+    def evaluator(self) -> NetworkEvaluator:
+        """Load the network, for searching `game`."""
+        if self.turns_like:
+            return turned_like(self.turns_like, self.game, self._evaluator_for)
+        return self._evaluator_for(self.game)
 
-def fit_of(description: Mapping[str, Any], game: Game) -> Fit:
-    stored = description["game"]
-    if (difference := game.difference(stored)) is None:
-        return _on_instance(stored, game, Fit())
-    if (stored["name"], stored["rules_version"]) != (game.name, game.rules.version):
-        return Fit(difference)
-    if stored["options"].get(OPTION) == RANDOM and game.name in registry.built_in():
-        return _inside(registry.remake(stored), game)
-    resized = _resized(description, game)
-    return _on_instance(stored, game, resized) if resized else Fit(difference)
+    def standalone(self) -> tuple[Checkpoint, Game]:
+        """Return the network as if it were made for this size, and the game that it then takes.
 
-
-def require_fit(description: Mapping[str, Any], game: Game, source: Path | str) -> Fit:
-    if (fit := fit_of(description, game)).refusal:
-        raise UserError(f"{_called(source)} does not fit {game}: {fit.refusal}")
-    return fit
-
-
-def as_own(stored: StoredNetwork, game: Game, source: Path) -> tuple[StoredNetwork, Game]:
-    """The network as if it were made for this size, and the game whose planes it then takes."""
-    fit = require_fit(stored.description, game, source)
-    if fit.turns_like:
-        raise UserError(
-            f"{_called(source)} can play {game}, but its weights suit only boards of its shape"
-        )
-    if fit.larger and _is_interchangeable(fit.larger, game):
-        return stored._replace(description=stored.description | {"game": game.identity()}), game
-    if not fit.is_resized:
-        return stored, fit.larger or game
-    from pencilzero.models.resizing import stretched
-
-    weights = {
-        name: stretched(array, game.encoding.places) if name == BY_PLACE else array
-        for name, array in stored.weights.items()
-    }
-    description = stored.description | {"game": game.identity()}
-    return StoredNetwork({k: v for k, v in description.items() if k != "sizes"}, b"", weights), game
-
-
-def has_practised(description: Mapping[str, Any], game: Game) -> bool:
-    return fit_of(description, game).refusal is None
-
-
-def _on_instance(stored: Mapping[str, Any], game: Game, fit: Fit) -> Fit:
-    """What it learned on one map says nothing about another, but it does about another start."""
-    if game.has_generator or fit.refusal:
-        return fit
-    for name, option in declared_options(type(game.rules)).items():
-        own = stored["options"].get(name, option.default)
-        if option.changes == "instance" and own != game.options[name]:
-            if any(o.built_in is not None for o in declared_options(type(game.rules)).values()):
-                return Fit(
-                    f"it trained on another {name}; train on from it with init=, "
-                    "or train one agent for any with instances=random"
-                )
-            return fit._replace(
-                warning=fit.warning or f"practised with {name}={as_typed(own)} only"
+        This is the form that is exported. Raises UserError if the weights alone cannot play.
+        """
+        checkpoint, game = self.checkpoint, self.game
+        if checkpoint.is_export:
+            raise UserError(f"{checkpoint.file} is an export; name a run's folder or a checkpoint")
+        if self.turns_like:
+            raise UserError(
+                f"{checkpoint.name} can play {game}, but its weights suit only boards of its shape"
             )
+        if self.is_resized:
+            weights = checkpoint.network.carried_over(checkpoint.weights, game)
+            checkpoint = dataclasses.replace(checkpoint, weights=weights, graph=b"", sizes=[{}])
+        if (game.encoding.shape, game.actions) == (self.asked.encoding.shape, self.asked.actions):
+            game = self.asked
+        return dataclasses.replace(checkpoint, game=game.identity()), game
+
+    def _evaluator_for(self, game: Game) -> NetworkEvaluator:
+        network, weights = self.checkpoint.network, self.checkpoint.weights
+        if self.checkpoint.is_export:  # An ONNX file plays alike, whichever family made it.
+            return Family.evaluator(network, game, weights, self.checkpoint.graph)
+        if self.is_resized:
+            return network.evaluator(game, network.carried_over(weights, game))
+        return network.evaluator(game, weights, self.checkpoint.graph)
+
+
+def adapt(checkpoint: Checkpoint, game: Game) -> Fit:
+    """Fit a network to its own game, to another size of it, or to one of its instances.
+
+    Raises `Misfit`, with the reason, for any other game.
+    """
+    own = checkpoint.game
+    if (difference := game.difference(own)) is None:
+        return _on_its_instance(Fit(checkpoint, game, game))
+    if (own["name"], own["rules_version"]) == (game.name, game.rules.version):
+        if own["options"].get(OPTION) == RANDOM and game.name in registry.built_in():
+            return _embedded(checkpoint, game)
+        if fit := _resized(checkpoint, game):
+            return _on_its_instance(fit)
+    raise Misfit(checkpoint, game, difference)
+
+
+def fits_of(checkpoints: Iterable[Checkpoint], game: Game) -> list[Fit]:
+    """Adapt those that fit. The ones that practised this very game most come first."""
+    fits = []
+    for checkpoint in checkpoints:
+        with contextlib.suppress(Misfit):
+            fits.append(adapt(checkpoint, game))
+    return sorted(fits, key=lambda fit: (bool(fit.warning), fit.game != game))
+
+
+def _on_its_instance(fit: Fit) -> Fit:
+    """Refuse another map or picture, and warn of another start on the same board."""
+    game, options = fit.game, declared_options(type(fit.game.rules))
+    if game.has_random_starts:
+        return fit
+    for name, option in options.items():
+        own = fit.checkpoint.game["options"].get(name, option.default)
+        if option.changes != "instance" or own == game.options[name]:
+            continue
+        if any(other.built_in is not None for other in options.values()):
+            remedy = "train on from it with init=, or train one for any with instances=random"
+            raise Misfit(fit.checkpoint, game, f"it trained on another {name}; {remedy}")
+        warning = fit.warning or f"practised only with {name}={as_typed(own)}"
+        return dataclasses.replace(fit, warning=warning)
     return fit
 
 
-def _is_interchangeable(own: Game, game: Game) -> bool:
-    return (own.encoding.shape, own.actions) == (game.encoding.shape, game.actions)
-
-
-def _called(source: Path | str) -> str:
-    is_shipped = Path(source).parent.parts[-2:] == ("pencilzero", "zoo")
-    return "the zoo's agent" if is_shipped else f"the agent {source}"
-
-
-def _inside(own: Game, game: Game) -> Fit:
+def _embedded(checkpoint: Checkpoint, game: Game) -> Fit:
+    own = registry.remake(checkpoint.game)
     assert isinstance(own.rules, AnyInstance)
     for name, option in declared_options(type(game.rules)).items():
         if option.changes == "rules" and own.options[name] != game.options[name]:
-            return Fit(f"its {name} is {own.options[name]}, not {game.options[name]}".lower())
-    return Fit(larger=own) if own.rules.holds(game.rules) else Fit(f"it takes {own.rules.reach()}")
+            theirs, ours = as_typed(own.options[name]), as_typed(game.options[name])
+            raise Misfit(checkpoint, game, f"its {name} is {theirs}, not {ours}")
+    if not own.rules.holds(game.rules):
+        raise Misfit(checkpoint, game, f"it takes {own.rules.reach()}")
+    return Fit(checkpoint, game, own)
 
 
-def _resized(description: Mapping[str, Any], game: Game) -> Fit | None:
-    """None unless the two games differ only in the size of their grid."""
-    if trunk_kind(game.encoding) != "board":
+def _resized(checkpoint: Checkpoint, game: Game) -> Fit | None:
+    """Return None unless the two games differ only in the size of their grid."""
+    if game.encoding.topology != "grid":
         return None
-    stored, sides = description["game"], sizes.sides_of(game)
-    own = {name: stored["options"].get(name, side) for name, side in sides.items()}
+    sides = sizes.sides_of(game)
+    own = {name: checkpoint.game["options"].get(name, side) for name, side in sides.items()}
     if not all(type(side) is int for side in own.values()) or not sizes.places_at(game, own):
         return None
-    if sizes.resized(game, own).difference(stored):
+    if sizes.resized(game, own).difference(checkpoint.game):
         return None
-    if "planes" in description or description["network"]["target"]:
-        kind = "an export" if "planes" in description else "a module of your own"
-        return Fit(f"{kind} plays only its own size, {sizes.in_words(own)}")
-    practised = [own | size for size in description.get("sizes", [{}])]
+    if checkpoint.is_export or not checkpoint.network.takes_any_size:
+        kind = "an export" if checkpoint.is_export else "a module of your own"
+        raise Misfit(checkpoint, game, f"{kind} plays only its own size, {sizes.in_words(own)}")
+    practised = [own | size for size in checkpoint.sizes]
     if sides in practised:
-        return Fit(is_resized=True)
+        return Fit(checkpoint, game, game, is_resized=True)
     boards = [sizes.resized(game, size) for size in practised]
     is_alike = any(bool(b.encoding.reflection) == bool(game.encoding.reflection) for b in boards)
     if not is_alike and len(sides) != 2:
         return None
     known = ", ".join(map(sizes.in_words, practised))
     warning = f"practised on {known}, and not on {sizes.in_words(sides)}"
-    return Fit(is_resized=True, turns_like=None if is_alike else boards[0], warning=warning)
+    return Fit(checkpoint, game, game, True, None if is_alike else boards[0], warning)

@@ -1,11 +1,12 @@
 """Networks on disk: checkpoints and ONNX files. Reading one runs no code and needs no torch.
 
-A checkpoint is a safetensors file with the weights, and the same network as an ONNX graph. So
+A checkpoint is a safetensors file with the weights, and the same network as an ONNX graph, so that
 even a user's own module can play without its code. A table network plays from its weights alone.
 """
 
 import hashlib
 import json
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,43 +16,118 @@ import safetensors.numpy
 
 from pencilzero.base.errors import UserError
 from pencilzero.base.formats import check_format
-from pencilzero.envs.core.game import Game
+from pencilzero.envs.sizes import Size
+from pencilzero.models import families
+from pencilzero.models.family import Arrays, Family
 
 FORMAT_VERSION = 2
-"""Of runs and checkpoints. Version 2 has table networks, and boards that grow."""
+"""The version of checkpoints and of runs' states. Version 2 has tables, and boards that grow."""
 EXPORT_VERSION = 1
-"""Of ONNX files, exported weights and data sets."""
+"""The version of ONNX files, exported weights and data sets."""
 CHECKPOINTS = "checkpoints"
 _GRAPH, _WEIGHTS = "onnx", "weights/"
-
-Arrays = dict[str, np.ndarray]
 
 
 class Damaged(UserError):
     """A file that is cut short, altered, or not ours."""
 
 
-class StoredNetwork(NamedTuple):
-    description: dict[str, Any]
-    """`game` (its identity), `network` (its shape) and `progress` (how long it trained)."""
-    graph: bytes
-    """Empty for the checkpoint of a table network."""
-    weights: Arrays
-    """Empty for an ONNX file."""
+class Progress(NamedTuple):
+    """How long a network has trained."""
 
-    def require_made_for(self, game: Game, source: Path) -> None:
-        if difference := game.difference(self.description["game"]):
-            raise UserError(f"the agent {source} does not fit {game}: {difference}")
+    seconds: float = 0.0
+    games: int = 0
+    steps: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    """A trained network, with what is known about it."""
+
+    game: dict[str, Any]
+    """The identity of the game that it was made for."""
+    network: Family
+    weights: Arrays = field(default_factory=dict)
+    """An exported ONNX file has none."""
+    graph: bytes = b""
+    progress: Progress = Progress()
+    sizes: list[Size] = field(default_factory=lambda: [{}])
+    """The options in which each board that it practised differs from `game`."""
+    least_elo: float | None = None
+    """The low end of the interval of its run's latest rating."""
+    notes: dict[str, Any] = field(default_factory=dict)
+    """The rest of its description, such as its seed and the version that made it."""
+    file: Path = Path()
+    name: str = "the agent"
+    """What messages call it."""
+
+    @property
+    def is_export(self) -> bool:
+        return not self.weights
+
+    def description(self) -> dict[str, Any]:
+        """Describe the checkpoint as the JSON that is stored beside its weights."""
+        return {
+            "game": self.game,
+            "network": self.network.description(),
+            "progress": self.progress._asdict(),
+            "sizes": self.sizes,
+            "least_elo": self.least_elo,
+            **self.notes,
+        }
+
+    def packed(self) -> bytes:
+        """Return the contents of the checkpoint's file."""
+        arrays = {_WEIGHTS + name: array for name, array in self.weights.items()}
+        return pack({**arrays, _GRAPH: np.frombuffer(self.graph, np.uint8)}, self.description())
+
+
+def read_checkpoint(path: Path) -> Checkpoint:
+    """Read a run's newest checkpoint, a checkpoint's own file, or an exported ONNX file."""
+    file = checkpoint_file(path)
+    if file.suffix.lower() == ".onnx":
+        return _read_onnx(file)
+    try:
+        arrays, description = unpack(file)
+    except Damaged as damage:
+        if earlier := checkpoints_of(path)[:-1]:
+            raise Damaged(f"{damage}; the checkpoint before it is {earlier[-1]}") from None
+        raise
+    if _GRAPH not in arrays:
+        raise UserError(f"{file} holds no playable network; name the run's folder")
+    graph = arrays.pop(_GRAPH).tobytes()
+    weights = {name.removeprefix(_WEIGHTS): _widened(array) for name, array in arrays.items()}
+    return _described(description, file, weights, graph)
+
+
+def checkpoint_path(run_dir: Path, step: int) -> Path:
+    return run_dir / CHECKPOINTS / f"step-{step:09d}.safetensors"
+
+
+def checkpoints_of(run_dir: Path) -> list[Path]:
+    """List a run's checkpoints, oldest first."""
+    return sorted((run_dir / CHECKPOINTS).glob("step-*.safetensors"))
+
+
+def checkpoint_file(path: Path) -> Path:
+    """Return the file that a path stands for: itself, or a run's newest checkpoint."""
+    path = path.expanduser()
+    if path.is_file():
+        return path
+    if checkpoints := checkpoints_of(path):
+        return checkpoints[-1]
+    raise UserError(f"there is no checkpoint or ONNX file at {path}")
 
 
 def pack(arrays: Arrays, description: dict[str, Any]) -> bytes:
-    """A safetensors file with a JSON description and a checksum."""
+    """Make a safetensors file with a JSON description and a checksum."""
     arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     text = json.dumps({**description, "format_version": FORMAT_VERSION})
     return safetensors.numpy.save(arrays, {"pencilzero": text, "sha256": _checksum(arrays, text)})
 
 
 def unpack(path: Path) -> tuple[Arrays, dict[str, Any]]:
+    """Read what `pack` made. Raises `Damaged` unless it is whole."""
     try:
         with safetensors.safe_open(path, "numpy") as file:
             header = file.metadata()
@@ -65,67 +141,32 @@ def unpack(path: Path) -> tuple[Arrays, dict[str, Any]]:
     return arrays, description
 
 
-def pack_network(network: StoredNetwork) -> bytes:
-    arrays = {_WEIGHTS + name: array for name, array in network.weights.items()}
-    return pack({**arrays, _GRAPH: np.frombuffer(network.graph, np.uint8)}, network.description)
-
-
-def checkpoint_path(run_dir: Path, step: int) -> Path:
-    return run_dir / CHECKPOINTS / f"step-{step:09d}.safetensors"
-
-
-def checkpoints_of(run_dir: Path) -> list[Path]:
-    """A run's checkpoints, oldest first."""
-    return sorted((run_dir / CHECKPOINTS).glob("step-*.safetensors"))
-
-
-def network_file(path: Path) -> Path:
-    """The file that a path stands for: itself, or a run's newest checkpoint."""
-    path = path.expanduser()
-    if path.is_file():
-        return path
-    if checkpoints := checkpoints_of(path):
-        return checkpoints[-1]
-    raise UserError(f"there is no checkpoint or ONNX file at {path}")
-
-
-def read_network(path: Path) -> StoredNetwork:
-    """Read a run's newest checkpoint, a checkpoint, or an exported ONNX file."""
-    file = network_file(path)
-    if file.suffix.lower() == ".onnx":
-        return _read_onnx(file)
+def _described(entries: dict[str, Any], file: Path, weights: Arrays, graph: bytes) -> Checkpoint:
     try:
-        arrays, description = unpack(file)
-    except Damaged as damage:
-        if earlier := checkpoints_of(path)[:-1]:
-            raise Damaged(f"{damage}; the checkpoint before it is {earlier[-1]}") from None
-        raise
-    if _GRAPH not in arrays:
-        raise UserError(f"{file} holds no playable network; name the run's folder")
-    graph = arrays.pop(_GRAPH).tobytes()
-    weights = {name.removeprefix(_WEIGHTS): _widened(array) for name, array in arrays.items()}
-    return StoredNetwork(description, graph, weights)
-
-
-def read_description(path: Path) -> dict[str, Any]:
-    return read_network(path).description
-
-
-def require_target(network: dict[str, Any], named: str | None) -> None:
-    """Refuse to rebuild a stored network from any module but the one that the user names."""
-    if network["target"] != named:
-        raise UserError(
-            f"its model._target_ is {network['target']}, not {named}; "
-            "code is loaded only when you name it"
+        return Checkpoint(
+            game=dict(entries.pop("game")),
+            network=families.described(entries.pop("network")),
+            weights=weights,
+            graph=graph,
+            progress=Progress(**entries.pop("progress")),
+            sizes=entries.pop("sizes", [{}]),
+            least_elo=entries.pop("least_elo", None),
+            notes=entries,
+            file=file,
+            name=f"the agent {file}",
         )
+    except (KeyError, TypeError, ValueError):
+        raise Damaged(
+            f"{file} does not name its game and network; it was not made by pencilzero"
+        ) from None
 
 
 def _widened(array: np.ndarray) -> np.ndarray:
-    """The zoo keeps its weights in float16."""
+    """Undo the float16 in which the zoo keeps its weights."""
     return array.astype(np.float32) if array.dtype == np.float16 else array
 
 
-def _read_onnx(file: Path) -> StoredNetwork:
+def _read_onnx(file: Path) -> Checkpoint:
     import onnx
     from google.protobuf.message import DecodeError
 
@@ -136,13 +177,11 @@ def _read_onnx(file: Path) -> StoredNetwork:
     except (OSError, DecodeError):
         raise Damaged(f"{file} is damaged, or is not an ONNX file") from None
     check_format(description.get("format_version"), EXPORT_VERSION, file)
-    if not isinstance(description.get("game"), dict):
-        raise Damaged(f"{file} does not name its game; it was not made by `pencilzero export`")
-    return StoredNetwork(description, graph, {})
+    return _described(description, file, {}, graph)
 
 
 def _json_or_text(value: str) -> Any:
-    """Other tools add entries of their own to an ONNX file, which need not be JSON."""
+    """Read a metadata value, which need not be JSON if another tool added it."""
     try:
         return json.loads(value)
     except ValueError:

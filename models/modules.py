@@ -1,52 +1,96 @@
-"""Torch modules in the user's hands: loading a stored network as one, and searching with one."""
+"""What works on any PyTorch network: its weights as arrays, its outputs as returns, and search."""
 
-import functools
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game
-from pencilzero.models.building import build_network, load_weights, weights_of
-from pencilzero.models.checkpoint import StoredNetwork, require_target
-from pencilzero.models.inference.runtime import Floats, Network, Outputs
-from pencilzero.models.residual.module import Predictor, to_returns
-from pencilzero.models.tables.evaluator import checked_network
+from pencilzero.mcts.network import Floats, NetworkEvaluator, Outputs
+from pencilzero.models.family import Arrays
 from pencilzero.models.tables.module import TableNet
 
-
-def rebuilt(stored: StoredNetwork, game: Game, target: str | None) -> Predictor:
-    """A stored network with its weights. `target` must come from the user."""
-    network = stored.description["network"]
-    require_target(network, target)
-    predictor = build_network(game, network["shape"], target, seed=0)
-    load_weights(predictor.network, stored.weights)
-    return predictor
+TORCH_STATE = threading.RLock()
+"""Guards what torch shares between threads: its random generator and its ONNX exporter."""
 
 
-def evaluator_of_module(module: nn.Module, game: Game) -> Network:
-    """Our own tables run as their compiled twin, and any other module where it is."""
+class Predictor(nn.Module):
+    """Wraps a network so that it gives policy logits, and returns by seat from the mover on."""
+
+    def __init__(self, network: nn.Module, seats: int) -> None:
+        super().__init__()
+        self.network = network
+        self.seats = seats
+
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        logits, wins, *_ = self.network(observations)  # Further outputs are for a user's loss.
+        return logits, to_returns(wins, self.seats)
+
+
+def to_returns(wins: Tensor, seats: int) -> Tensor:
+    """Turn logits of who wins into each seat's expected return."""
+    if seats == 1:
+        return 2 * wins.sigmoid() - 1
+    return (seats * wins.softmax(dim=1) - 1) / (seats - 1)
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Draw torch's random numbers on the CPU from this seed, and restore its generator after."""
+    with TORCH_STATE, torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        yield
+
+
+def weights_of(module: nn.Module) -> Arrays:
+    return {name: tensor.cpu().numpy().copy() for name, tensor in module.state_dict().items()}
+
+
+def load_weights(module: nn.Module, weights: Arrays) -> None:
+    """Copy arrays into a module. Raises UserError, naming a weight, if they do not fit it."""
+    wanted = {name: tuple(tensor.shape) for name, tensor in module.state_dict().items()}
+    stored = {name: array.shape for name, array in weights.items()}
+    for name in sorted(wanted.keys() | stored.keys()):
+        if wanted.get(name) != stored.get(name):
+            raise UserError(
+                f"the stored weights are for another network: {name} has the shape "
+                f"{stored.get(name)} there and {wanted.get(name)} here"
+            )
+    module.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+
+
+def evaluator_of_module(module: nn.Module, game: Game) -> NetworkEvaluator:
+    """Make a module ready for a search: as compiled code if it has that, or else as it is."""
     if type(module) is TableNet:
-        return checked_network(game, weights_of(module))
-    return functools.partial(_evaluate, module, game.seats)
+        return module.family.evaluator(game, weights_of(module))
+    return _ModuleEvaluator(module, game.seats)
 
 
-def _evaluate(module: nn.Module, seats: int, observations: Floats) -> Outputs:
-    """In evaluation mode, so that a search neither drops units nor moves BatchNorm's statistics."""
-    like = next((x for x in module.parameters() if x.is_floating_point()), torch.zeros(0))
-    learning = [part for part in module.modules() if part.training]
-    try:
-        for part in learning:
-            part.training = False
-        with torch.no_grad():
-            outputs = module(torch.from_numpy(observations).to(like))
-    finally:
-        for part in learning:
-            part.training = True
-    match outputs:
-        case (torch.Tensor() as logits, torch.Tensor() as wins, *_) if wins.shape[1:] == (seats,):
-            return logits.float().cpu().numpy(), to_returns(wins.float(), seats).cpu().numpy()
-    raise UserError(
-        "the module must return two tensors: [batch, actions] logits of the policy, and "
-        f"[batch, {seats}] logits of who wins"
-    )
+class _ModuleEvaluator(NetworkEvaluator):
+    """Runs a user's module on its own device, without dropout or updates to its BatchNorm."""
+
+    def __init__(self, module: nn.Module, seats: int) -> None:
+        self._module, self._seats = module, seats
+
+    def __call__(self, observations: Floats) -> Outputs:
+        module, seats = self._module, self._seats
+        like = next((x for x in module.parameters() if x.is_floating_point()), torch.zeros(0))
+        training = [part for part in module.modules() if part.training]
+        try:
+            for part in training:
+                part.training = False
+            with torch.no_grad():
+                outputs = module(torch.from_numpy(observations).to(like))
+        finally:
+            for part in training:
+                part.training = True
+        match outputs:
+            case (Tensor() as logits, Tensor() as wins, *_) if wins.shape[1:] == (seats,):
+                return logits.float().cpu().numpy(), to_returns(wins.float(), seats).cpu().numpy()
+        raise UserError(
+            "the module must return two tensors: [batch, actions] logits of the policy, and "
+            f"[batch, {seats}] logits of who wins"
+        )

@@ -11,10 +11,13 @@ import numpy as np
 
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.sizes import resized, sides_of
-from pencilzero.models.inference.runtime import Floats, Network, Outputs
+from pencilzero.mcts.network import Floats, FunctionEvaluator, NetworkEvaluator, Outputs
 
 
-def turned_like(own: Game, game: Game, network_for: Callable[[Game], Network]) -> Network:
+def turned_like(
+    own: Game, game: Game, network_for: Callable[[Game], NetworkEvaluator]
+) -> NetworkEvaluator:
+    """Evaluate `game` with the reflection that the network's `own` board has, or lacks."""
     if (reflection := own.encoding.reflection) is None:
         upright = Game(game.rules)
         upright.encoding = dataclasses.replace(game.encoding, reflection=None)
@@ -35,11 +38,11 @@ def turned_like(own: Game, game: Game, network_for: Callable[[Game], Network]) -
             logits[turned] = theirs[:, images]
         return logits, values
 
-    return evaluate
+    return FunctionEvaluator(evaluate)
 
 
 def _images(own: Game, game: Game, other: Game) -> list[int]:
-    """Each action on the transposed board. The square one shows which layers trade places."""
+    """Map each action to the transposed board. The square one shows which layers swap."""
     assert own.encoding.reflection and own.encoding.spots and game.encoding.spots
     spots, (rows, cols) = own.encoding.spots, game.encoding.places
     images = own.encoding.reflection.actions

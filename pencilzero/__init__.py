@@ -52,7 +52,7 @@ __all__ = [
     "train",
     "vector_env",
 ]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> Any:

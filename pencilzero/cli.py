@@ -67,14 +67,13 @@ def main(argv: list[str] | None = None) -> None:
 
 
 def _run(command: str, argv: list[str]) -> None:
-    from pencilzero.settings import files as config_files
-    from pencilzero.settings import overrides
+    from pencilzero.settings import files, overrides
     from pencilzero.settings.arguments import from_arguments
     from pencilzero.settings.text import config_text, help_text
 
     module = importlib.import_module(f"pencilzero.commands.{command}")
     flags = _parser(command, help_text(module.Settings)).parse_intermixed_args(argv)
-    config = flags.config_name and config_files.find(flags.config_dir or ".", flags.config_name)
+    config = flags.config_name and files.find(flags.config_dir or ".", flags.config_name)
     is_sweep = getattr(flags, "multirun", False)
     jobs = [
         (from_arguments(command, module.Settings, job, config, flags.config_dir), varied)

@@ -103,6 +103,7 @@ def quick_training():
     return {
         "deterministic": True,
         "budget.steps": 3,
+        "model.family": "residual",
         "model.blocks": 2,
         "model.width": 16,
         "search.simulations": 4,

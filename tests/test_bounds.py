@@ -8,7 +8,7 @@ import pytest
 TESTS = Path(__file__).parent
 OVERRUN = """
 import numpy as np
-from pencilzero.training.selfplay.games import to_td_targets
+from pencilzero.training.targets import to_td_targets
 
 # Three moves, and a proof for only one of them.
 to_td_targets(np.zeros((3, 2), np.float32), np.zeros(1, np.bool_), 0, 0.0)

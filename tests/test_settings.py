@@ -7,7 +7,7 @@ from pencilzero.base.errors import UserError
 from pencilzero.cli import COMMANDS
 from pencilzero.settings.arguments import from_arguments
 from pencilzero.settings.overrides import read_value, sweep
-from pencilzero.training.recipes import resolve
+from pencilzero.training.recipes import make_plan
 from pencilzero.training.settings import TrainSettings, validate
 
 
@@ -32,14 +32,14 @@ def test_options_may_come_before_the_game_and_keep_their_zeros():
         (["env=election"], (7, 3, 32)),
         (["env=election", "selfplay.opening_moves=0"], (0, 3, 32)),
         (["env=pen_soccer", "model=residual"], (8, 4, 16)),
-        (["env=pen_soccer", "model=residual", "budget.minutes=60"], (8, 6, 32)),
-        (["env=pen_soccer", "model.width=24"], (8, 4, 24)),
+        (["env=pen_soccer", "model=residual", "budget.minutes=60"], (8, 7, 64)),
+        (["env=pen_soccer", "model=residual", "model.width=24"], (8, 4, 24)),
     ],
 )
 def test_a_preset_wins_over_the_general_rule_and_a_setting_over_both(arguments, expected):
     chosen = settings(*arguments)
-    final = resolve(chosen, chosen.game())
-    assert (final.selfplay.opening_moves, final.model.blocks, final.model.width) == expected
+    final = make_plan(chosen, chosen.game())
+    assert (final.selfplay.opening_moves, final.network.blocks, final.network.width) == expected
 
 
 def test_a_list_of_agents_needs_no_quotes():
@@ -110,6 +110,21 @@ def test_a_value_may_refer_to_other_settings(from_yaml):
         ("budget: {steps: 1}\nBudget.steps: 2", "budget.steps is set twice"),
         ("budget: {steps: 1.000}", "must be a whole number"),
         ("budget: {steps: 1e-1}", "must be a whole number"),
+        ("model: {args: &a {b: *a}}", "one that holds itself"),
+        pytest.param(f"vary: {'[' * 5000}{']' * 5000}", "over 50 deep", id="nested lists"),
+        pytest.param(
+            "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)),
+            "over 20,000 values",
+            id="nested aliases",
+        ),
+        pytest.param(
+            "".join(f"model.args.a{n}: ${{.a{n + 1}}}${{.a{n + 1}}}\n" for n in range(40)),
+            "over 24 times",
+            id="doubling links",
+        ),
+        pytest.param(f"run_dir: {'${' * 400}seed{'}' * 400}", "over 24 times", id="nested links"),
+        pytest.param(f"run_dir: {'${' * 24}seed{'}' * 24}", "run_dir: ", id="links at the limit"),
+        ("selfplay: {lookahead: 0.5}", "unknown setting 'selfplay.lookahead'"),
         ("run_dir: ${sed}", "run_dir: .*'sed' not found"),
     ],
 )

@@ -11,7 +11,7 @@ from pencilzero.arena.matches import play_match
 from pencilzero.arena.records import points
 from pencilzero.base.errors import UserError
 from pencilzero.envs.registry import built_in
-from pencilzero.models.checkpoint import read_description
+from pencilzero.models.adapt import adapt
 from pencilzero.play.web.players import Players
 
 
@@ -21,14 +21,13 @@ def test_the_zoo_has_every_game_and_is_small():
 
 
 @pytest.mark.parametrize("name", zoo.games())
-def test_an_agent_fits_its_rules_and_says_how_it_was_made(name):
-    description, game = read_description(zoo.file_of(name)), pz.make(name)
-    assert description["game"]["rules_version"] == game.rules.version
-    assert zoo.has_practised(game)
-    minutes = round(description["progress"]["seconds"] / 60)
-    assert description["command"].startswith(f"pencilzero train env={name} ")
-    assert description["command"].endswith(f" budget.minutes={minutes} seed={description['seed']}")
-    assert description["made_by"].startswith("pencilzero ")
+def test_every_agent_fits_its_game_and_has_its_recipe(name):
+    for agent in zoo.agents_of(name):
+        assert not adapt(agent, pz.make(name)).warning
+        minutes, notes = round(agent.progress.seconds / 60), agent.notes
+        assert notes["command"].startswith(f"pencilzero train env={name} ")
+        assert notes["command"].endswith(f" budget.minutes={minutes} seed={notes['seed']}")
+        assert notes["made_by"].startswith("pencilzero ")
 
 
 @pytest.mark.parametrize("name", zoo.games())
@@ -63,10 +62,12 @@ def test_a_module_takes_the_planes_and_actions_of_the_default_game(name):
     assert found.policies.shape == (1, len(game.actions))
 
 
-def test_the_second_agent_plays_only_the_instance_that_it_knows():
-    fixed, other = zoo.file_for(pz.make("nim")), pz.make("nim", heaps=[1, 2, 3])
-    assert fixed != zoo.file_of("nim") == zoo.file_for(other)
-    assert zoo.file_for(pz.make("nim", instances="random")) == zoo.file_of("nim")
+def test_the_agent_that_practised_an_instance_plays_it_and_no_other():
+    fixed, other = zoo.agents_for(pz.make("nim"))[0].file, pz.make("nim", heaps=[1, 2, 3])
+    assert fixed != zoo.agents_of("nim")[0].file == zoo.agents_for(other)[0].file
+    assert (
+        zoo.agents_for(pz.make("nim", instances="random"))[0].file == zoo.agents_of("nim")[0].file
+    )
     assert pz.agent("zoo@0", other).choose(other.initial().play("3:3")) == "2:1"
 
 
@@ -84,7 +85,7 @@ def test_a_tournament_keeps_its_copy_when_the_zoo_changes(tmp_path, monkeypatch)
         return pz.tournament(["zoo@0", "random"], env="nim", games=games, out=tmp_path)
 
     played(2)
-    monkeypatch.setattr(zoo, "file_for", lambda game: zoo.file_of("nim"))
+    monkeypatch.setattr(zoo, "agents_for", lambda game: zoo.agents_of("nim"))
     assert "zoo@0 has changed since" in str(played(4))
     assert len(list((tmp_path / "networks").iterdir())) == 1
 

@@ -1,5 +1,4 @@
 # Its planes already look across the pitch, and a game is 150 kicks for one result.
-# A longer run scales this residual network up, as it does any other.
-model:
+residual:
   blocks: 4
   width: 16

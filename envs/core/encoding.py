@@ -64,6 +64,14 @@ class Encoding:
     def place_count(self) -> int:
         return math.prod(self.places)
 
+    @property
+    def topology(self) -> Literal["grid", "graph", "flat"]:
+        """How a network may relate the places: as cells, along links, or not at all."""
+        if self.spots is None:
+            return "flat"
+        has_links = self.links is not None or self.link_kinds > 0
+        return "graph" if has_links or len(self.places) == 1 else "grid"
+
 
 def one_per_place(
     places: int | Sequence[int] | Table, layers: int = 1

@@ -64,8 +64,14 @@ class Game:
         return stack_symmetries(self.rules.symmetries(), self.state_size, len(self.actions))
 
     @property
-    def has_generator(self) -> bool:
+    def has_random_starts(self) -> bool:
+        """Whether `generate` gives fresh starts, as in a puzzle or with `instances=random`."""
         return type(self.rules).generate is not Rules.generate
+
+    @property
+    def has_difficulty(self) -> bool:
+        """Whether those starts are puzzles that range from easy to hard."""
+        return self.has_random_starts and not isinstance(self.rules, AnyInstance)
 
     def initial(self) -> State:
         return State(self, self._start)

@@ -8,20 +8,13 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from pencilzero.models.inference.runtime import (
-    Disagreement,
-    Floats,
-    Network,
-    OnnxNetwork,
-    Outputs,
-    disagreement,
-    quantise,
-)
+from pencilzero.mcts.network import Floats, NetworkEvaluator, Outputs
+from pencilzero.models.inference.runtime import Disagreement, OnnxEvaluator, disagreement, quantise
 from pencilzero.models.inference.tracing import to_onnx
-from pencilzero.models.residual.module import Predictor
+from pencilzero.models.modules import Predictor
 
 BACKENDS = "torch", "onnx", "int8"
-"""On the CPU."""
+"""The back ends that run on the CPU."""
 NAMES = {
     "torch": "torch",
     "float16": "torch in float16",
@@ -46,8 +39,8 @@ class Trial(NamedTuple):
     error: Disagreement
 
 
-class TorchNetwork:
-    """A copy of a module's present weights."""
+class TorchEvaluator(NetworkEvaluator):
+    """Runs a copy of a module as it is now, on the CPU."""
 
     def __init__(self, predictor: Predictor) -> None:
         self._predictor = copy.deepcopy(predictor).eval()
@@ -58,8 +51,8 @@ class TorchNetwork:
         return logits.contiguous().numpy(), values.contiguous().numpy()
 
 
-class GpuNetwork:
-    """A copy on a device. It runs in the calling thread's stream."""
+class GpuEvaluator(NetworkEvaluator):
+    """Runs a copy of a module on a GPU, in the calling thread's stream."""
 
     def __init__(self, predictor: Predictor, device: torch.device, in_float16: bool) -> None:
         self._predictor = copy.deepcopy(predictor).to(device).eval()
@@ -76,25 +69,27 @@ class GpuNetwork:
         return logits[:rows].float().cpu().numpy(), values[:rows].float().cpu().numpy()
 
 
-def build(backend: str, predictor: Predictor, probe: Probe, portable: bool = False) -> Network:
-    """A snapshot of `predictor` in one back end, on the CPU."""
+def build(
+    backend: str, predictor: Predictor, probe: Probe, portable: bool = False
+) -> NetworkEvaluator:
+    """Copy `predictor` as it is now into one back end, on the CPU."""
     if backend == "torch":
-        return TorchNetwork(predictor)
+        return TorchEvaluator(predictor)
     graph = to_onnx(predictor, probe.observations.shape[1:])
     if backend == "int8":
         graph = quantise(graph, probe.observations, portable)
-    return OnnxNetwork(graph)
+    return OnnxEvaluator(graph)
 
 
-def error_of(network: Network, predictor: Predictor, probe: Probe) -> Disagreement:
-    """Against float32 torch on the CPU."""
+def error_of(network: NetworkEvaluator, predictor: Predictor, probe: Probe) -> Disagreement:
+    """Measure how far a back end's outputs are from those of float32 torch on the CPU."""
     with torch.inference_mode():
         logits, values = predictor.eval()(torch.from_numpy(probe.observations))
     return disagreement(network(probe.observations), (logits.numpy(), values.numpy()), probe.legal)
 
 
 def try_backends(predictor: Predictor, probe: Probe) -> list[Trial]:
-    """Every back end's speed and error, fastest first."""
+    """Measure every back end's speed and error, fastest first."""
     networks = {backend: build(backend, predictor, probe) for backend in BACKENDS}
     quickest = dict.fromkeys(networks, np.inf)
     for _ in range(_TIMINGS):  # in turn, so that a busy moment does not fall on one alone

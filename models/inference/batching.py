@@ -13,16 +13,16 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
-from pencilzero.models.inference.runtime import Floats, Network, Outputs
+from pencilzero.mcts.network import Floats, NetworkEvaluator, Outputs
 
 
 def new_lanes(prepare: Callable[[], None] | None = None) -> ThreadPoolExecutor:
-    """They outlast each version of the weights, as cuDNN keeps its plans by thread."""
+    """Start the two threads that call the GPU. They are kept, as cuDNN caches plans by thread."""
     return ThreadPoolExecutor(2, "lane", prepare)
 
 
-class Batcher:
-    def __init__(self, network: Network, lanes: ThreadPoolExecutor) -> None:
+class Batcher(NetworkEvaluator):
+    def __init__(self, network: NetworkEvaluator, lanes: ThreadPoolExecutor) -> None:
         self.network, self._lanes = network, lanes
         self._waiting: list[tuple[Floats, Future[Outputs]]] = []
         self._lock = threading.Lock()

@@ -5,16 +5,17 @@ from collections.abc import Callable
 import torch
 
 from pencilzero.base.errors import UserError
+from pencilzero.mcts.network import NetworkEvaluator
 from pencilzero.models.inference import backends
 from pencilzero.models.inference.backends import NAMES, Probe
 from pencilzero.models.inference.batching import Batcher, new_lanes
-from pencilzero.models.inference.runtime import Network
-from pencilzero.models.residual.module import Predictor
+from pencilzero.models.modules import Predictor
 
 
 class BackendChooser:
-    """With `portable`, every network is an ONNX graph that any processor can run.
+    """Builds the evaluator for self-play, from each new version of the weights.
 
+    With `portable`, every network is an ONNX graph that any processor can run.
     With a `gpu`, every network runs there in torch, behind a `Batcher`.
     """
 
@@ -32,8 +33,8 @@ class BackendChooser:
             self._lanes = new_lanes(_take_own_stream if gpu.type == "cuda" else None)
         self.backend = ""
 
-    def build(self, predictor: Predictor, probe: Probe) -> Network:
-        """Check every time: int8 may suit a new network and fail the same one, trained."""
+    def build(self, predictor: Predictor, probe: Probe) -> NetworkEvaluator:
+        """Take the first back end that is accurate: int8 may stop being so as a network learns."""
         self._ranking = self._ranking or self._by_speed(predictor, probe)
         passed_over = []
         for backend in self._ranking:
@@ -53,10 +54,10 @@ class BackendChooser:
         self.backend = backend
         return network
 
-    def _built(self, backend: str, predictor: Predictor, probe: Probe) -> Network:
+    def _built(self, backend: str, predictor: Predictor, probe: Probe) -> NetworkEvaluator:
         if self._gpu is None:
             return backends.build(backend, predictor, probe, self._portable)
-        network = backends.GpuNetwork(predictor, self._gpu, in_float16=backend == "float16")
+        network = backends.GpuEvaluator(predictor, self._gpu, in_float16=backend == "float16")
         return Batcher(network, self._lanes)
 
     def _by_speed(self, predictor: Predictor, probe: Probe) -> list[str]:
@@ -68,5 +69,5 @@ class BackendChooser:
 
 
 def _take_own_stream() -> None:
-    """A lane's copies then overlap with the other lane's work, and with the learner's."""
+    """Give a lane its own CUDA stream, so that its copies overlap with all other work."""
     torch.cuda.set_stream(torch.cuda.Stream())

@@ -16,7 +16,7 @@ class Device(NamedTuple):
 
 @functools.cache
 def choose_device(wanted: str) -> Device:
-    """A GPU must pass a trial, since torch also lists cards that its build has no kernels for."""
+    """Take a GPU if it passes a trial: torch also lists cards that it has no kernels for."""
     if wanted == "cpu":
         return Device("cpu", "as asked")
     import torch  # It is slow to load.
@@ -33,7 +33,7 @@ def choose_device(wanted: str) -> Device:
 
 
 def _trial(kind: str) -> str | None:
-    """What goes wrong in a small learning step there, if anything."""
+    """Try a small learning step on a device, and return what went wrong, if anything."""
     import torch
 
     try:

@@ -4,7 +4,6 @@ import functools
 import logging
 import math
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from pencilzero.base.errors import UserError
+from pencilzero.mcts.network import Floats, NetworkEvaluator, Outputs
 
 # The variable that our package sets comes too late if the user has imported ONNX Runtime already.
 onnxruntime.disable_telemetry_events()
@@ -25,13 +25,9 @@ _QUANTISED = "Conv", "Add", "Relu", "GlobalAveragePool", "Gemm", "MatMul"
 _PLACES_AT_ONCE = 6000
 """A larger batch is run in slices, whose features stay in the processor's cache."""
 
-Floats = NDArray[np.float32]
-Outputs = tuple[Floats, Floats]
-Network = Callable[[Floats], Outputs]
 
-
-class OnnxNetwork:
-    """Observations to logits and values, on the calling thread. Threads may share one."""
+class OnnxEvaluator(NetworkEvaluator):
+    """Runs an ONNX graph on the calling thread."""
 
     def __init__(self, graph: bytes) -> None:
         self.graph = graph
@@ -52,7 +48,7 @@ class OnnxNetwork:
         return np.concatenate(logits), np.concatenate(values)
 
     def __reduce__(self) -> tuple[type, tuple[bytes]]:
-        return OnnxNetwork, (self.graph,)
+        return OnnxEvaluator, (self.graph,)
 
     def _run(self, observations: Floats) -> Outputs:
         logits, values = self._session.run(OUTPUTS, {INPUT: observations})
@@ -85,7 +81,7 @@ def disagreement(first: Outputs, second: Outputs, legal: NDArray[np.bool_]) -> D
 
 @functools.cache
 def sums_int8_exactly() -> bool:
-    """Without VNNI, x86 adds pairs of products in 16 bits, which the largest weights overflow."""
+    """Test for overflow: without VNNI, x86 adds pairs of int8 products in 16 bits."""
     from onnx import parser
 
     model = parser.parse_model(
@@ -98,7 +94,7 @@ def sums_int8_exactly() -> bool:
 
 
 def quantise(graph: bytes, observations: Floats, portable: bool = False) -> bytes:
-    """The graph with its trunk in int8, scaled to these observations. The heads stay exact.
+    """Convert a graph's trunk to int8, scaled to these observations. The heads stay exact.
 
     Weights give up one bit where this processor needs that, or if the graph must run on any.
     """

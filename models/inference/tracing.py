@@ -1,27 +1,22 @@
 """From a torch module to an ONNX graph."""
 
 import io
-import threading
 import warnings
 
 import onnx
 import torch
 
 from pencilzero.base.errors import UserError
-from pencilzero.envs.core.game import Game
-from pencilzero.models.building import build_network
 from pencilzero.models.inference.runtime import INPUT, OUTPUTS
-from pencilzero.models.residual.module import Predictor
+from pencilzero.models.modules import TORCH_STATE, Predictor
 
 OPSET = 17
-# The exporter and the seeding of new weights both use state that the process shares.
-_one_at_a_time = threading.RLock()
 
 
 def to_onnx(predictor: Predictor, observation_shape: tuple[int, ...]) -> bytes:
-    """The graph of a module on the CPU, with a free batch size."""
+    """Trace a module on the CPU into an ONNX graph with a free batch size."""
     file = io.BytesIO()
-    with _one_at_a_time, warnings.catch_warnings():
+    with TORCH_STATE, warnings.catch_warnings():
         # The tracing exporter is deprecated, but it takes a tenth of a second where its
         # successor takes several, and training exports every few seconds.
         warnings.simplefilter("ignore")
@@ -45,14 +40,8 @@ def to_onnx(predictor: Predictor, observation_shape: tuple[int, ...]) -> bytes:
     return model.SerializeToString()
 
 
-def fresh_graph(game: Game, shape: dict[str, int], seed: int) -> bytes:
-    """The graph of an untrained network."""
-    with _one_at_a_time:
-        return to_onnx(build_network(game, shape, None, seed), game.encoding.shape)
-
-
 def _unshare_weights(graph: onnx.GraphProto) -> None:
-    """The exporter merges equal tensors, such as fresh biases, and the quantiser cannot follow."""
+    """Copy the equal tensors that the exporter merged, as the quantiser cannot follow them."""
     weights = {tensor.name: tensor for tensor in graph.initializer}
     for node in list(graph.node):
         if node.op_type == "Identity" and node.input[0] in weights:

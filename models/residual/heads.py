@@ -1,10 +1,11 @@
 """Heads: from a trunk's features to a logit for each action and one for each seat."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
 from pencilzero.envs.core.encoding import Encoding
-from pencilzero.models.shape import spot_indices
 
 _SUMMARY = 64
 
@@ -32,7 +33,11 @@ class PlaceHeads(nn.Module):
         self.focus = None if encoding.focus is None else list(encoding.planes).index(encoding.focus)
 
         unplaced = sum(not spots for spots in encoding.spots)
-        self.register_buffer("spots", torch.tensor(spot_indices(encoding)), persistent=False)
+        self.register_buffer(
+            "spots",
+            torch.tensor(_spot_indices(encoding.spots, self.places, layers)),
+            persistent=False,
+        )
 
         self.map = nn.Linear(width, layers)
         self.summary = nn.Sequential(nn.Linear(width, _SUMMARY), nn.ReLU())
@@ -55,3 +60,15 @@ class PlaceHeads(nn.Module):
             scores.append(self.unplaced(summary))
         scores.append(summary[:, :1] * 0)
         return torch.cat(scores, dim=1)[:, self.spots].sum(dim=2), self.value(summary)
+
+
+def _spot_indices(
+    spots: Sequence[Sequence[tuple[int, int]]], places: int, layers: int
+) -> list[list[int]]:
+    """List each action's indices into [the policy map, actions with no spot, a padding zero]."""
+    indices, after_map = [], layers * places
+    for own in spots:
+        indices.append([layer * places + place for layer, place in own] or [after_map])
+        after_map += not own
+    most = max(map(len, indices))
+    return [row + [after_map] * (most - len(row)) for row in indices]

@@ -1,4 +1,4 @@
-"""The policy-value network."""
+"""A residual network in PyTorch: a trunk and two heads, chosen by the game's encoding."""
 
 import torch
 from torch import Tensor, nn
@@ -6,8 +6,9 @@ from torch import Tensor, nn
 from pencilzero.envs.core.game import Game
 from pencilzero.models.residual.heads import DenseHeads, PlaceHeads
 from pencilzero.models.residual.trunks import BoardTrunk, DenseTrunk, GraphTrunk
-from pencilzero.models.shape import trunk_kind
 
+PLACE_BIAS = "trunk.position"
+"""The one weight whose shape depends on the size of the board."""
 _REFLECT = {
     "transpose": lambda planes: planes.transpose(2, 3),
     "mirror": lambda planes: planes.flip(3),
@@ -15,8 +16,8 @@ _REFLECT = {
 }
 
 
-class PolicyValueNet(nn.Module):
-    """Observations to ([batch, actions] policy logits, [batch, seats] logits of who wins).
+class ResidualNet(nn.Module):
+    """Maps observations to [batch, actions] policy logits and [batch, seats] logits of who wins.
 
     Seats are counted from the mover. A user's own module keeps the same contract.
     """
@@ -25,12 +26,12 @@ class PolicyValueNet(nn.Module):
 
     def __init__(self, game: Game, blocks: int, width: int) -> None:
         super().__init__()
-        encoding, kind = game.encoding, trunk_kind(game.encoding)
-        trunk = {"board": BoardTrunk, "graph": GraphTrunk, "dense": DenseTrunk}[kind]
+        encoding, kind = game.encoding, game.encoding.topology
+        trunk = {"grid": BoardTrunk, "graph": GraphTrunk, "flat": DenseTrunk}[kind]
         self.trunk = trunk(encoding, blocks, width)
         self.heads = (
             DenseHeads(width, len(game.actions), game.seats)
-            if kind == "dense"
+            if kind == "flat"
             else PlaceHeads(encoding, width, game.seats)
         )
         self.reflection = encoding.reflection
@@ -50,21 +51,8 @@ class PolicyValueNet(nn.Module):
         return logits + turned * (logits[:, self.reflected_actions] - logits), wins
 
 
-class Predictor(nn.Module):
-    """A network as search and exports see it: logits, and returns by seat from the mover."""
-
-    def __init__(self, network: nn.Module, seats: int) -> None:
-        super().__init__()
-        self.network = network
-        self.seats = seats
-
-    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        logits, wins, *_ = self.network(observations)  # Further outputs are for a user's loss.
-        return logits, to_returns(wins, self.seats)
-
-
-def to_returns(wins: Tensor, seats: int) -> Tensor:
-    """From logits of who wins to each seat's expected return."""
-    if seats == 1:
-        return 2 * wins.sigmoid() - 1
-    return (seats * wins.softmax(dim=1) - 1) / (seats - 1)
+def stretched(bias: Tensor, shape: tuple[int, ...]) -> Tensor:
+    """Resize the bias of each place. A grid's corners stay corners, and a graph gets the mean."""
+    if bias.ndim == 4:
+        return nn.functional.interpolate(bias, shape[2:], mode="bilinear", align_corners=True)
+    return bias.mean(dim=0).expand(shape[0], -1)

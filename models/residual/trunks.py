@@ -33,7 +33,7 @@ class BoardBlock(nn.Module):
 
 
 class BoardTrunk(nn.Module):
-    """[batch, planes, rows, cols] to [batch, places, width], by residual convolutions."""
+    """Maps [batch, planes, rows, cols] to [batch, places, width], by residual convolutions."""
 
     def __init__(self, encoding: Encoding, blocks: int, width: int) -> None:
         super().__init__()
@@ -52,7 +52,7 @@ class BoardTrunk(nn.Module):
 
 
 class GraphBlock(nn.Module):
-    """One round of messages: each place hears its neighbours of each kind, and all places."""
+    """One round of message passing, along each kind of link and from the mean of all places."""
 
     def __init__(self, width: int, kinds: int) -> None:
         super().__init__()
@@ -65,13 +65,15 @@ class GraphBlock(nn.Module):
     def forward(self, x: Tensor, links: list[Tensor]) -> Tensor:
         own = self.norm(x)
         message = self.message(own).relu()
-        heard = torch.cat([own, *(kind @ message for kind in links)], dim=2)
-        mixed = self.update(heard) + self.broadcast(message.sum(dim=1, keepdim=True) / x.shape[1])
+        gathered = torch.cat([own, *(kind @ message for kind in links)], dim=2)
+        mixed = self.update(gathered) + self.broadcast(
+            message.sum(dim=1, keepdim=True) / x.shape[1]
+        )
         return x + self.output(mixed.relu())
 
 
 class GraphTrunk(nn.Module):
-    """[batch, planes, *places] to [batch, places, width], by messages along the links."""
+    """Maps [batch, planes, *places] to [batch, places, width], by messages along the links."""
 
     fixed_links: Tensor
 
@@ -116,7 +118,7 @@ class DenseBlock(nn.Module):
 
 
 class DenseTrunk(nn.Sequential):
-    """[batch, planes, *places] to [batch, width], for games with no geometry to exploit."""
+    """Maps [batch, planes, *places] to [batch, width], for games with no geometry to exploit."""
 
     def __init__(self, encoding: Encoding, blocks: int, width: int) -> None:
         super().__init__(

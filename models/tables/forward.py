@@ -26,7 +26,7 @@ class Activations(NamedTuple):
 
     inputs: Floats  # [planes, cells]
     symbols: NDArray[np.uint16]  # by square of the framed grid
-    looked_up: NDArray[np.uint16]  # [patterns, squares]: the row that each pattern found
+    looked_up: NDArray[np.uint16]  # [patterns, squares]: the row that each pattern selects
     focus: Floats  # [cells + 1]
     stream: Rows  # [layers, cells]: the residual stream that each layer reads
     means: Rows  # [layers]: its mean
@@ -54,28 +54,28 @@ def new_activations(wiring: Wiring, weights: Weights) -> Activations:
 
 
 @lean
-def forward(wiring: Wiring, weights: Weights, planes: Planes, found: Activations) -> None:
-    """From an observation to `found.logits` and `found.wins`."""
+def forward(wiring: Wiring, weights: Weights, planes: Planes, activations: Activations) -> None:
+    """Compute the policy's logits and those of who wins, and leave them in `activations`."""
     side, last = orientation(wiring, planes), len(weights.taps)
-    _read(wiring, planes, wiring.places[side], found)
-    _look_up(wiring, weights, found)
+    _read(wiring, planes, wiring.places[side], activations)
+    _look_up(wiring, weights, activations)
     for layer in range(last + 1):
-        _mix(weights, layer, found)
+        _mix(weights, layer, activations)
         if layer < last:
-            _exchange(wiring, weights, layer, found)
-    _summarise(wiring, weights, found)
-    _score(wiring, weights, wiring.spot_actions[side], found)
+            _convolve(wiring, weights, layer, activations)
+    _summarise(wiring, weights, activations)
+    _score(wiring, weights, wiring.spot_actions[side], activations)
 
 
 @lean
 def orientation(wiring: Wiring, planes: Planes) -> int:
-    """1 if the network works on the reflected board, and 0 if not."""
+    """Return 1 if the network works on the reflected board, and 0 if not."""
     return int(wiring.reflecting_plane != NO_PLANE and planes[wiring.reflecting_plane, 0] > 0.5)
 
 
 @lean
 def add_product(out: Rows, left: Floats, right: Rows) -> None:
-    """`out += left @ right`."""
+    """Compute `out += left @ right`."""
     for pair in range((len(left) + 1) // 2):
         i, j = _pair(pair, len(left))
         first, second = _two_products(left, i, j, right, row(out, i), row(out, j))
@@ -107,7 +107,7 @@ def _two_products(
 
 @lean
 def times(vector: Floats, matrix: Rows) -> Row:
-    """`vector @ matrix`."""
+    """Return `vector @ matrix`."""
     even = odd = filled(0)
     for pair in range(len(matrix) // 2):
         even += vector[2 * pair] * row(matrix, 2 * pair)
@@ -124,34 +124,34 @@ def sum_of(rows: Rows, count: int) -> Row:
 
 
 @lean
-def focus_total(found: Activations) -> np.float32:
+def focus_total(activations: Activations) -> np.float32:
     result = np.float32(0)
-    for cell in range(len(found.focus) - 1):
-        result += found.focus[cell]
+    for cell in range(len(activations.focus) - 1):
+        result += activations.focus[cell]
     return max(result, np.float32(1))
 
 
 @lean
-def _read(wiring: Wiring, planes: Planes, places: Indices, found: Activations) -> None:
+def _read(wiring: Wiring, planes: Planes, places: Indices, activations: Activations) -> None:
     for plane in range(len(planes)):
-        source, target = planes[plane], found.inputs[plane]
+        source, target = planes[plane], activations.inputs[plane]
         for cell in range(len(places)):
             target[cell] = source[places[cell]]
-    first, second = found.inputs[0], found.inputs[min(1, len(planes) - 1)]
+    first, second = activations.inputs[0], activations.inputs[min(1, len(planes) - 1)]
     for cell in range(len(places)):
-        found.symbols[wiring.frame + wiring.squares[cell]] = (first[cell] > 0.5) + 2 * (
+        activations.symbols[wiring.frame + wiring.squares[cell]] = (first[cell] > 0.5) + 2 * (
             second[cell] > 0.5
         )
     if wiring.focus_plane != NO_PLANE:
         for cell in range(len(places)):
-            found.focus[cell] = found.inputs[wiring.focus_plane, cell]
+            activations.focus[cell] = activations.inputs[wiring.focus_plane, cell]
 
 
 @lean
-def _look_up(wiring: Wiring, weights: Weights, found: Activations) -> None:
-    stream, symbols = found.stream[0], found.symbols
+def _look_up(wiring: Wiring, weights: Weights, activations: Activations) -> None:
+    stream, symbols = activations.stream[0], activations.symbols
     for pattern in range(len(wiring.patterns)):  # The compiler takes many squares at a time here.
-        steps, rows = wiring.patterns[pattern], found.looked_up[pattern]
+        steps, rows = wiring.patterns[pattern], activations.looked_up[pattern]
         a, b, c, d = (
             symbols[steps[0] :],
             symbols[steps[1] :],
@@ -164,16 +164,16 @@ def _look_up(wiring: Wiring, weights: Weights, found: Activations) -> None:
     for cell in range(len(stream)):
         features = row(weights.zones, wiring.zones[cell])
         for pattern in range(len(wiring.patterns)):
-            features += row(weights.patterns, found.looked_up[pattern, wiring.squares[cell]])
+            features += row(weights.patterns, activations.looked_up[pattern, wiring.squares[cell]])
         put(stream, cell, features)
-    add_product(stream, found.inputs.T, weights.planes)
-    put(found.means, 0, sum_of(stream, len(stream)) * (1 / len(stream)))
+    add_product(stream, activations.inputs.T, weights.planes)
+    put(activations.means, 0, sum_of(stream, len(stream)) * (1 / len(stream)))
 
 
 @lean
-def _mix(weights: Weights, layer: int, found: Activations) -> None:
-    stream, hidden = found.stream[layer], found.hidden[layer]
-    shared = row(weights.biases, layer) + times(found.means[layer], weights.broadcast[layer])
+def _mix(weights: Weights, layer: int, activations: Activations) -> None:
+    stream, hidden = activations.stream[layer], activations.hidden[layer]
+    shared = row(weights.biases, layer) + times(activations.means[layer], weights.broadcast[layer])
     for pair in range((len(stream) + 1) // 2):
         i, j = _pair(pair, len(stream))
         first, second = _two_products(stream, i, j, weights.mixing[layer], shared, shared)
@@ -182,19 +182,25 @@ def _mix(weights: Weights, layer: int, found: Activations) -> None:
 
 
 @lean
-def _exchange(wiring: Wiring, weights: Weights, layer: int, found: Activations) -> None:
-    stream, following, hidden = found.stream[layer], found.stream[layer + 1], found.hidden[layer]
+def _convolve(wiring: Wiring, weights: Weights, layer: int, activations: Activations) -> None:
+    stream, following, hidden = (
+        activations.stream[layer],
+        activations.stream[layer + 1],
+        activations.hidden[layer],
+    )
     summed = filled(0)
     for cell in range(len(stream)):
-        features = row(stream, cell) + heard(hidden, wiring.neighbours[cell], weights.taps[layer])
+        features = row(stream, cell) + convolve_at(
+            hidden, wiring.neighbours[cell], weights.taps[layer]
+        )
         put(following, cell, features)
         summed += features
-    put(found.means, layer + 1, summed * (1 / len(stream)))
+    put(activations.means, layer + 1, summed * (1 / len(stream)))
 
 
 @lean
-def heard(hidden: Rows, neighbours: Indices, taps: Rows) -> Row:
-    """A depth-wise convolution at one cell."""
+def convolve_at(hidden: Rows, neighbours: Indices, taps: Rows) -> Row:
+    """Return the depth-wise convolution at the cell that has these neighbours."""
     result = filled(0)
     for tap in range(len(neighbours)):
         result += row(taps, tap) * row(hidden, neighbours[tap])
@@ -202,31 +208,31 @@ def heard(hidden: Rows, neighbours: Indices, taps: Rows) -> Row:
 
 
 @lean
-def _summarise(wiring: Wiring, weights: Weights, found: Activations) -> None:
+def _summarise(wiring: Wiring, weights: Weights, activations: Activations) -> None:
     last, cells = len(weights.taps), len(wiring.zones)
-    hidden = found.hidden[last]
+    hidden = activations.hidden[last]
     peak, focused = row(hidden, 0), filled(0)
     for cell in range(cells):
         peak = larger(peak, row(hidden, cell))
-        focused += found.focus[cell] * row(hidden, cell)
-    put(found.pools, MEAN, sum_of(hidden, cells) * (1 / cells))
-    put(found.pools, PEAK, peak)
-    put(found.pools, FOCUS, focused * (1 / focus_total(found)))
+        focused += activations.focus[cell] * row(hidden, cell)
+    put(activations.pools, MEAN, sum_of(hidden, cells) * (1 / cells))
+    put(activations.pools, PEAK, peak)
+    put(activations.pools, FOCUS, focused * (1 / focus_total(activations)))
     summary = row(weights.biases, last + 1)
-    for pool in range(len(found.pools)):
-        summary += times(found.pools[pool], weights.summary[pool])
+    for pool in range(len(activations.pools)):
+        summary += times(activations.pools[pool], weights.summary[pool])
     put(hidden, cells, _activate(summary))
 
 
 @lean
-def _score(wiring: Wiring, weights: Weights, actions: Indices, found: Activations) -> None:
-    hidden = found.hidden[len(weights.taps)]
-    for action in range(len(found.logits)):
-        found.logits[action] = 0
+def _score(wiring: Wiring, weights: Weights, actions: Indices, activations: Activations) -> None:
+    hidden = activations.hidden[len(weights.taps)]
+    for action in range(len(activations.logits)):
+        activations.logits[action] = 0
     for spot in range(len(actions)):
         cell = wiring.spot_cells[spot]
-        if found.focus[cell] != 0:
+        if activations.focus[cell] != 0:
             score = total(row(hidden, cell) * row(weights.policy, wiring.spot_layers[spot]))
-            found.logits[actions[spot]] += found.focus[cell] * score
-    for seat in range(len(found.wins)):
-        found.wins[seat] = total(row(hidden, len(hidden) - 1) * row(weights.value, seat))
+            activations.logits[actions[spot]] += activations.focus[cell] * score
+    for seat in range(len(activations.wins)):
+        activations.wins[seat] = total(row(hidden, len(hidden) - 1) * row(weights.value, seat))

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from torch.nn.functional import leaky_relu
 
 from pencilzero.envs.core.game import Game
+from pencilzero.models.tables.family import Tables
 from pencilzero.models.tables.weights import FOCUS, LEAK, MEAN, PEAK, new_weights
 from pencilzero.models.tables.wiring import (
     NO_PLANE,
@@ -18,18 +19,18 @@ from pencilzero.models.tables.wiring import (
 
 
 class TableNet(nn.Module):
-    """Observations to policy logits and logits of who wins, as `PolicyValueNet`.
+    """Maps observations to policy logits and to logits of who wins.
 
     A cell's features begin as a sum of table rows, one for each pattern of cells around it. A
     block mixes each cell's features, adds the board's mean, and hands the result to the neighbours.
     `Weights` describes the parameters.
     """
 
-    def __init__(self, game: Game, blocks: int, seed: int = 0) -> None:
+    def __init__(self, game: Game, blocks: int) -> None:
         super().__init__()
-        for name, array in new_weights(game, blocks, seed).items():
+        for name, array in new_weights(game, blocks, torch.initial_seed()).items():
             self.register_parameter(name, nn.Parameter(torch.tensor(array)))
-        self._wiring, self._blocks = wiring_of(game), blocks
+        self._wiring, self.family = wiring_of(game), Tables(blocks)
         # [2, actions, spots]: a column for each spot, padded with one that scores nothing.
         actions = self._wiring.spot_actions
         self._spots = np.full(
@@ -47,12 +48,12 @@ class TableNet(nn.Module):
             inputs = torch.where(turned[:, None], planes[:, :, _indices(wiring.places[1])], inputs)
 
         stream = self._look_up(inputs) + inputs.transpose(1, 2) @ w("planes")
-        for block in range(self._blocks):
+        for block in range(self.family.blocks):
             hidden = self._mix(stream, block)
             hidden = torch.cat([hidden, hidden[:, :1] * 0], dim=1)
             for tap, neighbours in enumerate(wiring.neighbours.T):
                 stream = stream + hidden[:, _indices(neighbours)] * w("taps")[block, tap]
-        hidden = self._mix(stream, self._blocks)
+        hidden = self._mix(stream, self.family.blocks)
 
         focus = inputs[:, wiring.focus_plane]
         focus = torch.ones_like(focus) if wiring.focus_plane == NO_PLANE else focus

@@ -29,7 +29,7 @@ _ZEROS = ir.Constant(_VECTOR, None)
 
 
 def new_rows(*shape: int) -> Rows:
-    """Zeros of [*shape, WIDTH]. Rows that straddle cache lines would take twice as long to read."""
+    """Allocate zeros of [*shape, WIDTH], aligned: rows across cache lines are read half as fast."""
     size = int(np.prod(shape)) * WIDTH
     room = np.zeros(size + _CACHE_LINE // 4, np.float32)
     start = -room.ctypes.data % _CACHE_LINE // 4
@@ -58,7 +58,7 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @intrinsic
 def row(typing_context: Any, rows: Any, index: Any) -> Any:
-    """`rows[index]`."""
+    """Load `rows[index]`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, signature, args), align=4, typ=_VECTOR)
@@ -68,7 +68,7 @@ def row(typing_context: Any, rows: Any, index: Any) -> Any:
 
 @intrinsic
 def put(typing_context: Any, rows: Any, index: Any, value: Any) -> Any:
-    """`rows[index] = value`."""
+    """Store `rows[index] = value`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[2], _address(context, builder, signature, args), align=4)

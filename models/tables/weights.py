@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.models.tables.rows import WIDTH, Rows, new_rows
 from pencilzero.models.tables.wiring import PATTERN_ROWS, ZONES, wiring_of
@@ -18,13 +17,13 @@ LEAK = 0.1
 
 
 class Weights(NamedTuple):
-    """There is one more layer than there are blocks. No shape depends on the board's size."""
+    """A table network's weights. It has one more layer than blocks, and fits any size of board."""
 
     mixing: Rows  # [layers, WIDTH]: a matrix that every cell applies
     broadcast: Rows  # [layers, WIDTH]: a matrix from the mean of all cells to each
     summary: Rows  # [POOLS, WIDTH]: a matrix from each pool to the summary
     biases: Rows  # [layers + 1]: the last is the summary's
-    taps: Rows  # [blocks, taps]: how much of each feature a cell hears from each neighbour
+    taps: Rows  # [blocks, taps]: the depth-wise convolutions' kernels
     planes: Rows  # [planes]
     zones: Rows  # [ZONES]
     policy: Rows  # [layers of the policy map]
@@ -54,15 +53,8 @@ def shapes_of(game: Game, blocks: int) -> Shapes:
     return {name: (*shape, WIDTH) for name, shape in zip(Weights._fields, shapes, strict=True)}
 
 
-def require_fit(game: Game, arrays: Mapping[str, np.ndarray]) -> None:
-    """Compiled code does not check its indices, so weights from a file are checked here."""
-    found = {name: array.shape for name, array in arrays.items()}
-    if found != shapes_of(game, (found.get("taps") or (0,))[0]):
-        raise UserError(f"the stored weights are not those of a table network for {game}")
-
-
 def zero_weights(shapes: Shapes) -> tuple[Rows, Weights]:
-    """All the rows, and the parts of them by name."""
+    """Allocate zero weights, and return them as one array of rows and as its named parts."""
     counts = [math.prod(shapes[name][:-1]) for name in Weights._fields]
     rows = new_rows(sum(counts))
     parts = np.split(rows, np.cumsum(counts[:-1]))
@@ -70,7 +62,7 @@ def zero_weights(shapes: Shapes) -> tuple[Rows, Weights]:
 
 
 def packed(arrays: Mapping[str, np.ndarray]) -> tuple[Rows, Weights]:
-    """A copy of named arrays, as `zero_weights` lays them out."""
+    """Copy named arrays into one, as `zero_weights` lays them out."""
     rows, weights = zero_weights({name: array.shape for name, array in arrays.items()})
     for name, part in weights._asdict().items():
         part[:] = arrays[name]
@@ -78,7 +70,7 @@ def packed(arrays: Mapping[str, np.ndarray]) -> tuple[Rows, Weights]:
 
 
 def new_weights(game: Game, blocks: int, seed: int) -> dict[str, np.ndarray]:
-    """Where training begins. The tables start empty, so a pattern never seen says nothing."""
+    """Draw initial weights. The tables start empty, so a pattern never seen says nothing."""
     shapes, rng = shapes_of(game, blocks), np.random.default_rng(seed)
     spreads = {
         "mixing": WIDTH**-0.5,

@@ -27,7 +27,7 @@ Indices = NDArray[np.uint32]
 
 
 class Wiring(NamedTuple):
-    """The network's cells are those of the board. The index after the last is off the board."""
+    """The index tables for one board. The index after its last cell stands for off the board."""
 
     places: Indices  # [2, cells]: each cell's place in the observation, upright and reflected
     zones: Indices  # [cells]: where each lies between the edges, on a board of any size
@@ -73,19 +73,19 @@ def wiring_of(game: Game) -> Wiring:
 
 
 def _table(indices: ArrayLike) -> Indices:
-    """Unsigned, which spares compiled code a check for negative indices."""
+    """Make indices unsigned, which spares compiled code a check for negative indices."""
     return np.array(indices, np.uint32, order="C")
 
 
 def _grid_of(game: Game) -> Grid:
-    """Cells are hexagons if the rules have a `HexGrid` as their `grid`, and otherwise squares."""
+    """Return the rules' own `grid` if it is of hexagons, and otherwise one of squares."""
     own = getattr(game.rules, "grid", None)
     is_hexagonal = isinstance(own, HexGrid) and own.shape == game.encoding.places
     return own if own and is_hexagonal else Grid(*game.encoding.places)
 
 
 def _patterns(ring: Sequence[Step]) -> list[list[Step]]:
-    """A line through the cell along each axis, and a fan of four cells between each two steps."""
+    """List the patterns: a line along each axis, and a fan of four between each two steps."""
     lines = [[(n * x, n * y) for n in (-2, -1, 1, 2)] for x, y in ring[: len(ring) // 2]]
     sides = [step for step in ring if ring is HEX_STEPS or 0 in step]
     turns = zip(sides, [*sides[1:], sides[0]])
@@ -104,7 +104,7 @@ def _zone(grid: Grid, cell: int) -> int:
 
 
 def _spots(encoding: Encoding) -> list[tuple[int, int, int]]:
-    """(action, layer, place). An action with no spot gets a layer of its own, off the board."""
+    """List each (action, layer, place). An action with no spot gets a layer off the board."""
     assert encoding.spots is not None
     spots = [(action, *spot) for action, own in enumerate(encoding.spots) for spot in own]
     layers = 1 + max((layer for _, layer, _ in spots), default=0)

@@ -1,6 +1,5 @@
 """`pz.search`: self-play's search, for a loop of the user's own."""
 
-import functools
 import weakref
 from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
@@ -14,7 +13,7 @@ from pencilzero.base.machine import require_memory
 from pencilzero.envs.core.game import Game, State, generator_of
 from pencilzero.envs.core.layout import MOVER, Ints
 from pencilzero.envs.core.vector import VectorEnv, arrays_of
-from pencilzero.mcts.batch import Evaluate
+from pencilzero.mcts.network import FunctionEvaluator, NetworkEvaluator
 from pencilzero.mcts.options import ALGORITHMS, SearchOptions
 from pencilzero.mcts.search import CACHE_MB, Search, nodes_for, seed_thread
 from pencilzero.mcts.tree import bytes_per_node
@@ -32,7 +31,7 @@ class _Kept(NamedTuple):
     search: Search
     simulations: int
     weights: tuple[Any, Hashable]
-    evaluate: Evaluate
+    evaluate: NetworkEvaluator
 
 
 _kept: "weakref.WeakKeyDictionary[VectorEnv, _Kept]" = weakref.WeakKeyDictionary()
@@ -106,10 +105,10 @@ def _new_search(
     return Search(game, options, trees, nodes, CACHE_MB if is_kept else 0)
 
 
-def _new_evaluator(network: Any, game: Game) -> Evaluate:
+def _new_evaluator(network: Any, game: Game) -> NetworkEvaluator:
     """Always a new object, as that is what makes a search empty its cache."""
     if not is_module(network):
-        return functools.partial(network)
+        return FunctionEvaluator(network)
     from pencilzero.models.modules import evaluator_of_module
 
     return evaluator_of_module(network, game)

@@ -4,17 +4,16 @@ import contextlib
 import dataclasses
 import time
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
 
 from pencilzero import zoo
 from pencilzero.agents.base import Agent, Analysis
 from pencilzero.agents.minimax import MinimaxAgent
-from pencilzero.agents.networks import stored_agent
+from pencilzero.agents.networks import trained_agent
 from pencilzero.agents.perfect import PerfectAgent
 from pencilzero.agents.swapping import SwapAgent, without_swap
 from pencilzero.envs.core.game import Game, State
-from pencilzero.models.adapt import fit_of, has_practised
+from pencilzero.models.adapt import Fit, fits_of
+from pencilzero.models.checkpoint import Checkpoint
 from pencilzero.solvers.solve import Solver, TooLarge
 from pencilzero.solvers.theory import theory_of
 
@@ -23,31 +22,17 @@ _SOLVERS_SHARE = 0.3
 _MEGABYTES = 256
 
 
-class Network(NamedTuple):
-    name: str
-    file: Path
-    description: dict[str, Any]
+def strongest(game: Game, runs: Sequence[Checkpoint]) -> Fit | None:
+    """Choose the zoo's network, unless a run on this very board is likely to be stronger.
 
-
-def strongest(game: Game, runs: Sequence[Network]) -> Network | None:
-    """The zoo's, unless a run for this very size has trained as long, or the zoo's is for another.
-
-    A run counts only if it has surely beaten its ratings' anchor. The best rated one is taken.
+    A run counts if it has surely beaten its ratings' anchor, and has trained as long as a zoo's
+    agent that practised this board. Of several, the best rated is taken.
     """
-    shipped, least_seconds = None, 0.0
-    if zoo.has_practised(game):
-        shipped = Network("the zoo's network", file := zoo.file_for(game), zoo.description(file))
-        if not fit_of(shipped.description, game).warning:
-            least_seconds = shipped.description["progress"]["seconds"]
-    proven = [
-        run
-        for run in runs
-        if (run.description.get("least_elo") or 0) > 0
-        and run.description["progress"]["seconds"] >= least_seconds
-        and has_practised(run.description, game)
-        and not fit_of(run.description, game).warning
-    ]
-    return max(proven, key=lambda run: run.description["least_elo"], default=shipped)
+    shipped = next(iter(fits_of(zoo.agents_of(game.name), game)), None)
+    least_seconds = shipped.checkpoint.progress.seconds if shipped and not shipped.warning else 0
+    proven = [r for r in runs if (r.least_elo or 0) > 0 and r.progress.seconds >= least_seconds]
+    practised = [fit for fit in fits_of(proven, game) if not fit.warning]
+    return max(practised, key=lambda fit: fit.checkpoint.least_elo or 0, default=shipped)
 
 
 class BestAgent(Agent):
@@ -55,7 +40,9 @@ class BestAgent(Agent):
 
     timed = True
 
-    def __init__(self, game: Game, seed: int, seconds: float, runs: Sequence[Network] = ()) -> None:
+    def __init__(
+        self, game: Game, seed: int, seconds: float, runs: Sequence[Checkpoint] = ()
+    ) -> None:
         super().__init__(game, seed)
         self._seconds, theory = seconds, theory_of(game)
         self._exact = f"theory ({theory.name})" if theory else "the solver"
@@ -63,13 +50,11 @@ class BestAgent(Agent):
         self._perfect = self._solver and PerfectAgent(game, seed, seconds / 2, solver=self._solver)
         left = seconds * (1 - _SOLVERS_SHARE if self._solver else 1)
         self._guesser: Agent
-        if theory is None and (network := strongest(game, runs)):
-            self._guess = network.name
-            self._guesser = stored_agent(network.file, game, seed, None, left)
-        elif (plain := without_swap(game)) != game and (network := strongest(plain, runs)):
-            searching = stored_agent(network.file, plain, seed, None, left)
-            glancing = stored_agent(network.file, plain, seed, 0, None)
-            self._guess, self._guesser = network.name, SwapAgent(game, searching, glancing)
+        if theory is None and (fit := strongest(game, runs)):
+            self._guess, self._guesser = fit.checkpoint.name, trained_agent(fit, None, left)
+        elif (plain := without_swap(game)) != game and (fit := strongest(plain, runs)):
+            searching, glancing = trained_agent(fit, None, left), trained_agent(fit, 0)
+            self._guess, self._guesser = fit.checkpoint.name, SwapAgent(game, searching, glancing)
         else:
             self._guess, self._guesser = "minimax", MinimaxAgent(game, seed, seconds=left)
 

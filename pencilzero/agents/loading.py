@@ -8,13 +8,11 @@ import functools
 import os
 import re
 import sys
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 import numpy as np
 
-from pencilzero import zoo
 from pencilzero.agents.base import Agent, require_seed, with_recipe
 from pencilzero.base.errors import UserError, unknown, wrong_type
 from pencilzero.envs.core.game import Game, require_game
@@ -22,6 +20,8 @@ from pencilzero.envs.registry import remake
 
 if TYPE_CHECKING:
     from torch.nn import Module
+
+    from pencilzero.models.checkpoint import Checkpoint
 
 NAMED = "best", "random", "minimax", "rollout", "perfect", "untrained", "zoo", "gtp", "py"
 _NAMED_NETWORKS = "untrained", "zoo"
@@ -50,6 +50,8 @@ class Spec(NamedTuple):
     source: str = ""
     set_up: tuple[str, ...] = ()
     """What an outside engine is told when it has started."""
+    checkpoint: "Checkpoint | None" = None
+    """The contents of the file, once they have been read."""
 
     @property
     def has_network(self) -> bool:
@@ -111,9 +113,9 @@ def stored_game(text: str) -> dict[str, Any] | None:
     spec = parse_agent(text)
     if spec.kind != "file":
         return None
-    from pencilzero.models.checkpoint import read_description
+    from pencilzero.models.checkpoint import read_checkpoint
 
-    return read_description(Path(spec.source))["game"]
+    return read_checkpoint(Path(spec.source)).game
 
 
 def checked_simulations(count: object, least: int) -> int:
@@ -158,20 +160,14 @@ def agent(
 
 
 def load_agent(spec: Spec, game: Game, seed: int) -> Agent:
-    """The agent of a parsed description, which may be copied and pickled."""
-    recipe = functools.partial(_build, spec, game, seed)
-    if spec.kind != "file":
-        return with_recipe(recipe(), recipe)
-    from pencilzero.models.checkpoint import network_file
+    """Build the agent of a parsed description. It may be copied and pickled."""
+    if spec.kind == "file":
+        from pencilzero.models.checkpoint import read_checkpoint
 
-    # Copies come from the file's contents, since a run that trains on moves past it or deletes it.
-    file = network_file(Path(spec.source))
-    try:
-        contents = file.read_bytes()
-    except OSError as error:
-        raise UserError(f"cannot read {file}: {error.strerror}") from None
-    recipe = functools.partial(_build_from, contents, file.name, spec, game, seed)
-    return with_recipe(_build(spec._replace(source=str(file)), game, seed), recipe)
+        # Copies are made from the contents, since a run that trains on may delete the file.
+        spec = spec._replace(checkpoint=read_checkpoint(Path(spec.source)))
+    recipe = functools.partial(_build, spec, game, seed)
+    return with_recipe(recipe(), recipe)
 
 
 def _agent_of_module(module: "Module", game: Any, simulations: int | None) -> Agent:
@@ -182,12 +178,6 @@ def _agent_of_module(module: "Module", game: Any, simulations: int | None) -> Ag
     # An agent remembers its network's answers, which further learning would make stale.
     recipe = functools.partial(module_agent, copy.deepcopy(module), game, count)
     return with_recipe(recipe(), recipe)
-
-
-def _build_from(contents: bytes, name: str, spec: Spec, game: Game, seed: int) -> Agent:
-    with tempfile.TemporaryDirectory(prefix="pencilzero-") as folder:
-        (file := Path(folder, name)).write_bytes(contents)
-        return _build(spec._replace(source=str(file)), game, seed)
 
 
 def _build(spec: Spec, game: Game, seed: int) -> Agent:
@@ -220,12 +210,14 @@ def _build(spec: Spec, game: Game, seed: int) -> Agent:
             from pencilzero.agents.searching import RolloutAgent
 
             return RolloutAgent(game, seed, *spec.effort)
-    from pencilzero.agents.networks import stored_agent, untrained_agent
+    from pencilzero import zoo
+    from pencilzero.agents.networks import trained_agent, untrained_agent
+    from pencilzero.models.adapt import adapt
 
     if spec.kind == "untrained":
         return untrained_agent(game, seed, *spec.effort)
-    file = zoo.resolve(spec.source or spec.kind, game)
-    return stored_agent(file, game, seed, *spec.effort)
+    checkpoint = spec.checkpoint or zoo.resolve(spec.kind, game)
+    return trained_agent(adapt(checkpoint, game), *spec.effort)
 
 
 def _engine_spec(set_up: str | None, time: str | None, command: str) -> Spec:

@@ -1,25 +1,18 @@
 """Agents whose search is guided by a stored network, a new one, or the user's module."""
 
-import functools
 import logging
 import os
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pencilzero import zoo
 from pencilzero.agents.base import Agent
 from pencilzero.agents.embedded import EmbeddedAgent
 from pencilzero.agents.searching import NetworkAgent
-from pencilzero.base.errors import UserError, wrong_type
+from pencilzero.base.errors import wrong_type
 from pencilzero.envs.core.game import Game, require_game
 from pencilzero.envs.registry import remake
-from pencilzero.mcts.batch import Evaluate
-from pencilzero.models.adapt import as_own, require_fit
-from pencilzero.models.checkpoint import StoredNetwork, read_network
-from pencilzero.models.inference.runtime import OnnxNetwork
-from pencilzero.models.shape import residual_shape
-from pencilzero.models.tables.evaluator import checked_network
-from pencilzero.models.turning import turned_like
+from pencilzero.models.adapt import Fit, adapt
+from pencilzero.models.families import default_family
 
 if TYPE_CHECKING:
     from torch.nn import Module
@@ -27,29 +20,22 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-def stored_agent(
-    path: Path, game: Game, seed: int, simulations: int | None, seconds: float | None
-) -> Agent:
-    """On the network's own game, another size of it, or one of its instances."""
-    stored = read_network(path)
-    fit = require_fit(stored.description, game, path)
+def trained_agent(fit: Fit, simulations: int | None, seconds: float | None = None) -> Agent:
+    """Make an agent of a trained network, and log a warning if it has not practised this board."""
     if fit.warning:
-        name = "The zoo's agent" if path.parent == zoo.FOLDER else "A trained agent"
-        log.warning(f"{name} {fit.warning}.")
-    own = fit.larger or game
-    evaluator = functools.partial(evaluator_of, stored, is_resized=fit.is_resized)
-    evaluate = turned_like(fit.turns_like, own, evaluator) if fit.turns_like else evaluator(own)
-    agent = NetworkAgent(own, evaluate, simulations, seconds)
-    return EmbeddedAgent(game, agent) if fit.larger else agent
+        name = zoo.TITLE if fit.checkpoint.name == zoo.TITLE else "a trained agent"
+        log.warning(f"{name.capitalize()} {fit.warning}.")
+    agent = NetworkAgent(fit.game, fit.evaluator(), simulations, seconds)
+    return agent if fit.game == fit.asked else EmbeddedAgent(fit.asked, agent)
 
 
 def untrained_agent(
     game: Game, seed: int, simulations: int | None, seconds: float | None
 ) -> NetworkAgent:
-    from pencilzero.models.inference.tracing import fresh_graph
-
-    graph = fresh_graph(game, residual_shape(game), seed)
-    return NetworkAgent(game, OnnxNetwork(graph), simulations, seconds)
+    """Make an agent of the network that a default run would begin with."""
+    network = default_family(game).sized_for(game)
+    evaluator = network.evaluator(game, network.new_weights(game, seed))
+    return NetworkAgent(game, evaluator, simulations, seconds)
 
 
 def module_agent(module: "Module", game: Game, simulations: int) -> NetworkAgent:
@@ -61,29 +47,16 @@ def module_agent(module: "Module", game: Game, simulations: int) -> NetworkAgent
 def load_module(
     source: str | os.PathLike[str], game: Game | None = None, *, target: str | None = None
 ) -> "Module":
-    """The network of a run, a checkpoint, or the `zoo` for `game`, on the CPU.
+    """Load a trained network as a PyTorch module, on the CPU.
 
-    `target` names the class of a user's own network, as its `model._target_` did.
+    `source` is a run's folder, a checkpoint, or "zoo", which needs a `game`. For a network of your
+    own, `target` names its class, as `model._target_` did. Raises ValueError if the network does
+    not fit the game.
     """
-    from pencilzero.models.modules import rebuilt
-
     if not isinstance(source, str | os.PathLike):
         raise wrong_type("source", "a run's folder, a checkpoint or 'zoo'", source)
     if game is not None:
         require_game(game)
-    path = zoo.resolve(source, game, same_planes=True)
-    stored = read_network(path)
-    if not stored.weights:
-        raise UserError(f"{source} is an export; name a run's folder or a checkpoint")
-    game = game or remake(stored.description["game"])
-    return rebuilt(*as_own(stored, game, path), target).network
-
-
-def evaluator_of(stored: StoredNetwork, game: Game, is_resized: bool = False) -> Evaluate:
-    if not stored.graph:
-        return checked_network(game, stored.weights)
-    if not is_resized:
-        return OnnxNetwork(stored.graph)
-    from pencilzero.models.resizing import ResizedNetwork
-
-    return ResizedNetwork(game, stored.weights)
+    checkpoint = zoo.resolve(source, game)
+    checkpoint, game = adapt(checkpoint, game or remake(checkpoint.game)).standalone()
+    return checkpoint.network.named(target).predictor(game, checkpoint.weights).network

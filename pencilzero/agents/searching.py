@@ -10,14 +10,12 @@ import numpy as np
 from pencilzero.agents.base import Agent, Analysis
 from pencilzero.base.machine import require_memory
 from pencilzero.envs.core.game import Game, State
-from pencilzero.mcts.batch import Evaluate
 from pencilzero.mcts.endings import correct_choices
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.report import report
 from pencilzero.mcts.rollout import ROLLOUT_OPTIONS, Rollouts
 from pencilzero.mcts.search import CACHE_MB, Evaluator, Search
 from pencilzero.mcts.tree import bytes_per_node
-from pencilzero.models.tables.evaluator import TableNetwork
 
 _FOREST_BYTES = 256 * 2**20
 _MOST_TREES = 128
@@ -122,21 +120,21 @@ class NetworkAgent(SearchingAgent):
     def __init__(
         self,
         game: Game,
-        evaluate: Evaluate,
+        evaluator: Evaluator,
         simulations: int | None = None,
         seconds: float | None = None,
     ) -> None:
-        self._evaluate = evaluate
+        self._network = evaluator
         # Several leaves at a time cost a little strength a simulation, and save much time.
         is_long = seconds is not None or (simulations or 0) > _LONG_SEARCH
-        is_batched = is_long and not isinstance(evaluate, TableNetwork)
+        is_batched = is_long and evaluator.is_batched
         options = playing_options(game)._replace(leaves=_LEAVES if is_batched else 1)
         # With several leaves, a cache hit changes their order: moves would depend on the past.
         cache_mb = 0 if is_batched and seconds is None else CACHE_MB
         super().__init__(game, 0, simulations, seconds, options, _MOST_TREES, cache_mb)
 
     def _evaluator(self, seed: int) -> Evaluator:
-        return self._evaluate
+        return self._network
 
 
 class RolloutAgent(SearchingAgent):

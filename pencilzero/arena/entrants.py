@@ -18,6 +18,8 @@ from pencilzero.arena.matches import Player
 from pencilzero.base.errors import UserError
 from pencilzero.base.storage import write_atomically
 from pencilzero.envs.core.game import Game
+from pencilzero.models.adapt import Misfit, adapt
+from pencilzero.models.checkpoint import checkpoint_file, checkpoints_of, read_checkpoint
 
 Entry = str | os.PathLike[str] | Player
 """An agent as a user gives it: a description such as `minimax:4`, or an object."""
@@ -40,9 +42,7 @@ class Network:
 
     @classmethod
     def copy_of(cls, original: Path, effort: str) -> Self:
-        from pencilzero.models.checkpoint import read_description
-
-        training = read_description(original).get("progress")
+        training = read_checkpoint(original).progress._asdict()
         try:
             data = original.read_bytes()
         except OSError as error:
@@ -97,7 +97,7 @@ class Entrant:
     def with_zoos_copy(self, game: Game) -> Self:
         """An upgrade may replace the zoo's agent, so a tournament keeps it like any network."""
         effort = _effort_of(parse_agent(str(self.source)))
-        network = Network.copy_of(zoo.file_for(game), effort)
+        network = Network.copy_of(zoo.agents_for(game)[0].file, effort)
         return replace(self, source=f"{network.file}{effort}", network=network)
 
     def load(self, game: Game, seed: int) -> Player:
@@ -119,10 +119,10 @@ class Entrant:
         if isinstance(self.source, Agent):
             difference = game.difference(self.source.game.identity(), instance=True)
         elif self.network:
-            from pencilzero.models.adapt import fit_of
-            from pencilzero.models.checkpoint import read_description
-
-            difference = fit_of(read_description(self.network.file), game).refusal
+            try:
+                adapt(read_checkpoint(self.network.file), game)
+            except Misfit as misfit:
+                difference = misfit.reason
         if difference:
             raise UserError(f"{self.name} does not fit {game}: {difference}")
         self.release(self.load(game, 0))
@@ -191,12 +191,10 @@ def _entrants_of(name: str, entry: Entry, checkpoints: bool) -> list[Entrant]:
     spec = parse_agent(text := os.fspath(entry).strip())
     if spec.kind != "file":
         return [Entrant(name, name, text)]
-    from pencilzero.models.checkpoint import checkpoints_of, network_file
-
     path = Path(spec.source).expanduser()
     enters_all = checkpoints and path.is_dir()
     effort = _effort_of(spec)
-    files = (checkpoints_of(path) if enters_all else []) or [network_file(path)]
+    files = (checkpoints_of(path) if enters_all else []) or [checkpoint_file(path)]
     require_few_enough(len(files))
     entrants = []
     for file in files:

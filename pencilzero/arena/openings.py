@@ -59,7 +59,7 @@ class Book:
             instance = rng.getrandbits(32), 1.0
             opening = _random_opening(game.generate(*instance), rng, self.length or 0)
             return opening._replace(instance=instance)
-        if self.difficulty is None or not game.has_generator:
+        if self.difficulty is None or not game.has_random_starts:
             return Opening(game.initial())
         instance = derive_seed(self.seed, "instance", number), self.difficulty
         return Opening(game.generate(*instance), instance=instance)

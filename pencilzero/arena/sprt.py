@@ -21,7 +21,7 @@ from pencilzero.arena.records import (
     sets_of,
 )
 from pencilzero.base.errors import UserError
-from pencilzero.configs import setting
+from pencilzero.settings.schema import setting
 
 MOST_ELO = 1000
 _UNSEEN = 1e-3  # the weight of a set won, and of one lost, before any is seen

@@ -10,10 +10,10 @@ from rich.table import Table
 from pencilzero.agents import loading
 from pencilzero.agents.base import Analysis
 from pencilzero.commands.starting import StartSettings
-from pencilzero.configs import seed_setting, setting
 from pencilzero.records.record import Record
 from pencilzero.records.saving import save
 from pencilzero.reports.board_text import board_text, plain_console
+from pencilzero.settings.schema import seed_setting, setting
 
 FORMAT_VERSION = 1
 

@@ -14,11 +14,11 @@ from pencilzero.arena.workers import MOST_WORKERS, Crew
 from pencilzero.base.errors import UserError
 from pencilzero.base.machine import usable_cores
 from pencilzero.base.outputs import Output, write_outputs
-from pencilzero.configs import seed_setting, setting
 from pencilzero.envs.core.game import Game
 from pencilzero.reports import terminal
 from pencilzero.reports.wording import as_typed
-from pencilzero.settings.schema import GameSettings
+from pencilzero.settings.game import GameSettings
+from pencilzero.settings.schema import seed_setting, setting
 
 MOST_GAMES = 100_000
 MOST_VARIANTS = 64

@@ -16,11 +16,11 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from pencilzero.base.errors import UserError
-from pencilzero.configs import seed_setting, setting
 from pencilzero.envs import registry
 from pencilzero.envs.checking.conformance import Result, check_game
 from pencilzero.envs.notation.catalogue import as_typed
-from pencilzero.settings.schema import GameSettings
+from pencilzero.settings.game import GameSettings
+from pencilzero.settings.schema import seed_setting, setting
 
 Case = tuple[str, dict[str, Any]]
 """A game's name, and its options."""

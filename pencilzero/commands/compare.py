@@ -11,9 +11,9 @@ from pencilzero.arena.results import REPORT, csv_text
 from pencilzero.base.errors import UserError
 from pencilzero.base.outputs import Output, csv_with, write_outputs
 from pencilzero.base.storage import own_folder
-from pencilzero.configs import setting
 from pencilzero.reports import charts, page, wording
 from pencilzero.reports.terminal import table_text
+from pencilzero.settings.schema import setting
 from pencilzero.training.bookkeeping import sweeps
 from pencilzero.training.bookkeeping.sweeps import Curve
 

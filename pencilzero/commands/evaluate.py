@@ -18,15 +18,11 @@ from pencilzero.arena.workers import MOST_WORKERS
 from pencilzero.base.errors import UserError, wrong_type
 from pencilzero.base.machine import usable_cores
 from pencilzero.commands.starting import TO_MOVE_HELP, file_or_text, require_position_for
-from pencilzero.configs import group, seed_setting, setting
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.instances import AnyInstance
 from pencilzero.envs.core.options import declared_options
-from pencilzero.settings.schema import (
-    InstanceSettings,
-    from_values,
-    require_within,
-)
+from pencilzero.settings.game import InstanceSettings
+from pencilzero.settings.schema import from_values, group, require_within, seed_setting, setting
 
 DEFAULT_GAMES = 100
 DEFAULT_SPRT_GAMES = 20_000

@@ -3,26 +3,23 @@
 import hashlib
 import json
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
 
 from pencilzero import zoo
-from pencilzero.agents.networks import evaluator_of
 from pencilzero.base.errors import UserError
 from pencilzero.base.outputs import Output, Recogniser, json_with, write_outputs
-from pencilzero.configs import REQUIRED, group, setting
 from pencilzero.envs.core.game import Game
 from pencilzero.export import files
 from pencilzero.export.es_module import types_text
-from pencilzero.mcts.batch import Evaluate
-from pencilzero.models.adapt import as_own
-from pencilzero.models.checkpoint import StoredNetwork, read_network
-from pencilzero.models.inference.runtime import OnnxNetwork
-from pencilzero.models.shape import is_tables
-from pencilzero.settings.schema import GameSettings
+from pencilzero.models.adapt import Fit, adapt
+from pencilzero.models.checkpoint import Checkpoint, read_checkpoint
+from pencilzero.models.inference.runtime import OnnxEvaluator
+from pencilzero.settings.game import GameSettings
+from pencilzero.settings.schema import REQUIRED, group, setting
 
 _MODULES = ".js", ".mjs"
 _KINDS = *_MODULES, ".wasm", ".onnx", ".safetensors", ".npz"
@@ -85,22 +82,16 @@ def run(settings: Settings) -> None:
         print(f"Wrote {path} ({len(data) / 1024:,.0f} KB).")
 
 
-def _stored(settings: Settings) -> tuple[Path, StoredNetwork, Game]:
-    """The agent's file, its network, and the game that is asked for."""
+def _fit(settings: Settings) -> Fit:
     named = settings.game() if zoo.is_named(settings.agent) else None
-    source = zoo.resolve(settings.agent or "", named, same_planes=settings.keeps_instances)
-    stored = read_network(source)
-    if not stored.weights:
-        raise UserError(f"{source} is an export already; name a run's folder or a checkpoint")
-    return source, stored, named or settings.game(stored.description["game"])
+    checkpoint = zoo.resolve(settings.agent or "", named)
+    return adapt(checkpoint, named or settings.game(checkpoint.game))
 
 
 def _write_data_set(settings: Settings, out: Output) -> None:
     from pencilzero.training.bookkeeping.dataset import pack_dataset
 
-    source, stored, game = _stored(settings)
-    stored.require_made_for(game, source)
-    data, count = pack_dataset(game, source)
+    data, count = pack_dataset(_fit(settings).asked, Path(str(settings.agent)).expanduser())
     write_outputs({out: data})
     print(f"Wrote {out.path}, with {count:,} positions.")
 
@@ -109,18 +100,18 @@ def _contents(settings: Settings, out: Path) -> dict[Path, bytes]:
     kind = out.suffix.lower()
     if settings.agent is None:
         return {out: _reported(*files.rules_file(settings.game()))}
-    source, stored, asked = _stored(settings)
-    stored, game = as_own(stored, asked, source)
+    fit = _fit(settings)
+    checkpoint, game = fit.standalone()
     if kind == ".wasm":
         return {out: _reported(*files.rules_file(game))}
     if kind in _MODULES:
-        module = _reported(*files.module_file(asked, game, _evaluator(settings, game, stored)))
+        module = _reported(*files.module_file(fit.asked, game, fit.evaluator()))
         return {out: module} | dict.fromkeys(_type_files(out), types_text().encode())
-    found = {out: _onnx_file(settings, game, stored)} if kind == ".onnx" else {}
+    found = {out: _onnx_file(settings, game, checkpoint)} if kind == ".onnx" else {}
     if settings.vectors:
-        vectors = files.vectors_file(game, OnnxNetwork(found[out]), settings.vectors)
+        vectors = files.vectors_file(game, OnnxEvaluator(found[out]), settings.vectors)
         found[out.with_suffix(_VECTORS)] = vectors
-    return found | (_weight_files(game, stored, out) if _has_weights(settings, out) else {})
+    return found | (_weight_files(game, checkpoint, out) if _has_weights(settings, out) else {})
 
 
 def _reported(file: bytes, check: str) -> bytes:
@@ -128,37 +119,28 @@ def _reported(file: bytes, check: str) -> bytes:
     return file
 
 
-def _evaluator(settings: Settings, game: Game, stored: StoredNetwork) -> Evaluate:
-    """A residual network for another size has no graph yet."""
-    if stored.graph or is_tables(stored.description["network"]):
-        return evaluator_of(stored, game)
-    return OnnxNetwork(_onnx_file(settings, game, stored))
-
-
-def _onnx_file(settings: Settings, game: Game, stored: StoredNetwork) -> bytes:
+def _onnx_file(settings: Settings, game: Game, checkpoint: Checkpoint) -> bytes:
     from pencilzero.models.inference.backends import Probe
-    from pencilzero.models.inference.exporting import describe, export_onnx
-    from pencilzero.models.modules import rebuilt
+    from pencilzero.models.inference.exporting import export_onnx
     from pencilzero.training.targets import random_examples
 
     try:
-        predictor = rebuilt(stored, game, settings.model._target_)
+        network = checkpoint.network.named(settings.model._target_)
     except UserError as error:
         raise UserError(f"cannot export {settings.agent}: {error}") from None
     examples = random_examples(game, _CHECKED_POSITIONS, np.random.default_rng(0))
     probe = Probe(examples.observations, examples.legal)
-    description = describe(game, stored.description)
-    return _reported(*export_onnx(predictor, description, probe, settings.int8))
+    return _reported(*export_onnx(replace(checkpoint, network=network), game, probe, settings.int8))
 
 
-def _weight_files(game: Game, stored: StoredNetwork, out: Path) -> dict[Path, bytes]:
+def _weight_files(game: Game, checkpoint: Checkpoint, out: Path) -> dict[Path, bytes]:
     from pencilzero.models.inference.exporting import describe
 
     weights, text = out.with_suffix(".safetensors"), out.with_suffix(".json")
-    shapes = {name: array.shape for name, array in stored.weights.items()}
-    data = safetensors.numpy.save(stored.weights)
+    shapes = {name: array.shape for name, array in checkpoint.weights.items()}
+    data = safetensors.numpy.save(checkpoint.weights)
     listing = {"weights": shapes, "weights_sha256": hashlib.sha256(data).hexdigest()}
-    description = describe(game, stored.description) | listing
+    description = describe(checkpoint, game) | listing
     return {text: json.dumps(description, indent=1).encode(), weights: data}
 
 
@@ -193,7 +175,7 @@ def _outputs(settings: Settings, out: Path) -> dict[Path, Output]:
 
 
 def _is_network(file: Path) -> bool:
-    return "precision" in read_network(file).description
+    return "precision" in read_checkpoint(file).notes
 
 
 def _is_data_set(file: Path) -> bool:

@@ -9,7 +9,7 @@ from pencilzero.base.errors import UserError
 from pencilzero.envs import registry
 from pencilzero.envs.core.rules import Rules
 from pencilzero.envs.notation.catalogue import options_of, paragraphs_of, seats_of
-from pencilzero.settings.schema import GameSettings
+from pencilzero.settings.game import GameSettings
 
 
 @dataclass(kw_only=True)

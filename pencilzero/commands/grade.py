@@ -9,11 +9,11 @@ from typing import Any
 
 from pencilzero.agents.loading import agent, parse_agent, stored_game
 from pencilzero.base.outputs import Output, json_with, write_outputs
-from pencilzero.configs import REQUIRED, seed_setting, setting
 from pencilzero.envs.core.game import Game
 from pencilzero.reports.intervals import share
 from pencilzero.reports.terminal import print_table
-from pencilzero.settings.schema import InstanceSettings
+from pencilzero.settings.game import InstanceSettings
+from pencilzero.settings.schema import REQUIRED, seed_setting, setting
 from pencilzero.solvers.sampling import Exam, Question, mistakes_of, set_exam
 from pencilzero.solvers.solve import Solver
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from pencilzero.agents import loading
 from pencilzero.agents.base import Agent
-from pencilzero.configs import seed_setting, setting
 from pencilzero.envs.core.game import Game
 from pencilzero.protocols.gtp import Engine
-from pencilzero.settings.schema import GameSettings
+from pencilzero.settings.game import GameSettings
+from pencilzero.settings.schema import seed_setting, setting
 
 
 @dataclass(kw_only=True)

@@ -10,13 +10,13 @@ from pencilzero.agents import loading
 from pencilzero.agents.base import Agent
 from pencilzero.base.errors import UserError, unknown
 from pencilzero.commands.starting import StartSettings
-from pencilzero.configs import seed_setting, setting
 from pencilzero.envs.core.game import State
 from pencilzero.envs.notation import teaching
 from pencilzero.envs.notation.move_lists import typed_moves
 from pencilzero.play.terminal import Table
 from pencilzero.records.record import Record
 from pencilzero.records.saving import save
+from pencilzero.settings.schema import seed_setting, setting
 
 BEST = "best@500ms"
 
@@ -63,7 +63,7 @@ def _start(settings: Settings, seed: int) -> Record:
     if settings.position or settings.record:
         raise UserError("difficulty makes a fresh puzzle, so it takes no position or record")
     game, instance = settings.game(stored), (seed, settings.difficulty)
-    if not game.has_generator:
+    if not game.has_random_starts:
         raise UserError(f"difficulty is for puzzles; {game.name} has only one start")
     return Record.of(game.generate(*instance), typed_moves(game, settings.moves), instance=instance)
 

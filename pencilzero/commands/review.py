@@ -10,13 +10,13 @@ from pencilzero.agents import loading
 from pencilzero.base.errors import UserError
 from pencilzero.base.outputs import Output, json_with, write_outputs
 from pencilzero.commands.starting import StartSettings
-from pencilzero.configs import seed_setting, setting
 from pencilzero.play.annotating import FORMAT_VERSION, annotated_page, in_words, losses, summary
 from pencilzero.play.judging import Judge
 from pencilzero.records.record import Record
 from pencilzero.reports.board_text import plain_console
 from pencilzero.reports.page import page_output
 from pencilzero.reports.terminal import progress
+from pencilzero.settings.schema import seed_setting, setting
 
 _is_review = json_with("format_version", "game", "judge", "players", "returns", "start", "moves")
 

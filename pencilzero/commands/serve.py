@@ -9,11 +9,11 @@ from pathlib import Path
 import uvicorn
 
 from pencilzero.base.errors import UserError
-from pencilzero.configs import setting
 from pencilzero.envs import registry
 from pencilzero.play.web.app import create_app
 from pencilzero.play.web.guard import is_loopback
-from pencilzero.settings.schema import GAME_FILE_HELP
+from pencilzero.settings.game import GAME_FILE_HELP
+from pencilzero.settings.schema import setting
 
 USUAL_FOLDER = "runs"
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from pencilzero.base.machine import require_memory
 from pencilzero.commands.starting import StartSettings
-from pencilzero.configs import setting
 from pencilzero.envs.core.game import State
+from pencilzero.settings.schema import setting
 from pencilzero.solvers.solve import MOST_MEGABYTES, Solver, TooLarge, is_hopeless
 from pencilzero.solvers.theory import is_misere, theory_of
 

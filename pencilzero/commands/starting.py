@@ -10,7 +10,6 @@ from typing import Any
 from pencilzero.arena.manifest import Manifest
 from pencilzero.base.errors import UserError
 from pencilzero.base.text import read_text
-from pencilzero.configs import setting
 from pencilzero.envs import registry
 from pencilzero.envs.core.behaviour import without_digest
 from pencilzero.envs.core.game import Game
@@ -18,7 +17,8 @@ from pencilzero.envs.core.instances import OPTION
 from pencilzero.envs.notation.move_lists import typed_moves
 from pencilzero.records.reading import read_record
 from pencilzero.records.record import Record
-from pencilzero.settings.schema import GameSettings
+from pencilzero.settings.game import GameSettings
+from pencilzero.settings.schema import setting
 
 POSITION_HELP = "a diagram: a file, or text such as position=..X/.O./..."
 TO_MOVE_HELP = "in that position, a seat by number from 0 or by name: as its stones suggest"

@@ -19,9 +19,11 @@ Settings = TrainSettings
 
 
 def train(env: str | Game | dict[str, Any] | None = None, **settings: Any) -> Path:
-    """Train an agent, and return its run's folder.
+    """Train an agent by self-play, and return its run's folder.
 
-    It takes the command's settings: `train("hex", budget={"minutes": 5}, run_dir="runs/hex")`.
+    `env` is a game or its name, and may be left out to resume the run in `run_dir`. The keywords
+    are the settings of `pencilzero train`, nested or dotted, as in
+    `train("hex", budget={"minutes": 5}, run_dir="runs/hex")`. Raises ValueError for a bad setting.
     """
     return run(
         from_values("train", Settings, settings if env is None else {"env": env, **settings})
@@ -29,7 +31,7 @@ def train(env: str | Game | dict[str, Any] | None = None, **settings: Any) -> Pa
 
 
 def run(settings: Settings) -> Path:
-    settings, game, folder = _plan(settings)
+    settings, game, folder = _checked(settings)
     from pencilzero.training.trainer import train_run  # It is slow to load, so check first.
 
     train_run(game, settings, folder)
@@ -50,14 +52,14 @@ def run_many(jobs: list[tuple[Settings, list[str]]]) -> None:
     parent = _new_folder("multirun")
     for number, (settings, varied) in enumerate(jobs):
         name = re.sub(r"[^\w.=+-]+", "_", "+".join(varied)) or str(number)
-        settings.run_dir = str(Path(settings.run_dir or parent, name))
-        _plan(settings)  # a mistake in the last job should not wait for the others
+        settings.given["run_dir"] = settings.run_dir = str(Path(settings.run_dir or parent, name))
+        _checked(settings)  # a mistake in the last job should not wait for the others
     folders = [run(settings) for settings, _ in jobs]
     sweeps = ",".join(dict.fromkeys(_as_item(folder.parent) for folder in folders))
     print(f"\nTo compare the runs:\n  {_for_shell(['pencilzero', 'compare', f'runs={sweeps}'])}")
 
 
-def _plan(settings: Settings) -> tuple[Settings, Game, Path]:
+def _checked(settings: Settings) -> tuple[Settings, Game, Path]:
     folder = Path(settings.run_dir).expanduser() if settings.run_dir else None
     if folder and (config := run_folder.read_config(folder)):
         settings = with_kept_settings(settings, config)
@@ -66,7 +68,7 @@ def _plan(settings: Settings) -> tuple[Settings, Game, Path]:
     last = {name: listed(values)[-1] for name, values in settings.vary.items()}
     settings.env = last | settings.env
     game = settings.game()
-    varied_sizes(game, settings)
+    varied_sizes(game, settings.vary)
     return settings, game, folder or _new_folder(game.name)
 
 

@@ -56,7 +56,7 @@ class Buffers(NamedTuple):
 class TableParts(NamedTuple):
     wiring: Wiring
     weights: Weights
-    found: Activations
+    activations: Activations
 
 
 class Player(NamedTuple):
@@ -160,11 +160,11 @@ def _settle(buffers: Buffers, legal_count: int) -> int:
 
 @lean
 def _by_tables(network: TableParts, planes: Planes, logits: Floats, values: Floats) -> None:
-    tables.evaluate(network.wiring, network.weights, planes, network.found)
+    tables.evaluate(network.wiring, network.weights, planes, network.activations)
     for action in range(len(logits)):
-        logits[action] = network.found.logits[action]
+        logits[action] = network.activations.logits[action]
     for seat in range(len(values)):
-        values[seat] = network.found.wins[seat]
+        values[seat] = network.activations.wins[seat]
 
 
 @lean

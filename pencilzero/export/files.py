@@ -14,9 +14,9 @@ from pencilzero.export.entries import TableParts
 from pencilzero.export.linker import named, sections_of
 from pencilzero.export.operators import program_of
 from pencilzero.export.running import check
-from pencilzero.mcts.batch import Evaluate
-from pencilzero.models.inference.runtime import OnnxNetwork
-from pencilzero.models.tables.evaluator import TableNetwork
+from pencilzero.mcts.network import NetworkEvaluator
+from pencilzero.models.inference.runtime import OnnxEvaluator
+from pencilzero.models.tables.evaluator import TableEvaluator
 from pencilzero.models.tables.forward import new_activations
 
 
@@ -26,24 +26,24 @@ def rules_file(game: Game) -> tuple[bytes, str]:
     return wasm, check(wasm, game.initial())
 
 
-def module_file(game: Game, searched: Game, network: Evaluate) -> tuple[bytes, str]:
+def module_file(game: Game, searched: Game, network: NetworkEvaluator) -> tuple[bytes, str]:
     """An ES module, and what was checked. `searched` is the game that the network was made for."""
     start, engines = game.initial(), []
     if searched != game:
         assert isinstance(searched.rules, AnyInstance)
         start = State(searched, searched.rules.embed(game.rules, start.array))
         engines.append((game, rules_file(game)[0]))
-    if isinstance(network, TableNetwork):
-        found = new_activations(network.wiring, network.weights)
-        wasm = build(start, TableParts(network.wiring, network.weights, found))
+    if isinstance(network, TableEvaluator):
+        activations = new_activations(network.wiring, network.weights)
+        wasm = build(start, TableParts(network.wiring, network.weights, activations))
     else:
-        assert isinstance(network, OnnxNetwork)
+        assert isinstance(network, OnnxEvaluator)
         wasm = build(start, program_of(network.graph, searched.encoding.shape))
     report = check(wasm, start, network)
     return es_module.module_text(game, [*engines, (searched, wasm)]).encode(), report
 
 
-def vectors_file(game: Game, network: Evaluate, count: int) -> bytes:
+def vectors_file(game: Game, network: NetworkEvaluator, count: int) -> bytes:
     """Positions from random games, with all that another program should find in each."""
     vectors = []
     for _, (moves, state) in zip(range(count), _random_positions(game)):

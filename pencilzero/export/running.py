@@ -10,7 +10,7 @@ from pencilzero.agents.searching import NetworkAgent
 from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game, State
 from pencilzero.export.entries import UNFINISHED
-from pencilzero.mcts.batch import Evaluate
+from pencilzero.mcts.network import NetworkEvaluator
 from pencilzero.models.inference.runtime import FLOAT32_TOLERANCE
 
 _POSITIONS, _SEARCHES, _SIMULATIONS = 256, 8, 32
@@ -45,7 +45,7 @@ class Instance:
         return wasmtime.Func(self._store, wanted.type, lambda *x: float(function(*x)))
 
 
-def check(wasm: bytes, start: State, evaluate: Evaluate | None = None) -> str:
+def check(wasm: bytes, start: State, evaluate: NetworkEvaluator | None = None) -> str:
     """What was compared. Raises if the module does not do as the product does."""
     game, instance = start.game, Instance(wasm, start.game)
     states = _random_games(instance, start)

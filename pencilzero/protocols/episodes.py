@@ -23,7 +23,7 @@ class Episodes:
             raise unknown("render_mode", str(render_mode), RENDER_MODES)
         if not isinstance(difficulty, numbers.Real | None):
             raise wrong_type("difficulty", "a number from 0 to 1", difficulty)
-        if difficulty is not None and not game.has_generator:
+        if difficulty is not None and not game.has_random_starts:
             raise UserError(f"difficulty is for puzzles; {game.name} has only one start")
         self.game, self.render_mode = game, render_mode
         self._difficulty = difficulty

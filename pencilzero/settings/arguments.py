@@ -10,12 +10,14 @@ from omegaconf.errors import OmegaConfBaseException
 
 from pencilzero.base.errors import UserError, unknown
 from pencilzero.envs.core.options import as_stored
-from pencilzero.settings import files as config_files
-from pencilzero.settings import overrides
+from pencilzero.settings import files, overrides
 from pencilzero.settings import schema as settings
 from pencilzero.settings.files import ConfigFile
 from pencilzero.settings.groups import Composition
 from pencilzero.settings.schema import Schema
+
+MOST_LINKS = 24
+"""How often `${` may appear. Links to links multiply, and so does the time to follow them."""
 
 
 class _Link(NamedTuple):
@@ -34,7 +36,7 @@ def from_arguments(
     composition = Composition(command, config_file, config_dir)
     choices = {given: _choice(schema, composition, given) for given in arguments}
     values: dict[str, Any] = {}
-    for file, package in composition.files([choice for choice in choices.values() if choice]):
+    for file, package in composition.in_order([choice for choice in choices.values() if choice]):
         values |= _from_file(schema, file, package)
     for argument in (given for given in arguments if not choices[given]):
         if argument.startswith("~"):
@@ -49,7 +51,7 @@ def from_arguments(
 
 
 def _choice(schema: type, composition: Composition, argument: str) -> str | None:
-    """The argument as Hydra takes it, if it picks a group's file or takes a user's group away."""
+    """Return the argument as Hydra takes it, if it picks a group's file or removes a group."""
     key, _, name = argument.lstrip("+~").partition("=")
     plain_settings = set(settings.keys_of(schema)) - {"env"}
     options = composition.get_group_options(key) if key and key not in plain_settings else []
@@ -76,8 +78,8 @@ def _from_file(schema: type, file: ConfigFile, package: str) -> dict[str, Any]:
         kind = settings.kind_of(schema, key)
         is_list_for_text = isinstance(value, list) and kind in (str, str | None)
         as_text = overrides.is_text(kind) and not is_list_for_text
-        values[key] = config_files.settled(value, as_text=as_text)
-        if isinstance(value, config_files.Scalar):
+        values[key] = files.settled(value, as_text=as_text)
+        if isinstance(value, files.Scalar):
             values[key] = overrides.whole_if_wanted(values[key], value.text, kind)
     return as_stored(values) if file.is_stored else {k: _linked(v) for k, v in values.items()}
 
@@ -94,9 +96,11 @@ def _linked(value: Any) -> Any:
 
 
 def _resolved(schema: type, values: dict[str, Any]) -> dict[str, Any]:
-    """The values, with each `${key}` replaced by that setting's value."""
+    """Return the values with each `${key}` replaced by that setting's value."""
     if not (linked := [key for key, value in values.items() if isinstance(value, _Link)]):
         return values
+    if sum(str(values[key].value).count("${") for key in linked) > MOST_LINKS:
+        raise UserError(f"the settings use ${{...}} over {MOST_LINKS} times; write some values out")
     setup_globals()  # It gives `${now:...}`.
     config, resolved = OmegaConf.create(dataclasses.asdict(schema())), {}
     try:

@@ -1,15 +1,22 @@
 """Read a user's YAML file of settings, without YAML's guesses at what its values are."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from pencilzero import configs
 from pencilzero.base.errors import UserError
 from pencilzero.base.text import read_text
+from pencilzero.base.yaml_text import parse_yaml
 
+CONFIGS = Path(configs.__file__).parent
+"""The folder of our own groups and presets."""
+GIVEN = "given"
+"""The key under which a run's `config.yaml` lists the settings that its user set."""
 _SUFFIXES = ".yaml", ".yml"
 _TAG = "tag:yaml.org,2002:"
 
@@ -26,7 +33,7 @@ class Scalar:
 class ConfigFile:
     path: str
     values: dict[str, Any]
-    """With a `Scalar` for each plain value that is not text."""
+    """The settings, with a `Scalar` for each plain value that is not text."""
     is_stored: bool
     """Whether it is a run's own, which must not bring in code."""
     defaults: Any
@@ -45,17 +52,11 @@ def find(folder: str, name: str) -> str:
 
 def read(path: str) -> ConfigFile:
     text = read_text(path).expandtabs(2).replace("\xa0", " ")
-    try:
-        values = yaml.load(text, _Loader)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f"{path}, line {mark.line + 1}" if mark else path
-        raise UserError(f"{where}: {getattr(error, 'problem', 'not YAML')}") from None
+    values = parse_yaml(text, path, _Loader)
     if not isinstance(values, dict):
         raise UserError(f"{path} must hold settings, one `key: value` a line")
-    is_stored = values.pop("format_version", None) is not None
-    if is_stored:
-        values.pop("given", None)
+    is_stored = "format_version" in values
+    values = stored_settings(values) if is_stored else values
     defaults = [] if is_stored else settled(values.pop("defaults", []), as_text=True)
     if not isinstance(defaults, list):
         raise UserError(f"{path}: defaults must be a list, as in `defaults: [model: tables]`")
@@ -63,8 +64,18 @@ def read(path: str) -> ConfigFile:
     return ConfigFile(path, values, is_stored, defaults, package[1] if package else None)
 
 
+def stored_settings(config: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the settings in a run's `config.yaml` of any version, under today's names."""
+    values = {key: value for key, value in config.items() if key not in ("format_version", GIVEN)}
+    if isinstance(selfplay := values.get("selfplay"), dict) and "lookahead" in selfplay:
+        # Only version 1 has this name, and all its networks are residual.
+        values["selfplay"] = {k.replace("lookahead", "td_lambda"): v for k, v in selfplay.items()}
+        values["model"] = {"family": "residual", **values.get("model", {})}
+    return values
+
+
 def settled(value: Any, *, as_text: bool) -> Any:
-    """A value with the text, or else the meaning, of each `Scalar` in it."""
+    """Replace each `Scalar` in a value by its text, or else by its meaning."""
     if isinstance(value, Scalar):
         return value.text if as_text else value.value
     if isinstance(value, list):

@@ -16,30 +16,29 @@ from hydra.plugins.config_source import ConfigResult
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from pencilzero import configs
 from pencilzero.base.errors import UserError
-from pencilzero.settings import files as config_files
+from pencilzero.settings import files
 from pencilzero.settings.files import ConfigFile
 
 
 class Composition(ConfigRepository):
-    """Groups are looked for beside the user's file, then in `folder`, then among ours."""
+    """The files of one config. Groups are found beside the user's file, in `folder`, or in ours."""
 
     def __init__(self, command: str, path: str | None, folder: str | None) -> None:
-        folders = [Path(folder).expanduser(), configs.FOLDER] if folder else [configs.FOLDER]
+        folders = [Path(folder).expanduser(), files.CONFIGS] if folder else [files.CONFIGS]
         self._files: dict[str, ConfigFile] = {}
-        self._primary = command if (configs.FOLDER / f"{command}.yaml").exists() else None
+        self._primary = command if (files.CONFIGS / f"{command}.yaml").exists() else None
         if path:
-            self._primary, file = Path(path).name, config_files.read(path)
+            self._primary, file = Path(path).name, files.read(path)
             self._files[self._primary] = file
             # A run's folder may be a stranger's, and a group in it could name code.
-            folders = [configs.FOLDER] if file.is_stored else [Path(path).parent, *folders]
+            folders = [files.CONFIGS] if file.is_stored else [Path(path).parent, *folders]
         elif self._primary:
-            self._files[command] = config_files.read(str(configs.FOLDER / f"{command}.yaml"))
+            self._files[command] = files.read(str(files.CONFIGS / f"{command}.yaml"))
         self.sources = [_Folder(found, self._files) for found in folders]
 
-    def files(self, choices: list[str]) -> list[tuple[ConfigFile, str]]:
-        """Each file, and the group that its keys belong to. Later files win."""
+    def in_order(self, choices: list[str]) -> list[tuple[ConfigFile, str]]:
+        """List each file with the group that its keys belong to. Later files win."""
         if not choices and not any(file.defaults for file in self._files.values()):
             return [(file, "") for file in self._files.values()]
         try:
@@ -64,24 +63,22 @@ class Composition(ConfigRepository):
 
 
 def _is_ours(choice: str) -> bool:
-    return (configs.FOLDER / choice.partition("=")[0]).is_dir()
+    return (files.CONFIGS / choice.partition("=")[0]).is_dir()
 
 
 class _Folder(FileConfigSource):
-    """It shows Hydra only a file's defaults list, and keeps the file in `read` by its name."""
+    """A source that shows Hydra only each file's defaults list, and keeps the file in `read`."""
 
     def __init__(self, folder: Path, read: dict[str, ConfigFile]) -> None:
         super().__init__("pencilzero", str(folder))
         self._read = read
 
     def is_config(self, config_path: str) -> bool:
-        return (
-            config_path in self._read or Path(config_files.find(self.path, config_path)).is_file()
-        )
+        return config_path in self._read or Path(files.find(self.path, config_path)).is_file()
 
     def load_config(self, config_path: str) -> ConfigResult:
         if config_path not in self._read:
-            self._read[config_path] = config_files.read(config_files.find(self.path, config_path))
+            self._read[config_path] = files.read(files.find(self.path, config_path))
         file = self._read[config_path]
         shown = OmegaConf.create({"defaults": file.defaults})
         return ConfigResult(self.provider, self.path, shown, {"package": file.package})

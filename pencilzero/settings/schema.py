@@ -1,87 +1,59 @@
 """A command's settings. Its dataclass gives each one's type, default, limits and help."""
 
+import copy
 import dataclasses
 import math
 import os
 import typing
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from pencilzero.base.errors import UserError, unknown
-from pencilzero.configs import Declaration, setting
-from pencilzero.envs import registry
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.instances import CHOICES, FIXED, OPTION
 
 Schema = TypeVar("Schema")
-GAME_FILE_HELP = "a Python file with games of your own; it is run"
-_OTHER_NAMES = {
-    "env": "env.name",
-    "model": "model.family",
-    "search": "search.algorithm",
-    "selfplay.lookahead": "selfplay.td_lambda",
-}
-"""A group's name alone stands for its main choice, and a renamed setting keeps its old name."""
+_MAIN_CHOICES = {"env": "env.name", "model": "model.family", "search": "search.algorithm"}
+"""The setting that a group's name alone stands for."""
+LARGEST_SEED = 2**32 - 1
+REQUIRED = "???"
+"""OmegaConf's mark for a setting that has no default."""
 
 
-@dataclass(kw_only=True)
-class GameSettings:
-    """The settings of every command that takes a game."""
-
-    env: dict[str, Any] = setting(
-        {}, "the game and its options, as in env=hex env.size=7; a trained agent names its own"
-    )
-    game_file: str | None = setting(None, GAME_FILE_HELP)
-
-    keeps_instances = False
-    given = dict[str, Any]()
-    """The values that the user set, by dotted key, as opposed to those that are defaults."""
-
-    def game(self, stored: Mapping[str, Any] | None = None) -> Game:
-        """The game that `env` names, on top of the identity `stored` in an agent or a log."""
-        if self.game_file:
-            defined = registry.load_game_file(self.game_file)
-        options = {key: value for key, value in self.env.items() if key != "name"}
-        name = self.env.get("name")
-        if stored and (name is None or str(name).lower() == stored["name"]):
-            # An agent for any instance is usually wanted on one.
-            if _takes_any_instance(stored) and (options or not self.keeps_instances):
-                options.setdefault(OPTION, FIXED)
-            return registry.remake(stored, **options)
-        if name is None and self.game_file and len(defined) == 1:
-            name = defined[0]
-        if name is None:
-            raise UserError("name a game, as in env=hex; `pencilzero games` lists them")
-        return registry.make(str(name), **options)
+class Declaration(NamedTuple):
+    help: str
+    low: float | None = None
+    high: float = math.inf
+    choices: tuple[str, ...] = ()
 
 
-@dataclass(kw_only=True)
-class InstanceSettings(GameSettings):
-    """Those of a command that can give each game a fresh instance."""
-
-    instances: str | None = setting(
-        None,
-        "random gives each game a fresh map, picture or start; a trained agent names its own",
-        choices=CHOICES,
-    )
-    keeps_instances = True
-
-    def game(self, stored: Mapping[str, Any] | None = None) -> Game:
-        if self.instances:
-            self.env = self.env | {OPTION: self.instances}
-        return super().game(stored)
+def setting(
+    default: Any,
+    help: str,
+    low: float | None = None,
+    high: float = math.inf,
+    choices: tuple[str, ...] = (),
+) -> Any:
+    """Declare a setting: its default, its help, and its limits or its choices."""
+    metadata = {"setting": Declaration(help, low, high, choices)}
+    if isinstance(default, list | dict):
+        return dataclasses.field(default_factory=lambda: copy.copy(default), metadata=metadata)
+    return dataclasses.field(default=default, metadata=metadata)
 
 
-def _takes_any_instance(identity: Mapping[str, Any]) -> bool:
-    return identity["name"] in registry.built_in() and OPTION in identity["options"]
+def seed_setting(help: str = "of every random choice", default: int | None = 0) -> Any:
+    return setting(default, help, 0, LARGEST_SEED)
+
+
+def group(schema: type, help: str = "") -> Any:
+    """Declare a dataclass of further settings."""
+    return dataclasses.field(default_factory=schema, metadata={"setting": Declaration(help)})
 
 
 def from_values(command: str, schema: type[Schema], values: Mapping[str, Any]) -> Schema:
-    """Settings from Python values, nested or with dotted keys. `env` may be a `Game`."""
+    """Build settings from Python values, nested or with dotted keys. `env` may be a `Game`."""
     config, env, given = OmegaConf.structured(schema), {}, dict(leaves(schema, values))
     for key, value in given.items():
         kind = kind_of(schema, key)
@@ -131,7 +103,7 @@ def _check(settings: Any, prefix: str = "") -> None:
 
 
 def leaves(schema: type, values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Nested values, by their dotted keys."""
+    """Yield nested values by their dotted keys."""
     for name, value in values.items():
         key = _in_lower_case(f"{prefix}{name}")
         if key == "env" and isinstance(value, Game):
@@ -146,17 +118,17 @@ def own_name(schema: type, key: str) -> str:
     key = _in_lower_case(key)
     group = _types(schema).get(key.partition(".")[0])
     is_group = dataclasses.is_dataclass(group) or typing.get_origin(group) is dict
-    return _OTHER_NAMES.get(key, key) if is_group else key
+    return _MAIN_CHOICES.get(key, key) if is_group else key
 
 
 def _in_lower_case(key: str) -> str:
-    """Except for the arguments of a user's own module."""
+    """Lower a key's case, except in the arguments of a user's own code."""
     group, mark, argument = key.partition("args.")
     return group.lower() + mark + argument
 
 
 def kind_of(schema: type, key: str) -> Any:
-    """The declared type of a dotted key."""
+    """Return the declared type of a dotted key."""
     kind: Any = schema
     for part in key.split("."):
         if typing.get_origin(kind) is dict:
@@ -181,7 +153,7 @@ def _types(schema: Any) -> dict[str, Any]:
 
 
 def plain(value: Any) -> Any:
-    """A value that OmegaConf takes as it is, and does not interpolate."""
+    """Convert a value so that OmegaConf takes it as it is, and does not interpolate it."""
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
     if isinstance(value, dict):

@@ -9,8 +9,7 @@ from typing import Any
 
 import yaml
 
-from pencilzero.configs import REQUIRED
-from pencilzero.settings.schema import limits_in_words, plain
+from pencilzero.settings.schema import REQUIRED, limits_in_words, plain
 
 _HELP_COLUMN, _WIDTH = 26, 100
 

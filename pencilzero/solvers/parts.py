@@ -23,7 +23,7 @@ Reading = tuple[int, int] | None
 def parts_of(game: Game) -> Parts | None:
     """Sums hold only in normal play, and the tables here are those of one board."""
     make = _GAMES.get(game.name)
-    return None if make is None or is_misere(game) or game.has_generator else make(game.rules)
+    return None if make is None or is_misere(game) or game.has_random_starts else make(game.rules)
 
 
 class Placements(Parts):

@@ -93,7 +93,7 @@ def mistakes_of(
 
 def every_position(game: Game) -> list[Position] | None:
     """All the unfinished positions of a small game, or None for a larger one."""
-    if game.has_generator:
+    if game.has_random_starts:
         return None
     start = game.initial()
     positions, seen, tried = [Position(start, ())], {start}, 0
@@ -152,7 +152,7 @@ class _Player:
     def game(self) -> Iterator[Position]:
         """The unfinished positions of a new game. A puzzle's are on the way to its solution."""
         game = self._solver.game
-        instance = int(self.rng.integers(2**32)) if game.has_generator else None
+        instance = int(self.rng.integers(2**32)) if game.has_random_starts else None
         position = Position(
             game.initial() if instance is None else game.generate(instance), (), instance
         )
@@ -166,7 +166,7 @@ class _Player:
 
     def _move(self, state: State, random_share: float) -> str:
         game, legal = state.game, state.legal_actions
-        if game.has_generator and game.seats == 1:
+        if game.has_random_starts and game.seats == 1:
             return self._solver.best_move(state)
         if self.rng.random() < random_share:
             return game.actions[legal[self.rng.integers(len(legal))]]

@@ -74,7 +74,7 @@ class Solver:
     @functools.cached_property
     def _search(self) -> Search:
         # A generated instance has no symmetry of its own, so its images never turn up.
-        return Search(self.game, self._megabytes, symmetric=not self.game.has_generator)
+        return Search(self.game, self._megabytes, symmetric=not self.game.has_random_starts)
 
     @property
     def nodes_searched(self) -> int:

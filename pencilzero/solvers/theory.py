@@ -37,7 +37,7 @@ def theory_of(game: Game) -> Theory | None:
         return None
     if game.name == "hackenbush":
         is_green = all(edge.colour == "green" for edge in rules.all_edges)
-        return theory if is_green and not game.has_generator else None
+        return theory if is_green and not game.has_random_starts else None
     return theory
 
 

@@ -1,8 +1,8 @@
 """The boards that a run plays at one time, each with a buffer of its own."""
 
 import itertools
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,11 +10,11 @@ from pencilzero.base.errors import UserError
 from pencilzero.envs import registry, sizes
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.sizes import Size
-from pencilzero.models.shape import trunk_kind
-from pencilzero.training.learning.replay import ReplayBuffer
-from pencilzero.training.settings import TrainSettings
+from pencilzero.training.learning.replay import Contents, ReplayBuffer
 
 MOST_SIZES = 16
+MAIN_BUFFER = "buffer"
+"""The name of the first board's buffer in a run's state, and how those of the others begin."""
 
 
 class Board(NamedTuple):
@@ -23,13 +23,27 @@ class Board(NamedTuple):
 
 
 class Boards:
-    """Actors take them in turn, one for each version of the weights. The learner mixes them."""
+    """The boards in play. Actors take one for each version of the weights, and learning mixes."""
 
     def __init__(self, boards: Sequence[Board]) -> None:
         self.all, self._turns = boards, itertools.cycle(boards)
+        self.main = boards[0].buffer
+        """The buffer of the board that the run is rated on, or is growing through."""
+        self._by_name = {MAIN_BUFFER: self.main} | {
+            f"{MAIN_BUFFER} at {sizes.in_words(dict(sorted(size.items())))}": buffer
+            for size, buffer in boards[1:]
+        }
 
     def __len__(self) -> int:
         return sum(len(board.buffer) for board in self.all)
+
+    def contents(self) -> dict[str, Contents]:
+        return {name: buffer.contents() for name, buffer in self._by_name.items()}
+
+    def restore(self, saved: Mapping[str, Contents]) -> None:
+        """Refill the buffers of those boards that `contents` saved and that are still in play."""
+        for name in saved.keys() & self._by_name.keys():
+            self._by_name[name].restore(saved[name])
 
     def next_to_play(self) -> Board:
         return next(self._turns)
@@ -43,7 +57,7 @@ class Boards:
     def to_learn_from(
         self, rows: int, replays: float, rng: np.random.Generator
     ) -> ReplayBuffer | None:
-        """A buffer, drawn by its share of the positions; or None while no batch is owed."""
+        """Draw a buffer by its share of the positions, or return None while no batch is owed."""
         ready = [board.buffer for board in self.all if board.buffer.total >= rows]
         if not ready or self.backlog(replays) < rows:
             return None
@@ -53,19 +67,17 @@ class Boards:
         return ready[np.searchsorted(totals, rng.random() * totals[-1])]
 
 
-def varied_sizes(game: Game, settings: TrainSettings) -> list[Size]:
-    """Every combination of `vary`, with the run's own board first, as an empty size."""
-    if not settings.vary:
+def varied_sizes(game: Game, vary: Mapping[str, Any]) -> list[Size]:
+    """List every combination of `vary`, with the run's own board first, as an empty size."""
+    if not vary:
         return [{}]
-    if settings.model._target_:
-        raise UserError("vary needs one of our networks; a module of your own has one size")
-    sides = sizes.sides_of(game) if trunk_kind(game.encoding) == "board" else {}
-    for name in settings.vary.keys() - sides.keys():
+    sides = sizes.sides_of(game) if game.encoding.topology == "grid" else {}
+    for name in vary.keys() - sides.keys():
         known = f"it has {' and '.join(sides)}" if sides else f"{game.name} has none"
         raise UserError(f"vary.{name} must be an option that sets the size of a grid; {known}")
     found: list[Size] = [{}]
-    for values in itertools.product(*map(listed, settings.vary.values())):
-        given = dict(zip(settings.vary, values))
+    for values in itertools.product(*map(listed, vary.values())):
+        given = dict(zip(vary, values))
         rules = registry.configure(game.name, game.options | given)
         size = {name: getattr(rules, name) for name in given if getattr(rules, name) != sides[name]}
         if not sizes.places_at(game, size):

@@ -2,31 +2,43 @@
 
 import threading
 import time
+from typing import Protocol
 
-from pencilzero.training.bookkeeping.keeper import Bookkeeper
+from pencilzero.training.learning.learner import StepReport
 from pencilzero.training.run import Run
 
 _DETERMINISTIC_PUBLISH_STEPS = 50
 
 
-def train(run: Run, books: Bookkeeper, stop: threading.Event) -> None:
-    """Until the budget is spent, or `stop` is set."""
-    batch_size, replays = run.settings.learning.batch_size or 0, run.settings.learning.replays
+class Observer(Protocol):
+    """What the loop reports to. It is called between two steps, on the loop's own thread."""
+
+    def on_step(self, report: StepReport) -> None:
+        """A learning step has been made."""
+
+    def on_progress(self, share: float) -> None:
+        """The loop has learned or played a little, and this share of the budget is spent."""
+
+
+def train(run: Run, observer: Observer, stop: threading.Event) -> None:
+    """Learn and play until the budget is spent, or until `stop` is set."""
+    batch_size, replays = run.plan.learning.batch_size, run.plan.learning.replays
     publishing = _Publishing(run)
     with run.pool.playing():
         while (share := run.share_used()) < 1 and not stop.is_set():
             run.pool.check()
             run.grow(share)
             if (buffer := run.boards.to_learn_from(batch_size, replays, run.rng)) is not None:
-                books.note(run.learner.step(buffer.game, buffer.draw(batch_size, run.rng), share))
+                examples = buffer.draw(batch_size, run.rng)
+                observer.on_step(run.learner.step(buffer.game, examples, share))
             else:
                 run.pool.help_out()
             publishing.publish_if_due()
-            books.do_what_is_due(share)
+            observer.on_progress(share)
 
 
 class _Publishing:
-    """Weights go out often at first, when they change fast; later, for a fortieth of the time."""
+    """Times new weights: often at first, when they change fast, and later in 2.5% of the time."""
 
     def __init__(self, run: Run) -> None:
         self._run, self._last_step, self._next_time = run, run.learner.steps, 0.0
@@ -34,7 +46,7 @@ class _Publishing:
     def publish_if_due(self) -> None:
         run = self._run
         new_steps = run.learner.steps - self._last_step
-        if run.settings.deterministic:
+        if run.plan.deterministic:
             is_due = new_steps >= _DETERMINISTIC_PUBLISH_STEPS
         else:
             is_due = new_steps > 0 and run.clock.read() >= self._next_time

@@ -1,112 +1,176 @@
-"""Fill in the settings that a user left open, from the game, the budget and the machine."""
+"""Choose the settings that a user left open, from the game, the budget and the machine."""
 
-import copy
-import logging
+import dataclasses
 import math
-from typing import NamedTuple
+from typing import Any
+
+import yaml
 
 from pencilzero.base.errors import UserError
 from pencilzero.base.machine import usable_cores
-from pencilzero.configs import preset
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.instances import AnyInstance
-from pencilzero.models.shape import (
-    GPU_MINUTE,
-    RESIDUAL,
-    TABLES,
-    TYPICAL_MINUTES,
-    default_family,
-    residual_shape,
-    table_blocks,
-    trunk_kind,
+from pencilzero.mcts.options import SearchOptions
+from pencilzero.models.families import FAMILIES, default_family
+from pencilzero.models.family import TYPICAL_MINUTES, Family
+from pencilzero.models.inference.devices import Device, choose_device
+from pencilzero.models.residual.family import Residual
+from pencilzero.models.user_module import UserModule
+from pencilzero.settings.files import CONFIGS
+from pencilzero.training.boards import varied_sizes
+from pencilzero.training.plan import (
+    BudgetPlan,
+    LearningPlan,
+    MachinePlan,
+    Plan,
+    RatingPlan,
+    SelfPlayPlan,
+    UserCode,
 )
-from pencilzero.training.learning.replay import Window
-from pencilzero.training.settings import TrainSettings
+from pencilzero.training.settings import LOCAL, TrainSettings
 from pencilzero.training.targets import bytes_per_position
 
 DEFAULT_MINUTES = 10.0
+_GPU_MINUTE = 30
+"""The minutes of a laptop's CPU that one on CUDA is taken for. It is a guess."""
+_PRESET_MINUTES = 30
+"""A longer run takes a network of the usual size for its budget, and not a preset's."""
 _BUFFER_BYTES = 200 * 2**20
-log = logging.getLogger(__name__)
 
 
-class Recipe(NamedTuple):
-    """The defaults that differ between the families of networks."""
-
-    simulations: int
-    batch_size: int
-    rate: float
-    window: Window
-
-
-RECIPES = {
-    # Tables play so many games that a position is soon outdated, and is best forgotten.
-    TABLES: Recipe(16, 64, 0.02, Window(share=0.12, least=3000)),
-    RESIDUAL: Recipe(32, 256, 0.015, Window(share=0.4, least=10_000)),
-}
-
-
-def resolve(given: TrainSettings, game: Game) -> TrainSettings:
-    """A copy in which nothing is left open."""
-    settings = copy.deepcopy(given)
-    budget, model, selfplay = settings.budget, settings.model, settings.selfplay
-    learning = settings.learning
-    settings.env = {"name": game.name, **game.options}
-    settings.cores = 1 if settings.deterministic else settings.cores or usable_cores()
-    if not (budget.minutes or budget.games or budget.steps):
-        budget.minutes = DEFAULT_MINUTES
-    model.family = _family(settings, game)
-    on_cuda = settings.learning_device.kind == "cuda"
-    if model.family == TABLES:
-        model.blocks = model.blocks or table_blocks(game)
-    elif model._target_ is None:
-        minutes = (budget.minutes or TYPICAL_MINUTES) * (GPU_MINUTE if settings.plays_on_gpu else 1)
-        shape = residual_shape(game, minutes) | model.shape()
-        model.blocks, model.width = shape["blocks"], shape["width"]
-    recipe = RECIPES[model.family]
-    settings.search.simulations = settings.search.simulations or recipe.simulations
-    learning.batch_size = learning.batch_size or recipe.batch_size * (4 if on_cuda else 1)
-    if learning.rate is None and not learning.optimiser._target_:  # That has a rate of its own.
-        learning.rate = recipe.rate
-    settings.grow &= model._target_ is None and learning.loss._target_ is None
-    if selfplay.games is None:
-        # The learner sees a game only when it ends, so long games are played fewer at a time.
-        work = game.longest * game.encoding.place_count
-        games = 2 ** min(max(int(math.log2(500_000 / work)), 5), 8)
-        selfplay.games = games // 4 if model.family == TABLES else games  # They need no batch.
-    if selfplay.opening_moves is None:
-        usual = (
-            0
-            if game.has_generator and not isinstance(game.rules, AnyInstance)
-            else min(game.longest // 4, 8)
-        )
-        selfplay.opening_moves = preset(game.name, "selfplay").get("opening_moves", usual)
-    if learning.buffer is None:
-        row = bytes_per_position(game, with_final=learning.needs_finals)
-        learning.buffer = min(_BUFFER_BYTES // row, 1_000_000)
-    return settings
+def make_plan(settings: TrainSettings, game: Game, network: Family | None = None) -> Plan:
+    """Plan a run. `network` is given where a checkpoint has already decided it."""
+    family = type(network) if network else _family(settings, game)
+    if not family.trains_in_torch and (needs := _needing_torch(settings)):
+        raise UserError(f"model={family.name} takes no {needs[0]}; that is for model=residual")
+    if settings.vary and not family.takes_any_size:
+        raise UserError("vary needs one of our networks; a module of your own has one size")
+    machine = _machine(settings, family)
+    limits = {name: limit for name, limit in vars(settings.budget).items() if limit}
+    budget = BudgetPlan(**limits or {"minutes": DEFAULT_MINUTES})
+    if network is None:
+        minutes = budget.minutes if budget.minutes < math.inf else TYPICAL_MINUTES
+        minutes *= _GPU_MINUTE if machine.plays_on_gpu else 1
+        if settings.model._target_:
+            network = UserModule(settings.model._target_, settings.model.shape(), is_named=True)
+        else:
+            shape = _preset(game, family.name) if minutes <= _PRESET_MINUTES else {}
+            network = family.sized_for(game, minutes, **shape | settings.model.shape())
+    learning = _learning(settings, game, network, machine)
+    return Plan(
+        game,
+        varied_sizes(game, settings.vary),
+        network,
+        settings.seed,
+        settings.deterministic,
+        settings.grow and network.takes_any_size and not learning.loss,
+        budget,
+        machine,
+        _selfplay(settings, game, network),
+        learning,
+        RatingPlan(**vars(settings.rating)),
+    )
 
 
-def _family(settings: TrainSettings, game: Game) -> str:
-    """Settings that only a residual network can follow make that the choice."""
+def config_of(settings: TrainSettings, plan: Plan) -> dict[str, Any]:
+    """Return the settings as a run's folder keeps them, with the plan's choices filled in."""
+    config, shape = dataclasses.asdict(settings), plan.network.shape
+    del config["run_dir"], config["game_file"]  # The folder may move, and must not name code.
+    config |= {"env": {"name": plan.game.name, **plan.game.options}, "cores": plan.machine.cores}
+    config["grow"] = plan.grow
+    config["budget"] |= {k: limit for k, limit in vars(plan.budget).items() if limit < math.inf}
+    sizes = {name: shape.pop(name, None) for name in ("blocks", "width")}
+    config["model"] |= {"family": plan.network.name, **sizes, "args": shape}
+    config["search"]["simulations"] = plan.selfplay.simulations
+    config["selfplay"] = {name: getattr(plan.selfplay, name) for name in config["selfplay"]}
+    config["learning"] |= {"batch_size": plan.learning.batch_size, "buffer": plan.learning.buffer}
+    config["learning"]["rate"] = None if plan.learning.takes_optimisers_rate else plan.learning.rate
+    return config
+
+
+def _family(settings: TrainSettings, game: Game) -> type[Family]:
     model = settings.model
-    for_residual = {
-        "model._target_": model._target_ is not None,
-        "model.width": model.width is not None,
-        "learning.optimiser._target_": settings.learning.optimiser._target_ is not None,
-        "learning.loss._target_": settings.learning.loss._target_ is not None,
+    if model.family != "auto" and not FAMILIES[model.family].trains_in_torch:
+        return FAMILIES[model.family]
+    if model._target_:
+        return UserModule
+    if model.family != "auto":
+        return FAMILIES[model.family]
+    return Residual if _needing_torch(settings) else default_family(game)
+
+
+def _needing_torch(settings: TrainSettings) -> list[str]:
+    """List the given settings that only a network in PyTorch can follow."""
+    is_given = {
+        "model._target_": settings.model._target_,
+        "learning.optimiser._target_": settings.learning.optimiser._target_,
+        "learning.loss._target_": settings.learning.loss._target_,
         "selfplay.backend": settings.selfplay.backend != "auto",
         "device": settings.device not in ("auto", "cpu"),
     }
-    given = [key for key, is_given in for_residual.items() if is_given]
-    if model.family == "auto":
-        return RESIDUAL if given or model.blocks else default_family(game)
-    if model.family == TABLES and trunk_kind(game.encoding) != "board":
-        raise UserError(f"model=tables needs a game on a grid, and {game.name} has none")
-    if model.family == TABLES and settings.init and set(given) <= {"selfplay.backend", "device"}:
-        # The user did not choose the family here, and these two only say where it runs.
-        if given:
-            log.info(f"{settings.init} has a table network, which leaves {given[0]} unused.")
-        settings.selfplay.backend, settings.device = "auto", "auto"
-    elif model.family == TABLES and given:
-        raise UserError(f"a table network takes no {given[0]}; that is for model=residual")
-    return model.family
+    return [key for key in is_given if is_given[key]]
+
+
+def _machine(settings: TrainSettings, family: type[Family]) -> MachinePlan:
+    cores, cluster = settings.cores or usable_cores(), settings.cluster
+    if not family.trains_in_torch:
+        device = Device("cpu", f"{family.name} are compiled for it; model=residual can use a GPU")
+    elif settings.deterministic:
+        device = Device("cpu", "deterministic=true keeps to it")
+    else:
+        device = choose_device(settings.device)
+    cores = 1 if settings.deterministic else cores
+    # Self-play never runs on MPS, which aborts when several threads call it.
+    is_local_torch = not cluster.address and settings.selfplay.backend in ("auto", "torch")
+    playing_cores = cores // 2 if device.kind == "cpu" else cores - 1
+    return MachinePlan(
+        cores,
+        device,
+        plays_on_gpu=is_local_torch and device.kind == "cuda",
+        playing_cores=playing_cores if cluster.address in (None, LOCAL) else 0,
+        cluster=cluster.address or "",
+        most_workers=cluster.workers or math.inf,
+        staleness=cluster.staleness,
+    )
+
+
+def _selfplay(settings: TrainSettings, game: Game, network: Family) -> SelfPlayPlan:
+    search = _filled(settings.search, simulations=network.recipe.simulations)
+    options = {name: search.pop(name) for name in SearchOptions._fields if name in search}
+    # The learner sees a game only when it ends, so long games are played fewer at a time.
+    work = game.longest * game.encoding.place_count
+    fewer = 8 - min(max(int(math.log2(500_000 / work)), 5), 8)
+    defaults = {
+        "games": network.recipe.most_games >> fewer,
+        "opening_moves": 0 if game.has_difficulty else min(game.longest // 4, 8),
+    }
+    return SelfPlayPlan(
+        SearchOptions(gumbel=search.pop("algorithm") == "gumbel", noisy=True, **options),
+        **search,
+        **_filled(settings.selfplay, **defaults | _preset(game, "selfplay")),
+    )
+
+
+def _learning(
+    settings: TrainSettings, game: Game, network: Family, machine: MachinePlan
+) -> LearningPlan:
+    given = settings.learning
+    optimiser, loss = (UserCode(c._target_ or "", c.args) for c in (given.optimiser, given.loss))
+    values = _filled(
+        given,
+        batch_size=network.recipe.batch_size * (4 if machine.device.kind == "cuda" else 1),
+        rate=network.recipe.rate,
+        buffer=min(_BUFFER_BYTES // bytes_per_position(game, with_final=bool(loss)), 1_000_000),
+    )
+    values.update(optimiser=optimiser, loss=loss)
+    return LearningPlan(**values, takes_optimisers_rate=bool(optimiser) and given.rate is None)
+
+
+def _filled(group: Any, **defaults: Any) -> dict[str, Any]:
+    """Return a group's settings by name, with a default for each that is left open."""
+    return {name: defaults[name] if value is None else value for name, value in vars(group).items()}
+
+
+def _preset(game: Game, group: str) -> dict[str, Any]:
+    """Read the defaults that replace the general rule in one game."""
+    file = CONFIGS / "presets" / f"{game.name}.yaml"
+    return yaml.safe_load(file.read_bytes()).get(group, {}) if file.is_file() else {}

@@ -8,11 +8,10 @@ from typing import Any
 from pencilzero.base.machine import usable_cores
 from pencilzero.envs.core.options import as_stored
 from pencilzero.envs.notation.catalogue import as_typed
+from pencilzero.settings.files import GIVEN, stored_settings
 from pencilzero.settings.schema import from_values, leaves
 from pencilzero.training.settings import LOCAL, TrainSettings
 
-GIVEN = "given"
-"""The key under which `config.yaml` lists the settings that the user set."""
 _SET_AS_A_WHOLE = "budget", "vary"
 """Groups in which a new value replaces all the old ones: a spent limit would end the run again."""
 _FIXED_AT_THE_START = "env.", "model."
@@ -52,12 +51,11 @@ def changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
 
 
 def _settings_in(config: Mapping[str, Any]) -> dict[str, Any]:
-    values = {key: value for key, value in config.items() if key not in ("format_version", GIVEN)}
-    return dict(leaves(TrainSettings, values))
+    return dict(leaves(TrainSettings, stored_settings(config)))
 
 
 def _is_kept(key: str, stored: Mapping[str, Any], given: Mapping[str, Any]) -> bool:
-    """A run's folder may be a stranger's, so it names no code to load and no host to call."""
+    """Whether a stored setting still holds. A folder never names code to load or a host."""
     group = key.partition(".")[0]
     if group in _SET_AS_A_WHOLE:
         return all(other.partition(".")[0] != group for other in given)
@@ -72,11 +70,10 @@ def _is_kept(key: str, stored: Mapping[str, Any], given: Mapping[str, Any]) -> b
 def _given_in_version_2(
     stored: Mapping[str, Any], settings: TrainSettings, config: Mapping[str, Any]
 ) -> list[str]:
-    """Older configs do not list what was given, so it is whatever differs from their defaults."""
+    """List what differs from the defaults of versions 1 and 2, whose configs have no list."""
     game = TrainSettings(env=as_stored(config["env"]), game_file=settings.game_file).game()
     is_tables = stored.get("model.family") == "tables"
     games = 2 ** min(max(int(math.log2(500_000 / game.longest / game.encoding.place_count)), 5), 8)
-    is_puzzle = game.has_generator and "instances" not in game.options
     states = 2 if stored.get("learning.loss._target_") else 1
     position_bytes = 2 * states * game.state_size + 2 * len(game.actions) + 4 * game.seats
     defaults = _settings_in(dataclasses.asdict(TrainSettings())) | {
@@ -84,7 +81,7 @@ def _given_in_version_2(
         "grow": not (stored["model._target_"] or states == 2),
         "search.simulations": 16 if is_tables else 32,
         "selfplay.games": games // 4 if is_tables else games,
-        "selfplay.opening_moves": 0 if is_puzzle else min(game.longest // 4, 8),
+        "selfplay.opening_moves": 0 if game.has_difficulty else min(game.longest // 4, 8),
         "learning.batch_size": 64 if is_tables else 256,
         "learning.rate": 0.02 if is_tables else 0.015,
         "learning.buffer": min(200 * 2**20 // position_bytes, 1_000_000),

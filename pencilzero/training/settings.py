@@ -1,4 +1,4 @@
-"""The settings of a run, as the user gives them."""
+"""The settings of a run, as the user gives them. `plan.py` has them with every choice made."""
 
 import importlib.util
 import re
@@ -6,22 +6,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from pencilzero.base.errors import UserError
-from pencilzero.configs import group, seed_setting, setting
-from pencilzero.mcts.options import SearchSettings
-from pencilzero.models.checkpoint import require_target
-from pencilzero.models.inference.devices import Device, choose_device
-from pencilzero.models.shape import (
-    FAMILIES,
-    RESIDUAL,
-    TABLES,
-    is_tables,
-)
-from pencilzero.settings.schema import InstanceSettings
+from pencilzero.mcts.options import ALGORITHMS, SearchOptions
+from pencilzero.models.families import FAMILIES
+from pencilzero.models.family import Family
+from pencilzero.settings.game import InstanceSettings
+from pencilzero.settings.schema import group, seed_setting, setting
 
 LOCAL = "local"
 """The `cluster.address` that starts Ray on this machine."""
-LONGEST_RATING = 20.0
-"""In seconds."""
+_SEARCH = SearchOptions()
 
 
 @dataclass
@@ -32,15 +25,11 @@ class Budget:
     games: int | None = setting(None, "of self-play", 1)
     steps: int | None = setting(None, "of learning", 1)
 
-    def share_used(self, seconds: float, games: int, steps: int) -> float:
-        limits = (seconds / 60, self.minutes), (games, self.games), (steps, self.steps)
-        return max(used / limit for used, limit in limits if limit)
-
 
 @dataclass
 class Model:
     family: str = setting(
-        "auto", "or just model=tables; auto takes tables on a grid", choices=FAMILIES
+        "auto", "or just model=tables; auto takes tables on a grid", choices=("auto", *FAMILIES)
     )
     blocks: int | None = setting(None, "the network's depth", 1, 64)
     width: int | None = setting(None, "of a residual network", 4, 1024)
@@ -48,29 +37,43 @@ class Model:
     args: dict[str, Any] = setting({}, "its keyword arguments")
 
     def shape(self) -> dict[str, Any]:
-        """The network's keyword arguments."""
+        """Return the parts of the network's shape that are given."""
         sizes = {"blocks": self.blocks, "width": self.width}
-        if self.family == TABLES:
-            return {"family": TABLES, "blocks": self.blocks}
         return {key: size for key, size in sizes.items() if size is not None} | self.args
 
-    def take_shape_of(self, network: dict[str, Any]) -> None:
-        """Fill what is left open from a stored network's description, and refuse what differs."""
-        require_target(network, self._target_)
-        family = TABLES if is_tables(network) else RESIDUAL
-        if self.family not in ("auto", family):
-            raise UserError(f"its model is {family}, not {self.family}")
+    def agreed(self, network: Family) -> Family:
+        """Return a stored network, ready to build. Raises UserError if these settings differ."""
+        network = network.named(self._target_)
+        if self.family not in ("auto", network.name):
+            raise UserError(f"its model is {network.name}, not {self.family}")
         for key, value in self.shape().items():
-            if value not in (None, theirs := network["shape"].get(key)):
-                raise UserError(f"its model's {key} is {theirs}, not {value}")
-        self.family, self.args = family, dict(network["shape"])
-        if family == TABLES:
-            del self.args["family"]
-        self.blocks, self.width = self.args.pop("blocks", None), self.args.pop("width", None)
+            if value != (own := network.shape.get(key)):
+                raise UserError(f"its model's {key} is {own}, not {value}; leave model.{key} out")
+        return network
 
 
 @dataclass
-class SelfPlaySettings:
+class Search:
+    algorithm: str = setting("gumbel", "or just search=puct", choices=ALGORITHMS)
+    simulations: int | None = setting(
+        None, "for each move: 16 with tables, and otherwise 32", 1, 100_000
+    )
+    proofs: bool = setting(True, "prove wins, losses and draws in the tree")
+    cache: bool = setting(True, "remember the network's answers")
+    reuse: bool = setting(True, "keep the subtree of the move played")
+    leaves: int = setting(1, "leaves of one tree in a batch, kept apart by virtual loss", 1, 256)
+    c_puct: float = setting(_SEARCH.c_puct, "PUCT: the prior's weight against the value", 0, 100)
+    noise: float = setting(_SEARCH.noise, "PUCT: the share of Dirichlet noise at the root", 0, 0.99)
+    considered: int = setting(
+        _SEARCH.considered, "Gumbel: the moves that enter sequential halving", 1, 4096
+    )
+    value_scale: float = setting(
+        _SEARCH.value_scale, "Gumbel: the weight of the value against a logit", 0, 100
+    )
+
+
+@dataclass
+class SelfPlay:
     backend: str = setting(
         "auto", "auto takes the fastest that is accurate", choices=("auto", "torch", "onnx", "int8")
     )
@@ -102,23 +105,11 @@ class Learning:
     optimiser: OwnCode = group(OwnCode, "a torch optimiser in place of Muon and Adam")
     loss: OwnCode = group(OwnCode, "a function or class of your own, whose result joins the loss")
 
-    @property
-    def needs_finals(self) -> bool:
-        """Only a user's loss is shown how each game ended."""
-        return self.loss._target_ is not None
-
-    def targets(self) -> dict[str, str | None]:
-        return {"optimiser": self.optimiser._target_, "loss": self.loss._target_}
-
 
 @dataclass
 class Rating:
     share: float = setting(0.06, "of the run's time; 0 turns rating off", 0, 0.1)
     simulations: int = setting(32, "for each move of a rated network", 0, 100_000)
-
-    def last_seconds(self, total: float) -> float:
-        """The time for the last rating of a run that takes so long."""
-        return min(self.share / 2 * total, LONGEST_RATING)
 
 
 @dataclass
@@ -152,40 +143,11 @@ class TrainSettings(InstanceSettings):
     vary: dict[str, Any] = setting({}, "one agent for several sizes, as in 'vary.size=[7,9,11]'")
     budget: Budget = group(Budget, "the first limit reached ends the run; with none, 10 minutes")
     model: Model = group(Model, "fixed at a run's first start")
-    search: SearchSettings = group(SearchSettings)
-    selfplay: SelfPlaySettings = group(SelfPlaySettings)
+    search: Search = group(Search)
+    selfplay: SelfPlay = group(SelfPlay)
     learning: Learning = group(Learning)
     rating: Rating = group(Rating)
     cluster: Cluster = group(Cluster, "self-play as Ray actors; needs the extra `cluster`")
-
-    @property
-    def learning_device(self) -> Device:
-        """It needs the model's family to be resolved."""
-        if self.model.family == TABLES:
-            return Device("cpu", "tables are compiled for it; model=residual can use a GPU")
-        if self.deterministic:
-            return Device("cpu", "deterministic=true keeps to it")
-        return choose_device(self.device)
-
-    @property
-    def plays_on_gpu(self) -> bool:
-        """Never on MPS, which aborts when several threads call it."""
-        is_local_torch = self.cluster.address is None and self.selfplay.backend in ("auto", "torch")
-        return is_local_torch and self.learning_device.kind == "cuda"
-
-    @property
-    def playing_cores(self) -> int:
-        """This machine's cores that only play. The others learn, and one is enough for a GPU."""
-        if self.cluster.address not in (None, LOCAL):
-            return 0
-        return (
-            (self.cores or 1) // 2 if self.learning_device.kind == "cpu" else (self.cores or 1) - 1
-        )
-
-    @property
-    def actors(self) -> int:
-        """With a GPU a core has two, so that one searches while the other waits."""
-        return self.playing_cores * (2 if self.plays_on_gpu else 1)
 
 
 def validate(settings: TrainSettings) -> None:

@@ -1,4 +1,8 @@
-"""A training record: what self-play writes, the buffer keeps, and the learner gets encoded."""
+"""What a network learns from: its targets, as self-play records them and as a learner gets them.
+
+A target is a column of `Positions`, which the buffer keeps, and one of `Examples`, which `_encode`
+fills under a symmetry.
+"""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -9,9 +13,9 @@ from numpy.typing import NDArray
 from pencilzero.base.compiler import kernel
 from pencilzero.envs.core.engine import Engine, list_legal, observe
 from pencilzero.envs.core.game import Game, State
-from pencilzero.envs.core.layout import MOVER, Ints
+from pencilzero.envs.core.layout import MOVER, Ints, payoff
 from pencilzero.envs.core.symmetry import SymmetryTables, transform
-from pencilzero.mcts.results import Found
+from pencilzero.mcts.results import SearchResults
 
 POLICY_UNIT = 65_535
 """Policies are kept as 16-bit fractions of this."""
@@ -36,13 +40,13 @@ class Positions(NamedTuple):
 
     @staticmethod
     def stored(arrays: Mapping[str, Any]) -> "Positions":
-        """A buffer of format version 1 has no `finals`."""
+        """Read a saved buffer. One of format version 1 has no `finals`."""
         return Positions(**{"finals": arrays["states"][:, :0], **arrays})
 
     @staticmethod
-    def of(found: Found) -> "Positions":
-        policies = (found.policies * POLICY_UNIT + 0.5).astype(np.uint16)
-        return Positions(found.states, policies, found.values, found.states[:, :0])
+    def of(results: SearchResults) -> "Positions":
+        policies = (results.policies * POLICY_UNIT + 0.5).astype(np.uint16)
+        return Positions(results.states, policies, results.values, results.states[:, :0])
 
     @staticmethod
     def joined(parts: Iterable["Positions"]) -> "Positions":
@@ -52,7 +56,7 @@ class Positions(NamedTuple):
         return self._replace(finals=np.tile(final, (len(self.states), 1)))
 
     def take(self, rows: Any) -> "Positions":
-        """A copy of the rows at a NumPy index."""
+        """Copy the rows at a NumPy index."""
         return Positions._make(column[rows].copy() for column in self)
 
     def put(self, rows: Any, new: "Positions") -> None:
@@ -76,7 +80,7 @@ def bytes_per_position(game: Game, with_final: bool = False) -> int:
 
 
 def examples_of(game: Game, positions: Positions, symmetries: NDArray[np.int64]) -> Examples:
-    """Each position under one of the game's symmetries, of which 0 is the identity."""
+    """Encode each position under one of the game's symmetries, of which 0 is the identity."""
     rows, encoding = len(symmetries), game.encoding
     examples = Examples(
         np.empty((rows, len(encoding.planes), encoding.place_count), np.float32),
@@ -91,7 +95,7 @@ def examples_of(game: Game, positions: Positions, symmetries: NDArray[np.int64])
 
 
 def random_examples(game: Game, count: int, rng: np.random.Generator) -> Examples:
-    """Positions from random games, without targets: something to try a new network on."""
+    """Draw positions from random games, without targets, to try a new network on."""
     states: list[State] = []
     finals: list[Ints] = []
     while len(states) < 4 * count:
@@ -104,6 +108,23 @@ def random_examples(game: Game, count: int, rng: np.random.Generator) -> Example
     positions.states[:] = [state.array for state in states[: 4 * count : 4]]
     positions.finals[:] = finals[: 4 * count : 4]
     return examples_of(game, positions, np.zeros(count, np.int64))
+
+
+@kernel
+def to_td_targets(
+    values: NDArray[np.float32], is_proved: NDArray[np.bool_], outcome: int, td_lambda: float
+) -> None:
+    """Turn a game's [moves, seats] search values into TD(lambda) targets, from its end back.
+
+    A target is `td_lambda` of the next one, and the rest is the search's value. A proved value is
+    taken as it is, so that a later blunder does not spoil it.
+    """
+    moves, seats = values.shape
+    for seat in range(seats):
+        target = payoff(outcome, seat, seats)
+        for move in range(moves - 1, -1, -1):
+            trust = 0.0 if is_proved[move] else td_lambda
+            values[move, seat] = target = trust * target + (1 - trust) * values[move, seat]
 
 
 @kernel

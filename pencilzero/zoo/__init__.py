@@ -1,65 +1,49 @@
-"""The trained agents that come with the package."""
+"""The trained agents that come with the package.
 
+A game's agents are the files `NAME.safetensors` and `NAME-anything.safetensors`.
+"""
+
+import dataclasses
 import functools
 import os
 from pathlib import Path
-from typing import Any
 
 from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game, require_game
+from pencilzero.models.adapt import fits_of
+from pencilzero.models.checkpoint import Checkpoint, read_checkpoint
 
 NAME = "zoo"
+TITLE = "the zoo's network"
 FOLDER = Path(__file__).parent
 SUFFIX = ".safetensors"
-_FIXED = "-fixed"
 
 
 def games() -> list[str]:
-    return sorted({file.stem.removesuffix(_FIXED) for file in FOLDER.glob(f"*{SUFFIX}")})
+    """List the games that the zoo has an agent for."""
+    return sorted({file.stem.partition("-")[0] for file in FOLDER.glob(f"*{SUFFIX}")})
 
 
-def file_of(name: str) -> Path:
-    """The checkpoint for a game, whatever options it was trained with."""
+@functools.cache
+def agents_of(name: str) -> tuple[Checkpoint, ...]:
+    """Return a game's agents, whatever options they trained with. Its main one comes first."""
     if name not in games():
-        raise UserError(f"the zoo has no agent for {name}; `pencilzero train` makes one")
-    return FOLDER / f"{name}{SUFFIX}"
+        return ()
+    files = FOLDER / f"{name}{SUFFIX}", *sorted(FOLDER.glob(f"{name}-*{SUFFIX}"))
+    return tuple(dataclasses.replace(read_checkpoint(file), name=TITLE) for file in files)
 
 
-def file_for(game: Game, *, same_planes: bool = False) -> Path:
-    """The checkpoint that plays this game best, or one that takes its own planes and actions.
-
-    An agent for any instance may need other planes, which would break programs that use its
-    export. Such a game has a second agent, for its default instance.
-    """
-    from pencilzero.models import adapt as fitting
-
-    if (fixed := FOLDER / f"{game.name}{_FIXED}{SUFFIX}").exists():
-        has_its_planes = game.difference(description(fixed)["game"]) is None
-        if (same_planes and has_its_planes) or fitting.has_practised(description(fixed), game):
-            return fixed
-    return file_of(game.name)
+def agents_for(game: Game) -> list[Checkpoint]:
+    """Return a game's agents in the order of how well they fit it. Raises if there is none."""
+    if not (agents := agents_of(game.name)):
+        raise UserError(f"the zoo has no agent for {game.name}; `pencilzero train` makes one")
+    return list(dict.fromkeys([*(fit.checkpoint for fit in fits_of(agents, game)), *agents]))
 
 
-def resolve(source: str | os.PathLike[str], game: Game | None, same_planes: bool = False) -> Path:
-    """The path that a user means. Only `zoo` needs the game."""
-    if is_named(source):
-        return file_for(require_game(game), same_planes=same_planes)
-    return Path(source).expanduser()
+def resolve(source: str | os.PathLike[str], game: Game | None) -> Checkpoint:
+    """Read the checkpoint that a user means by a path or by `zoo`. Only `zoo` needs the game."""
+    return agents_for(require_game(game))[0] if is_named(source) else read_checkpoint(Path(source))
 
 
 def is_named(source: object) -> bool:
     return isinstance(source, str) and source.lower() == NAME
-
-
-def has_practised(game: Game) -> bool:
-    """Whether its agent fits, at any size, and knows such maps and starts."""
-    from pencilzero.models import adapt as fitting
-
-    return game.name in games() and fitting.has_practised(description(file_for(game)), game)
-
-
-@functools.cache
-def description(file: Path) -> dict[str, Any]:
-    from pencilzero.models.checkpoint import read_description
-
-    return read_description(file)

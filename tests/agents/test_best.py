@@ -1,15 +1,21 @@
 """The agent `best`. Its times are far from any edge, so that no test depends on the clock."""
 
 import io
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import pencilzero as pz
-from pencilzero.agents.best import Network, strongest
+from pencilzero import zoo
+from pencilzero.agents.best import strongest
 from pencilzero.agents.loading import parse_agent
+from pencilzero.agents.swapping import without_swap
 from pencilzero.base.errors import UserError
+from pencilzero.envs.core.options import declared_options
+from pencilzero.envs.registry import built_in, rules_of
+from pencilzero.envs.sizes import places_at, resized, sides_of
+from pencilzero.models.checkpoint import Checkpoint, Progress
+from pencilzero.models.tables.family import Tables
 from pencilzero.solvers.solve import Solver
 
 
@@ -47,16 +53,12 @@ def test_no_move_loses_value_from_random_starts(name, misere):
 
 def test_a_run_is_taken_only_where_it_has_proved_itself():
     def run(size, least_elo, seconds):
-        description = {
-            "game": pz.make("hex", size=size).identity(),
-            "network": {"target": None},
-            "progress": {"seconds": seconds},
-            "least_elo": least_elo,
-        }
-        return Network(f"{size}:{least_elo}", Path(), description)
+        game, known = pz.make("hex", size=size).identity(), {"least_elo": least_elo}
+        weights, name = zoo.agents_of("hex")[0].weights, f"{size}:{least_elo}"
+        return Checkpoint(game, Tables(3), weights, progress=Progress(seconds), name=name, **known)
 
     def taken(size, *runs):
-        return strongest(pz.make("hex", size=size), runs).name
+        return strongest(pz.make("hex", size=size), runs).checkpoint.name
 
     assert taken(6, run(6, 100, 60), run(6, 300, 60), run(9, 900, 60)) == "6:300"
     assert taken(6, run(6, -50, 60), run(6, None, 0)) == "the zoo's network"
@@ -71,3 +73,30 @@ def test_it_is_the_default_and_takes_only_a_time(cli, monkeypatch):
     assert parse_agent("Best").effort.seconds == 1
     with pytest.raises(UserError, match="best takes a time"):
         parse_agent("best@200")
+
+
+OTHER_VALUES = {
+    "first": "horizontal",
+    "free_start": True,
+    "map": "a: b\nb: c\n",
+    "picture": "blue_red",
+    "edges": [[0, 1], [1, 2]],
+    "start": "c3",
+    "number": 1,
+    "cuts": 3,
+}
+"""A value for each option that is neither a size nor a switch."""
+
+
+@pytest.mark.parametrize("name", built_in())
+def test_it_takes_the_zoo_unless_an_option_makes_another_game(name):
+    default = pz.make(name)
+    assert strongest(default, ()).checkpoint.name == zoo.TITLE
+    for key, option in declared_options(rules_of(name)).items():
+        if isinstance(option.default, bool) or key in OTHER_VALUES:
+            game = pz.make(name, **{key: OTHER_VALUES.get(key, not option.default)})
+            is_same_game = option.changes == "instance" or key == "swap" or game == default
+            assert bool(strongest(without_swap(game), ())) == is_same_game, key
+    for key, side in sides_of(default).items() if default.encoding.topology == "grid" else ():
+        for size in ({key: side + step} for step in (-2, -1, 1, 2)):
+            assert not places_at(default, size) or strongest(resized(default, size), ()), size

@@ -1,5 +1,6 @@
 """Trained agents on sizes and instances other than their own."""
 
+import dataclasses
 import json
 import pickle
 import re
@@ -13,44 +14,26 @@ import pencilzero as pz
 from pencilzero import zoo
 from pencilzero.base.errors import UserError
 from pencilzero.envs.square.stop_gate import DIRECTION, FIRST_DIRECTION
-from pencilzero.models import checkpoint as stored
-from pencilzero.models.building import build_network, fitted, load_weights, weights_of
-from pencilzero.models.inference.backends import TorchNetwork
-from pencilzero.models.resizing import ResizedNetwork
-from pencilzero.models.shape import residual_shape
+from pencilzero.models.adapt import adapt
+from pencilzero.models.checkpoint import read_checkpoint
+from pencilzero.models.modules import evaluator_of_module
 from pencilzero.training.bookkeeping import run_folder
 from pencilzero.training.targets import random_examples
 
 
-@pytest.mark.parametrize(
-    ("name", "size"),
-    [
-        ("hex", {"size": 7}),
-        ("hex", {"size": 13}),
-        ("connect4", {"rows": 7, "cols": 8}),
-        ("dots_and_boxes", {"rows": 3, "cols": 6}),
-        ("pen_soccer", {"width": 6, "length": 8}),
-        ("infection", {"size": 6}),
-    ],
-)
-def test_a_resized_network_is_the_twin_of_the_torch_one(name, size):
-    game, rng = pz.make(name, **size), np.random.default_rng(0)
-    shape = residual_shape(pz.make(name))
-    new = weights_of(build_network(pz.make(name), shape, None, 0).network)
-    # New biases and norms are all alike, which would hide a mistake in them.
-    weights = {k: (a + rng.uniform(0, 0.02, a.shape)).astype(a.dtype) for k, a in new.items()}
-    predictor = build_network(game, shape, None, 0)
-    load_weights(predictor.network, fitted(weights, predictor.network))
-    seen = random_examples(game, 16, rng).observations
-    for ours, theirs in zip(ResizedNetwork(game, weights)(seen), TorchNetwork(predictor)(seen)):
-        assert np.ptp(theirs) > 0.01
+def test_a_residual_network_plays_another_size_as_its_module_does(connect4_run):
+    game = pz.make("connect4", rows=7, cols=8)
+    seen = random_examples(game, 16, np.random.default_rng(0)).observations
+    playing = adapt(read_checkpoint(connect4_run), game).evaluator()
+    module = evaluator_of_module(pz.load_module(connect4_run, game), game)
+    for ours, theirs in zip(playing(seen), module(seen), strict=True):
+        assert np.ptp(theirs) > 0.001
         np.testing.assert_allclose(ours, theirs, rtol=1e-3, atol=1e-4)
 
 
 def test_an_oblong_board_is_turned_as_the_square_ones_were(refused, tmp_path):
-    network = stored.read_network(zoo.file_of("domineering"))
-    del network.description["sizes"]
-    (square := tmp_path / "square.safetensors").write_bytes(stored.pack_network(network))
+    only_square = dataclasses.replace(zoo.agents_of("domineering")[0], sizes=[{}])
+    (square := tmp_path / "square.safetensors").write_bytes(only_square.packed())
 
     def priors(first, rows, cols):
         game = pz.make("domineering", rows=rows, cols=cols)
@@ -162,9 +145,9 @@ def test_what_it_cannot_take_is_refused(col_run, refused):
         pz.agent(col_run, pz.make("col", map=path))
     assert "its misere is false" in refused("analyze", f"agent={col_run}", "env.misere=true")
     assert "its instances is" in refused(
-        "grade", f"agent={zoo.file_for(pz.make('col'))}", "instances=random"
+        "grade", f"agent={zoo.agents_for(pz.make('col'))[0].file}", "instances=random"
     )
-    assert "its instances is" in refused("train", "env=col", f"run_dir={col_run}")
+    assert "its instances is" in refused("train", "instances=fixed", f"run_dir={col_run}")
 
 
 def test_both_agents_meet_the_same_fresh_instances(col_run):

@@ -61,18 +61,18 @@ def logged():
 @pytest.fixture(scope="session")
 def save_checkpoint(small_game):
     """Give a run a checkpoint with random weights, which differ for odd and even steps."""
-    from pencilzero.models.checkpoint import StoredNetwork, checkpoint_path, pack_network
-    from pencilzero.models.inference.tracing import fresh_graph
-    from pencilzero.models.shape import residual_shape
+    from pencilzero.models.checkpoint import Checkpoint, Progress, checkpoint_path
+    from pencilzero.models.families import default_family
 
-    graphs = [fresh_graph(small_game, residual_shape(small_game), seed) for seed in range(2)]
+    network = default_family(small_game).sized_for(small_game)
+    weights = [network.new_weights(small_game, seed) for seed in range(2)]
 
     def save(run, step):
-        progress = {"seconds": 60.0 * step, "games": 10 * step, "steps": step}
-        description = {"game": small_game.identity(), "progress": progress}
+        progress = Progress(60.0 * step, 10 * step, step)
+        checkpoint = Checkpoint(small_game.identity(), network, weights[step % 2], b"", progress)
         path = checkpoint_path(run, step)
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(pack_network(StoredNetwork(description, graphs[step % 2], {})))
+        path.write_bytes(checkpoint.packed())
         return path
 
     return save

@@ -56,7 +56,7 @@ def test_the_zoo_plays_by_default_where_it_fits(name, variants, agents):
 
 
 def test_without_the_zoo_only_searches_that_can_tell_play(monkeypatch):
-    monkeypatch.setattr("pencilzero.zoo.games", list)
+    monkeypatch.setattr("pencilzero.zoo.agents_of", lambda _: ())
     assert default_agents([pz.make("hex")], [None]) == ["minimax:2", "rollout:1000"]
     assert default_agents([pz.make("nim")], [None]) == ["rollout:1000"]
 

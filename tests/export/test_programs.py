@@ -12,9 +12,10 @@ from pencilzero.base.errors import UserError
 from pencilzero.export import machine
 from pencilzero.export.operators import program_of
 from pencilzero.export.programs import Writer
-from pencilzero.models.inference.runtime import OnnxNetwork
-from pencilzero.models.inference.tracing import fresh_graph, to_onnx
-from pencilzero.models.residual.module import Predictor
+from pencilzero.models.inference.runtime import OnnxEvaluator
+from pencilzero.models.inference.tracing import to_onnx
+from pencilzero.models.modules import Predictor
+from pencilzero.models.residual.family import Residual
 
 
 def outputs(program, inputs):
@@ -26,7 +27,7 @@ def outputs(program, inputs):
 def assert_agrees(graph, shape):
     program = program_of(graph, shape)
     for inputs in np.random.default_rng(0).random((2, 1, *shape), np.float32):
-        expected = np.hstack(OnnxNetwork(graph)(inputs))[0]
+        expected = np.hstack(OnnxEvaluator(graph)(inputs))[0]
         np.testing.assert_allclose(outputs(program, inputs), expected, atol=1e-4)
 
 
@@ -43,7 +44,9 @@ class Own(nn.Module):
 @pytest.mark.parametrize("name", ["connect4", "domineering", "col", "election", "nim", "pie"])
 def test_our_residual_networks_agree(name):
     game = pz.make(name)
-    assert_agrees(fresh_graph(game, {"blocks": 2, "width": 40}, 0), game.encoding.shape)
+    assert_agrees(
+        to_onnx(Residual(2, 40).predictor(game), game.encoding.shape), game.encoding.shape
+    )
 
 
 def test_the_usual_layers_of_ones_own_agree():

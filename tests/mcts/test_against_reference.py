@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import pencilzero as pz
+from pencilzero.mcts.network import FunctionEvaluator
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.report import report
 from pencilzero.mcts.search import Search
@@ -192,7 +193,7 @@ def test_a_batch_of_searches_matches(name, settings, is_gumbel, cache_mb):
     options = SearchOptions(gumbel=is_gumbel, proofs=False, considered=4)
     search = Search(game, options, len(states), nodes=121, cache_mb=cache_mb)
     search.start(np.stack([state.array for state in states]), 120)
-    search.run(evaluate)
+    search.run(FunctionEvaluator(evaluate))
 
     for index, state in enumerate(states):
         reference(root := Node(state, evaluate), options, evaluate, 120)
@@ -207,7 +208,7 @@ def test_a_whole_game_with_proofs_and_reuse_matches(name, settings, is_gumbel):
     root, search = Node(game.generate(0), evaluate), Search(game, options, 1, nodes=5000)
     search.start(np.stack([root.state.array]), 40)
     while not root.state.is_over:
-        search.run(evaluate)
+        search.run(FunctionEvaluator(evaluate))
         reference(root, options, evaluate, 40)
         assert_same(search, 0, root)
         actions, was_proved = search.results().actions, bool(root.exact)

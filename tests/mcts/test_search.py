@@ -7,15 +7,16 @@ from hypothesis import strategies as st
 
 import pencilzero as pz
 from pencilzero.agents.searching import NetworkAgent
+from pencilzero.mcts.network import FunctionEvaluator, NetworkEvaluator
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.report import report as report_of
 from pencilzero.mcts.search import Search, seed_thread
-from pencilzero.models.tables.evaluator import TableNetwork
+from pencilzero.models.tables.evaluator import TableEvaluator
 from pencilzero.models.tables.weights import new_weights
 from pencilzero.models.tables.wiring import wiring_of
 
 
-class Uniform:
+class Uniform(NetworkEvaluator):
     """A network that knows nothing, and notes the size of each batch."""
 
     def __init__(self, game, logits=0.0):
@@ -235,10 +236,10 @@ def test_gumbel_noise_samples_from_the_prior():
 @pytest.mark.parametrize("gumbel", [False, True])
 def test_a_table_network_searches_inside_the_kernel_as_it_does_in_batches(gumbel):
     game = pz.make("hex", size=4, swap=True)
-    network = TableNetwork(wiring_of(game), new_weights(game, blocks=1, seed=0))
+    network = TableEvaluator(wiring_of(game), new_weights(game, blocks=1, seed=0))
     inline, batched = (
         search(game.initial().play("a2"), 400, evaluator, cache_mb=1, gumbel=gumbel)
-        for evaluator in (network, network.__call__)
+        for evaluator in (network, FunctionEvaluator(network))
     )
     assert report_of(inline) == report_of(batched)
     assert 0 < inline.evaluations == batched.evaluations

@@ -11,7 +11,7 @@ import safetensors.numpy
 
 import pencilzero as pz
 from pencilzero.base.errors import UserError
-from pencilzero.models import checkpoint as stored
+from pencilzero.models.checkpoint import checkpoints_of, read_checkpoint
 from pencilzero.models.inference import exporting
 
 TESTS = Path(__file__).parents[1]
@@ -42,7 +42,7 @@ def test_the_file_names_its_game_planes_and_actions(exported):
 
 def test_weights_come_with_a_description(exported, connect4_run):
     weights = safetensors.numpy.load_file(exported.with_suffix(".safetensors"))
-    np.testing.assert_equal(weights, stored.read_network(connect4_run).weights)
+    np.testing.assert_equal(weights, read_checkpoint(connect4_run).weights)
     shapes = json.loads(exported.with_suffix(".json").read_text())["weights"]
     assert shapes == {name: list(array.shape) for name, array in weights.items()}
 
@@ -86,7 +86,7 @@ def test_int8_shrinks_a_table_network(tmp_path, cli):
 def test_a_graph_that_differs_from_torch_is_not_written(
     connect4_run, tmp_path, refused, monkeypatch
 ):
-    first = stored.read_network(stored.checkpoints_of(connect4_run)[0])
+    first = read_checkpoint(checkpoints_of(connect4_run)[0])
     monkeypatch.setattr(exporting, "to_onnx", lambda *_: first.graph)
     assert "does not match" in refused("export", f"agent={connect4_run}", f"out={tmp_path}/a.onnx")
     assert not list(tmp_path.iterdir())
@@ -189,7 +189,7 @@ def test_a_file_that_is_no_model_is_refused(tmp_path, name, contents):
 
 
 def test_a_damaged_checkpoint_names_the_one_before(connect4_run, tmp_path):
-    *_, good, newest = stored.checkpoints_of(shutil.copytree(connect4_run, tmp_path / "run"))
+    *_, good, newest = checkpoints_of(shutil.copytree(connect4_run, tmp_path / "run"))
     newest.write_bytes(newest.read_bytes()[:-100])
     with pytest.raises(UserError, match=f"damaged.*{good.name}"):
         pz.agent(tmp_path / "run")

@@ -4,16 +4,16 @@ import torch
 
 import pencilzero as pz
 from pencilzero.base.errors import UserError
-from pencilzero.models.building import build_network
 from pencilzero.models.inference import backends
 from pencilzero.models.inference.choosing import BackendChooser
+from pencilzero.models.residual.family import Residual
 from pencilzero.training.learning.torch_learner import losses
 from pencilzero.training.targets import random_examples
 
 
 def network_and_probe(game):
     examples = random_examples(game, 32, np.random.default_rng(0))
-    predictor = build_network(game, {"blocks": 2, "width": 16}, None, seed=0)
+    predictor = Residual(2, 16).predictor(game)
     return predictor, backends.Probe(examples.observations, examples.legal)
 
 

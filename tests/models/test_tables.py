@@ -9,12 +9,12 @@ import torch
 
 import pencilzero as pz
 from pencilzero.base.errors import UserError
-from pencilzero.models import checkpoint as stored
-from pencilzero.models.building import build_network, load_weights
-from pencilzero.models.inference.runtime import OnnxNetwork
+from pencilzero.models.checkpoint import Checkpoint
+from pencilzero.models.inference.runtime import OnnxEvaluator
 from pencilzero.models.inference.tracing import to_onnx
 from pencilzero.models.tables import module as tables
-from pencilzero.models.tables.evaluator import TableNetwork
+from pencilzero.models.tables.evaluator import TableEvaluator
+from pencilzero.models.tables.family import Tables
 from pencilzero.models.tables.weights import MATRICES, new_weights, packed, shapes_of
 from pencilzero.models.tables.wiring import wiring_of
 from pencilzero.training.learning.learner import ADAM_BETAS, ADAM_SHARE
@@ -22,7 +22,7 @@ from pencilzero.training.learning.table_learner import TableLearner
 from pencilzero.training.learning.table_optimiser import TableOptimiser
 from pencilzero.training.learning.torch_learner import losses
 from pencilzero.training.learning.torch_optimiser import _orthogonalise
-from pencilzero.training.settings import Learning
+from pencilzero.training.plan import LearningPlan
 from pencilzero.training.targets import random_examples
 
 BLOCKS = 2
@@ -52,9 +52,7 @@ def arbitrary_weights(game):
 
 
 def module_with(game, weights):
-    predictor = build_network(game, {"family": "tables", "blocks": BLOCKS}, None, seed=0)
-    load_weights(predictor.network, weights)
-    return predictor
+    return Tables(BLOCKS).predictor(game, weights)
 
 
 def test_the_twin_and_the_graph_answer_as_the_module_does(game):
@@ -62,8 +60,8 @@ def test_the_twin_and_the_graph_answer_as_the_module_does(game):
     observations = random_examples(game, 24, np.random.default_rng(0)).observations
     predictor = module_with(game, weights)
     expected = [output.detach().numpy() for output in predictor(torch.from_numpy(observations))]
-    twin = pickle.loads(pickle.dumps(TableNetwork(wiring_of(game), weights)))
-    for network in twin, OnnxNetwork(to_onnx(predictor, game.encoding.shape)):
+    twin = pickle.loads(pickle.dumps(TableEvaluator(wiring_of(game), weights)))
+    for network in twin, OnnxEvaluator(to_onnx(predictor, game.encoding.shape)):
         for found, wanted in zip(network(observations), expected, strict=True):
             assert wanted.std() > 0.01
             np.testing.assert_allclose(found, wanted, atol=2e-4, rtol=1e-4)
@@ -90,7 +88,9 @@ def test_the_twin_finds_the_gradient_that_autograd_does(game):
     observations, *targets = map(torch.from_numpy, examples[:4])
     expected = losses(*module(observations), *targets)
     expected.sum().backward()
-    learner = TableLearner(game, weights, Learning(24, 0.0, 0.0, 1.0, None))
+    learner = TableLearner(
+        game, {"network": weights, "average": weights}, LearningPlan(24, 0, 0, 1, 100)
+    )
     assert learner._find_gradient(game, examples)[:2] == pytest.approx(expected.tolist(), rel=1e-4)
     for name, parameter in module.named_parameters():
         wanted = parameter.grad.numpy()
@@ -106,16 +106,19 @@ def test_a_step_is_muon_and_adam_and_leaves_unmet_rows_alone():
     adam_taps = torch.tensor(before["taps"], requires_grad=True)
     adam = torch.optim.Adam([adam_taps], rate * ADAM_SHARE, ADAM_BETAS)
     for step in range(3):
-        slopes = {name: rng.normal(size=a.shape).astype(np.float32) for name, a in before.items()}
-        slopes["patterns"][step::3] = 0
+        gradients = {
+            name: rng.normal(size=a.shape).astype(np.float32) for name, a in before.items()
+        }
+        gradients["patterns"][step::3] = 0
         unmet = weights.patterns[step::3].copy()
-        optimiser.step(rows, gradient := packed(slopes)[0], rate, average, 1.0)
+        norm = np.linalg.norm(gradient := packed(gradients)[0])
+        assert optimiser.step(rows, gradient, rate, average, 1.0) == pytest.approx(norm, rel=1e-3)
         assert not gradient.any()
         assert np.array_equal(weights.patterns[step::3], unmet)
-        adam_taps.grad = torch.tensor(slopes["taps"])
+        adam_taps.grad = torch.tensor(gradients["taps"])
         adam.step()
         for name in MATRICES if step == 0 else ():
-            wanted = before[name] - rate * _orthogonalise(torch.tensor(slopes[name])).numpy()
+            wanted = before[name] - rate * _orthogonalise(torch.tensor(gradients[name])).numpy()
             np.testing.assert_allclose(getattr(weights, name), wanted, atol=1e-5)
     np.testing.assert_allclose(weights.taps, adam_taps.detach(), atol=1e-5)
     np.testing.assert_allclose(average, rows, atol=1e-6)
@@ -125,7 +128,7 @@ def test_the_weights_have_the_same_shapes_on_every_board():
     assert shapes_of(pz.make("hex", size=3), BLOCKS) == shapes_of(pz.make("hex", size=26), BLOCKS)
 
 
-def test_a_cell_hears_just_its_neighbours_on_the_board():
+def test_a_convolution_takes_just_the_neighbours_on_the_board():
     triangle, square = wiring_of(pz.make("y", size=3)), wiring_of(pz.make("gomoku", size=5))
     assert sorted(triangle.neighbours[1]) == [0, 1, 2, 3, 4, 6, 6]
     assert sorted(square.neighbours[0]) == [0, 1, 5, 6, *[25] * 5]
@@ -135,8 +138,8 @@ def test_white_in_hex_is_played_as_black_on_the_transposed_board():
     game = pz.make("hex", size=4)
     wiring, weights = wiring_of(game), arbitrary_weights(game)
     white = game.initial().play_all("a2 b4 c1").observation()[None]
-    upright = TableNetwork(wiring._replace(reflecting_plane=-1), weights)(white.mT)[0]
-    found = TableNetwork(wiring, weights)(white)[0]
+    upright = TableEvaluator(wiring._replace(reflecting_plane=-1), weights)(white.mT)[0]
+    found = TableEvaluator(wiring, weights)(white)[0]
     np.testing.assert_allclose(found.reshape(4, 4), upright.reshape(4, 4).T, atol=1e-5)
 
 
@@ -144,7 +147,7 @@ def test_weights_of_the_wrong_shape_are_refused_before_compiled_code_reads_them(
     game = pz.make("connect4")
     weights = arbitrary_weights(game)
     weights["patterns"] = weights["patterns"][:10]
-    network = stored.StoredNetwork({"game": game.identity()}, b"", weights)
-    (tmp_path / "short.safetensors").write_bytes(stored.pack_network(network))
+    network = Checkpoint(game.identity(), Tables(BLOCKS), weights)
+    (tmp_path / "short.safetensors").write_bytes(network.packed())
     with pytest.raises(UserError, match="not those of a table network"):
         pz.agent(tmp_path / "short.safetensors")

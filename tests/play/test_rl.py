@@ -19,7 +19,7 @@ def small(name):
 @pytest.mark.parametrize("name", registry.built_in())
 def test_pettingzoo_accepts_every_game(name):
     game = small(name)
-    difficulty = 0.5 if game.has_generator else None
+    difficulty = 0.5 if game.has_random_starts else None
     pettingzoo_tests.api_test(pz.aec_env(game, difficulty=difficulty), num_cycles=game.longest + 5)
     pettingzoo_tests.seed_test(lambda: pz.aec_env(game, difficulty=difficulty), num_cycles=20)
 
@@ -27,7 +27,7 @@ def test_pettingzoo_accepts_every_game(name):
 @pytest.mark.parametrize("name", PUZZLES)
 def test_gymnasium_accepts_every_puzzle(name):
     game = small(name)
-    difficulty = 0.5 if game.has_generator else None
+    difficulty = 0.5 if game.has_random_starts else None
     check_env(pz.gym_env(game, difficulty=difficulty, render_mode="ansi"))
 
 

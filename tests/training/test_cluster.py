@@ -13,7 +13,7 @@ import pytest
 
 import pencilzero as pz
 from pencilzero.base.compiler import cache_root
-from pencilzero.models import checkpoint as stored
+from pencilzero.models.checkpoint import read_checkpoint
 from pencilzero.training.bookkeeping.metrics import read_metrics
 
 TUTORIAL = Path(__file__).parents[2] / "docs/your-own-game.md"
@@ -136,7 +136,7 @@ def test_nodes_die_and_join_while_a_users_own_game_trains(start_training, tmp_pa
             assert training.wait() == 130, training.printed
     assert "A worker was lost" in training.printed
     assert "raylet" not in training.printed
-    assert stored.read_description(training.folder)["game"]["name"] == "obstruction"
+    assert read_checkpoint(training.folder).game["name"] == "obstruction"
     assert attempts_to_leave() == 0
 
 
@@ -150,7 +150,12 @@ def test_a_slow_learner_holds_the_workers_back_and_stale_games_are_dropped(
     step = Learner.step
     monkeypatch.setattr(Learner, "step", lambda *given: time.sleep(0.1) or step(*given))
     settings = {"cluster": {"address": "local", "staleness": 0}, "learning.batch_size": 128}
-    small = {"model.blocks": 1, "selfplay.games": 32, "rating.share": 0, "budget.steps": 120}
+    small = {
+        "model": {"family": "residual", "blocks": 1},
+        "selfplay.games": 32,
+        "rating.share": 0,
+        "budget.steps": 120,
+    }
     run = pz.train("connect4", run_dir=tmp_path / "run", **settings, **small)
     *_, last = read_metrics(run)
     assert last["stale_games"] > 0

@@ -3,12 +3,10 @@ import pytest
 import torch
 
 import pencilzero as pz
-from pencilzero.agents.networks import evaluator_of
 from pencilzero.envs.registry import built_in, rules_of
-from pencilzero.models.building import build_network, load_weights
-from pencilzero.models.checkpoint import checkpoints_of, read_network
-from pencilzero.models.inference.runtime import OnnxNetwork
-from pencilzero.models.shape import trunk_kind
+from pencilzero.models.adapt import adapt
+from pencilzero.models.checkpoint import checkpoints_of, read_checkpoint
+from pencilzero.models.inference.runtime import OnnxEvaluator
 from pencilzero.training.targets import random_examples
 
 
@@ -17,7 +15,7 @@ def small(name):
 
 
 CASES = [(name, "residual") for name in built_in()]
-CASES += [(name, "tables") for name in built_in() if trunk_kind(small(name).encoding) == "board"]
+CASES += [(name, "tables") for name in built_in() if small(name).encoding.topology == "grid"]
 
 
 @pytest.mark.parametrize(("name", "family"), CASES)
@@ -25,19 +23,18 @@ def test_game_trains_exports_and_plays(name, family, tmp_path, quick_training, c
     game, model = small(name), {"model.family": family, "learning.weight_decay": 0}
     model |= {"model.width": None} if family == "tables" else {}
     run = pz.train(game, run_dir=tmp_path / "run", **quick_training | model)
-    first, *_, last = map(read_network, checkpoints_of(run))
-    assert last.description["progress"]["steps"] == 3
+    first, *_, last = map(read_checkpoint, checkpoints_of(run))
+    assert last.progress.steps == 3
 
     cli("export", f"agent={run}", f"out={tmp_path / 'agent.onnx'}")
-    predictor = build_network(game, last.description["network"]["shape"], None, seed=1)
-    load_weights(predictor.network, last.weights)
+    predictor = last.network.predictor(game, last.weights)
     # Only a gradient moves these: there is no decay, and BatchNorm's statistics are left out.
     learned = [key for key, _ in predictor.network.named_parameters()]
     moved = [not np.array_equal(first.weights[key], last.weights[key]) for key in learned]
     assert np.mean(moved) > 0.8
     observations = random_examples(game, 7, np.random.default_rng(1)).observations
-    exported = OnnxNetwork((tmp_path / "agent.onnx").read_bytes())(observations)
-    for outputs in exported, evaluator_of(last, game)(observations):
+    exported = OnnxEvaluator((tmp_path / "agent.onnx").read_bytes())(observations)
+    for outputs in exported, adapt(last, game).evaluator()(observations):
         for found, expected in zip(outputs, predictor(torch.from_numpy(observations)), strict=True):
             np.testing.assert_allclose(found, expected.detach().numpy(), atol=1e-4)
 

@@ -1,5 +1,6 @@
 """The GPU path, as far as a CPU can stand in for the card."""
 
+import dataclasses
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,23 +11,25 @@ import torch
 
 import pencilzero as pz
 from pencilzero.base.errors import UserError
-from pencilzero.models.building import build_network
+from pencilzero.mcts.network import FunctionEvaluator
 from pencilzero.models.inference import devices
-from pencilzero.models.inference.backends import Probe, TorchNetwork
+from pencilzero.models.inference.backends import Probe, TorchEvaluator
 from pencilzero.models.inference.batching import Batcher, new_lanes
 from pencilzero.models.inference.choosing import BackendChooser
+from pencilzero.models.residual.family import Residual
 from pencilzero.settings.schema import from_values
-from pencilzero.training import settings as config
+from pencilzero.training import recipes
 from pencilzero.training.bookkeeping.metrics import read_metrics
-from pencilzero.training.recipes import resolve
+from pencilzero.training.recipes import make_plan
 from pencilzero.training.selfplay.games import SelfPlay, warm_up
+from pencilzero.training.settings import TrainSettings
 from pencilzero.training.targets import random_examples
 
 GAME = pz.make("connect4")
 
 
 def resolved(**values):
-    return resolve(from_values("train", config.TrainSettings, values), GAME)
+    return make_plan(from_values("train", TrainSettings, values), GAME)
 
 
 class StandIn:
@@ -51,12 +54,12 @@ def blank(observations):
 
 @pytest.mark.parametrize("actors", [1, 6])
 def test_with_enough_games_in_flight_the_device_stays_busy(actors):
-    settings = resolved(selfplay={"games": 8}, search={"cache": False})
-    warm_up(GAME, settings.search, settings.selfplay, blank)
+    plan = resolved(selfplay={"games": 8}, search={"cache": False})
+    warm_up(GAME, plan.selfplay, FunctionEvaluator(blank))
     batcher = Batcher(device := StandIn(), new_lanes())
 
     def play(seed):
-        player = SelfPlay(GAME, settings.search, settings.selfplay, np.random.default_rng(seed))
+        player = SelfPlay(GAME, plan.selfplay, np.random.default_rng(seed))
         while len(device.rows) < 10 * actors:
             player.play(batcher, 1)
 
@@ -83,17 +86,19 @@ def test_each_thread_gets_its_own_rows_or_the_error():
 
 @pytest.mark.parametrize(("scale", "backend"), [(1, "float16"), (1e6, "torch")])
 def test_half_precision_is_used_unless_it_overflows(scale, backend):
-    predictor = build_network(GAME, {"blocks": 1, "width": 16}, None, seed=0)
+    predictor = Residual(1, 16).predictor(GAME)
     predictor.network.trunk.position.data += scale
     probe = Probe(*random_examples(GAME, 5, np.random.default_rng(0))[:2])
     chooser = BackendChooser("auto", print, gpu=torch.device("cpu"))
     _, values = chooser.build(predictor, probe)(probe.observations)
     assert chooser.backend == backend
-    assert np.allclose(values, TorchNetwork(predictor)(probe.observations)[1], atol=0.01)
+    assert np.allclose(values, TorchEvaluator(predictor)(probe.observations)[1], atol=0.01)
 
 
 def test_a_whole_run_plays_through_the_batcher(train, monkeypatch, capsys):
-    monkeypatch.setattr(config.TrainSettings, "plays_on_gpu", True)
+    machine = recipes._machine
+    on_gpu = {"plays_on_gpu": True}
+    monkeypatch.setattr(recipes, "_machine", lambda *a: dataclasses.replace(machine(*a), **on_gpu))
     *_, row = read_metrics(train(deterministic=False, cores=2, device="cpu"))
     assert (row["backend"], row["workers"], row["steps"]) == ("float16", 2, 3)
     assert "Learning is on the CPU: as asked." in capsys.readouterr().out
@@ -131,7 +136,7 @@ def test_a_sound_device_passes_the_trial():
     ],
 )
 def test_the_run_suits_its_device(monkeypatch, found, given, expected):
-    monkeypatch.setattr(config, "choose_device", lambda _: devices.Device(found, ""))
+    monkeypatch.setattr(recipes, "choose_device", lambda _: devices.Device(found, ""))
     chosen = resolved(**{"model": "residual", "cores": 8} | given)
-    sizes = chosen.actors, chosen.learning.batch_size, chosen.model.width
-    assert (chosen.learning_device.kind, chosen.plays_on_gpu, *sizes) == expected
+    sizes = chosen.machine.actors, chosen.learning.batch_size, chosen.network.shape.get("width")
+    assert (chosen.machine.device.kind, chosen.machine.plays_on_gpu, *sizes) == expected

@@ -7,13 +7,13 @@ import pytest
 import pencilzero as pz
 from pencilzero.base.errors import UserError
 from pencilzero.envs.registry import built_in
-from pencilzero.models import checkpoint as stored
+from pencilzero.models.checkpoint import checkpoints_of
 from pencilzero.settings.schema import from_values
 from pencilzero.training import growth, loop
 from pencilzero.training.bookkeeping import keeper, run_folder
 from pencilzero.training.bookkeeping.metrics import read_metrics
 from pencilzero.training.growth import schedule, smaller_sizes
-from pencilzero.training.recipes import resolve
+from pencilzero.training.recipes import make_plan
 from pencilzero.training.settings import TrainSettings
 
 HEX = {"name": "hex", "size": 9}
@@ -21,7 +21,7 @@ FAMILIES = {"tables": {"model.family": "tables", "model.width": None}, "residual
 
 
 def stages(game, **values):
-    return schedule(game, resolve(from_values("train", TrainSettings, values), game))
+    return schedule(make_plan(from_values("train", TrainSettings, values), game))
 
 
 @pytest.fixture(params=FAMILIES.values(), ids=list(FAMILIES))
@@ -38,7 +38,7 @@ def interrupt_after(steps, monkeypatch):
     train = loop.train
 
     def interrupted(run, books, stop):
-        books.note = lambda _: run.learner.steps >= steps and stop.set()
+        books.on_step = lambda _: run.learner.steps >= steps and stop.set()
         train(run, books, stop)
 
     monkeypatch.setattr(loop, "train", interrupted)
@@ -78,7 +78,7 @@ def test_a_longer_run_gives_less_of_itself_to_small_boards():
 def test_a_run_grows_and_all_its_checkpoints_are_for_the_board_asked_for(train, family):
     run = train(HEX, **family)
     assert boards(run) == [36, 49, 81]
-    for checkpoint in stored.checkpoints_of(run):
+    for checkpoint in checkpoints_of(run):
         assert pz.agent(f"{checkpoint}@2").choose(pz.make("hex", size=9).initial())
 
 

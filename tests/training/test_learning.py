@@ -43,7 +43,9 @@ def test_the_network_alone_learns_nim(algorithm, tmp_path):
 @pytest.mark.parametrize(
     ("name", "options"), [("hex", {"size": 4}), ("dots_and_boxes", {"rows": 2, "cols": 2})]
 )
-@pytest.mark.parametrize("model", [{"blocks": 2, "width": 16}, {"family": "tables"}], ids=str)
+@pytest.mark.parametrize(
+    "model", [{"family": "residual", "blocks": 2, "width": 16}, {"family": "tables"}], ids=str
+)
 def test_the_network_alone_learns_a_board_game(name, options, model, tmp_path):
     game = pz.make(name, **options)
     run = train(game, tmp_path, 200, model=model, selfplay={"games": 32})

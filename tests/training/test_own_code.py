@@ -10,8 +10,8 @@ from torch import nn
 
 import pencilzero as pz
 from pencilzero.base.errors import UserError
-from pencilzero.models import checkpoint as stored
-from pencilzero.models.building import build_network
+from pencilzero.models.checkpoint import read_checkpoint
+from pencilzero.models.residual.family import Residual
 from pencilzero.training.bookkeeping import run_folder
 from pencilzero.training.bookkeeping.metrics import read_metrics
 from pencilzero.training.learning.hidden_matrices import hidden_matrices
@@ -52,10 +52,10 @@ def test_the_documented_loss_and_optimiser_learn_and_resume(
 ):
     command, run = [*documented("ownership.loss"), *quick], tmp_path / "run"
     cli(*command)
-    first = stored.read_network(run).weights["heads.2.weight"]
+    first = read_checkpoint(run).weights["heads.2.weight"]
     cli(*command, "budget.steps=40")
     assert run_folder.load_state(run, print).arrays["optimiser"]["tensor/0/step"] == 40
-    assert not np.allclose(stored.read_network(run).weights["heads.2.weight"], first, atol=1e-3)
+    assert not np.allclose(read_checkpoint(run).weights["heads.2.weight"], first, atol=1e-3)
     *_, row = read_metrics(run)
     assert row["loss"]["extra"] > 0
     assert row["learning_rate"] == pytest.approx(0.003 * 0.03)
@@ -151,7 +151,7 @@ def test_muon_goes_by_what_a_weight_does():
 @pytest.mark.parametrize("name", ["hex", "col", "nim"])
 def test_muon_takes_our_own_trunks_matrices(name):
     game = pz.make(name)
-    network = build_network(game, {"blocks": 2, "width": 32}, None, 0).network
+    network = Residual(2, 32).predictor(game).network
     layers = {
         f"{path}.weight"
         for path, layer in network.named_modules()
@@ -164,4 +164,4 @@ def test_the_seed_fixes_a_users_dropout(train, own, tmp_path):
     runs = [
         train(run_dir=tmp_path / n, **UNSHAPED, **{"model._target_": own(Unusual)}) for n in "ab"
     ]
-    np.testing.assert_equal(*(stored.read_network(run).weights for run in runs))
+    np.testing.assert_equal(*(read_checkpoint(run).weights for run in runs))

@@ -5,7 +5,7 @@ import pencilzero as pz
 from pencilzero.settings.schema import from_values
 from pencilzero.training.boards import Board, Boards
 from pencilzero.training.learning.replay import ReplayBuffer
-from pencilzero.training.recipes import resolve
+from pencilzero.training.recipes import make_plan
 from pencilzero.training.selfplay.games import GameBatch
 from pencilzero.training.selfplay.pool import ThreadPool, Totals
 from pencilzero.training.settings import TrainSettings
@@ -15,8 +15,8 @@ GAME = pz.make("nim")
 
 
 def pool_and_buffer(**learning):
-    settings = resolve(from_values("train", TrainSettings, {"learning": learning}), GAME)
-    pool = ThreadPool(GAME, settings, Totals(), np.random.default_rng(0), print)
+    settings = make_plan(from_values("train", TrainSettings, {"learning": learning}), GAME)
+    pool = ThreadPool(settings, Totals(), np.random.default_rng(0), print)
     pool.publish({}, None, Boards([Board({}, buffer := ReplayBuffer(GAME, 1000))]))
     return pool, buffer
 

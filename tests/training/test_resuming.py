@@ -86,3 +86,9 @@ def test_a_stored_run_keeps_what_differs_from_its_defaults(cli, tmp_path, sample
         "search.simulations",
         "selfplay.games",
     ]
+
+
+def test_a_config_of_version_1_still_starts_its_kind_of_run():
+    config = str(SAMPLES / "version1/hex/run/config.yaml")
+    settings = from_arguments("train", TrainSettings, [], config)
+    assert (settings.model.family, settings.selfplay.td_lambda) == ("residual", 0.9)

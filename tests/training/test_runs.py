@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from dataclasses import FrozenInstanceError, is_dataclass, replace
 
 import numpy as np
 import pytest
@@ -11,16 +12,16 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import pencilzero as pz
 from pencilzero.base.errors import UserError
 from pencilzero.base.storage import own_folder
-from pencilzero.models import checkpoint as stored
+from pencilzero.models.checkpoint import Progress, checkpoints_of, read_checkpoint
 from pencilzero.settings.schema import from_values
 from pencilzero.training.bookkeeping import run_folder
 from pencilzero.training.bookkeeping.metrics import read_metrics
-from pencilzero.training.recipes import resolve
+from pencilzero.training.recipes import make_plan
 from pencilzero.training.settings import TrainSettings
 
 
 def steps(run):
-    return stored.read_description(run)["progress"]["steps"]
+    return read_checkpoint(run).progress.steps
 
 
 def test_a_run_holds_its_settings_metrics_and_events(connect4_run):
@@ -53,9 +54,7 @@ def test_a_larger_budget_resumes_with_buffer_and_optimiser(train, capsys):
 
 def test_the_same_seed_gives_the_same_weights(train, tmp_path):
     first, same, other = (
-        stored.read_network(
-            train(run_dir=tmp_path / name, seed=seed, **{"budget.steps": 60})
-        ).weights
+        read_checkpoint(train(run_dir=tmp_path / name, seed=seed, **{"budget.steps": 60})).weights
         for name, seed in (("a", 1), ("b", 1), ("c", 2))
     )
     np.testing.assert_equal(first, same)
@@ -112,7 +111,7 @@ def test_a_run_with_no_learning_step_says_that_it_is_untrained(capsys, train, tm
     [
         ("connect4", {}, "tables"),
         ("connect4", {"model": "residual"}, "residual"),
-        ("connect4", {"model": {"blocks": 2}}, "residual"),
+        ("connect4", {"model": {"blocks": 2}}, "tables"),
         ("connect4", {"selfplay": {"backend": "int8"}}, "residual"),
         ("col", {}, "residual"),
         ("nim", {}, "residual"),
@@ -120,8 +119,22 @@ def test_a_run_with_no_learning_step_says_that_it_is_untrained(capsys, train, tm
 )
 def test_the_family_follows_from_the_game_and_the_settings(name, settings, family):
     assert (
-        resolve(from_values("train", TrainSettings, settings), pz.make(name)).model.family == family
+        make_plan(from_values("train", TrainSettings, settings), pz.make(name)).network.name
+        == family
     )
+
+
+def test_a_width_alone_does_not_choose_the_family(refused):
+    assert "add model=residual" in refused("train", "env=connect4", "model.width=48")
+
+
+@pytest.mark.parametrize("name", ["connect4", "sudoku"])
+def test_a_plan_is_frozen_and_leaves_nothing_open(name):
+    plan = make_plan(TrainSettings(), pz.make(name))
+    for part in plan, *filter(is_dataclass, vars(plan).values()):
+        assert None not in vars(part).values()
+        with pytest.raises(FrozenInstanceError):
+            setattr(part, next(iter(vars(part))), 0)
 
 
 def test_tables_train_and_play_without_torch(spawn, tmp_path):
@@ -152,9 +165,9 @@ def test_a_moved_or_copied_run_goes_on_as_it_would_have(train, tmp_path):
     copy = shutil.copytree(run, tmp_path / "cópia [1], a=b")
     moved = run.rename(tmp_path / "moved")
     first, second = (
-        stored.read_network(train(None, folder, **{"budget.steps": 9})) for folder in (moved, copy)
+        read_checkpoint(train(None, folder, **{"budget.steps": 9})) for folder in (moved, copy)
     )
-    assert first.description["progress"]["steps"] == 9
+    assert first.progress.steps == 9
     np.testing.assert_equal(first.weights, second.weights)
 
 
@@ -171,11 +184,10 @@ def test_every_command_takes_an_awkward_path(cli, arguments, tmp_path):
 
 
 def test_old_checkpoints_are_thinned_evenly(connect4_run, tmp_path):
-    network = stored.read_network(connect4_run)
+    network = read_checkpoint(connect4_run)
     for step in range(100):
-        network.description["progress"]["steps"] = step
-        run_folder.save_checkpoint(tmp_path, network)
-    kept = [steps(path) for path in stored.checkpoints_of(tmp_path)]
+        run_folder.save_checkpoint(tmp_path, replace(network, progress=Progress(steps=step)))
+    kept = [steps(path) for path in checkpoints_of(tmp_path)]
     assert len(kept) == run_folder.MOST_CHECKPOINTS
     assert (kept[0], *kept[-2:]) == (0, 98, 99)
     assert np.diff(kept).max() <= 8
@@ -195,7 +207,7 @@ def test_multirun_gives_each_job_a_subfolder(cli, arguments, tmp_path):
     cli(
         "train", "--multirun", "env=nim", "env.heaps=[1,2],[2,3]", f"run_dir={tmp_path}", *arguments
     )
-    heaps = [stored.read_description(run)["game"]["options"]["heaps"] for run in tmp_path.iterdir()]
+    heaps = [read_checkpoint(run).game["options"]["heaps"] for run in tmp_path.iterdir()]
     assert sorted(heaps) == [[1, 2], [2, 3]]
 
 
@@ -211,7 +223,7 @@ def test_multirun_gives_each_job_a_subfolder(cli, arguments, tmp_path):
         ("learning.buffer=1000000000", "lower learning.buffer"),
         ("model=tables", "needs a game on a grid"),
         ("model=table", "did you mean 'tables'"),
-        ("selfplay.lookahead=2", "selfplay.td_lambda must be from 0 to 1"),
+        ("selfplay.td_lambda=2", "selfplay.td_lambda must be from 0 to 1"),
         ("model._target_=no.Such", "model._target_=no.Such"),
     ],
 )

@@ -8,18 +8,19 @@ from hypothesis import strategies as st
 
 import pencilzero as pz
 from pencilzero.envs.core.layout import WON
+from pencilzero.mcts.network import FunctionEvaluator
 from pencilzero.settings.schema import from_values
 from pencilzero.training.learning.replay import ReplayBuffer
-from pencilzero.training.recipes import resolve
+from pencilzero.training.recipes import make_plan
 from pencilzero.training.selfplay.archive import Archive
-from pencilzero.training.selfplay.games import SelfPlay, to_td_targets
+from pencilzero.training.selfplay.games import SelfPlay
 from pencilzero.training.settings import TrainSettings
-from pencilzero.training.targets import POLICY_UNIT, Positions, examples_of
+from pencilzero.training.targets import POLICY_UNIT, Positions, examples_of, to_td_targets
 
 
 def self_play(game, **values):
-    settings = resolve(from_values("train", TrainSettings, {"selfplay.games": 8, **values}), game)
-    return SelfPlay(game, settings.search, settings.selfplay, np.random.default_rng(0))
+    settings = make_plan(from_values("train", TrainSettings, {"selfplay.games": 8, **values}), game)
+    return SelfPlay(game, settings.selfplay, np.random.default_rng(0))
 
 
 def played(game, rounds=300, **values):
@@ -29,7 +30,7 @@ def played(game, rounds=300, **values):
         rows.append(len(observations))
         return tuple(np.zeros((rows[-1], n), np.float32) for n in (len(game.actions), game.seats))
 
-    result = self_play(game, **values).play(uniform, rounds)
+    result = self_play(game, **values).play(FunctionEvaluator(uniform), rounds)
     assert result.evaluations == sum(rows)
     assert result.games
     return result
@@ -128,15 +129,19 @@ def test_the_buffer_keeps_the_latest_in_order_across_a_restore(sizes, capacity):
         numbers = np.arange(total, total := total + size)[:, None]
         widths = game.state_size, len(game.actions), game.seats, 0
         buffer.add(Positions(*(numbers.repeat(width, axis=1) for width in widths)))
-    restored.restore(buffer.window(), buffer.total, 0)
-    assert buffer.window().values[:, 0].tolist() == list(range(total))[-10:]
-    assert restored.window().values[:, 0].tolist() == list(range(total))[-min(10, capacity) :]
+    restored.restore(buffer.contents())
+    assert buffer.contents().positions.values[:, 0].tolist() == list(range(total))[-10:]
+    assert (
+        restored.contents().positions.values[:, 0].tolist()
+        == list(range(total))[-min(10, capacity) :]
+    )
     assert restored.total == total
 
 
 def test_simulations_are_counted_while_their_search_goes_on():
     actor = self_play(pz.make("hex", size=7), **{"selfplay.games": 4, "search.cache": False})
 
+    @FunctionEvaluator
     def uniform(rows):
         return tuple(np.zeros((len(rows), n), np.float32) for n in (49, 2))
 

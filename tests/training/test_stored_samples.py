@@ -12,7 +12,12 @@ import pytest
 
 import pencilzero as pz
 from pencilzero.cli import main
-from pencilzero.models import checkpoint as stored
+from pencilzero.models.checkpoint import (
+    FORMAT_VERSION,
+    checkpoint_file,
+    checkpoints_of,
+    read_checkpoint,
+)
 from pencilzero.training.bookkeeping.metrics import read_metrics
 from pencilzero.training.bookkeeping.run_folder import load_state
 
@@ -46,14 +51,14 @@ def answers(agent):
 
 def make_samples():
     for kind, ((name, options), model) in KINDS.items():
-        folder = SAMPLES / f"version{stored.FORMAT_VERSION}" / kind
+        folder = SAMPLES / f"version{FORMAT_VERSION}" / kind
         folder.mkdir(parents=True)
         game, budget = pz.make(name, **options), {"steps": STEPS}
         run = pz.train(game, run_dir=folder / "run", model=model, budget=budget, **TINY)
         main(["export", f"agent={run}", f"out={folder / 'export.onnx'}", "weights=false"])
         (folder / "answers.json").write_text(json.dumps(answers(run)))
         spare = *run.glob("events.*"), *run.glob("*previous*"), *run.glob(".*")
-        for path in *spare, *stored.checkpoints_of(run)[:-1]:
+        for path in *spare, *checkpoints_of(run)[:-1]:
             path.unlink()
 
 
@@ -64,8 +69,8 @@ def sample(request, tmp_path):
 
 def test_the_current_version_has_a_sample_for_each_kind_of_network():
     networks = [
-        stored.read_network(folder / "run")
-        for folder in (SAMPLES / f"version{stored.FORMAT_VERSION}").iterdir()
+        read_checkpoint(folder / "run")
+        for folder in (SAMPLES / f"version{FORMAT_VERSION}").iterdir()
     ]
     assert len({frozenset(network.weights) for network in networks}) == len(KINDS)
 
@@ -74,7 +79,7 @@ def test_run_checkpoint_and_export_answer_as_they_did(sample, cli):
     expected = json.loads((sample / "answers.json").read_text())
     # A new export goes through today's torch modules, and not through the stored graph.
     cli("export", f"agent={sample / 'run'}", f"out={sample / 'new.onnx'}")
-    checkpoint = stored.network_file(sample / "run")
+    checkpoint = checkpoint_file(sample / "run")
     for agent in sample / "run", checkpoint, sample / "export.onnx", sample / "new.onnx":
         assert answers(agent) == pytest.approx(expected, abs=1e-4)
 

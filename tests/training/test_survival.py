@@ -18,10 +18,10 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import pencilzero as pz
 from pencilzero.base.errors import UserError
-from pencilzero.models import checkpoint as stored
+from pencilzero.models.checkpoint import checkpoint_file, checkpoints_of, read_checkpoint
 from pencilzero.training.bookkeeping import run_folder
-from pencilzero.training.bookkeeping.clock import Clock
 from pencilzero.training.bookkeeping.metrics import MetricsLog, read_metrics
+from pencilzero.training.clock import Clock
 from pencilzero.training.selfplay.games import SelfPlay
 
 SMALL = "env=nim", "model.width=16", "learning.buffer=5000", "cores=2"
@@ -30,8 +30,8 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals"
 
 def progress(run):
     """Of the state that the run would resume from. Every checkpoint must be sound too."""
-    for checkpoint in stored.checkpoints_of(run):
-        stored.read_network(checkpoint)
+    for checkpoint in checkpoints_of(run):
+        read_checkpoint(checkpoint)
     saved = run_folder.load_state(run, pytest.fail)
     return saved.description["progress"] if saved else {"steps": 0, "games": 0, "seconds": 0}
 
@@ -55,15 +55,15 @@ def test_a_run_with_no_sound_state_is_not_started_over(train):
         damage(run / name)
     with pytest.raises(UserError, match="cannot resume; its checkpoints can still play"):
         train()
-    assert stored.read_description(run)["progress"]["steps"] == 3
+    assert read_checkpoint(run).progress.steps == 3
 
 
 def test_resuming_mends_a_damaged_newest_checkpoint(train):
-    before = stored.read_network(run := train())
-    damage(stored.network_file(run))
+    before = read_checkpoint(run := train())
+    damage(checkpoint_file(run))
     with pytest.raises(UserError, match="the checkpoint before it is"):
         pz.agent(str(run))
-    np.testing.assert_equal(stored.read_network(train()).weights, before.weights)
+    np.testing.assert_equal(read_checkpoint(train()).weights, before.weights)
 
 
 def test_a_loss_that_is_not_finite_leaves_a_good_state(train):
@@ -72,7 +72,7 @@ def test_a_loss_that_is_not_finite_leaves_a_good_state(train):
         train(**{"learning.rate": 1e30, "budget.steps": 40})
     assert progress(run)["steps"] == 3
     assert pz.agent(f"{run}@4").choose(pz.make("nim").initial())
-    assert progress(train(**{"budget.steps": 5}))["steps"] == 5
+    assert progress(train(**{"budget.steps": 5, "learning.rate": 0.01}))["steps"] == 5
 
 
 def test_a_worker_that_fails_ends_the_run_with_all_saved(train, monkeypatch):
@@ -197,7 +197,7 @@ def test_a_run_in_training_can_be_rated_and_exported_but_not_written_to(
 ):
     with start_training(*SMALL) as training:
         run = training.folder
-        training.wait_until(lambda: len(stored.checkpoints_of(run)) >= run_folder.MOST_CHECKPOINTS)
+        training.wait_until(lambda: len(checkpoints_of(run)) >= run_folder.MOST_CHECKPOINTS)
         assert "another process is writing" in refused("train", f"run_dir={run}")
         agents = f"agents=[{run}@2,random]"
         printed = cli("evaluate", agents, "checkpoints=true", "games=2", f"out={tmp_path / 'out'}")

@@ -10,7 +10,7 @@ import numpy as np
 from pencilzero.envs.core import Ink, Label, Patch, Picture, Point, Stroke
 from pencilzero.envs.core.picture import Shape
 from pencilzero.envs.graphs._curves import bezier, circle
-from pencilzero.envs.graphs._maps import portugal as _portugal
+from pencilzero.envs.graphs._maps import portugal
 from pencilzero.envs.graphs._maps.file import Map
 from pencilzero.envs.graphs._maps.rows import hyphenated
 
@@ -45,7 +45,7 @@ def _atlas(layout: Map, is_portugal: bool) -> Atlas:
 
 def _shapes(layout: Map, is_portugal: bool) -> tuple[list[list[Point]], list[Shape]]:
     if is_portugal:
-        return [_portugal.outline(hyphenated(name)) for name in layout.names], []
+        return [portugal.outline(hyphenated(name)) for name in layout.names], []
     from pencilzero.envs.graphs._maps.regions import survey  # NetworkX and SciPy are slow to load
 
     count = len(layout.names)

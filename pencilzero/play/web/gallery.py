@@ -36,7 +36,7 @@ def describe(name: str) -> dict[str, Any]:
         "seats": seat_names(rules),
         "inks": {name: name.lower() for name in seat_names(rules) if name.lower() in INKS}
         | dict(rules.seat_inks),
-        "has_generator": rules.generate is not Rules.generate,
+        "has_difficulty": rules.generate is not Rules.generate,
         "options": [_field(rules, *option) for option in declared_options(rules).items()],
     }
 

@@ -10,15 +10,16 @@ from typing import Any, NamedTuple
 from pencilzero import zoo
 from pencilzero.agents import loading
 from pencilzero.agents.base import Agent
-from pencilzero.agents.best import BestAgent, Network
+from pencilzero.agents.best import BestAgent
 from pencilzero.agents.minimax import MinimaxAgent
 from pencilzero.agents.perfect import PerfectAgent
 from pencilzero.agents.searching import RolloutAgent
 from pencilzero.base.errors import unknown
 from pencilzero.envs.core.game import Game
-from pencilzero.models.adapt import fit_of, has_practised
+from pencilzero.models.adapt import Fit, fits_of
+from pencilzero.models.checkpoint import Checkpoint
 from pencilzero.play.web.questions import unusual_options
-from pencilzero.play.web.shelf import Trained, agents_for
+from pencilzero.play.web.shelf import agents_for
 from pencilzero.reports.wording import count
 
 STRENGTHS = 5
@@ -39,8 +40,8 @@ class Player(NamedTuple):
 
     stem: str
     efforts: list[str]
-    modified: int | None = None
-    """When a network's file was written."""
+    fit: Fit | None = None
+    """How a trained network plays this game."""
 
 
 class Players:
@@ -55,25 +56,25 @@ class Players:
     def offer(self, game: Game) -> dict[str, Any]:
         """The agents that fit a game, `best` first, and those trained for another board."""
         shelf = agents_for(game, self.folder)
-        abouts = _ABOUT | {trained.name: _about(game, trained) for trained in shelf}
+        players = self._players(game, shelf)
         return {
             "agents": [
                 {
                     "name": name,
                     "efforts": [effort.removeprefix("best@") for effort in player.efforts],
-                    "trained": player.modified is not None,
-                    "about": abouts[name],
+                    "trained": player.fit is not None,
+                    "about": _about(player.fit) if player.fit else _ABOUT[name],
                 }
-                for name, player in self._players(game, shelf).items()
+                for name, player in players.items()
             ],
             "elsewhere": [
                 {
-                    "name": trained.name,
+                    "name": _name_of(trained),
                     "options": unusual_options(type(game.rules), trained.game["options"]),
                 }
                 for trained in shelf
                 if trained.game["rules_version"] == game.rules.version
-                and not has_practised(trained.description, game)
+                and _name_of(trained) not in players
             ],
         }
 
@@ -82,23 +83,19 @@ class Players:
         players = self._players(game, shelf := agents_for(game, self.folder))
         if name not in players:
             raise unknown("agent", name, players)
-        stem, efforts, modified = players[name]
+        stem, efforts, fit = players[name]
         description = stem + (efforts[strength - 1] if efforts else "")
-        key = (
-            game,
-            description,
-            [trained.modified for trained in shelf] if name == "best" else modified,
-        )
+        key = game, description, shelf if name == "best" else fit and fit.checkpoint
         agent = self._take(key) or self._load(description, game, shelf)
         yield agent
         with self._lock:
             self._idle = [(key, agent), *self._idle][:MOST_IDLE]
 
-    def _load(self, description: str, game: Game, shelf: list[Trained]) -> Agent:
+    def _load(self, description: str, game: Game, shelf: list[Checkpoint]) -> Agent:
         """Every agent is held to the time limit: on the largest boards, two plies take a minute."""
         seed = secrets.randbits(32)
         if description.startswith("best@"):
-            runs = [Network(own.name, own.file, own.description) for own in shelf]
+            runs = [trained for trained in shelf if trained.name != zoo.TITLE]
             return BestAgent(game, seed, loading.parse_agent(description).effort.seconds or 0, runs)
         match description.partition(":"):
             case "perfect", _, _:
@@ -116,12 +113,12 @@ class Players:
                     return self._idle.pop(place)[1]
         return None
 
-    def _players(self, game: Game, shelf: list[Trained]) -> dict[str, Player]:
+    def _players(self, game: Game, shelf: list[Checkpoint]) -> dict[str, Player]:
+        efforts = ["0", "16", *self._times]
         networks = {
-            trained.name: Player(f"{trained.file}@", ["0", "16", *self._times], trained.modified)
+            _name_of(fit.checkpoint): Player(f"{fit.checkpoint.file}@", efforts, fit)
             for trained in shelf
-            if fit_of(trained.description, game).refusal is None
-            and (trained.name != zoo.NAME or zoo.has_practised(game))
+            for fit in fits_of([trained], game)
         }
         # A beginner must be able to win, so `best` begins at the third strength.
         gentle = ["zoo@0", "zoo@16"] if zoo.NAME in networks else ["minimax:1", "minimax:2"]
@@ -135,18 +132,20 @@ class Players:
         }
 
 
-def _about(game: Game, trained: Trained) -> str:
-    """It follows the agent's name in a sentence."""
-    progress = trained.description["progress"]
-    seconds = progress["seconds"]
+def _name_of(trained: Checkpoint) -> str:
+    return zoo.NAME if trained.name == zoo.TITLE else trained.name
+
+
+def _about(fit: Fit) -> str:
+    """Describe a trained agent, in words that follow its name in a sentence."""
+    seconds, games, _ = fit.checkpoint.progress
     time = (
         count(round(seconds / 60), "minute") if seconds >= 90 else count(round(seconds), "second")
     )
-    practice = f"taught itself for {time}, over {count(progress['games'], 'game')}."
-    warning = fit_of(trained.description, game).warning
     what = (
         "is the network that comes with pencilzero. It"
-        if trained.name == zoo.NAME
+        if fit.checkpoint.name == zoo.TITLE
         else "is your own network. It has"
     )
-    return f"{what} {practice}{f' It {warning}.' if warning else ''}"
+    warning = f" It {fit.warning}." if fit.warning else ""
+    return f"{what} taught itself for {time}, over {count(games, 'game')}.{warning}"

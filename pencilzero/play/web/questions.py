@@ -8,12 +8,12 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from pencilzero.base.errors import UserError, unknown
-from pencilzero.configs import LARGEST_SEED
 from pencilzero.envs import registry
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.options import declared_options, parse_options
 from pencilzero.envs.core.rules import Rules
 from pencilzero.records.record import Record
+from pencilzero.settings.schema import LARGEST_SEED
 
 Value = TypeVar("Value")
 

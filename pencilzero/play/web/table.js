@@ -51,7 +51,7 @@ export class Table {
     offerRecords(this);
     fill(byId("title"), game.title);
     fill(byId("rules"), rulesText(game));
-    byId("fresh").hidden = !game.has_generator;
+    byId("fresh").hidden = !game.has_difficulty;
     byId("difficulty").value = match.difficulty ?? 50;
     this.listen();
     this.start(match);

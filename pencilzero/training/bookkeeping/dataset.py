@@ -15,9 +15,11 @@ from pencilzero.training.targets import Positions, examples_of
 
 
 def pack_dataset(game: Game, folder: Path) -> tuple[bytes, int]:
-    """The `.npz` file of the positions in a run's buffer, and how many it holds."""
+    """Return the `.npz` file of the positions in a run's buffer, and how many it holds."""
     if not folder.is_dir() or not (saved := run_folder.load_state(folder, print)):
         raise UserError(f"only a run's folder holds self-play positions, and {folder} is not one")
+    if difference := game.difference(saved.description["game"]):
+        raise UserError(f"the games of {folder} are not of {game}: {difference}")
     if saved.description.get("size"):
         raise UserError(f"{folder} has only games of a smaller board so far; let it train on")
     positions = Positions.stored(saved.arrays["buffer"])

@@ -1,97 +1,111 @@
 """Save, log and rate a run, each when it is due."""
 
+import dataclasses
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from pencilzero import __version__
 from pencilzero.base.machine import resident_megabytes
 from pencilzero.training.bookkeeping import run_folder, saving
 from pencilzero.training.bookkeeping.display import Display
 from pencilzero.training.bookkeeping.ladder import ANCHOR, Ladder
 from pencilzero.training.bookkeeping.metrics import MetricsLog
-from pencilzero.training.learning.learner import Losses
+from pencilzero.training.learning.learner import Losses, StepReport
+from pencilzero.training.plan import LONGEST_RATING
 from pencilzero.training.run import Run
-from pencilzero.training.settings import LONGEST_RATING
 
 _REPORT_SECONDS = 3.0
 _SAVE_SECONDS = 25.0
 _RATINGS = 5
-"""In a whole run. The last gets as much time as the others together."""
+"""How often a run is rated. The last time gets as long as the others together."""
 _SHORTEST_RATING = 0.1
 
 
 class Bookkeeper:
-    def __init__(self, run: Run, folder: Path, ladder: Ladder, display: Display) -> None:
+    """The training loop's observer. It only reads the run, through its snapshots and status."""
+
+    def __init__(
+        self, run: Run, config: Mapping[str, Any], folder: Path, ladder: Ladder, display: Display
+    ) -> None:
         self._run, self._folder, self._ladder, self._display = run, folder, ladder, display
-        seconds = run.clock.read()
-        self._log = MetricsLog(folder, seconds, run_folder.stored_settings(run.settings))
-        self._losses: list[Losses] = []
-        self._reported = seconds, run.pool.totals
+        self._reported = run.status()
+        seconds = self._reported.progress.seconds
+        self._log = MetricsLog(folder, seconds, config)
+        self._steps: list[StepReport] = []
         self._next_save, self._has_saved = seconds + _SAVE_SECONDS, False
         self._ratings_done = int(run.share_used() * _RATINGS)
 
-    def note(self, losses: Losses) -> None:
-        self._losses.append(losses)
+    def on_step(self, report: StepReport) -> None:
+        self._steps.append(report)
 
-    def do_what_is_due(self, share: float) -> None:
+    def on_progress(self, share: float) -> None:
         seconds = self._run.clock.read()
         if seconds >= self._next_save:
             self.save()
-        if seconds >= self._reported[0] + _REPORT_SECONDS:
+        if seconds >= self._reported.progress.seconds + _REPORT_SECONDS:
             self._report()
         if self._ratings_done + 1 <= share * _RATINGS < _RATINGS:
             self._ratings_done = int(share * _RATINGS)
-            allowance = self._run.settings.rating.share / 2 * seconds - self._ladder.seconds
+            allowance = self._run.plan.rating.share / 2 * seconds - self._ladder.seconds
             if figures := self._rate(allowance):
                 self._report(**figures)
 
     def finish(self, rate: bool) -> None:
-        seconds = self._run.settings.rating.last_seconds(self._run.clock.read())
-        self._report(**self._rate(seconds if rate and self._run.learner.steps else 0))
+        progress = self._run.progress()
+        seconds = self._run.plan.rating.last_seconds(progress.seconds)
+        self._report(**self._rate(seconds if rate and progress.steps else 0))
         self.save()
 
     def save(self) -> None:
-        self._next_save = self._run.clock.read() + _SAVE_SECONDS
-        state = saving.state_of(self._run, self._ladder)
+        run, ladder = self._run, self._ladder
+        self._next_save = run.clock.read() + _SAVE_SECONDS
+        snapshot = run.snapshot()
+        notes = {"seed": run.plan.seed, "made_by": f"pencilzero {__version__}"}
+        checkpoint = dataclasses.replace(
+            run.checkpoint(), progress=snapshot.progress, least_elo=ladder.least_elo, notes=notes
+        )
+        state = saving.state_of(run.plan, snapshot, checkpoint, ladder)
         run_folder.save_state(self._folder, state, is_first=not self._has_saved)
         self._has_saved = True
-        run_folder.save_checkpoint(self._folder, saving.checkpoint_of(self._run, self._ladder))
+        run_folder.save_checkpoint(self._folder, checkpoint)
 
     def _report(self, **extra: Any) -> None:
-        run, totals = self._run, self._run.pool.totals
-        (then, before), now = self._reported, run.clock.read()
-        row: dict[str, Any] = run.progress() | {
+        before, now = self._reported, self._run.status()
+        totals, seconds = now.totals, max(now.progress.seconds - before.progress.seconds, 1e-3)
+        simulations = totals.simulations - before.totals.simulations
+        row: dict[str, Any] = now.progress._asdict() | {
             "simulations": totals.simulations,
             "evaluations": totals.evaluations,
             "positions": totals.positions,
-            "places": run.stage.game.encoding.place_count,
-            "workers": run.pool.count,
+            "places": now.places,
+            "workers": now.workers,
             "stale_games": totals.stale_games,
             "rss_mb": round(resident_megabytes(), 1),
-            "simulations_per_second": round(
-                (totals.simulations - before.simulations) / max(now - then, 1e-9)
-            ),
+            "simulations_per_second": round(simulations / seconds),
             "rating_seconds": round(self._ladder.seconds, 3),
-            "learning_rate": run.learner.rate(run.share_used()),
-            "backend": run.learner.backend,
+            "learning_rate": now.learning_rate,
+            "backend": now.backend,
         }
-        if in_network := totals.network_seconds - before.network_seconds:
-            playing = totals.selfplay_seconds - before.selfplay_seconds
+        if in_network := totals.network_seconds - before.totals.network_seconds:
+            playing = totals.selfplay_seconds - before.totals.selfplay_seconds
             row["network_share"] = round(in_network / playing, 4)
-        if self._losses:
-            row["loss"] = Losses(*map(fmean, zip(*self._losses, strict=True)))._asdict()
-            row["gradient_norm"], run.learner.gradient_norm = run.learner.gradient_norm, None
-            if not run.settings.learning.loss._target_:
+        if self._steps:
+            losses, norms = zip(*self._steps, strict=True)
+            row["loss"] = Losses(*map(fmean, zip(*losses, strict=True)))._asdict()
+            row["gradient_norm"] = fmean(norms)
+            if not self._run.plan.learning.loss:
                 del row["loss"]["extra"]
-        row |= run.pool.take_fresh_games().figures()
-        self._losses, self._reported = [], (now, totals)
+        row |= self._run.fresh_figures()
+        self._steps, self._reported = [], now
         self._log.write(row | extra)
-        self._display.show(row, run.share_used())
+        self._display.show(row, self._run.share_used())
 
     def _rate(self, seconds: float) -> dict[str, Any]:
         """Rate the network as it is now. Returns what to add to the log, if time was enough."""
-        step = self._run.learner.steps
+        step = self._run.progress().steps
         if seconds < _SHORTEST_RATING:
             return {}
         deadline = time.monotonic() + min(seconds, LONGEST_RATING)

@@ -8,21 +8,22 @@ from typing import Any
 
 from pencilzero.agents.base import Agent
 from pencilzero.agents.loading import agent
-from pencilzero.agents.networks import stored_agent
+from pencilzero.agents.networks import trained_agent
 from pencilzero.arena.matches import play_match
 from pencilzero.arena.openings import derive_seed
 from pencilzero.arena.ratings import Ranking, Rating, rank
 from pencilzero.arena.records import Record
 from pencilzero.envs.core.game import Game
-from pencilzero.models.checkpoint import checkpoint_path
+from pencilzero.models.adapt import adapt
+from pencilzero.models.checkpoint import checkpoint_path, read_checkpoint
 from pencilzero.training.bookkeeping.pairings import OnTheClock, OutOfTime, Pairing, matches
 
 ANCHOR = "minimax:2"
-"""It has 0 Elo. A trained network never loses to `random`, so that would give only bounds."""
+"""The agent with 0 Elo. A trained network never loses to `random`, which would give only bounds."""
 _BASELINES = "random", ANCHOR, "minimax:4", "minimax:6"
-"""Each meets the next, from the same openings in every run, so that runs share a scale."""
+"""Each baseline meets the next, from the same openings in every run, so that runs share a scale."""
 _PUZZLES = 8, 24, 48, 80, 120
-"""In each match. A small one comes first, in case time is short."""
+"""The puzzles in each match. A small one comes first, in case time is short."""
 
 
 class Ladder:
@@ -44,7 +45,7 @@ class Ladder:
         return rank(self._records, ANCHOR) if self._records else None
 
     def order(self) -> list[str]:
-        """Networks by their steps, and then the baselines."""
+        """List the agents for the final table: networks by their steps, then the baselines."""
         return [*map(name_of, self._rated), *_BASELINES]
 
     def warm_up(self, step: int) -> None:
@@ -92,11 +93,11 @@ class Ladder:
 
     def _network(self, step: int) -> Agent:
         path = checkpoint_path(self._folder, step)
-        return stored_agent(path, self._game, 0, self._simulations, None)
+        return trained_agent(adapt(read_checkpoint(path), self._game), self._simulations)
 
 
 def _in_brief(record: Record) -> Record:
-    """A hash of the moves is enough to know a repeated game by."""
+    """Replace a record's moves by their hash, which is enough to know a repeated game by."""
     return {**record, "moves": [f"{derive_seed(record['moves']):x}"]}
 
 

@@ -16,7 +16,7 @@ from pencilzero.base.storage import write_atomically
 
 METRICS = "metrics.jsonl"
 _LONGEST_HPARAM = 200
-"""In characters. An option may hold a whole map."""
+"""The most characters of a setting that TensorBoard gets. An option may hold a whole map."""
 
 
 class MetricsLog:
@@ -38,7 +38,7 @@ class MetricsLog:
         self._append_event(Event(wall_time=time.time(), summary=hparams_pb(hparams)))
 
     def write(self, row: Mapping[str, Any]) -> None:
-        """TensorBoard's horizontal axis is the run's seconds."""
+        """Append a row to both logs. TensorBoard's horizontal axis is the run's seconds."""
         scalars = [
             Summary.Value(tag=tag, simple_value=value)
             for tag, value in flattened(row, "/")
@@ -60,7 +60,7 @@ class MetricsLog:
 
 
 def read_metrics(folder: Path) -> Iterator[dict[str, Any]]:
-    """The rows of a run's log, up to one that a crash has cut short."""
+    """Read the rows of a run's log, up to one that a crash has cut short."""
     path = folder / METRICS
     for line in path.read_text("utf-8", "replace").splitlines() if path.exists() else ():
         try:

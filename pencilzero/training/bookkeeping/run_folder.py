@@ -1,9 +1,8 @@
 """A run's folder: its settings, its checkpoints, and the state that it resumes from."""
 
 import contextlib
-import dataclasses
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,10 +12,17 @@ from pencilzero.base.errors import UserError
 from pencilzero.base.formats import check_format
 from pencilzero.base.storage import replace, write_atomically
 from pencilzero.base.text import read_text
-from pencilzero.models import checkpoint as stored
-from pencilzero.models.checkpoint import Arrays, Damaged, StoredNetwork
-from pencilzero.training.resuming import GIVEN, keys_to_keep
-from pencilzero.training.settings import TrainSettings
+from pencilzero.base.yaml_text import parse_yaml
+from pencilzero.models.checkpoint import (
+    Checkpoint,
+    Damaged,
+    checkpoint_path,
+    checkpoints_of,
+    pack,
+    unpack,
+)
+from pencilzero.models.family import Arrays
+from pencilzero.settings.files import GIVEN
 
 CONFIG = "config.yaml"
 CONFIG_VERSION = 3
@@ -27,57 +33,48 @@ MOST_CHECKPOINTS = 24
 
 class SavedState(NamedTuple):
     arrays: dict[str, Arrays]
-    """By group: the network, its average, the optimiser and the buffer."""
+    """The arrays by group: the network, its average, the optimiser and the buffer."""
     description: dict[str, Any]
 
 
 def read_config(folder: Path) -> dict[str, Any] | None:
-    """The settings of the run in a folder, or None if it has not been started."""
+    """Read the config of the run in a folder, or return None if it has not been started."""
     path = folder / CONFIG
     if not path.is_file():
         return None
-    try:
-        config = yaml.safe_load(read_text(path))
-    except yaml.YAMLError:
-        config = None
+    config = parse_yaml(read_text(path), str(path))
     if not isinstance(config, dict) or not {"format_version", "env", "model"} <= config.keys():
         raise UserError(f"{path} does not belong to a pencilzero run; name a new run_dir")
     check_format(config["format_version"], CONFIG_VERSION, path)
     return config
 
 
-def stored_settings(settings: TrainSettings) -> dict[str, Any]:
-    values = dataclasses.asdict(settings)
-    del values["run_dir"], values["game_file"]  # the folder may move, and must not name code to run
-    return values
-
-
-def write_config(folder: Path, settings: TrainSettings) -> None:
-    values = {"format_version": CONFIG_VERSION, **stored_settings(settings)}
-    values[GIVEN] = keys_to_keep(settings)
+def write_config(folder: Path, config: Mapping[str, Any], given: list[str]) -> None:
+    """Write a run's settings, and the keys of those that its user set."""
+    values = {"format_version": CONFIG_VERSION, **config, GIVEN: given}
     write_atomically(folder / CONFIG, yaml.safe_dump(values, sort_keys=False, allow_unicode=True))
 
 
 def save_state(folder: Path, state: SavedState, is_first: bool = False) -> None:
-    """The state before is kept, in case the disk damages this one.
+    """Save a state, and keep the one before in case the disk damages this one.
 
     A start's first save finds either what it has just loaded, or a damaged file. It keeps neither.
     """
     flat = {f"{group}/{k}": a for group, arrays in state.arrays.items() for k, a in arrays.items()}
     newest, previous = (folder / name for name in STATES)
     incoming = folder / ".state.partial"
-    write_atomically(incoming, stored.pack(flat, state.description))
+    write_atomically(incoming, pack(flat, state.description))
     if newest.exists() and not is_first:
         replace(newest, previous)
     replace(incoming, newest)
 
 
 def load_state(folder: Path, say: Callable[[str], None]) -> SavedState | None:
-    """The newest sound state, or None if the run has saved nothing yet."""
+    """Read the newest sound state, or return None if the run has saved nothing yet."""
     damage = []
     for path in filter(Path.exists, (folder / name for name in STATES)):
         try:
-            flat, description = stored.unpack(path)
+            flat, description = unpack(path)
         except Damaged as error:
             damage.append(error)
             continue
@@ -88,28 +85,28 @@ def load_state(folder: Path, say: Callable[[str], None]) -> SavedState | None:
             group, _, key = name.partition("/")
             arrays[group][key] = array
         return SavedState(arrays, description)
-    if damage or stored.checkpoints_of(folder):
+    if damage or checkpoints_of(folder):
         cause = damage[0] if damage else f"{folder / STATES[0]} is missing"
         raise UserError(f"{cause}, so the run cannot resume; its checkpoints can still play")
     return None
 
 
-def save_checkpoint(folder: Path, network: StoredNetwork) -> Path:
-    path = stored.checkpoint_path(folder, network.description["progress"]["steps"])
-    write_atomically(path, stored.pack_network(network))
-    _thin(stored.checkpoints_of(folder))
+def save_checkpoint(folder: Path, checkpoint: Checkpoint) -> Path:
+    path = checkpoint_path(folder, checkpoint.progress.steps)
+    write_atomically(path, checkpoint.packed())
+    _thin(checkpoints_of(folder))
     return path
 
 
 def forget_checkpoints_after(folder: Path, step: int) -> None:
-    """A run that went back to its previous state must not be outranked by its lost future."""
-    for path in stored.checkpoints_of(folder):
-        if path > stored.checkpoint_path(folder, step):
+    """Delete later checkpoints, which a run leaves when it goes back to its previous state."""
+    for path in checkpoints_of(folder):
+        if path > checkpoint_path(folder, step):
             path.unlink()
 
 
 def _thin(checkpoints: list[Path]) -> None:
-    """Drop those that leave the smallest gaps, so that the rest span the run evenly."""
+    """Delete the checkpoints that leave the smallest gaps, so that the rest span the run evenly."""
     steps = [int(path.stem.removeprefix("step-")) for path in checkpoints]
     while len(steps) > MOST_CHECKPOINTS:
         # The last two stay: one is the agent, and one stands in if that is damaged.

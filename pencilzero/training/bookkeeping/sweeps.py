@@ -12,9 +12,9 @@ from pencilzero.base.errors import UserError, unknown
 from pencilzero.reports import intervals
 from pencilzero.reports.intervals import Estimate
 from pencilzero.reports.wording import as_typed
+from pencilzero.settings.files import stored_settings
 from pencilzero.training.bookkeeping import run_folder
 from pencilzero.training.bookkeeping.metrics import METRICS, flattened, read_metrics
-from pencilzero.training.resuming import GIVEN
 
 _MOST_POINTS = 50
 _SLACK = 1.1
@@ -25,7 +25,7 @@ _LONGEST_VALUE = 40
 class RunLog(NamedTuple):
     folder: Path
     settings: dict[str, str]
-    """By dotted key, without the seed."""
+    """The settings by dotted key, without the seed."""
     rows: list[dict[str, float]]
 
 
@@ -33,11 +33,11 @@ class Curve(NamedTuple):
     setting: str
     runs: int
     points: list[tuple[float, Estimate]]
-    """With a single run, an interval has no width, and means nothing."""
+    """The estimate at each point of the axis. From a single run, its interval means nothing."""
 
 
 def read_runs(folders: Iterable[str]) -> list[RunLog]:
-    """Every run in these folders, at any depth."""
+    """Read every run in these folders, at any depth."""
     found: dict[Path, RunLog] = {}
     for folder in folders:
         logs = sorted(Path(folder).expanduser().rglob(METRICS))
@@ -60,7 +60,7 @@ def choose_metric(runs: Sequence[RunLog], wanted: str | None) -> str:
 
 
 def curves_of(runs: Sequence[RunLog], metric: str, x: str) -> list[Curve]:
-    """Every run must have logged the metric."""
+    """Pool the runs into a curve for each setting. Every run must have logged the metric."""
     keys, groups = _telling_keys(runs), defaultdict(list)
     for run in runs:
         groups[tuple(run.settings.get(key, "null") for key in keys)].append(run)
@@ -73,10 +73,8 @@ def curves_of(runs: Sequence[RunLog], metric: str, x: str) -> list[Curve]:
 
 
 def _read(folder: Path) -> RunLog:
-    config = dict(flattened(run_folder.read_config(folder) or {}, "."))
-    settings = {
-        key: as_typed(config[key]) for key in config if key not in ("seed", "format_version", GIVEN)
-    }
+    config = dict(flattened(stored_settings(run_folder.read_config(folder) or {}), "."))
+    settings = {key: as_typed(value) for key, value in config.items() if key != "seed"}
     rows = [
         {
             k.replace("elo.value", "elo"): v
@@ -89,7 +87,7 @@ def _read(folder: Path) -> RunLog:
 
 
 def _telling_keys(runs: Sequence[RunLog]) -> list[str]:
-    """Enough keys to tell the settings apart. Those that follow from earlier ones are left out."""
+    """Pick enough keys to tell the settings apart, leaving out any that follow from others."""
 
     def kinds(keys: list[str]) -> int:
         return len({tuple(run.settings.get(key, "null") for key in keys) for run in runs})
@@ -101,7 +99,7 @@ def _telling_keys(runs: Sequence[RunLog]) -> list[str]:
 
 
 def _pooled(runs: Sequence[RunLog], metric: str, x: str) -> list[tuple[float, Estimate]]:
-    """At even steps over the range that all the runs cover, with lines between their points."""
+    """Average the runs at even steps over the range that all cover, interpolating linearly."""
     lines = [np.array([(r[x], r[metric]) for r in run.rows if metric in r]).T for run in runs]
     start, end = max(line[0, 0] for line in lines), min(line[0, -1] for line in lines)
     if start > end * _SLACK:
@@ -123,7 +121,7 @@ def _in_order(value: str) -> tuple[float, str]:
 
 
 def _shortened(value: str) -> str:
-    """An option may hold a whole map, and two maps may begin alike."""
+    """Shorten a value such as a whole map, with a hash in case two begin alike."""
     line = " ".join(value.split())
     is_short = len(line) <= _LONGEST_VALUE
     return line if is_short else f"{line[: _LONGEST_VALUE // 2]}...{derive_seed(value):08x}"

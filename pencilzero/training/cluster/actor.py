@@ -16,15 +16,13 @@ from pencilzero.base.compiler import cache_root
 from pencilzero.base.errors import UserError
 from pencilzero.base.storage import write_atomically
 from pencilzero.envs import registry
-from pencilzero.envs.core.game import Game
 from pencilzero.envs.sizes import resized
-from pencilzero.mcts.options import SearchSettings
+from pencilzero.training.plan import Plan, SelfPlayPlan
 from pencilzero.training.selfplay.actor import Actor, WeightsVersion
 from pencilzero.training.selfplay.games import GameBatch, warm_up
-from pencilzero.training.settings import SelfPlaySettings, TrainSettings
 
 CALL_SECONDS = 0.25
-"""Long enough that Ray's cost for each call does not count."""
+"""How long a worker plays for each call: long enough that Ray's overhead does not count."""
 
 
 class ActorConfig(NamedTuple):
@@ -33,18 +31,17 @@ class ActorConfig(NamedTuple):
     version: str
     game: dict[str, Any]
     game_source: bytes | None
-    search: SearchSettings
-    selfplay: SelfPlaySettings
+    selfplay: SelfPlayPlan
 
 
-def config_for(game: Game, settings: TrainSettings) -> ActorConfig:
-    source = None
+def config_for(plan: Plan) -> ActorConfig:
+    game, source = plan.game, None
     if game.name not in registry.built_in():
         module = type(game.rules).__module__
         if not module.startswith(registry.GAME_FILE_MODULE):
             raise UserError(f"a cluster can play {game.name} only if game_file= names its file")
         source = Path(str(sys.modules[module].__file__)).read_bytes()
-    return ActorConfig(__version__, game.identity(), source, settings.search, settings.selfplay)
+    return ActorConfig(__version__, game.identity(), source, plan.selfplay)
 
 
 class RemoteActor:
@@ -54,7 +51,7 @@ class RemoteActor:
     def prepare(
         self, config: ActorConfig, rng: np.random.Generator, weights: WeightsVersion
     ) -> None:
-        """Not in `__init__`, where Ray would take an error for a death."""
+        """Load the game and compile. In `__init__`, Ray would take an error for a death."""
         if config.version != __version__:
             raise UserError(f"a worker has pencilzero {__version__}, not {config.version}")
         if config.game_source is not None:
@@ -62,9 +59,9 @@ class RemoteActor:
         game = registry.remake(config.game)
         if difference := game.difference(config.game):
             raise UserError(f"the run does not fit a worker's {game.name}: {difference}")
-        self._actor = Actor(game, config.search, config.selfplay, rng)
+        self._actor = Actor(game, config.selfplay, rng)
         self._weights, self._rounds = weights, 1
-        warm_up(resized(game, weights.size), config.search, config.selfplay, weights.network)
+        warm_up(resized(game, weights.size), config.selfplay, weights.evaluator)
 
     def play(self, news: WeightsVersion | None) -> GameBatch:
         """Play on for a moment. Weights come only with the first call of a version."""
@@ -76,14 +73,14 @@ class RemoteActor:
 
 
 def _leave_with(parent: int) -> None:
-    """Now and then Ray leaves a worker behind when its node has gone."""
+    """End this process with its parent: Ray sometimes leaves a worker behind."""
     while os.getppid() == parent:
         time.sleep(0.2)
     os._exit(1)
 
 
 def _game_file(source: bytes) -> Path:
-    """Numba compiles from a file, and keeps the result for as long as that file is untouched."""
+    """Write a user's game to a lasting file, as Numba compiles and caches only from files."""
     folder = cache_root() / "games"
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{hashlib.sha256(source).hexdigest()[:20]}.py"

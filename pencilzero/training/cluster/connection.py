@@ -59,7 +59,7 @@ def loopback_only() -> Iterator[None]:
 
 
 def _require_listener(address: str) -> None:
-    """Ray itself would go on trying for minutes."""
+    """Refuse an address that does not answer, which Ray would go on trying for minutes."""
     host, _, port = address.rpartition(":")
     try:
         socket.create_connection((host.strip("[]"), int(port)), _PATIENCE_SECONDS).close()

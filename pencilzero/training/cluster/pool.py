@@ -1,5 +1,6 @@
 """Keep an actor on each of a Ray cluster's CPUs, as machines come and go."""
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +16,7 @@ from pencilzero.training.selfplay.actor import WeightsVersion
 from pencilzero.training.selfplay.pool import ActorPool
 
 _CALLS_EACH = 2
-"""One runs while the other waits, so that a worker is never idle for a round trip."""
+"""The calls under way for each worker. One waits while one runs, so that none is idle."""
 _POLL_SECONDS = 0.1
 _CENSUS_SECONDS = 2.0
 _FIRST_WAIT_SECONDS = 120
@@ -25,19 +26,19 @@ _FIRST_WAIT_SECONDS = 120
 class _Member:
     actor: Any
     version: int
-    """The newest that it was sent."""
+    """The newest version of the weights that it was sent."""
     calls: int = 0
     is_ready: bool = False
 
 
 class RayPool(ActorPool):
-    """One thread deals with all the actors. A lost actor costs only its games in progress."""
+    """Drives Ray actors from one thread. A lost actor costs only its games in progress."""
 
     publish_seconds = 1.0
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self._config = config_for(self._game, self._settings)
+        self._config = config_for(self._plan)
         self._remote = ray.remote(num_cpus=1)(RemoteActor)
         self._members: list[_Member] = []
         self._calls: dict[Any, tuple[_Member, WeightsVersion]] = {}
@@ -50,9 +51,10 @@ class RayPool(ActorPool):
 
     @contextmanager
     def ready(self) -> Iterator[None]:
-        cluster = self._settings.cluster
-        local_cpus = cluster.workers or max(self._settings.playing_cores, 1)
-        with connected(str(cluster.address), local_cpus):
+        machine = self._plan.machine
+        is_limited = machine.most_workers < math.inf
+        local_cpus = int(machine.most_workers) if is_limited else max(machine.playing_cores, 1)
+        with connected(machine.cluster, local_cpus):
             self._recruit()
             deadline = time.monotonic() + _FIRST_WAIT_SECONDS
             while self._members and not self.count and time.monotonic() < deadline:
@@ -74,7 +76,7 @@ class RayPool(ActorPool):
     def _recruit(self) -> None:
         self._next_census = time.monotonic() + _CENSUS_SECONDS
         cpus = int(ray.cluster_resources().get("CPU", 0))
-        for _ in range(min(cpus, self._settings.cluster.workers or cpus) - len(self._members)):
+        for _ in range(int(min(cpus, self._plan.machine.most_workers)) - len(self._members)):
             weights = self.weights
             member = _Member(self._remote.remote(), weights.number)
             self._members.append(member)
@@ -114,7 +116,7 @@ class RayPool(ActorPool):
             return
         if member.is_ready:
             # A long game is not stale for its length: each move had the newest weights of its time.
-            is_stale = self.weights.number - weights.number > self._settings.cluster.staleness
+            is_stale = self.weights.number - weights.number > self._plan.machine.staleness
             self.accept(batch, weights.size, is_stale)
         else:
             member.is_ready = True

@@ -7,12 +7,12 @@ import torch
 from torch import Tensor, nn
 
 _PRODUCT = re.compile("mm|convolution|linear|rnn", re.IGNORECASE)
-"""In the names of autograd's nodes, such as `AddmmBackward0`."""
+"""Finds the products among the names of autograd's nodes, such as `AddmmBackward0`."""
 _NARROWEST = 16
 
 
 def hidden_matrices(network: nn.Module, observations: Tensor) -> list[bool]:
-    """For each parameter: whether it multiplies features, and another layer follows it.
+    """Tell for each parameter whether it multiplies features, and another layer follows it.
 
     That leaves biases, norms, embeddings and the last layers to Adam, as Muon's authors advise.
     """
@@ -41,7 +41,7 @@ def _inputs(node: Any) -> list[Any]:
 
 
 def _weight_behind(node: Any) -> Tensor | None:
-    """A weight may be transposed or reshaped on its way into a product."""
+    """Find the weight that enters a product here, perhaps transposed or reshaped on its way."""
     while len(inputs := _inputs(node)) == 1 and not _PRODUCT.search(node.name()):
         node = inputs[0]
     return getattr(node, "variable", None)

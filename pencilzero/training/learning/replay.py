@@ -17,6 +17,14 @@ class Window(NamedTuple):
     least: int
 
 
+class Contents(NamedTuple):
+    """What a buffer holds, oldest first, and its counts of positions added and drawn."""
+
+    positions: Positions
+    total: int
+    drawn: int
+
+
 _EVERYTHING = Window(share=1.0, least=0)
 
 
@@ -37,7 +45,7 @@ class ReplayBuffer:
         """How many were ever drawn to learn from."""
 
     def __len__(self) -> int:
-        """The window that is drawn from. It grows with the run, as early play is soon outdated."""
+        """Count the positions that are drawn from. The window grows, but forgets early play."""
         return min(self._held, max(self._window.least, int(self._window.share * self.total)))
 
     def add(self, positions: Positions) -> None:
@@ -49,30 +57,30 @@ class ReplayBuffer:
             self._ring.put(self._rows(np.arange(kept, 0, -1)), positions.take(np.s_[-kept:]))
 
     def draw(self, count: int, rng: np.random.Generator) -> Examples:
-        """A `sample` to learn from."""
+        """Sample positions to learn from, and count them as drawn."""
         self.drawn += count
         return self.sample(count, rng)
 
     def sample(self, count: int, rng: np.random.Generator) -> Examples:
-        """Random positions, each under a random symmetry."""
+        """Encode random positions, each under a random symmetry."""
         with self._lock:
             positions = self._ring.take(self._rows(rng.integers(1, len(self) + 1, count)))
         symmetries = rng.integers(len(self.game.symmetries.actions), size=count)
         return examples_of(self.game, positions, symmetries)
 
     def backlog(self, replays: float) -> float:
-        """The draws that are still owed, if each position is to be drawn so often on average."""
+        """Count the draws still owed, for each position to be drawn so often on average."""
         return replays * self.total - self.drawn
 
-    def window(self) -> Positions:
-        """A copy of the positions that can be drawn, oldest first."""
+    def contents(self) -> Contents:
+        """Copy the positions that can be drawn."""
         with self._lock:
-            return self._ring.take(self._rows(np.arange(len(self), 0, -1)))
+            positions = self._ring.take(self._rows(np.arange(len(self), 0, -1)))
+            return Contents(positions, self.total, self.drawn)
 
-    def restore(self, positions: Positions, total: int, drawn: int) -> None:
-        """Take back what `window` gave, and the counts of that moment."""
-        self.total, self.drawn = total - len(positions.states), drawn
-        self.add(positions)
+    def restore(self, contents: Contents) -> None:
+        self.total, self.drawn = contents.total - len(contents.positions.states), contents.drawn
+        self.add(contents.positions)
 
     def _rows(self, ages: NDArray[np.int64]) -> NDArray[np.int64]:
         return (self.total - ages) % self._capacity

@@ -1,4 +1,4 @@
-"""`optimiser`'s method, compiled for a table network: Muon for its matrices, and Adam for the rest.
+"""The optimiser of a table network, compiled: Muon for its matrices, and Adam for the rest.
 
 Most rows of the pattern tables are not met in a batch. Those are left alone, moments and all.
 """
@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from pencilzero.base.compiler import kernel, lean
-from pencilzero.models.checkpoint import Arrays
+from pencilzero.models.family import Arrays
 from pencilzero.models.tables.forward import add_product
 from pencilzero.models.tables.rows import WIDTH, Rows, filled, new_rows, over_root, put, row, total
 from pencilzero.models.tables.weights import MATRICES, Shapes, zero_weights
@@ -29,16 +29,17 @@ class TableOptimiser:
         self._matrices = sum(shapes[name][0] for name in MATRICES)
         self._weight_decay, self._scratch = weight_decay, new_rows(4, WIDTH)
 
-    def step(self, rows: Rows, gradient: Rows, rate: float, average: Rows, share: float) -> None:
-        """Update the rows, move their average a share of the way there, and clear the gradient."""
+    def step(self, rows: Rows, gradient: Rows, rate: float, average: Rows, share: float) -> float:
+        """Update the rows and their running average. Return the gradient's norm, and clear it."""
         means, squares, steps = self._state.values()
         dense = self._matrices * WIDTH
-        matrices, slopes, momenta = (
+        matrices, gradients, momenta = (
             part[:dense].reshape(-1, WIDTH, WIDTH) for part in (rows, gradient, means)
         )
-        _muon(matrices, slopes, momenta, rate, self._weight_decay, self._scratch)
-        _adam(rows, gradient, means, squares, steps, dense, rate * ADAM_SHARE)
+        squared = _muon(matrices, gradients, momenta, rate, self._weight_decay, self._scratch)
+        squared += _adam(rows, gradient, means, squares, steps, dense, rate * ADAM_SHARE)
         _follow(average, rows, share)
+        return math.sqrt(squared)
 
     def arrays(self) -> Arrays:
         return self._state
@@ -51,18 +52,21 @@ class TableOptimiser:
 @kernel
 def _muon(
     matrices: Rows, gradients: Rows, momenta: Rows, rate: float, decay: float, scratch: Rows
-) -> None:
-    update = scratch[0]
+) -> float:
+    """Step each matrix, and return the squared norm of their gradients."""
+    update, squared = scratch[0], 0.0
     for index in range(len(matrices)):
         matrix, gradient, momentum = matrices[index], gradients[index], momenta[index]
         for i in range(WIDTH):
-            slope = (1 - MOMENTUM) * row(gradient, i) + _TINY
-            put(momentum, i, MOMENTUM * row(momentum, i) + slope)
-            put(update, i, MOMENTUM * row(momentum, i) + slope)
+            squared += total(row(gradient, i) * row(gradient, i))
+            grad = (1 - MOMENTUM) * row(gradient, i) + _TINY
+            put(momentum, i, MOMENTUM * row(momentum, i) + grad)
+            put(update, i, MOMENTUM * row(momentum, i) + grad)
             put(gradient, i, filled(0))
         _orthogonalise(update, scratch[1], scratch[2], scratch[3])
         for i in range(WIDTH):
             put(matrix, i, (1 - rate * decay) * row(matrix, i) - rate * row(update, i))
+    return squared
 
 
 @lean
@@ -95,19 +99,23 @@ def _adam(
     steps: np.ndarray,
     start: int,
     rate: float,
-) -> None:
-    """For the rows from `start` on. Each counts its own steps."""
+) -> float:
+    """Step the rows from `start` on, and return the squared norm of their gradient."""
     first, second = ADAM_BETAS
+    squared = 0.0
     for i in range(start, len(rows)):
-        slope = row(gradient, i)
-        if total(slope * slope) == 0:
+        grad = row(gradient, i)
+        own = total(grad * grad)
+        if own == 0:
             continue
+        squared += own
         steps[i] += 1
-        put(means, i, first * row(means, i) + (1 - first) * slope + _TINY)
-        put(squares, i, second * row(squares, i) + (1 - second) * slope * slope + _TINY)
+        put(means, i, first * row(means, i) + (1 - first) * grad + _TINY)
+        put(squares, i, second * row(squares, i) + (1 - second) * grad * grad + _TINY)
         unbiased = rate * math.sqrt(1 - second ** steps[i]) / (1 - first ** steps[i])
         put(rows, i, row(rows, i) - unbiased * over_root(row(means, i), row(squares, i)))
         put(gradient, i, filled(0))
+    return squared
 
 
 @kernel

@@ -11,30 +11,23 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from pencilzero.envs.core.game import Game
-from pencilzero.mcts.batch import Evaluate
-from pencilzero.models.building import (
-    build_network,
-    fitted,
-    load_weights,
-    stretched_bias,
-    weights_of,
-)
-from pencilzero.models.checkpoint import Arrays
+from pencilzero.mcts.network import NetworkEvaluator
+from pencilzero.models.family import Arrays
 from pencilzero.models.inference.backends import Probe
 from pencilzero.models.inference.choosing import BackendChooser
 from pencilzero.models.inference.tracing import to_onnx
-from pencilzero.models.residual.module import PolicyValueNet, Predictor
-from pencilzero.models.shape import BY_PLACE
+from pencilzero.models.modules import Predictor, load_weights, seeded, weights_of
+from pencilzero.models.residual.module import PLACE_BIAS, ResidualNet, stretched
 from pencilzero.training.learning.hidden_matrices import hidden_matrices
-from pencilzero.training.learning.learner import Learner, Losses, Sample
+from pencilzero.training.learning.learner import Learner, LearnerState, Losses, Sample
 from pencilzero.training.learning.torch_optimiser import Optimiser
 from pencilzero.training.learning.user_learning import Batch, OwnLoss, OwnOptimiser
-from pencilzero.training.settings import TrainSettings
+from pencilzero.training.plan import Plan
 from pencilzero.training.targets import Examples
 
 
 def losses(logits: Tensor, wins: Tensor, legal: Tensor, policies: Tensor, values: Tensor) -> Tensor:
-    """[policy, value] cross-entropies. Illegal moves take no part."""
+    """Return the cross-entropies of the policy and of the value. Illegal moves take no part."""
     log_priors = logits.masked_fill(~legal, -1e9).log_softmax(dim=1)
     seats = values.shape[1]
     if seats == 1:
@@ -46,26 +39,22 @@ def losses(logits: Tensor, wins: Tensor, legal: Tensor, policies: Tensor, values
 
 class TorchLearner(Learner):
     def __init__(
-        self,
-        game: Game,
-        weights: Arrays | None,
-        settings: TrainSettings,
-        steps: int,
-        say: Callable[[str], None],
+        self, game: Game, state: LearnerState, plan: Plan, steps: int, say: Callable[[str], None]
     ) -> None:
-        super().__init__(settings.learning, steps)
-        self._model, self._seed = settings.model, settings.seed
-        self._device = torch.device(settings.learning_device.kind)
-        backend, loss = settings.selfplay.backend, settings.learning.loss
-        if settings.deterministic and backend == "auto":  # Nothing may depend on a timing.
+        super().__init__(plan.learning, steps)
+        self._plan, machine, backend = plan, plan.machine, plan.selfplay.backend
+        self._device = torch.device(machine.device.kind)
+        if plan.deterministic and backend == "auto":  # Nothing may depend on a timing.
             backend = "onnx"
-        portable = settings.cluster.address is not None
-        gpu = self._device if settings.plays_on_gpu else None
-        self._chooser = BackendChooser(backend, say, portable, gpu)
-        self._own_loss = OwnLoss(loss) if loss._target_ else None
-        self._take_up(game, self._built(game, weights))
+        gpu = self._device if machine.plays_on_gpu else None
+        self._chooser = BackendChooser(backend, say, bool(machine.cluster), gpu)
+        self._own_loss = OwnLoss(plan.learning.loss) if plan.learning.loss else None
+        self._take_up(game, plan.network.predictor(game, state["network"]))
+        load_weights(self._average, state["average"])
+        if "optimiser" in state:
+            self._optimiser.restore(state["optimiser"])
 
-    def choose_precision(self, examples: Examples) -> None:
+    def _choose_precision(self, examples: Examples) -> None:
         """Learn in bfloat16 where the processor makes that quicker."""
         if self._device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
             self.precision = "bfloat16"
@@ -84,63 +73,57 @@ class TorchLearner(Learner):
         self._network.load_state_dict(buffers)
 
     def warm_up(self, sample: Sample) -> None:
-        """A fault in the user's code should show before the run, not at its first save."""
-        if any(self._settings.targets().values()):
+        """Choose the precision, and let a fault in the user's code show before the first save."""
+        if not self._plan.deterministic:  # There, nothing may depend on a timing.
+            self._choose_precision(sample())
+        if self._learning.optimiser or self._learning.loss:
             twin = copy.copy(self)
             twin._take_up(self._game, self._predictor)
             twin._find_gradient(self._game, sample())
             twin._optimiser.step(0.0)
             twin._optimiser.arrays()
 
-    def network(self, game: Game, sample: Sample) -> Evaluate:
+    def evaluator(self, game: Game, sample: Sample) -> NetworkEvaluator:
         examples = sample()
         network = self._chooser.build(self._averaged(game), Probe(*examples[:2]))
         self.backend = self._chooser.backend
         return network
 
-    def checkpoint(self, game: Game) -> tuple[bytes, Arrays]:
+    def weights_and_graph(self, game: Game) -> tuple[Arrays, bytes]:
         predictor = self._averaged(game)
-        return to_onnx(predictor, game.encoding.shape), weights_of(predictor.network)
+        return weights_of(predictor.network), to_onnx(predictor, game.encoding.shape)
 
     def move_to(self, game: Game) -> None:
-        self._take_up(game, self._built(game, weights_of(self._average), fit=True))
+        self._take_up(game, self._carried_over(game))
         self._first_step = self.steps  # The new optimiser needs its warm-up.
 
-    def arrays(self) -> dict[str, Arrays]:
+    def state(self) -> LearnerState:
         return {
             "network": weights_of(self._network),
             "average": weights_of(self._average),
             "optimiser": self._optimiser.arrays(),
         }
 
-    def restore(self, arrays: dict[str, Arrays]) -> None:
-        load_weights(self._network, arrays["network"])
-        load_weights(self._average, arrays["average"])
-        self._optimiser.restore(arrays.get("optimiser", {}))
-
     def _find_gradient(self, game: Game, examples: Examples) -> Losses:
         self._network.zero_grad()
-        with torch.random.fork_rng(devices=[]):  # A user's dropout follows the seed too.
-            torch.default_generator.manual_seed(hash((self._seed, self.steps)))
+        with seeded(hash((self._plan.seed, self.steps))):  # A user's dropout follows the seed too.
             parts = self._losses(game, examples)
         parts.sum().backward()
         return Losses(*parts.tolist())
 
-    def _gradient_norm(self) -> float:
-        slopes = [weight.grad for weight in self._network.parameters() if weight.grad is not None]
-        return nn.utils.get_total_norm(slopes).item()
-
     @torch.no_grad()
-    def _update(self, rate: float, share_of_average: float) -> None:
+    def _update(self, rate: float, share_of_average: float) -> float:
+        gradients = [w.grad for w in self._network.parameters() if w.grad is not None]
+        norm = nn.utils.get_total_norm(gradients)
         self._optimiser.step(rate)
         for mean, latest in self._pairs:
             mean.lerp_(latest, share_of_average) if mean.is_floating_point() else mean.copy_(latest)
+        return norm.item()
 
-    def _built(self, game: Game, weights: Arrays | None, fit: bool = False) -> Predictor:
-        predictor = build_network(game, self._model.shape(), self._model._target_, self._seed)
-        if weights:
-            load_weights(predictor.network, fitted(weights, predictor.network) if fit else weights)
-        return predictor
+    def _carried_over(self, game: Game) -> Predictor:
+        """Build the averaged network for another board."""
+        network = self._plan.network
+        return network.predictor(game, network.carried_over(weights_of(self._average), game))
 
     def _take_up(self, game: Game, predictor: Predictor) -> None:
         self._game, self._predictor = game, predictor
@@ -152,32 +135,32 @@ class TorchLearner(Learner):
         self._pairs = list(zip(*(state.values() for state in states), strict=True))
 
     def _new_optimiser(self) -> Optimiser | OwnOptimiser:
-        settings = self._settings
-        if settings.optimiser._target_:
-            own = OwnOptimiser(settings.optimiser, self._network)
-            self._peak_rate = own.peak_rate if settings.rate is None else settings.rate
+        plan = self._learning
+        if plan.optimiser:
+            own = OwnOptimiser(plan.optimiser, self._network)
+            self._peak_rate = own.peak_rate if plan.takes_optimisers_rate else plan.rate
             return own
         blank = torch.zeros(2, *self._game.encoding.shape)
         hidden = hidden_matrices(self._predictor.network, blank)
-        return Optimiser(self._network, hidden, settings.weight_decay)
+        return Optimiser(self._network, hidden, plan.weight_decay)
 
     def _averaged(self, game: Game) -> Predictor:
-        """The averaged network as it is now, on the CPU."""
+        """Return the averaged network as it is now, on the CPU."""
         self._predictor.network.load_state_dict(self._average.state_dict())
         if not all(weight.isfinite().all() for weight in self._predictor.state_dict().values()):
             raise FloatingPointError("the network's weights are not finite")
         if game == self._game:
             return self._predictor
-        return self._built(game, weights_of(self._average), fit=True)
+        return self._carried_over(game)
 
     def _on(self, game: Game, observations: Tensor) -> Sequence[Tensor]:
-        """On another board, a twin runs with our weights, so that the gradient is ours."""
+        """Run the network. On another board a twin runs with our weights, for their gradient."""
         if game == self._game:
             return self._network(observations)
         if game not in self._twins:
-            self._twins[game] = self._built(game, None).network.to(self._device).train()
+            self._twins[game] = self._plan.network.predictor(game).network.to(self._device).train()
         twin, tensors = self._twins[game], self._network.state_dict(keep_vars=True)
-        tensors[BY_PLACE] = stretched_bias(tensors[BY_PLACE], twin.get_parameter(BY_PLACE).shape)
+        tensors[PLACE_BIAS] = stretched(tensors[PLACE_BIAS], twin.get_parameter(PLACE_BIAS).shape)
         return torch.func.functional_call(twin, tensors, observations)
 
     def _losses(self, game: Game, examples: Examples) -> Tensor:
@@ -196,5 +179,5 @@ class TorchLearner(Learner):
 
     @property
     def _is_ours(self) -> bool:
-        """A user's module may call `view`, which needs the usual memory layout."""
-        return isinstance(self._network, PolicyValueNet)
+        """Whether the memory layout may change. A user's module may call `view`."""
+        return isinstance(self._network, ResidualNet)

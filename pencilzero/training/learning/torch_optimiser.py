@@ -9,7 +9,7 @@ from collections import defaultdict
 import torch
 from torch import Tensor, nn
 
-from pencilzero.models.checkpoint import Arrays
+from pencilzero.models.family import Arrays
 from pencilzero.training.learning.hidden_matrices import is_wide
 from pencilzero.training.learning.learner import ADAM_BETAS, ADAM_SHARE, MOMENTUM, NEWTON_SCHULZ
 
@@ -36,8 +36,8 @@ class Optimiser:
     @torch.no_grad()
     def step(self, rate: float) -> None:
         for group, momentum in zip(self._matrices.values(), self._momenta, strict=True):
-            slopes = [torch.zeros_like(w) if w.grad is None else w.grad for w in group]
-            gradient = torch.stack([slope.flatten(1) for slope in slopes])
+            gradients = [torch.zeros_like(w) if w.grad is None else w.grad for w in group]
+            gradient = torch.stack([grad.flatten(1) for grad in gradients])
             momentum.lerp_(gradient, 1 - MOMENTUM)
             updates = _orthogonalise(gradient.lerp_(momentum, MOMENTUM))
             for weight, update in zip(group, updates, strict=True):
@@ -69,7 +69,7 @@ class Optimiser:
 
 
 def _hidden_in_version_1(network: nn.Module) -> list[bool]:
-    """Its states do not say which weights their momenta are for."""
+    """Tell which weights had Muon in format version 1, whose states do not say."""
     return [
         name.endswith("weight") and is_wide(weight) and not name.startswith("heads.policy")
         for name, weight in network.named_parameters()

@@ -13,18 +13,18 @@ from torch import Tensor, nn
 from pencilzero.base.errors import UserError
 from pencilzero.base.user_code import import_named
 from pencilzero.envs.core.game import Game, State
-from pencilzero.models.checkpoint import Arrays
-from pencilzero.training.settings import OwnCode
+from pencilzero.models.family import Arrays
+from pencilzero.training.plan import UserCode
 from pencilzero.training.targets import Examples
 
 
 class OwnOptimiser:
-    """The schedule scales each group's own rate, so the groups keep their proportions."""
+    """Wraps a user's optimiser. The schedule scales its groups' rates, keeping their ratios."""
 
-    def __init__(self, code: OwnCode, network: nn.Module) -> None:
+    def __init__(self, code: UserCode, network: nn.Module) -> None:
         self._code = code
         with _blaming("optimiser", code):
-            self._inner = import_named(str(code._target_))(network.parameters(), **code.args)
+            self._inner = import_named(code.target)(network.parameters(), **code.args)
             if not isinstance(self._inner, torch.optim.Optimizer):
                 raise TypeError("it must make a torch.optim.Optimizer")
             self._rates = [float(group["lr"]) for group in self._inner.param_groups]
@@ -85,12 +85,12 @@ class Batch:
 
 
 class OwnLoss:
-    """A class is made with `args`, and then called. A function gets `args` at each call."""
+    """Wraps a user's loss. A class is made with `args`, and a function gets them at each call."""
 
-    def __init__(self, code: OwnCode) -> None:
+    def __init__(self, code: UserCode) -> None:
         self._code = code
         with _blaming("loss", code):
-            found = import_named(str(code._target_))
+            found = import_named(code.target)
             is_class = isinstance(found, type)
             self._loss = found(**code.args) if is_class else functools.partial(found, **code.args)
             if isinstance(self._loss, nn.Module) and list(self._loss.parameters()):
@@ -105,9 +105,9 @@ class OwnLoss:
 
 
 @contextmanager
-def _blaming(key: str, code: OwnCode) -> Iterator[None]:
+def _blaming(key: str, code: UserCode) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # The user's code may raise anything.
         cause = f"{type(error).__name__}: {' '.join(str(error).split())}"
-        raise UserError(f"learning.{key}._target_={code._target_}: {cause}") from error
+        raise UserError(f"learning.{key}._target_={code.target}: {cause}") from error

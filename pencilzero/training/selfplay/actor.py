@@ -6,10 +6,9 @@ import numpy as np
 
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.sizes import Size, in_words, resized
-from pencilzero.mcts.batch import Evaluate
-from pencilzero.mcts.options import SearchSettings
+from pencilzero.mcts.network import NetworkEvaluator
+from pencilzero.training.plan import SelfPlayPlan
 from pencilzero.training.selfplay.games import GameBatch, SelfPlay
-from pencilzero.training.settings import SelfPlaySettings
 
 
 class WeightsVersion(NamedTuple):
@@ -17,27 +16,21 @@ class WeightsVersion(NamedTuple):
 
     number: int
     size: Size
-    network: Evaluate
+    evaluator: NetworkEvaluator
     boards: tuple[Size, ...] = ()
     """The sizes that later versions may be for."""
 
 
 class Actor:
-    """The games in progress on another board wait until the weights are for that again."""
+    """Plays games on each of a run's boards. Those on the other boards wait for their turn."""
 
-    def __init__(
-        self,
-        game: Game,
-        search: SearchSettings,
-        settings: SelfPlaySettings,
-        rng: np.random.Generator,
-    ) -> None:
-        self._game, self._arguments = game, (search, settings, rng)
+    def __init__(self, game: Game, plan: SelfPlayPlan, rng: np.random.Generator) -> None:
+        self._game, self._plan, self._rng = game, plan, rng
         self._boards: dict[str, SelfPlay] = {}
 
     def play(self, weights: WeightsVersion, rounds: int) -> GameBatch:
         if (key := in_words(weights.size)) not in self._boards:
             wanted = set(map(in_words, weights.boards))
             self._boards = {name: self._boards[name] for name in wanted & self._boards.keys()}
-            self._boards[key] = SelfPlay(resized(self._game, weights.size), *self._arguments)
-        return self._boards[key].play(weights.network, rounds)
+            self._boards[key] = SelfPlay(resized(self._game, weights.size), self._plan, self._rng)
+        return self._boards[key].play(weights.evaluator, rounds)

@@ -34,6 +34,6 @@ class Archive:
             self._held.discard(self._oldest_first.popleft())
 
     def draw(self, rng: np.random.Generator) -> Ints:
-        """One that was new in the last game or, if none was, any."""
+        """Draw a position that was new in the last game or, if none was, any."""
         states = self._newest or self._oldest_first
         return np.frombuffer(states[rng.integers(len(states))], np.int16).copy()

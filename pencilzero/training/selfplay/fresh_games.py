@@ -8,7 +8,7 @@ from scipy.special import entr, rel_entr, softmax
 
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import OUTCOME, WON, Ints, payoff
-from pencilzero.mcts.batch import Evaluate
+from pencilzero.mcts.network import NetworkEvaluator
 from pencilzero.training.targets import Positions, examples_of
 
 _KEPT_POSITIONS = 2000
@@ -19,7 +19,7 @@ _EVALUATED_POSITIONS = 128
 class FreshGames:
     """The games that end after `network` was published."""
 
-    def __init__(self, game: Game, network: Evaluate) -> None:
+    def __init__(self, game: Game, network: NetworkEvaluator) -> None:
         self._game, self._network = game, network
         self._outcomes: Counter[int] = Counter()
         self._kept: list[Positions] = []

@@ -11,19 +11,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from pencilzero.base.errors import UserError
-from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import DRAWN, OUTCOME
 from pencilzero.envs.sizes import Size
-from pencilzero.mcts.batch import Evaluate
+from pencilzero.mcts.network import NetworkEvaluator
 from pencilzero.training.boards import Boards
+from pencilzero.training.plan import Plan
 from pencilzero.training.selfplay.actor import Actor, WeightsVersion
 from pencilzero.training.selfplay.fresh_games import FreshGames
 from pencilzero.training.selfplay.games import GameBatch
-from pencilzero.training.settings import TrainSettings
 from pencilzero.training.targets import Positions
 
 _ROUNDS = 4
-"""Of the search, between looks at the clock and at the newest weights."""
+"""The rounds of search that an actor makes before it looks for newer weights."""
 _LEAST_LEAD = 2000
 """The positions that actors may be ahead of the learner. With a large buffer it is more."""
 
@@ -52,7 +51,7 @@ class ActorFailed(UserError):
 
 
 class ActorPool(ABC):
-    """Actors in the background, and one for the learner's thread, for when it has caught up."""
+    """Runs actors in the background, and keeps one for when the learner has caught up."""
 
     weights: WeightsVersion
     """What the actors play with. It is replaced whole, so reading it needs no lock."""
@@ -62,13 +61,12 @@ class ActorPool(ABC):
 
     def __init__(
         self,
-        game: Game,
-        settings: TrainSettings,
+        plan: Plan,
         totals: Totals,
         rng: np.random.Generator,
         say: Callable[[str], None],
     ) -> None:
-        self._game, self._settings, self._rng, self._say = game, settings, rng, say
+        self._plan, self._rng, self._say = plan, rng, say
         self._totals, self._lock, self._versions = totals, threading.Lock(), 0
         self._stop = threading.Event()
         self._failure: Exception | None = None
@@ -79,7 +77,7 @@ class ActorPool(ABC):
     @property
     @abstractmethod
     def count(self) -> int:
-        """The actors in the background."""
+        """How many actors play in the background."""
 
     @abstractmethod
     def ready(self) -> AbstractContextManager[None]:
@@ -93,26 +91,24 @@ class ActorPool(ABC):
     @property
     def is_backed_up(self) -> bool:
         """Whether actors should wait: the learner cannot even draw each position once."""
-        learning = self._settings.learning
-        lead = max(_LEAST_LEAD, 2 * (learning.batch_size or 0), len(self._boards) // 10)
+        learning = self._plan.learning
+        lead = max(_LEAST_LEAD, 2 * learning.batch_size, len(self._boards) // 10)
         return self._boards.backlog(min(learning.replays, 1)) > lead
 
-    def publish(self, size: Size, network: Evaluate, boards: Boards) -> None:
+    def publish(self, size: Size, evaluator: NetworkEvaluator, boards: Boards) -> None:
         """From now on, actors play with this network on that one of the boards."""
         with self._lock:
             sizes = tuple(board.size for board in boards.all)
             if size == sizes[0]:
-                self._watched = boards.all[0].buffer.game, network
+                self._watched = boards.main.game, evaluator
             if self._versions == 0 or boards is not self._boards:
                 self._fresh = FreshGames(*self._watched)
-            self.weights, self._boards = (
-                WeightsVersion(self._versions, size, network, sizes),
-                boards,
-            )
+            self.weights = WeightsVersion(self._versions, size, evaluator, sizes)
+            self._boards = boards
             self._versions += 1
 
     def take_fresh_games(self) -> FreshGames:
-        """Those on the first board since the last call, or since the board grew."""
+        """Take the games on the first board since the last call, or since the board grew."""
         with self._lock:
             taken, self._fresh = self._fresh, FreshGames(*self._watched)
         return taken
@@ -163,7 +159,7 @@ class ActorPool(ABC):
             raise ActorFailed(self._failure) from self._failure
 
     def _new_actor(self) -> Actor:
-        return Actor(self._game, self._settings.search, self._settings.selfplay, self._spawn())
+        return Actor(self._plan.game, self._plan.selfplay, self._spawn())
 
     def _spawn(self) -> np.random.Generator:
         return self._rng.spawn(1)[0]
@@ -185,7 +181,7 @@ class ActorPool(ABC):
 
 
 class ThreadPool(ActorPool):
-    """A thread for each actor. Search and inference release the GIL."""
+    """Runs each actor on a thread. Search and inference release the GIL."""
 
     @property
     def count(self) -> int:
@@ -193,7 +189,7 @@ class ThreadPool(ActorPool):
 
     @contextmanager
     def ready(self) -> Iterator[None]:
-        actors = (self._new_actor() for _ in range(self._settings.actors))
+        actors = (self._new_actor() for _ in range(self._plan.machine.actors))
         self._jobs = [functools.partial(self._take_turn, actor) for actor in actors]
         yield
 

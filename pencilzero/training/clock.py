@@ -7,7 +7,7 @@ _IDLE_SHARE = 0.02
 
 
 class Clock:
-    """It stands still until `start`. A laptop that sleeps, or Ctrl-Z, must not spend the budget."""
+    """Counts a run's seconds from `start` on, but not while the machine or the process sleeps."""
 
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds

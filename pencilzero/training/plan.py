@@ -1,0 +1,122 @@
+"""The plan of a run: its settings with every choice made. `recipes.py` makes one."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from pencilzero.envs.core.game import Game
+from pencilzero.envs.sizes import Size
+from pencilzero.mcts.options import SearchOptions
+from pencilzero.models.checkpoint import Progress
+from pencilzero.models.family import Family
+from pencilzero.models.inference.devices import Device
+
+LONGEST_RATING = 20.0
+"""The most seconds that one rating may take."""
+
+
+@dataclass(frozen=True)
+class BudgetPlan:
+    """The limits of a run. The first that is reached ends it."""
+
+    minutes: float = math.inf
+    games: float = math.inf
+    steps: float = math.inf
+
+    def share_used(self, progress: Progress) -> float:
+        seconds, games, steps = progress
+        return max(seconds / 60 / self.minutes, games / self.games, steps / self.steps)
+
+
+@dataclass(frozen=True)
+class MachinePlan:
+    """How a run uses this machine, and any cluster."""
+
+    cores: int
+    device: Device
+    """Where the network learns."""
+    plays_on_gpu: bool
+    playing_cores: int
+    """The cores that only play. The others learn."""
+    cluster: str
+    """The address of a Ray cluster, or nothing for threads on this machine."""
+    most_workers: float
+    staleness: int
+
+    @property
+    def actors(self) -> int:
+        """The threads that play. With a GPU a core has two: one searches while one waits."""
+        return self.playing_cores * (2 if self.plays_on_gpu else 1)
+
+
+@dataclass(frozen=True)
+class SelfPlayPlan:
+    search: SearchOptions
+    simulations: int
+    reuse: bool
+    cache: bool
+    backend: str
+    games: int
+    opening_moves: int
+    restarts: float
+    td_lambda: float
+
+
+class UserCode(NamedTuple):
+    """The name of a user's class or function, and its arguments. It is false if there is none."""
+
+    target: str = ""
+    args: Mapping[str, Any] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self.target)
+
+
+@dataclass(frozen=True)
+class LearningPlan:
+    batch_size: int
+    rate: float
+    weight_decay: float
+    replays: float
+    buffer: int
+    optimiser: UserCode = UserCode()
+    loss: UserCode = UserCode()
+    takes_optimisers_rate: bool = False
+    """Whether the user's optimiser sets the peak rate, in place of `rate`."""
+
+    @property
+    def needs_finals(self) -> bool:
+        """Whether the buffer keeps how each game ended, which only a user's loss is shown."""
+        return bool(self.loss)
+
+    def user_code(self) -> dict[str, str]:
+        return {"optimiser": self.optimiser.target, "loss": self.loss.target}
+
+
+@dataclass(frozen=True)
+class RatingPlan:
+    share: float
+    simulations: int
+
+    def last_seconds(self, total: float) -> float:
+        """Return the time for the last rating of a run that takes `total` seconds."""
+        return min(self.share / 2 * total, LONGEST_RATING)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that a run is to do. `TrainSettings` describes the fields that have the same names."""
+
+    game: Game
+    sizes: list[Size]
+    """The boards that are played together in the end. The first is `game`, as an empty size."""
+    network: Family
+    seed: int
+    deterministic: bool
+    grow: bool
+    budget: BudgetPlan
+    machine: MachinePlan
+    selfplay: SelfPlayPlan
+    learning: LearningPlan
+    rating: RatingPlan
