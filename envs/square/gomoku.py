@@ -67,13 +67,14 @@ class Tables(NamedTuple):
     windows: Table
     worth: Table
     free_start: int
+    longest_win: int
 
 
 @compiled
 def makes_five(board: Ints, t: Tables, cell: int, stone: int) -> bool:
     fives = 0
     for axis in range(AXES):
-        fives += run_length(board, t.king, cell, axis, stone) == LINE
+        fives += LINE <= run_length(board, t.king, cell, axis, stone) <= t.longest_win
     return fives > 0
 
 
@@ -130,18 +131,26 @@ def heuristic(state: Ints, t: Tables, seat: int) -> float:
 
 
 class Gomoku(Placement, name="gomoku"):
-    """Make a line of exactly five of your stones, in any direction.
+    """Make a line of exactly five of your stones, in any direction (in freestyle, five or more).
 
     Take turns to place a stone on an empty point. The first must go on the centre, unless
-    `free_start` is set. A line of six or more is legal, and wins nothing. A full board is a draw.
+    `free_start` is set. A line of six or more is legal, and wins only with `rule=freestyle`. A full
+    board is a draw.
     """
 
     size: int = option(9, "points along a side; odd, unless free_start is set", within=(5, 25))
     free_start: bool = option(False, "the first stone may go anywhere", changes="instance")
+    # Long lines are rare, so an agent of one rule plays the other too, with a warning.
+    rule: str = option(
+        "standard",
+        "standard needs exactly five in a line, and freestyle five or more",
+        changes="instance",
+        choices=("standard", "freestyle"),
+    )
 
     hooks = Hooks(legal, apply, encode, heuristic)
     planes = PLANES
-    samples = ({"size": 5}, {"size": 7}, {"size": 6, "free_start": True})
+    samples = ({"size": 5}, {"size": 7}, {"size": 6, "free_start": True, "rule": "freestyle"})
     gtp = Dialect(BOARD, GO_LETTERS, sgf="4")
     inventor = "traditional"
 
@@ -155,10 +164,16 @@ class Gomoku(Placement, name="gomoku"):
     def grid(self) -> Grid:
         return Grid(self.size, self.size)
 
+    @property
+    def longest_win(self) -> int:
+        """The length of the longest line that wins."""
+        return self.size if self.rule == "freestyle" else LINE
+
     def tables(self) -> Tables:
         # Five stones in a window of an unfinished game are part of a longer, worthless line.
         worth = np.array([0, 1, 5, 25, 100, 0])
-        return Tables(self.grid.neighbours(KING), windows(self.grid, LINE), worth, self.free_start)
+        king, fives = self.grid.neighbours(KING), windows(self.grid, LINE)
+        return Tables(king, fives, worth, self.free_start, self.longest_win)
 
     def when_stuck(self) -> Stuck:
         return Stuck.DRAWS
@@ -175,12 +190,13 @@ class Gomoku(Placement, name="gomoku"):
 
     def explain_end(self, state: Ints, winner: int | None) -> Ending:
         if winner is None:
-            return Ending("The board is full, and nobody has exactly five in a line.")
-        lines = struck_through(self.grid, runs_of(self.grid, state[BOARD:], LINE, LINE))
+            five = "five" if self.rule == "freestyle" else "exactly five"
+            return Ending(f"The board is full, and nobody has {five} in a line.")
+        lines = struck_through(self.grid, runs_of(self.grid, state[BOARD:], LINE, self.longest_win))
         return Ending(f"{self.seat_names[winner]} has five in a line.", lines)
 
     def settle_position(self, state: Ints) -> None:
-        runs = runs_of(self.grid, state[BOARD:], LINE, LINE)
+        runs = runs_of(self.grid, state[BOARD:], LINE, self.longest_win)
         end_if_won(state, [state[BOARD + run[0]] - BLACK for run in runs], "five in a line")
 
     def draw(self, state: Ints) -> Picture:

@@ -29,6 +29,7 @@ from pencilzero.solvers.solve import Solver
         ("triskelion", {}, "20ms", "the zoo's network"),
         ("hex", {"swap": True}, "20ms", "the zoo's network"),
         ("gomoku", {"free_start": True}, "20ms", "the zoo's network"),
+        ("gomoku", {"rule": "freestyle"}, "20ms", "the zoo's network"),
         ("domineering", {"misere": True}, "20ms", "minimax"),
     ],
 )
@@ -84,6 +85,7 @@ OTHER_VALUES = {
     "start": "c3",
     "number": 1,
     "cuts": 3,
+    "rule": "freestyle",
 }
 """A value for each option that is neither a size nor a switch."""
 

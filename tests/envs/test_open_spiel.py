@@ -114,3 +114,14 @@ def test_gomoku_agrees_but_for_the_centre_opening_and_longer_lines():
         else:
             assert list(ours.returns) == theirs.returns(), played
     assert 0 < overlines < GAMES
+
+
+def test_freestyle_gomoku_agrees_on_every_result():
+    game, rng = pz.make("gomoku", rule="freestyle", free_start=True), random.Random(0)
+    reference, overlines = pyspiel.load_game("gomoku(size=9)"), 0
+    for _ in range(2 * GAMES):
+        theirs = reference.new_initial_state()
+        ours, played = play_alike(game.initial(), theirs, point, rng)
+        assert list(ours.returns) == theirs.returns(), played
+        overlines += 5 not in runs_through_last_stone(played, 9) and ours.returns != (0, 0)
+    assert overlines

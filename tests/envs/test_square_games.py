@@ -155,6 +155,28 @@ def test_gomoku_needs_exactly_five():
     assert not too_long.play("d5").is_over
 
 
+def test_in_freestyle_gomoku_longer_lines_win_too():
+    gap = after("gomoku", "e5 a9 a5 c9 b5 e9 c5 g9 f5 i9", rule="freestyle")
+    assert marked(gap, "empty cells that complete an own five") == winning_moves(gap) == {"d5"}
+    six = gap.play("d5")
+    assert gap.game.position(six.diagram()).returns == FIRST
+    assert not pz.make("gomoku").position(six.diagram()).is_over
+    assert len(gap.game.rules.explain_end(six.array, 0).shapes) == 1
+
+
+def test_a_gomoku_that_was_stored_without_a_rule_is_standard():
+    stored = pz.make("gomoku").identity()
+    del stored["options"]["rule"]
+    assert pz.make("gomoku").difference(stored, instance=True) is None
+    freestyle = pz.make("gomoku", rule="freestyle")
+    assert freestyle.difference(stored, instance=True) == "its rule is standard, not freestyle"
+
+
+def test_renju_is_refused_by_name():
+    with pytest.raises(UserError, match="rule must be standard or freestyle, not 'renju'"):
+        pz.make("gomoku", rule="renju")
+
+
 def test_in_atari_go_suicide_loses_unless_it_captures():
     assert after("atari_go", "a2 e5 b1 a1").returns == FIRST
     assert after("atari_go", "a2 a3 b1 b2 e5 a1").returns == SECOND
