@@ -12,6 +12,7 @@ MAX_BYTES = 16 * 2**20
 
 _ENCODINGS = "utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 _SAMPLE_BYTES = 2**16
+_XML_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["'](?!(?i:utf-?(?:16|32)))([\w.-]+)""")
 _INVISIBLE = re.compile("[\ufeff\u200b\x1a]")
 
 
@@ -25,24 +26,40 @@ class Line(NamedTuple):
     """The same with its spaces and tabs as they were."""
 
     def error(self, problem: str) -> UserError:
-        """Line 0 stands for the whole file."""
+        """Return an error that names this line. Line 0 stands for the whole file."""
         place = f", line {self.number}" if self.number else ""
         return UserError(f"{self.origin}{place}: {problem}")
 
 
-def read_text(path: str | Path) -> str:
-    """A file's text, from UTF-8, UTF-16, UTF-32 or Windows-1252, with plain line ends."""
+def read_bytes(path: str | Path) -> bytes:
+    """Return the contents of a file that is no larger than the limit for text files."""
     data = _head(path, MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise UserError(f"{path} is larger than the limit of {MAX_BYTES // 2**20} MB")
-    return decode(data, path)
+    return data
 
 
-def decode(data: bytes, path: str | Path) -> str:
-    text = data.decode(_encoding(data, path), "replace")
+def read_text(path: str | Path) -> str:
+    """Return a file's text, as `decode` gives it."""
+    return decode(read_bytes(path), path)
+
+
+def decode(data: bytes, path: str | Path, declared: str | None = None) -> str:
+    """Turn a file's bytes into text with plain line ends and no invisible marks.
+
+    `declared` is the encoding that the file itself names, as SGF's `CA` does. An XML declaration
+    is found here. Other files may be in UTF-8, UTF-16, UTF-32 or Windows-1252.
+    """
+    if xml := _XML_ENCODING.match(data):
+        declared = xml[1].decode()
+    encoding = declared or _encoding(data, path)
+    try:
+        text = data.decode(encoding)
+    except (LookupError, ValueError):
+        raise UserError(f"{path} cannot be read as {encoding}; save it in UTF-8") from None
     if "\0" in text or "\ufffd" in text:
         raise _not_text(path)
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", re.sub(r"\r+\n|\r", "\n", text)))
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", re.sub(r"\r{1,2}\n|\r", "\n", text)))
 
 
 def split_lines(text: str, origin: str) -> list[Line]:

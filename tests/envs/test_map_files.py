@@ -266,5 +266,5 @@ def test_a_command_says_once_what_it_found(tmp_path, capsys):
     (file := tmp_path / "map.csv").write_text("from,to\n" + rows("{},{}"))
     main(["analyze", "env=col", f"env.map={file}", "agent=minimax:1", "format=json"])
     printed = capsys.readouterr()
-    assert printed.err == f"SearchResults 4 regions and 4 borders in {file}.\n"
+    assert printed.err == f"Found 4 regions and 4 borders in {file}.\n"
     assert len(json.loads(printed.out)["top"]) == 4

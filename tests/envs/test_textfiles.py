@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pencilzero.base.text import read_text, stream_lines
+from pencilzero.base.text import decode, read_text, stream_lines
 from pencilzero.envs.core import UserError
 
 WORDS = (
@@ -50,3 +50,11 @@ def test_lines_are_streamed_with_their_numbers(tmp_path, encoding):
     (file := tmp_path / "long.txt").write_bytes(("é  x # note\r\n\r\n" * 20_001).encode(encoding))
     lines = itertools.islice(stream_lines(file), 2)
     assert [(line.number, line.text) for line in lines] == [(1, "é x"), (3, "é x")]
+
+
+def test_the_encoding_that_a_file_declares_is_used():
+    xml = '<?xml version="1.0" encoding="ISO-8859-2"?><node id="Łódź"/>'
+    assert decode(xml.encode("iso-8859-2"), "map") == xml
+    assert decode("表".encode("shift_jis"), "game", "Shift_JIS") == "表"
+    with pytest.raises(UserError, match="game cannot be read as runes"):
+        decode(b"abc", "game", "runes")
