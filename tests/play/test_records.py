@@ -51,7 +51,12 @@ def test_a_swap_that_white_follows_left_the_stone_alone(word):
 @pytest.mark.parametrize(
     ("text", "env", "game", "moves"),
     [
-        ("(;GM[4]SZ[15];B[hh];W[ia])", {}, "gomoku(size=15, free_start=false, rule=standard)", ("h8", "i15")),
+        (
+            "(;GM[4]SZ[15];B[hh];W[ia])",
+            {},
+            "gomoku(size=15, free_start=false, rule=standard)",
+            ("h8", "i15"),
+        ),
         (
             "Piskvorky 20x20, 11:11, 0\r\n1,1,0\r\n9,20,15\r\na.zip\r\nb.zip\r\n-1\r\n1,Freestyle",
             {},
