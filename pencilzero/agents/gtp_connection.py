@@ -65,9 +65,9 @@ class Connection:
         return answer[1:].strip()
 
     def _lines_in_time(self, command: str, patience: Patience) -> Iterator[str]:
-        deadline = time.monotonic() + patience.seconds
+        deadline = time.perf_counter() + patience.seconds
         with contextlib.suppress(queue.Empty):
-            while (left := deadline - time.monotonic()) > 0:
+            while (left := deadline - time.perf_counter()) > 0:
                 if not (line := self._lines.get(timeout=left)):
                     raise ForfeitError(f"the engine {self._ending()} without answering `{command}`")
                 yield line.strip()

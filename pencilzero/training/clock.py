@@ -14,13 +14,18 @@ class Clock:
         self._last: tuple[float, float] | None = None
 
     def start(self) -> None:
-        self._last = time.monotonic(), time.process_time()
+        self._last = _wall_and_cpu_seconds()
 
     def read(self) -> float:
         if self._last is not None:
-            now = time.monotonic(), time.process_time()
+            now = _wall_and_cpu_seconds()
             passed, worked = now[0] - self._last[0], now[1] - self._last[1]
             was_asleep = passed > _SHORTEST_SLEEP and worked < _IDLE_SHARE * passed
             self._seconds += worked if was_asleep else passed
             self._last = now
         return self._seconds
+
+
+def _wall_and_cpu_seconds() -> tuple[float, float]:
+    # CPU time is coarse on Windows, but only gaps of `_SHORTEST_SLEEP` are judged by it.
+    return time.perf_counter(), time.process_time()  # noqa: TID251

@@ -51,8 +51,8 @@ class _Publishing:
         else:
             is_due = new_steps > 0 and run.clock.read() >= self._next_time
         if is_due:
-            began = time.monotonic()
+            began = time.perf_counter()
             run.publish()
-            cost, now = time.monotonic() - began, run.clock.read()
+            cost, now = time.perf_counter() - began, run.clock.read()
             wait = max(min(max(now / 6, 8 * cost), 40 * cost), run.pool.publish_seconds)
             self._last_step, self._next_time = run.learner.steps, now + wait

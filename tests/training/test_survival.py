@@ -141,7 +141,7 @@ def test_a_run_is_saved_at_least_every_thirty_seconds(train, monkeypatch):
 
 def test_time_asleep_is_not_charged_to_the_budget(monkeypatch):
     now = {"wall": 0.0, "cpu": 0.0}
-    monkeypatch.setattr(time, "monotonic", lambda: now["wall"])
+    monkeypatch.setattr(time, "perf_counter", lambda: now["wall"])
     monkeypatch.setattr(time, "process_time", lambda: now["cpu"])
     clock = Clock(100)
     clock.start()

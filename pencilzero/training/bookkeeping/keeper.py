@@ -108,9 +108,9 @@ class Bookkeeper:
         step = self._run.progress().steps
         if seconds < _SHORTEST_RATING:
             return {}
-        deadline = time.monotonic() + min(seconds, LONGEST_RATING)
+        deadline = time.perf_counter() + min(seconds, LONGEST_RATING)
         self.save()
-        rating = self._ladder.rate(step, deadline - time.monotonic())
+        rating = self._ladder.rate(step, deadline - time.perf_counter())
         if rating is None:
             return {}
         if rating.elo is None:

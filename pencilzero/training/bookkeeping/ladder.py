@@ -57,14 +57,14 @@ class Ladder:
 
     def rate(self, step: int, seconds: float) -> Rating | None:
         """Play a checkpoint against the ladder, and rate it if any match ends in time."""
-        began, played = time.monotonic(), len(self._records)
+        began, played = time.perf_counter(), len(self._records)
         try:
             if step not in self._rated:
                 for records in self._matches(step, began + seconds):
                     self._records += map(_in_brief, records)
         except OutOfTime:
             pass  # the match under way is dropped whole, or short games would count for more
-        self.seconds += time.monotonic() - began
+        self.seconds += time.perf_counter() - began
         if len(self._records) == played:
             return None
         self._rated.append(step)

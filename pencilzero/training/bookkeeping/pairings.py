@@ -28,13 +28,13 @@ class OnTheClock(Agent):
         self.seconds, self.moves = 0.0, 0
 
     def _choose(self, states: Sequence[State], seeds: Sequence[int] | None) -> list[int]:
-        moves, began = [], time.monotonic()
+        moves, began = [], time.perf_counter()
         for first in range(0, len(states), self._group):
-            if time.monotonic() > self._deadline:
+            if time.perf_counter() > self._deadline:
                 raise OutOfTime
             part = slice(first, first + self._group)
             moves += self._inner.choose_many(states[part], seeds and seeds[part])
-        self.seconds += time.monotonic() - began
+        self.seconds += time.perf_counter() - began
         self.moves += len(moves)
         return [self.game.action(move) for move in moves]
 
@@ -67,13 +67,13 @@ class Pairing:
         return self.seconds / self._timed_openings if self._timed_openings else None
 
     def play(self, game: Game, agents: Mapping[str, Agent], openings: int) -> list[Record]:
-        began, first = time.monotonic(), self.openings
+        began, first = time.perf_counter(), self.openings
         places = {name: list(agents).index(name) for name in self.names}
         numbers = range(first, first + openings)
         fixtures = [f for number in numbers for f in fixtures_of(game, self._book, places, number)]
         records = list(play_games(fixtures, {name: agents[name] for name in self.names}))
         self._games += records
-        self.seconds += time.monotonic() - began
+        self.seconds += time.perf_counter() - began
         self._timed_openings += openings
         return records
 
@@ -101,7 +101,7 @@ def matches(
 
     while True:
         # No match may take over a quarter of what is left, as one that runs over is lost whole.
-        seconds = (deadline - time.monotonic()) / 4
+        seconds = (deadline - time.perf_counter()) / 4
         wanting = [
             p for p in pairings if p.openings < _MOST_OPENINGS * p.evenness and pace(p) <= seconds
         ]

@@ -56,8 +56,8 @@ class RayPool(ActorPool):
         local_cpus = int(machine.most_workers) if is_limited else max(machine.playing_cores, 1)
         with connected(machine.cluster, local_cpus):
             self._recruit()
-            deadline = time.monotonic() + _FIRST_WAIT_SECONDS
-            while self._members and not self.count and time.monotonic() < deadline:
+            deadline = time.perf_counter() + _FIRST_WAIT_SECONDS
+            while self._members and not self.count and time.perf_counter() < deadline:
                 self._attempt(self._collect)
                 self.check()
             if not self.count:
@@ -65,7 +65,7 @@ class RayPool(ActorPool):
             yield
 
     def _take_turn(self) -> None:
-        if time.monotonic() >= self._next_census:
+        if time.perf_counter() >= self._next_census:
             self._recruit()
         if not self.is_backed_up:
             for member in self._members:
@@ -74,7 +74,7 @@ class RayPool(ActorPool):
         self._collect()
 
     def _recruit(self) -> None:
-        self._next_census = time.monotonic() + _CENSUS_SECONDS
+        self._next_census = time.perf_counter() + _CENSUS_SECONDS
         cpus = int(ray.cluster_resources().get("CPU", 0))
         for _ in range(int(min(cpus, self._plan.machine.most_workers)) - len(self._members)):
             weights = self.weights

@@ -64,9 +64,9 @@ class TorchLearner(Learner):
         buffers = copy.deepcopy(self._network.state_dict())
         quickest = {"float32": math.inf, "bfloat16": math.inf}
         for self.precision in ("float32", "bfloat16") * 3:
-            began = time.thread_time()
+            began = time.perf_counter()
             self._losses(self._game, examples).sum().backward()
-            took = time.thread_time() - began
+            took = time.perf_counter() - began
             quickest[self.precision] = min(quickest[self.precision], took)
         is_quicker = quickest["bfloat16"] < 0.95 * quickest["float32"]
         self.precision = "bfloat16" if is_quicker else "float32"
