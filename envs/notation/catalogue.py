@@ -28,7 +28,8 @@ def options_of(rules: type[Rules]) -> list[OptionText]:
 
 
 def as_typed(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+    text = json.dumps(value, separators=(",", ":"), default=str)
+    return value if isinstance(value, str) else text
 
 
 def paragraphs_of(rules: type[Rules]) -> list[str]:

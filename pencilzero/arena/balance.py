@@ -15,7 +15,13 @@ from pencilzero.agents.swapping import without_swap
 from pencilzero.arena.entrants import Entrant
 from pencilzero.arena.matches import Fixture, play_games
 from pencilzero.arena.openings import Opening, derive_seed
-from pencilzero.arena.records import FEWEST_FOR_A_VERDICT, Record, distinct, failed_agent, shares
+from pencilzero.arena.records import (
+    FEWEST_FOR_A_VERDICT,
+    LoggedGame,
+    distinct,
+    failed_agent,
+    shares,
+)
 from pencilzero.arena.tallies import winner
 from pencilzero.arena.variety import Variety
 from pencilzero.arena.workers import Job, Worker
@@ -105,7 +111,7 @@ class Finding:
         return [seat for seat, score in enumerate(self.scores) if score.low > 1 / len(self.scores)]
 
 
-class Trial:
+class SelfMatch:
     """The games of one agent in one game: some with a free start, and some for each first move."""
 
     def __init__(
@@ -125,7 +131,7 @@ class Trial:
         self._starts = [()] * games + [moves[:1] for moves in forced] * first_move_games
         needs_variety = parse_agent(str(entrant.source)).kind in _NEED_VARIETY
         self._variety = Variety(varied_moves if needs_variety else 0)
-        self._records: dict[int, Record] = {}
+        self._records: dict[int, LoggedGame] = {}
 
     def __len__(self) -> int:
         return len(self._starts)
@@ -154,7 +160,7 @@ class Trial:
         )
 
     def _first_move(
-        self, moves: tuple[str, ...], free: Sequence[Record], records: Sequence[Record]
+        self, moves: tuple[str, ...], free: Sequence[LoggedGame], records: Sequence[LoggedGame]
     ) -> FirstMove:
         """After its first move a game goes on in the same way, forced or not, so all count."""
         games = [record for record in records if record["moves"][0] in moves]
@@ -197,5 +203,5 @@ def first_move_classes(game: Game) -> list[tuple[str, ...]]:
     return [tuple(game.actions[action] for action in actions) for actions in sorted(classes)]
 
 
-def _score(records: Sequence[Record], seat: int) -> Estimate:
+def _score(records: Sequence[LoggedGame], seat: int) -> Estimate:
     return intervals.share(sum(shares(record)[seat] for record in records), len(records))

@@ -14,14 +14,14 @@ from typing import Any, Self
 from pencilzero import zoo
 from pencilzero.agents.base import Agent
 from pencilzero.agents.loading import Spec, agent, names_a_file, parse_agent, stored_game
-from pencilzero.arena.matches import Player
+from pencilzero.arena.matches import Chooser
 from pencilzero.base.errors import UserError
 from pencilzero.base.storage import write_atomically
 from pencilzero.envs.core.game import Game
 from pencilzero.models.adapt import Misfit, adapt
 from pencilzero.models.checkpoint import checkpoint_file, checkpoints_of, read_checkpoint
 
-Entry = str | os.PathLike[str] | Player
+Entry = str | os.PathLike[str] | Chooser
 """An agent as a user gives it: a description such as `minimax:4`, or an object."""
 
 MOST_AGENTS = 64
@@ -59,7 +59,7 @@ class Entrant:
     name: str
     entry: str
     """The name of the entry that it came from, which a run's checkpoints share."""
-    source: str | Player
+    source: str | Chooser
     """A description to load, or the user's own object."""
     network: Network | None = None
 
@@ -100,10 +100,10 @@ class Entrant:
         network = Network.copy_of(zoo.agents_for(game)[0].file, effort)
         return replace(self, source=f"{network.file}{effort}", network=network)
 
-    def load(self, game: Game, seed: int) -> Player:
+    def load(self, game: Game, seed: int) -> Chooser:
         return agent(self.source, game, seed) if isinstance(self.source, str) else self.source
 
-    def release(self, player: Player) -> None:
+    def release(self, player: Chooser) -> None:
         """Close what `load` made. An object of the user's stays theirs."""
         if isinstance(player, Agent) and not self.is_object:
             player.close()

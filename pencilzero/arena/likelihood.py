@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pencilzero.arena.matches import seatings
-from pencilzero.arena.records import Record, pairing_of, shares
+from pencilzero.arena.records import LoggedGame, pairing_of, shares
 from pencilzero.reports.intervals import NORMAL, Estimate, Z
 
 Floats = NDArray[np.float64]
@@ -36,7 +36,7 @@ class Likelihood:
     the last seat. A contrast is a vector of weights on them, such as a difference of strengths.
     """
 
-    def __init__(self, sets: Sequence[Sequence[Record]], anchor: str) -> None:
+    def __init__(self, sets: Sequence[Sequence[LoggedGame]], anchor: str) -> None:
         games = [game for games in sets for game in games]
         seats = len(games[0]["seats"])
         others = sorted({name for game in games for name in game["seats"]} - {anchor})

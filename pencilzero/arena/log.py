@@ -5,7 +5,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from pencilzero.arena.records import LOG_FORMAT, Record
+from pencilzero.arena.records import LOG_FORMAT, LoggedGame
 from pencilzero.base.errors import UserError
 from pencilzero.base.formats import check_format
 from pencilzero.base.storage import write_atomically
@@ -19,14 +19,14 @@ class GameLog:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.records: list[Record] = []
+        self.records: list[LoggedGame] = []
         self._lock = threading.Lock()
         self._sound_bytes = 0
         self._needs_newline = False
         if path.exists():
             self._read()
 
-    def append(self, record: Record) -> None:
+    def append(self, record: LoggedGame) -> None:
         """Write after the last whole game, over whatever a crash or a full disk left there."""
         with self._lock:
             line = b"\n" * self._needs_newline + json.dumps(record).encode() + b"\n"
@@ -41,7 +41,7 @@ class GameLog:
             self._needs_newline = False
             self.records.append(record)
 
-    def replace(self, records: list[Record]) -> None:
+    def replace(self, records: list[LoggedGame]) -> None:
         """Rewrite the log so that it holds only these games."""
         data = "".join(json.dumps(record) + "\n" for record in records).encode()
         write_atomically(self.path, data)
@@ -65,7 +65,7 @@ class GameLog:
             self._sound_bytes += len(line)
             self._needs_newline = not line.endswith(b"\n")
 
-    def _checked(self, value: Any, where: str) -> Record:
+    def _checked(self, value: Any, where: str) -> LoggedGame:
         check_format(
             value.get("format_version") if type(value) is dict else None, LOG_FORMAT, where
         )

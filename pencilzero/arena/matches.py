@@ -10,12 +10,12 @@ from typing import NamedTuple, Protocol
 
 from pencilzero.agents.base import Agent, ForfeitError
 from pencilzero.arena.openings import Book, Opening, derive_seed
-from pencilzero.arena.records import LOG_FORMAT, Forfeit, Record
+from pencilzero.arena.records import LOG_FORMAT, Forfeit, LoggedGame
 from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game, State
 
 
-class Player(Protocol):
+class Chooser(Protocol):
     """Anything that can take a seat."""
 
     def choose(self, state: State) -> str: ...
@@ -35,8 +35,8 @@ class Fixture(NamedTuple):
 
 
 def play_match(
-    game: Game, agents: Mapping[str, Player], openings: int, seed: int = 0
-) -> list[Record]:
+    game: Game, agents: Mapping[str, Chooser], openings: int, seed: int = 0
+) -> list[LoggedGame]:
     """Play seeded openings, each from every seating of the named agents.
 
     In a puzzle, each agent tries the same fresh instances. Give each match that is to be rated
@@ -83,8 +83,8 @@ def seatings(agents: int, seats: int) -> list[tuple[int, ...]]:
 
 
 def play_games(
-    fixtures: Iterable[Fixture], agents: Mapping[str, Player], stop: threading.Event | None = None
-) -> Iterator[Record]:
+    fixtures: Iterable[Fixture], agents: Mapping[str, Chooser], stop: threading.Event | None = None
+) -> Iterator[LoggedGame]:
     """Yield each game as it ends. Games go side by side unless an agent is on the clock."""
     boards = [_Board(fixture) for fixture in fixtures]
     one_at_a_time = any(map(is_timed, agents.values()))
@@ -98,7 +98,7 @@ def play_games(
                 _move(agents[name], waiting)
 
 
-def is_timed(player: Player) -> bool:
+def is_timed(player: Chooser) -> bool:
     """Whether it plays one game at a time. An object of the user's may remember its game."""
     return not isinstance(player, Agent) or player.timed
 
@@ -140,9 +140,9 @@ class _Board:
     def give_up(self, reason: str) -> None:
         self.forfeit = Forfeit(seat=self.state.to_move, reason=" ".join(reason.split())[:300])
 
-    def record(self) -> Record:
+    def record(self) -> LoggedGame:
         fixture = self.fixture
-        record = Record(
+        record = LoggedGame(
             format_version=LOG_FORMAT,
             game=self.state.game.name,
             seed=fixture.seed,
@@ -174,7 +174,7 @@ class _Board:
         return returns
 
 
-def _move(player: Player, boards: Sequence[_Board]) -> None:
+def _move(player: Chooser, boards: Sequence[_Board]) -> None:
     """Make one move on each board, as one batch.
 
     An error other than a forfeit stops the match. It says nothing of the agent's strength, so

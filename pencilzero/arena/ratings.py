@@ -11,7 +11,7 @@ from typing import Literal
 
 from pencilzero.arena import tallies
 from pencilzero.arena.likelihood import Likelihood
-from pencilzero.arena.records import Record, distinct, failed_agent, sets_of, shares
+from pencilzero.arena.records import LoggedGame, distinct, failed_agent, sets_of, shares
 from pencilzero.base.errors import UserError, unknown
 from pencilzero.reports import intervals
 from pencilzero.reports.intervals import Estimate
@@ -34,7 +34,7 @@ class Rating:
     score: float
     """Its mean share of the point, over the seats that it filled; in a puzzle, its solve rate."""
     bound: Bound | None = None
-    """Set where a sweep parts it from the anchor, so that only the prior keeps `elo` finite.
+    """Set where a shutout parts it from the anchor, so that only the prior keeps `elo` finite.
 
     The games then give only a "lower" or an "upper" bound, or neither ("loose").
     """
@@ -63,14 +63,14 @@ class Ranking:
         return {rating.agent: rating for rating in self.ratings}
 
 
-def rank(records: Sequence[Record], anchor: str | None = None) -> Ranking:
+def rank(records: Sequence[LoggedGame], anchor: str | None = None) -> Ranking:
     """Ratings or solve rates, as suits the game."""
     if not records:
         raise UserError("there are no games to rate")
     return solve_rates(records) if len(records[0]["seats"]) == 1 else fit_ratings(records, anchor)
 
 
-def rank_without_failures(records: Sequence[Record], anchor: str | None) -> dict[str, Rating]:
+def rank_without_failures(records: Sequence[LoggedGame], anchor: str | None) -> dict[str, Rating]:
     """Ratings from the games in which no agent failed, for those whom they link to the anchor."""
     sound = [record for record in records if failed_agent(record) is None]
     if anchor is not None:
@@ -79,11 +79,11 @@ def rank_without_failures(records: Sequence[Record], anchor: str | None) -> dict
     return {rating.agent: rating for rating in rank(sound, anchor).ratings} if sound else {}
 
 
-def fit_ratings(records: Sequence[Record], anchor: str | None = None) -> Ranking:
+def fit_ratings(records: Sequence[LoggedGame], anchor: str | None = None) -> Ranking:
     """One joint fit, in which the anchor has 0 Elo."""
     scores, links = _scores(records), _Links(records)
     if anchor is None:
-        # As few agents as can be should be parted from the anchor by a sweep.
+        # As few agents as can be should be parted from the anchor by a shutout.
         anchor = min(scores, key=lambda a: (len(links.bounds(a)), a != "random", scores[a], a))
     if anchor not in scores:
         raise unknown("anchor", anchor, scores)
@@ -109,7 +109,7 @@ def fit_ratings(records: Sequence[Record], anchor: str | None = None) -> Ranking
     return Ranking(ratings, superiority, tallies.failures(records), anchor, _in_elo(first_seat))
 
 
-def solve_rates(records: Sequence[Record]) -> Ranking:
+def solve_rates(records: Sequence[LoggedGame]) -> Ranking:
     """The share of a puzzle's instances that each agent solved."""
     solved: dict[str, dict[tuple[int, int], bool]] = defaultdict(dict)
     games = _games_by_agent(records)
@@ -135,11 +135,11 @@ def _in_elo(estimate: Estimate) -> Estimate:
     return Estimate(*(value * ELO for value in estimate))
 
 
-def _games_by_agent(records: Iterable[Record]) -> Counter[str]:
+def _games_by_agent(records: Iterable[LoggedGame]) -> Counter[str]:
     return Counter(agent for record in records for agent in set(record["seats"]))
 
 
-def _scores(records: Iterable[Record]) -> dict[str, float]:
+def _scores(records: Iterable[LoggedGame]) -> dict[str, float]:
     earned = defaultdict(list)
     for record in records:
         for agent, share in zip(record["seats"], shares(record)):
@@ -150,7 +150,7 @@ def _scores(records: Iterable[Record]) -> dict[str, float]:
 class _Links:
     """Who met whom, and who took points from whom."""
 
-    def __init__(self, records: Iterable[Record]) -> None:
+    def __init__(self, records: Iterable[LoggedGame]) -> None:
         self.met: dict[str, set[str]] = defaultdict(set)
         self.took_from: dict[str, set[str]] = defaultdict(set)
         self.gave_to: dict[str, set[str]] = defaultdict(set)

@@ -17,7 +17,7 @@ class Forfeit(TypedDict):
     reason: str
 
 
-class Record(TypedDict):
+class LoggedGame(TypedDict):
     format_version: int
     game: str
     seed: int
@@ -38,18 +38,18 @@ class Record(TypedDict):
     forfeit: NotRequired[Forfeit]
 
 
-def shares(record: Record) -> list[float]:
+def shares(record: LoggedGame) -> list[float]:
     """Each seat's part of the one point that a game is worth. A draw splits it evenly."""
     seats = len(record["seats"])
     return [(value * (seats - 1) + 1) / seats for value in record["returns"]]
 
 
-def points(record: Record, agent: str) -> float:
+def points(record: LoggedGame, agent: str) -> float:
     """An agent's part of the point, from all the seats that it filled."""
     return sum(share for name, share in zip(record["seats"], shares(record)) if name == agent)
 
 
-def failed_agent(record: Record) -> str | None:
+def failed_agent(record: LoggedGame) -> str | None:
     """Name the agent that forfeited the game, if one did so other than by resigning."""
     forfeit = record.get("forfeit")
     if forfeit is None or forfeit["reason"].endswith(RESIGNATION):
@@ -57,7 +57,7 @@ def failed_agent(record: Record) -> str | None:
     return record["seats"][forfeit["seat"]]
 
 
-def identity_of(record: Record) -> Hashable:
+def identity_of(record: LoggedGame) -> Hashable:
     """Games are the same if the same agents in the same seats made the same moves.
 
     A run of format version 1 keeps no moves, so only their openings tell its games apart.
@@ -67,20 +67,20 @@ def identity_of(record: Record) -> Hashable:
     return tuple(record["seats"]), start, played
 
 
-def distinct(records: Iterable[Record]) -> list[Record]:
+def distinct(records: Iterable[LoggedGame]) -> list[LoggedGame]:
     """Each game once, from the first opening that led to it. A repeat is no fresh evidence."""
-    first: dict[Hashable, Record] = {}
+    first: dict[Hashable, LoggedGame] = {}
     for games in sets_of(records):
         for record in games:
             first.setdefault(identity_of(record), record)
     return list(first.values())
 
 
-def pairing_of(record: Record) -> tuple[str, ...]:
+def pairing_of(record: LoggedGame) -> tuple[str, ...]:
     return tuple(sorted(set(record["seats"])))
 
 
-def sets_of(records: Iterable[Record]) -> list[list[Record]]:
+def sets_of(records: Iterable[LoggedGame]) -> list[list[LoggedGame]]:
     """The games that the same agents played from the same opening: a pair, with two seats.
 
     Sets are independent of each other, and the games of a set are not. Their order does not

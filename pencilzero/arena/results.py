@@ -1,20 +1,18 @@
 """Write a tournament's results beside its log, and print them."""
 
-import csv
-import io
 import json
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pencilzero.arena.records import Record
+from pencilzero.arena.page import report_page
+from pencilzero.arena.records import LoggedGame
 from pencilzero.arena.summary import Summary
 from pencilzero.base.outputs import Output, csv_with, json_with, write_outputs
-from pencilzero.reports.page import page_output, report_page
+from pencilzero.reports.page import REPORT, page_output
+from pencilzero.reports.spreadsheet import csv_text
 from pencilzero.reports.terminal import table_text
 
-REPORT = "report.html"
 _MOST_PAIRINGS_PRINTED = 15
 _RATING_KEYS = "agent", "elo", "low", "high", "games", "score", "bound", "above_next"
 _is_summary = json_with("format_version", "game", "anchor", "first_seat_elo", "pairings")
@@ -28,7 +26,7 @@ class Results:
     """As in `ratings.json`, best first."""
     summary: dict[str, Any] = field(repr=False)
     """As in `summary.json`."""
-    games: list[Record] = field(repr=False)
+    games: list[LoggedGame] = field(repr=False)
     """The lines of `games.jsonl`, by pairing and opening."""
     text: str = field(repr=False)
 
@@ -74,19 +72,3 @@ def _text(summary: Summary) -> str:
     parts += [table_text(summary.seat_rows()), summary.seat_line() or ""]
     parts += [table_text(summary.ranking_rows()), "\n".join(summary.notes)]
     return "\n\n".join(filter(None, parts))
-
-
-def csv_text(rows: Sequence[Mapping[str, Any]]) -> str:
-    file = io.StringIO()
-    writer = csv.DictWriter(file, list(dict.fromkeys(key for row in rows for key in row)))
-    writer.writeheader()
-    writer.writerows({key: _cell(value) for key, value in row.items()} for row in rows)
-    text = file.getvalue()
-    return text if text.isascii() else f"\ufeff{text}"  # or Excel would garble the accents
-
-
-def _cell(value: Any) -> Any:
-    """A spreadsheet runs text that begins like a formula, unless an apostrophe goes first."""
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-        return f"'{value}"
-    return round(value, 4) if isinstance(value, float) else value

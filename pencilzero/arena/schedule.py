@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pencilzero.arena.entrants import Entrant
 from pencilzero.arena.matches import fixtures_of, play_games, seatings
 from pencilzero.arena.openings import Book
-from pencilzero.arena.records import Record
+from pencilzero.arena.records import LoggedGame
 from pencilzero.arena.workers import Job, Worker
 from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game
@@ -43,7 +43,7 @@ class Schedule:
         self._places = {entrant.name: place for place, entrant in enumerate(lineup)}
         self.set_size = len(seatings(len(pairings[0]), game.seats))
 
-    def missing(self, games: int, played: Sequence[Record]) -> list[list[int]]:
+    def missing(self, games: int, played: Sequence[LoggedGame]) -> list[list[int]]:
         """For each pairing, the numbers below `games` that are yet to be played."""
         done = {(record["opening"], *record["seats"]) for record in played}
         missing = []
@@ -55,7 +55,7 @@ class Schedule:
         return missing
 
     def jobs(
-        self, missing: Sequence[Sequence[int]], workers: int, report: Callable[[Record], None]
+        self, missing: Sequence[Sequence[int]], workers: int, report: Callable[[LoggedGame], None]
     ) -> Iterator[Job]:
         """A batch for each pairing in turn, so that a stopped tournament has some of each."""
         share = max(math.ceil(sum(map(len, missing)) / workers), 1)
@@ -75,7 +75,7 @@ class Schedule:
         self,
         pairing: Pairing,
         numbers: Sequence[int],
-        report: Callable[[Record], None],
+        report: Callable[[LoggedGame], None],
         worker: Worker,
     ) -> None:
         places = {entrant.name: self._places[entrant.name] for entrant in pairing}

@@ -14,20 +14,21 @@ from typing import NamedTuple
 from pencilzero.arena.ratings import ELO
 from pencilzero.arena.records import (
     FEWEST_FOR_A_VERDICT,
-    Record,
+    LoggedGame,
     failed_agent,
     identity_of,
     points,
     sets_of,
 )
 from pencilzero.base.errors import UserError
+from pencilzero.reports.wording import count
 from pencilzero.settings.schema import setting
 
 MOST_ELO = 1000
 _UNSEEN = 1e-3  # the weight of a set won, and of one lost, before any is seen
 
 
-class Verdict(NamedTuple):
+class Decision(NamedTuple):
     stronger: bool | None
     """True if the test accepts `elo1`, False if it accepts `elo0`, None if it needs more games."""
     sets: int
@@ -52,7 +53,7 @@ class Sprt:
         """Wald's bounds on the log-likelihood ratio."""
         return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
 
-    def judge(self, scores: Iterable[float]) -> Verdict:
+    def judge(self, scores: Iterable[float]) -> Decision:
         """Take the scores in order, up to the first that decides."""
         lower, upper = self.limits
         counts: dict[float, float] = {0.0: _UNSEEN, 1.0: _UNSEEN}
@@ -61,11 +62,24 @@ class Sprt:
             counts[score] = counts.get(score, 0) + 1
             ratio = _log_likelihood(counts, self.elo1) - _log_likelihood(counts, self.elo0)
             if sets >= FEWEST_FOR_A_VERDICT and not lower < ratio < upper:
-                return Verdict(ratio > 0, sets, ratio)
-        return Verdict(None, sets, ratio)
+                return Decision(ratio > 0, sets, ratio)
+        return Decision(None, sets, ratio)
+
+    def in_words(self, verdict: Decision, first: str, second: str, remedy: str) -> str:
+        """Report a verdict. `remedy` is said if it is undecided."""
+        finding = {
+            True: f"{first} is stronger than {second} by more than {self.elo0:g} Elo",
+            False: f"{first} is not stronger than {second} by as much as {self.elo1:g} Elo",
+            None: f"undecided; {remedy}",
+        }[verdict.stronger]
+        lower, upper = self.limits
+        return (
+            f"SPRT after {count(verdict.sets, 'distinct opening')}: {finding} (log-likelihood "
+            f"ratio {verdict.log_ratio:.2f}, limits {lower:.2f} and {upper:.2f})."
+        )
 
 
-def set_scores(records: Sequence[Record], agent: str, set_size: int) -> list[float]:
+def set_scores(records: Sequence[LoggedGame], agent: str, set_size: int) -> list[float]:
     """An agent's score in each opening, up to the first that is not finished.
 
     They go in the order of the openings: short games end first, and are not a fair sample.

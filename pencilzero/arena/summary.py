@@ -6,11 +6,10 @@ from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
-from pencilzero.arena import tallies
+from pencilzero.arena import standings, tallies
 from pencilzero.arena.manifest import Admitted, Manifest
 from pencilzero.arena.ratings import rank, rank_without_failures
-from pencilzero.arena.records import Record, distinct, failed_agent, sets_of
-from pencilzero.reports import wording
+from pencilzero.arena.records import LoggedGame, distinct, failed_agent, sets_of
 from pencilzero.reports.wording import Rows, count
 
 SUMMARY_FORMAT = 1
@@ -25,7 +24,7 @@ class Summary:
 
     def __init__(
         self,
-        records: Sequence[Record],
+        records: Sequence[LoggedGame],
         manifest: Manifest | None = None,
         anchor: str | None = None,
         notes: Sequence[str] = (),
@@ -66,20 +65,21 @@ class Summary:
         wins = ", ".join(
             f"seat {seat} won {n / total:.0%}" for seat, n in enumerate(self._seat_wins())
         )
+        worth, low, high = map(standings.elo, self.ranking.first_seat)
         return (
             f"{wins.capitalize()}, and {self._draws() / total:.0%} were drawn. "
-            f"Moving first is worth {wording.elo_range(self.ranking.first_seat)}."
+            f"Moving first is worth {worth} Elo ({low} to {high})."
         )
 
     def ranking_rows(self) -> Rows:
         """Where an agent failed, each rating has beside it the one from the other games."""
-        rows = wording.ranking_rows(self.ranking)
+        rows = standings.ranking_rows(self.ranking)
         if self.failures:
             rows[0] += ["Failures", "Without failures"]
             for row, name in zip(rows[1:], self.names):
                 sound = self.without_failures.get(name)
                 words = (
-                    "{} ({})".format(*wording.rated(sound, self.ranking.anchor))
+                    "{} ({})".format(*standings.rated(sound, self.ranking.anchor))
                     if sound
                     else "unrated"
                 )
@@ -113,7 +113,7 @@ class Summary:
         if self.has_pairing_likelihoods:
             rows[0].append("LOS")
             for row, tally in zip(rows[1:], matches):
-                row.append(wording.superiority(self.ranking, *tally.agents))
+                row.append(standings.superiority(self.ranking, *tally.agents))
         return rows
 
     def seat_rows(self) -> Rows:
@@ -185,7 +185,7 @@ class Summary:
         return sum(not any(record["returns"]) for record in self.records) if self.seats > 1 else 0
 
     def _warnings(self) -> Iterator[str]:
-        if note := wording.bound_note(self.ranking):
+        if note := standings.bound_note(self.ranking):
             yield note
         if self.distinct < len(self.records) / 2:
             yield (

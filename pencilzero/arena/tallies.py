@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from pencilzero.arena.matches import seatings
-from pencilzero.arena.records import Record, failed_agent, pairing_of, points, sets_of, shares
+from pencilzero.arena.records import LoggedGame, failed_agent, pairing_of, points, sets_of, shares
 
 PAIR_RESULTS = "2-0", "1.5-0.5", "split", "0.5-1.5", "0-2"
 
@@ -32,7 +32,7 @@ class PairingTally:
         return "-".join(map(str, counts))
 
 
-def tally_pairings(records: Sequence[Record], order: Sequence[str]) -> list[PairingTally]:
+def tally_pairings(records: Sequence[LoggedGame], order: Sequence[str]) -> list[PairingTally]:
     """Each pairing's games, with its agents and the pairings themselves in the given order."""
     tallies = []
     for pairing, sets in itertools.groupby(sets_of(records), lambda games: pairing_of(games[0])):
@@ -40,12 +40,12 @@ def tally_pairings(records: Sequence[Record], order: Sequence[str]) -> list[Pair
     return sorted(tallies, key=lambda tally: list(map(order.index, tally.agents)))
 
 
-def winner(record: Record) -> int | None:
+def winner(record: LoggedGame) -> int | None:
     """The seat that won, or that solved its puzzle."""
     return record["returns"].index(1) if 1 in record["returns"] else None
 
 
-def scores_by_seat(records: Sequence[Record]) -> dict[str, list[float | None]]:
+def scores_by_seat(records: Sequence[LoggedGame]) -> dict[str, list[float | None]]:
     seats = len(records[0]["seats"])
     earned: dict[str, list[list[float]]] = defaultdict(lambda: [[] for _ in range(seats)])
     for record in records:
@@ -56,7 +56,7 @@ def scores_by_seat(records: Sequence[Record]) -> dict[str, list[float | None]]:
     }
 
 
-def crosstable(records: Sequence[Record]) -> dict[tuple[str, str], float]:
+def crosstable(records: Sequence[LoggedGame]) -> dict[tuple[str, str], float]:
     """Of the points that two agents took where they met, the first one's part, seat for seat."""
     taken: dict[tuple[str, str], float] = defaultdict(float)
     for record in records:
@@ -68,7 +68,7 @@ def crosstable(records: Sequence[Record]) -> dict[tuple[str, str], float]:
     return {pair: taken[pair] / total for pair, total in totals.items() if total}
 
 
-def seconds_per_move(records: Sequence[Record]) -> dict[str, float]:
+def seconds_per_move(records: Sequence[LoggedGame]) -> dict[str, float]:
     """For each timed agent, the mean over its games."""
     times = defaultdict(list)
     for record in records:
@@ -78,7 +78,7 @@ def seconds_per_move(records: Sequence[Record]) -> dict[str, float]:
     return {agent: fmean(times[agent]) for agent in sorted(times)}
 
 
-def forfeits(records: Sequence[Record]) -> dict[str, Counter[str]]:
+def forfeits(records: Sequence[LoggedGame]) -> dict[str, Counter[str]]:
     """For each agent that forfeited, how often for each reason."""
     reasons: dict[str, Counter[str]] = defaultdict(Counter)
     for record in records:
@@ -87,12 +87,12 @@ def forfeits(records: Sequence[Record]) -> dict[str, Counter[str]]:
     return dict(reasons)
 
 
-def failures(records: Sequence[Record]) -> Counter[str]:
+def failures(records: Sequence[LoggedGame]) -> Counter[str]:
     """For each agent, the games that it forfeited other than by resigning."""
     return Counter(agent for agent in map(failed_agent, records) if agent is not None)
 
 
-def _tally(agents: list[str], sets: Sequence[Sequence[Record]]) -> PairingTally:
+def _tally(agents: list[str], sets: Sequence[Sequence[LoggedGame]]) -> PairingTally:
     games = [game for games in sets for game in games]
     seats = len(games[0]["seats"])
     whole = [games for games in sets if len(games) == len(seatings(len(agents), seats))]

@@ -9,17 +9,17 @@ from pencilzero.arena.entrants import Entrant, require_few_enough
 from pencilzero.arena.log import LOG, GameLog
 from pencilzero.arena.manifest import MANIFEST, NETWORKS, Manifest
 from pencilzero.arena.openings import Book
-from pencilzero.arena.records import Record
+from pencilzero.arena.records import LoggedGame
 from pencilzero.arena.results import ResultFiles, Results
 from pencilzero.arena.schedule import Pairing, Schedule, gauntlet, round_robin
-from pencilzero.arena.sprt import Sprt, Verdict, set_scores
+from pencilzero.arena.sprt import Decision, Sprt, set_scores
 from pencilzero.arena.summary import Summary
 from pencilzero.arena.workers import Crew
 from pencilzero.base.errors import UserError, unknown
 from pencilzero.base.storage import own_folder, write_atomically
 from pencilzero.envs.core.game import Game
 from pencilzero.reports import terminal
-from pencilzero.reports.wording import count, verdict_in_words
+from pencilzero.reports.wording import count
 
 FORMATS = "round_robin", "gauntlet", "sprt"
 MOST_GAMES = 1_000_000
@@ -96,9 +96,9 @@ def play_tournament(plan: Plan, folder: Path, say: Callable[[str], None]) -> Res
         test = None
         with Crew(1 if has_objects else plan.workers, plan.book.seed) as crew:
             if plan.format == "sprt":
-                verdict, gave_up = _play_until_decided(plan, schedule, log, crew)
+                verdict, remedy = _play_until_decided(plan, schedule, log, crew)
                 first, second = (entrant.name for entrant in plan.entrants)
-                notes.append(verdict_in_words(plan.sprt, verdict, first, second, gave_up))
+                notes.append(plan.sprt.in_words(verdict, first, second, remedy))
                 test = {"agents": [first, second], **vars(plan.sprt), **verdict._asdict()}
             else:
                 _play_up_to(plan.games, schedule, log, crew)
@@ -162,7 +162,7 @@ def _play_up_to(games: int, schedule: Schedule, log: GameLog, crew: Crew) -> Non
     done = len(log.records)
     with terminal.progress(done + sum(map(len, missing)), done) as advance:
 
-        def report(record: Record) -> None:
+        def report(record: LoggedGame) -> None:
             log.append(record)
             advance()
 
@@ -171,10 +171,10 @@ def _play_up_to(games: int, schedule: Schedule, log: GameLog, crew: Crew) -> Non
 
 def _play_until_decided(
     plan: Plan, schedule: Schedule, log: GameLog, crew: Crew
-) -> tuple[Verdict, bool]:
+) -> tuple[Decision, str]:
     """Play in waves whose sizes are fixed, so that a seed gives the same games on any machine.
 
-    Also tells whether it gave up, as it does after a whole wave in which no opening counted.
+    Also returns why it stopped, if undecided. It gives up after a wave in which no opening counted.
     """
     agent, sets, counted = plan.entrants[0].name, 0, 0
     while True:
@@ -185,7 +185,7 @@ def _play_until_decided(
         so_far = [record for record in log.records if is_last or record["opening"] < sets]
         verdict = plan.sprt.judge(set_scores(so_far, agent, schedule.set_size))
         if is_last or verdict.stronger is not None:
-            return verdict, False
+            return verdict, "raise games to go on"
         if verdict.sets == counted:
-            return verdict, True
+            return verdict, "further games only repeated earlier ones, or ended in a failure"
         counted = verdict.sets

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Self
 
 from pencilzero.arena.entrants import Entrant
-from pencilzero.arena.matches import Player
+from pencilzero.arena.matches import Chooser
 from pencilzero.envs.core.game import Game
 
 MOST_WORKERS = 1024
@@ -19,9 +19,9 @@ class Worker:
     def __init__(self, seed: int, stop: threading.Event) -> None:
         self.stop = stop
         self._seed = seed
-        self._loaded: dict[tuple[str, Game], tuple[Entrant, Player]] = {}
+        self._loaded: dict[tuple[str, Game], tuple[Entrant, Chooser]] = {}
 
-    def player(self, entrant: Entrant, game: Game) -> Player:
+    def player(self, entrant: Entrant, game: Game) -> Chooser:
         """Only the most recently used are kept, which bounds the memory of a large field."""
         key = entrant.name, game
         if key not in self._loaded:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pencilzero.arena.balance import Trial, default_agents, solve_start
+from pencilzero.arena.balance import SelfMatch, default_agents, solve_start
 from pencilzero.arena.balance_report import Variant, balance_json, balance_text, is_balance_json
 from pencilzero.arena.entrants import Entrant, enter, first_stored_game
 from pencilzero.arena.workers import MOST_WORKERS, Crew
@@ -15,8 +15,8 @@ from pencilzero.base.errors import UserError
 from pencilzero.base.machine import usable_cores
 from pencilzero.base.outputs import Output, write_outputs
 from pencilzero.envs.core.game import Game
+from pencilzero.envs.notation.catalogue import as_typed
 from pencilzero.reports import terminal
-from pencilzero.reports.wording import as_typed
 from pencilzero.settings.game import GameSettings
 from pencilzero.settings.schema import seed_setting, setting
 
@@ -56,7 +56,7 @@ def run(settings: Settings) -> None:
     solutions = {label: solve_start(game) for label, game in games.items()}
     entrants = named or enter(default_agents(games.values(), solutions.values()), checkpoints=False)
     sizes = settings.games, settings.first_move_games, settings.varied_moves, settings.seed
-    trials = {label: [Trial(games[label], e, *sizes) for e in entrants] for label in games}
+    trials = {label: [SelfMatch(games[label], e, *sizes) for e in entrants] for label in games}
     _play([trial for own in trials.values() for trial in own], settings)
     variants = [
         Variant(games[label], label, solutions[label], [trial.finding() for trial in trials[label]])
@@ -92,7 +92,7 @@ def _variants(settings: Settings, entrants: Sequence[Entrant]) -> Iterator[tuple
         yield " ".join(f"{key}={as_typed(value)}" for key, value in options.items()), game
 
 
-def _play(trials: Sequence[Trial], settings: Settings) -> None:
+def _play(trials: Sequence[SelfMatch], settings: Settings) -> None:
     with (
         Crew(settings.workers or usable_cores(), settings.seed) as crew,
         terminal.progress(sum(map(len, trials))) as advance,

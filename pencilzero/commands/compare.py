@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from pencilzero.arena.results import REPORT, csv_text
 from pencilzero.base.errors import UserError
 from pencilzero.base.outputs import Output, csv_with, write_outputs
 from pencilzero.base.storage import own_folder
 from pencilzero.reports import charts, page, wording
+from pencilzero.reports.page import REPORT
+from pencilzero.reports.spreadsheet import csv_text
 from pencilzero.reports.terminal import table_text
 from pencilzero.settings.schema import setting
 from pencilzero.training.bookkeeping import sweeps
@@ -52,7 +53,7 @@ def run(settings: Settings) -> None:
     chart = charts.curve_chart({c.setting: c.points for c in curves}, x, f"{metric} by {x}")
     body = page.section(f"{metric} by {x}", " ".join([_METHOD, *notes]), chart, page.table(rows))
     headline = f"{wording.count(len(curves), 'setting')}; {wording.count(len(logged), 'run')}."
-    report = page.whole_page("comparison", name, "", headline, [body])
+    report = page.whole_page("comparison", name, headline, [body])
     with own_folder(out, CURVES, "comparison"):
         write_outputs({points_file: csv_text(_every_point(curves, metric, x)), page_file: report})
     print(table_text(rows), "", _METHOD, *notes, f"Report: {out / REPORT}", sep="\n")

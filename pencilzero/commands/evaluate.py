@@ -11,7 +11,7 @@ from pencilzero import __version__
 from pencilzero.arena.entrants import Entry, enter, first_stored_game
 from pencilzero.arena.manifest import Manifest
 from pencilzero.arena.openings import Book, derive_seed, read_openings, read_positions
-from pencilzero.arena.results import REPORT, Results
+from pencilzero.arena.results import Results
 from pencilzero.arena.sprt import Sprt
 from pencilzero.arena.tournament import FORMATS, MOST_GAMES, Plan, play_tournament, refit
 from pencilzero.arena.workers import MOST_WORKERS
@@ -21,6 +21,7 @@ from pencilzero.commands.starting import TO_MOVE_HELP, file_or_text, require_pos
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.instances import AnyInstance
 from pencilzero.envs.core.options import declared_options
+from pencilzero.reports.page import REPORT
 from pencilzero.settings.game import InstanceSettings
 from pencilzero.settings.schema import from_values, group, require_within, seed_setting, setting
 
@@ -50,7 +51,7 @@ class Settings(InstanceSettings):
     )
     checkpoints: bool = setting(False, "enter each run's checkpoints, and draw its learning curve")
     anchor: str | None = setting(
-        None, "the agent that has 0 Elo: random or the lowest scorer, unless it is swept"
+        None, "the agent that has 0 Elo: random or the lowest scorer, unless it is shut out"
     )
     seed: int = seed_setting()
     opening_moves: int | None = setting(

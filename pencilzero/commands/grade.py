@@ -11,7 +11,7 @@ from pencilzero.agents.loading import agent, parse_agent, stored_game
 from pencilzero.base.outputs import Output, json_with, write_outputs
 from pencilzero.envs.core.game import Game
 from pencilzero.reports.intervals import share
-from pencilzero.reports.terminal import print_table
+from pencilzero.reports.terminal import table_text
 from pencilzero.settings.game import InstanceSettings
 from pencilzero.settings.schema import REQUIRED, seed_setting, setting
 from pencilzero.solvers.sampling import Exam, Question, mistakes_of, set_exam
@@ -95,7 +95,7 @@ def _print_report(game: Game, exam: Exam, papers: list[Paper]) -> None:
         rows += [
             [paper.agent, f"{wrong:,}", f"{rate.value:.1%}", f"{rate.low:.1%} to {rate.high:.1%}"]
         ]
-    print_table(rows)
+    print(table_text(rows))
     print(f"\nRandom moves would be mistakes {_chance(questions):.1%} of the time.\n")
     rows = [["Moves played", "Positions", "Too large", *(paper.agent for paper in papers)]]
     for stage, *mistakes in zip(exam.stages, *(paper.mistakes for paper in papers)):
@@ -104,7 +104,7 @@ def _print_report(game: Game, exam: Exam, papers: list[Paper]) -> None:
         first, last = stage.played[0], stage.played[-1]
         played = f"{first} to {last}" if last > first else str(first)
         rows += [[played, f"{asked:,}", f"{stage.tally['too large']:,}", *rates]]
-    print_table(rows)
+    print(table_text(rows))
     if any(stage.tally["too large"] for stage in exam.stages):
         print("\nPositions that were too large are left out; nodes= reaches more of them.")
     if exam.is_cut_short:

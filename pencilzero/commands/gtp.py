@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pencilzero.agents import loading
 from pencilzero.agents.base import Agent
 from pencilzero.envs.core.game import Game
-from pencilzero.protocols.gtp import Engine
+from pencilzero.protocols.gtp import GtpEngine
 from pencilzero.settings.game import GameSettings
 from pencilzero.settings.schema import seed_setting, setting
 
@@ -30,7 +30,7 @@ def run(settings: Settings) -> None:
     def load(sized: Game, seconds: float | None) -> Agent:
         return load_spec(spec.on_the_clock(seconds) if seconds else spec, sized, settings.seed)
 
-    engine = Engine(game, load)
+    engine = GtpEngine(game, load)
     with contextlib.closing(engine):
         for answer in engine.answers(line.decode(errors="replace") for line in sys.stdin.buffer):
             sys.stdout.buffer.write(answer.encode())

@@ -13,7 +13,7 @@ from pencilzero.commands.starting import StartSettings
 from pencilzero.envs.core.game import State
 from pencilzero.envs.notation import teaching
 from pencilzero.envs.notation.move_lists import typed_moves
-from pencilzero.play.terminal import Table
+from pencilzero.play.terminal import TerminalGame
 from pencilzero.records.record import Record
 from pencilzero.records.saving import save
 from pencilzero.settings.schema import seed_setting, setting
@@ -47,7 +47,7 @@ def run(settings: Settings) -> None:
 
         if settings.agent:
             load(opponent)  # one that does not fit is refused before the game, not in it
-        table = Table(record, people, lambda: load(opponent), lambda: load(adviser))
+        table = TerminalGame(record, people, lambda: load(opponent), lambda: load(adviser))
         if settings.save:
             save(record, settings.save)  # likewise
             at_the_end.callback(lambda: save(table.record, str(settings.save)))
@@ -79,7 +79,7 @@ def _seats(state: State, typed: list[str]) -> set[int]:
     return {seat for word in typed for seat in known[word.lower()]}
 
 
-def _introduce(table: Table, people: set[int], opponent: str) -> None:
+def _introduce(table: TerminalGame, people: set[int], opponent: str) -> None:
     game = table.record.state.game
     table.say(f"{game.rules.title}. {teaching.goal_of(game.rules)}")
     names = [table.record.seat_name(seat) for seat in range(game.seats)]

@@ -49,13 +49,10 @@ def losses(record: Record, review: Review) -> list[str]:
 
 
 def annotated_page(record: Record, review: Review) -> str:
-    _, _, options = repr(record.game).partition("(")
     players = f"{' against '.join(record.players)}. " if record.players else ""
     headline = " ".join([players + record.status(), summary(review), *losses(record, review)])
-    title = record.game.rules.title
-    return whole_page(
-        "review", title, options.removesuffix(")"), headline, _sections(record, review)
-    )
+    title = record.game.rules.title + repr(record.game).removeprefix(record.game.name)
+    return whole_page("review", title, headline, _sections(record, review))
 
 
 def _sections(record: Record, review: Review) -> Iterator[str]:

@@ -25,7 +25,7 @@ HELP = """Type a move, or one of these. Where a move has the same name, put / be
 _WIDTH = 80
 
 
-class Table:
+class TerminalGame:
     """People hold some seats, and the opponent the rest. Agents load when they are first needed."""
 
     def __init__(

@@ -15,7 +15,7 @@ from pencilzero.base.errors import UserError
 from pencilzero.envs import registry
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.notation.dialects import BLACK, COLOURS, SWAP, SWAP_WORDS, WHITE, Translator
-from pencilzero.protocols.gtp_clock import Clock
+from pencilzero.protocols.gtp_clock import GtpClock
 from pencilzero.records.sgf import read_sgf
 from pencilzero.records.stones import PASS, RESIGN, StoneGame
 
@@ -23,7 +23,7 @@ _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0a-\x1f\x7f\ufeff]")
 _MARKS = {None: ".", BLACK: "X", WHITE: "O"}
 
 
-class Position(NamedTuple):
+class _Turn(NamedTuple):
     """Seats are colours here: GTP knows nothing of who holds which."""
 
     state: State
@@ -32,7 +32,7 @@ class Position(NamedTuple):
     """Just after a swap that moved the stone, the board as it was."""
 
 
-class Engine:
+class GtpEngine:
     """Answers commands.
 
     `load` makes the agent for a game and, under a clock, for so many seconds a move. It may
@@ -43,7 +43,7 @@ class Engine:
         self._words = Translator(game)
         self._load, self._agent = load, load(game, None)
         self._seconds: float | None = None
-        self._new_clock = Clock()
+        self._new_clock = GtpClock()
         self._clear_board()
         self._commands: dict[str, Callable[..., str | None]] = {
             "protocol_version": lambda: "2",
@@ -132,11 +132,11 @@ class Engine:
             self._words, self._agent, self._seconds = Translator(game), agent, seconds
 
     def _clear_board(self) -> None:
-        self._history = [Position(self._words.game.initial())]
+        self._history = [_Turn(self._words.game.initial())]
         self._clocks = [copy.copy(self._new_clock) for _ in COLOURS]
 
     def _time_settings(self, main: str, period: str, moves: str) -> None:
-        self._new_clock = Clock.set_to(_amount(main), _amount(period), int(_amount(moves)))
+        self._new_clock = GtpClock.set_to(_amount(main), _amount(period), int(_amount(moves)))
         self._clocks = [copy.copy(self._new_clock) for _ in COLOURS]
         self._heed_clock(self._state.to_move)  # The first timed agent may have to compile.
 
@@ -205,21 +205,21 @@ class Engine:
         else:
             self._history.append(self._placed(mover, vertex))
 
-    def _placed(self, colour: int, vertex: str) -> Position:
+    def _placed(self, colour: int, vertex: str) -> _Turn:
         state, move = self._turn_of(colour), self._words.moves.get(vertex)
         if move is None or move not in state.legal_moves():
             raise UserError("illegal move")
-        return Position(state.play(move), colour == BLACK and not self._words.stones(state))
+        return _Turn(state.play(move), colour == BLACK and not self._words.stones(state))
 
-    def _swapped(self, word: str) -> Position:
+    def _swapped(self, word: str) -> _Turn:
         words, (state, may_swap, _) = self._words, self._history[-1]
         if not (words.dialect.swap and may_swap):
             raise UserError("illegal move")
         if word == "swap-sides":
-            return Position(state)
+            return _Turn(state)
         (stone,) = words.stones(state)
         swapped = words.turn_of(WHITE, words.game.initial()).play(words.after_swap(stone))
-        return Position(swapped, unswapped=state if words.dialect.swap_mirrors else None)
+        return _Turn(swapped, unswapped=state if words.dialect.swap_mirrors else None)
 
     def _best(self, colour: int) -> str:
         state = self._turn_of(colour)

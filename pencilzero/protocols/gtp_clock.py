@@ -9,7 +9,7 @@ _LEAST_SECONDS = 0.001
 
 
 @dataclass
-class Clock:
+class GtpClock:
     """The default has no limit."""
 
     left: float = math.inf
@@ -20,7 +20,7 @@ class Clock:
     period_moves: int = 0
 
     @classmethod
-    def set_to(cls, main: float, period_seconds: float, period_moves: int) -> "Clock":
+    def set_to(cls, main: float, period_seconds: float, period_moves: int) -> "GtpClock":
         """As `time_settings` gives it: a period of no moves, or no time at all, means no limit."""
         if (period_seconds and not period_moves) or not (main or period_seconds):
             return cls()

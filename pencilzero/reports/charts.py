@@ -1,11 +1,13 @@
-"""The report's charts, as SVG."""
+"""Charts of estimates with their intervals, as SVG.
+
+An end of an interval may be infinite, where the evidence gives no bound.
+"""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from typing import NamedTuple
 
-from pencilzero.arena.ratings import Rating
 from pencilzero.reports import wording
 from pencilzero.reports.intervals import Estimate
 
@@ -37,43 +39,32 @@ class Axis(NamedTuple):
         return round(self.start + along * (self.end - self.start), 1)
 
 
-def interval_chart(ratings: Sequence[Rating]) -> str:
-    """A dot and a bar for each agent. A side that the games do not bound ends in an arrow."""
-    labels = [_shortened(rating.agent) for rating in ratings]
-    bottom = _ROW * len(ratings) + 8
-    x = Axis.over(_extent(ratings), max(map(len, labels)) * _LETTER + 28, WIDTH - 28)
+def interval_chart(
+    bars: Mapping[str, Estimate],
+    description: str,
+    extent: Sequence[float] = (),
+    figure: Callable[[float], str] = wording.figure,
+) -> str:
+    """Draw a dot and a bar for each name. A side that has no bound ends in an arrow."""
+    labels = list(map(_shortened, bars))
+    bottom = _ROW * len(bars) + 8
+    ends = extent or [end for bar in bars.values() for end in _finite(bar)]
+    x = Axis.over(ends, max(map(len, labels)) * _LETTER + 28, WIDTH - 28)
     shapes = []
     for tick in x.ticks:
         shapes.append(_line("zero" if tick == 0 else "grid", x(tick), 0, x(tick), bottom))
-        shapes.append(_text("tick middle", x(tick), bottom + 16, _figure(ratings[0], tick)))
-    for row, (rating, label) in enumerate(zip(ratings, labels)):
+        shapes.append(_text("tick middle", x(tick), bottom + 16, figure(tick)))
+    for row, (label, (name, bar)) in enumerate(zip(labels, bars.items())):
         y = _ROW * row + 20
-        low, high = (x(end) for end in _ends(rating))
+        middle, low, high = (x(end) for end in _finite(bar))
         shapes.append(_text("end", x.start - 20, y, label))
         shapes.append(_line("bar", low, y, high, y))
-        if rating.bound in ("lower", "loose"):
+        if math.isinf(bar.high):
             shapes.append(f'<path class="open" d="M{high} {y}h24m-6 -5l6 5l-6 5"/>')
-        if rating.bound in ("upper", "loose"):
+        if math.isinf(bar.low):
             shapes.append(f'<path class="open" d="M{low} {y}h-16m6 -5l-6 5l6 5"/>')
-        shapes.append(_dot(rating, x(_value(rating)), y))
-    return _svg(shapes, bottom + 30, "Each agent's result with its 95% interval")
-
-
-def learning_chart(curves: Mapping[str, Sequence[tuple[float, Rating]]]) -> str:
-    """Each run's ratings against its minutes of training, in a band of their intervals."""
-    ratings = [rating for curve in curves.values() for _, rating in curve]
-    bands = {
-        name: [(minutes, Estimate(_value(rating), *_ends(rating))) for minutes, rating in curve]
-        for name, curve in curves.items()
-    }
-    return curve_chart(
-        bands,
-        "minutes of training",
-        "Strength against minutes of training",
-        _extent(ratings),
-        lambda tick: _figure(ratings[0], tick),
-        lambda name, index, x, y: _dot(curves[name][index][1], x, y),
-    )
+        shapes.append(large_dot(middle, y, f"{name}: {figure(bar.value)}", _finite(bar) != bar))
+    return _svg(shapes, bottom + 30, description)
 
 
 def curve_chart(
@@ -85,6 +76,7 @@ def curve_chart(
     dot: Callable[[str, int, float, float], str] | None = None,
 ) -> str:
     """Each curve in a band of its intervals. `dot` draws a curve's point, given its index."""
+    curves = {name: [(at, _finite(e)) for at, e in curve] for name, curve in curves.items()}
     points = [point for curve in curves.values() for point in curve]
     top, bottom = 22 * len(curves) + 14, 22 * len(curves) + 310
     x = Axis.over([0, *(at for at, _ in points)], 64, WIDTH - 28)
@@ -112,31 +104,16 @@ def _point(name: str, index: int, x: float, y: float) -> str:
     return f'<circle class="dot" cx="{x}" cy="{y}" r="2"><title>{escape(name)}</title></circle>'
 
 
-def _value(rating: Rating) -> float:
-    return rating.score if rating.elo is None else rating.elo
-
-
-def _ends(rating: Rating) -> tuple[float, float]:
-    """The interval, without the sides that only the prior holds."""
-    low = _value(rating) if rating.bound in ("upper", "loose") else rating.low
-    return low, _value(rating) if rating.bound in ("lower", "loose") else rating.high
-
-
-def _extent(ratings: Sequence[Rating]) -> list[float]:
-    return [0, 1] if ratings[0].elo is None else [end for r in ratings for end in _ends(r)]
-
-
-def _figure(like: Rating, value: float) -> str:
-    return f"{value:.0%}" if like.elo is None else wording.elo(value)
-
-
 def _shortened(name: str) -> str:
     return name if len(name) <= _LONGEST_LABEL else f"…{name[1 - _LONGEST_LABEL :]}"
 
 
-def _dot(rating: Rating, x: float, y: float) -> str:
-    hint = escape(f"{rating.agent}: {_figure(rating, _value(rating))}")
-    kind = "dot hollow" if rating.bound else "dot"
+def _finite(estimate: Estimate) -> Estimate:
+    return Estimate(*(end if math.isfinite(end) else estimate.value for end in estimate))
+
+
+def large_dot(x: float, y: float, hint: str, is_hollow: bool) -> str:
+    kind, hint = "dot hollow" if is_hollow else "dot", escape(hint)
     return f'<circle class="{kind}" cx="{x}" cy="{y}" r="5"><title>{hint}</title></circle>'
 
 

@@ -1,17 +1,15 @@
 """A report: one HTML file that needs no other, and runs no script."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from html import escape
 from importlib import resources
 from pathlib import Path
 
-from pencilzero.arena import tallies
-from pencilzero.arena.summary import Summary
 from pencilzero.base.outputs import Output
-from pencilzero.reports import charts, wording
 from pencilzero.reports.wording import Rows
 
+REPORT = "report.html"
 _PAGE = """<!doctype html>
 <html lang="en">
 <head>
@@ -49,56 +47,18 @@ def page_output(path: Path, kind: str) -> Output:
     return Output(path, f"the page of a {kind}", is_ours)
 
 
-def report_page(summary: Summary) -> str:
-    name, _, options = summary.title.partition("(")
-    headline = f"{wording.count(len(summary.names), 'agent')}; {summary.headline()}."
-    return whole_page("tournament", name, options.removesuffix(")"), headline, _sections(summary))
-
-
-def whole_page(kind: str, name: str, options: str, headline: str, sections: Iterable[str]) -> str:
+def whole_page(kind: str, title: str, headline: str, sections: Iterable[str]) -> str:
+    """Put sections on a page. Options in brackets at the end of the title are set in small type."""
+    name, _, options = title.partition("(") if title.endswith(")") else (title, "", "")
     return _PAGE.format(
         kind=kind,
-        title=escape(f"{kind.capitalize()}: {name}{f'({options})' if options else ''}"),
+        title=escape(f"{kind.capitalize()}: {title.removesuffix('()')}"),
         name=escape(name),
-        options=escape(options),
+        options=escape(options.removesuffix(")")),
         style=(resources.files("pencilzero.reports") / "report.css").read_text("utf-8"),
         headline=escape(headline),
         sections="\n".join(sections),
     )
-
-
-def _sections(summary: Summary) -> Iterator[str]:
-    ranking = summary.ranking
-    scale = f"Elo above {ranking.anchor}" if ranking.anchor else "The share of instances solved"
-    yield section(
-        "Ratings" if ranking.anchor else "Solve rates",
-        f"{scale}, with 95% intervals. “Above next” is the likelihood that an agent is "
-        "stronger than the one below it.",
-        charts.interval_chart(ranking.ratings),
-        table(summary.ranking_rows()),
-        *(f'<p class="note">{escape(note)}</p>' for note in summary.notes),
-    )
-    if runs := summary.curves():
-        curves = {
-            run: [(a.training["seconds"] / 60, ranking[a.name]) for a in agents if a.training]
-            for run, agents in runs.items()
-        }
-        yield section("Learning curve", f"{scale}, by checkpoint.", charts.learning_chart(curves))
-    if summary.seats == 1:
-        yield section("Returns", "With partial credit.", table(summary.seat_rows()))
-        return
-    yield section(
-        "Crosstable", "The row's share of the points against the column.", _crosstable(summary)
-    )
-    yield section(
-        "Pairings",
-        "Each opening is played from every seat. It is split if the result goes with the seat, "
-        "whoever sits there."
-        + " LOS is the likelihood of superiority, by the joint fit."
-        * summary.has_pairing_likelihoods,
-        table(summary.pairing_rows(), names=2 if summary.seats == 2 else 1),
-    )
-    yield section("Scores by seat", summary.seat_line() or "", table(summary.seat_rows()))
 
 
 def section(title: str, introduction: str, *parts: str) -> str:
@@ -111,25 +71,11 @@ def table(rows: Rows, names: int = 1) -> str:
         starts = [f'<{tag} class="name">'] * names + [f"<{tag}>"] * (len(row) - names)
         return "".join(f"{start}{escape(text)}</{tag}>" for start, text in zip(starts, row))
 
-    return _wrapped([cells(rows[0], "th"), *(cells(row, "td") for row in rows[1:])], "figures")
+    return table_of_cells(
+        [cells(rows[0], "th"), *(cells(row, "td") for row in rows[1:])], "figures"
+    )
 
 
-def _crosstable(summary: Summary) -> str:
-    scores, numbered = tallies.crosstable(summary.records), list(enumerate(summary.names, 1))
-
-    def cell(agent: str, other: str) -> str:
-        if (score := scores.get((agent, other))) is None:
-            return '<td class="self"></td>' if agent == other else "<td></td>"
-        side, depth = "ahead" if score >= 0.5 else "behind", abs(2 * score - 1)
-        return f'<td class="{side}" style="--depth:{depth:.2f}">{score:.0%}</td>'
-
-    rows = ["<th></th>" + "".join(f'<th title="{escape(name)}">{n}</th>' for n, name in numbered)]
-    for number, agent in numbered:
-        heading = f'<th class="name"><span>{number}</span> {escape(agent)}</th>'
-        rows.append(heading + "".join(cell(agent, other) for other in summary.names))
-    return _wrapped(rows, "cross")
-
-
-def _wrapped(rows: list[str], kind: str) -> str:
+def table_of_cells(rows: list[str], kind: str) -> str:
     body = "\n".join(f"<tr>{row}</tr>" for row in rows)
     return f'<div class="scroll"><table class="{kind}">\n{body}\n</table></div>'

@@ -10,24 +10,10 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
-from pencilzero.arena.ratings import Ranking
-from pencilzero.reports.wording import Rows, bound_note, count, standings_rows
+from pencilzero.reports.wording import Rows
 
 # In ASCII, which every terminal and every pipe can carry.
 _RULE_UNDER_HEAD = Box("    \n" * 2 + " -- \n" + "    \n" * 5, ascii=True)
-
-
-def print_standings(ranking: Ranking, order: list[str]) -> None:
-    print_table(standings_rows(ranking, order))
-    print("Rank is the range of places that the games allow.")
-    if note := bound_note(ranking):
-        print(note)
-    for agent, games in ranking.failures.items():
-        print(f"{agent} failed in {count(games, 'game')}, which these ratings count as lost.")
-
-
-def print_table(rows: Rows, names: int = 1) -> None:
-    print(table_text(rows, names))
 
 
 def table_text(rows: Rows, names: int = 1) -> str:

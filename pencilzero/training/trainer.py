@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from pencilzero.arena.standings import print_standings
 from pencilzero.base.errors import UserError
 from pencilzero.base.storage import own_folder
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.instances import AnyInstance
 from pencilzero.envs.sizes import in_words
-from pencilzero.reports.terminal import print_standings
 from pencilzero.training import loop, resuming
 from pencilzero.training.bookkeeping import run_folder, saving
 from pencilzero.training.bookkeeping.display import Display

@@ -4,7 +4,7 @@ import pytest
 
 import pencilzero as pz
 from pencilzero.arena.matches import play_match
-from pencilzero.play.terminal import Table
+from pencilzero.play.terminal import TerminalGame
 from pencilzero.records.record import Record
 
 
@@ -23,7 +23,7 @@ def test_a_match_stops_and_forfeits_nobody():
 
 def test_agents_in_the_terminal_stop():
     game = too_short("connect4")
-    table = Table(Record.of(game.initial()), [], *[lambda: pz.agent("random", game)] * 2)
+    table = TerminalGame(Record.of(game.initial()), [], *[lambda: pz.agent("random", game)] * 2)
     with pytest.raises(ValueError, match="longest"):
         table.play()
 

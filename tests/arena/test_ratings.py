@@ -57,7 +57,7 @@ def test_intervals_respect_the_pairing_of_openings(pairs):
     assert swinging.high == pytest.approx(intervals.Z * ELO * 2 / math.sqrt(100), rel=0.03)
 
 
-def test_a_sweep_is_finite_and_flagged_as_a_bound(pairs):
+def test_a_shutout_is_finite_and_flagged_as_a_bound(pairs):
     records = pairs("a", "b", ["ww"] * 50)
     winner, loser = fit_ratings(records, "b")["a"], fit_ratings(records, "a")["b"]
     assert (winner.bound, loser.bound) == ("lower", "upper")
@@ -66,18 +66,18 @@ def test_a_sweep_is_finite_and_flagged_as_a_bound(pairs):
     assert winner.low == pytest.approx(400 * math.log10(exact / (1 - exact)), abs=25)
 
 
-def test_a_sweep_is_no_bound_when_others_link_the_two(pairs):
+def test_a_shutout_is_no_bound_when_others_link_the_two(pairs):
     close = ["ww", "ww", "wl"] * 5
     records = pairs("a", "c", ["ww"] * 15) + pairs("a", "b", close) + pairs("b", "c", close)
     assert [rating.bound for rating in fit_ratings(records, "c").ratings] == [None] * 3
 
 
-def test_agents_that_were_only_swept_cannot_be_told_apart(pairs):
+def test_agents_that_were_only_shut_out_cannot_be_told_apart(pairs):
     records = pairs("a", "b", ["ww"] * 5) + pairs("a", "c", ["ww"] * 5)
     assert fit_ratings(records, "b")["c"].bound == "loose"
 
 
-def test_the_default_anchor_is_random_unless_it_is_swept(pairs):
+def test_the_default_anchor_is_random_unless_it_is_shut_out(pairs):
     close = pairs("a", "b", ["ww", "wl"])
     assert fit_ratings(close + pairs("random", "b", ["ww", "wl"])).anchor == "random"
     assert fit_ratings(close + pairs("b", "random", ["ww"])).anchor == "b"
@@ -132,7 +132,7 @@ def test_any_results_give_a_sane_fit_in_any_order(pairs, upper, lower, is_cut_sh
     assert fit_ratings(records, "a")["c"].high == pytest.approx(-ranking["a"].low, abs=1)
 
 
-def test_a_long_chain_of_sweeps_converges(pairs):
+def test_a_long_chain_of_shutouts_converges(pairs):
     names = [f"step {n:02}" for n in range(20)]
     records = [g for weak, strong in pairwise(names) for g in pairs(strong, weak, ["ww"] * 50)]
     ranking = fit_ratings(records, names[0])

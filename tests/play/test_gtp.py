@@ -15,7 +15,7 @@ from pencilzero.agents.gtp import TIMEOUT_VARIABLE
 from pencilzero.agents.loading import Spec, parse_agent
 from pencilzero.arena.matches import play_match
 from pencilzero.base.errors import UserError
-from pencilzero.protocols.gtp import Engine
+from pencilzero.protocols.gtp import GtpEngine
 
 SCRIPTED = """
 import os, sys, time
@@ -36,7 +36,7 @@ for line in sys.stdin:
 
 
 def session(game, *commands, agent="minimax:2"):
-    engine = Engine(game, lambda sized, _: pz.agent(agent, sized))
+    engine = GtpEngine(game, lambda sized, _: pz.agent(agent, sized))
     return [answer.rstrip() for answer in engine.answers(commands)]
 
 
@@ -170,7 +170,7 @@ def test_the_engine_swaps_a_winning_stone_once_and_opens_with_the_swap_in_mind()
             seen.append(state)
             return "a1"
 
-    list(Engine(game, lambda *_: Spy()).answers(["genmove b"]))
+    list(GtpEngine(game, lambda *_: Spy()).answers(["genmove b"]))
     assert seen == [game.initial()]
 
 

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 import pencilzero as pz
 from pencilzero.agents.loading import Effort, parse_agent
-from pencilzero.protocols.gtp import Engine
-from pencilzero.protocols.gtp_clock import Clock
+from pencilzero.protocols.gtp import GtpEngine
+from pencilzero.protocols.gtp_clock import GtpClock
 
 
 def time_given(*commands):
@@ -16,7 +16,7 @@ def time_given(*commands):
         given.append(seconds)
         return pz.agent("random", game)
 
-    answers = list(Engine(pz.make("hex", size=3), load).answers([*commands, "genmove b"]))
+    answers = list(GtpEngine(pz.make("hex", size=3), load).answers([*commands, "genmove b"]))
     assert all(answer.startswith("=") for answer in answers)
     return given[-1]
 
@@ -47,7 +47,7 @@ def test_the_clock_sets_the_agents_time(commands, seconds):
 def test_an_agent_that_takes_all_of_its_allowance_never_loses_on_time(main, period, moves, sudden):
     """The count is kept here as a referee would keep it."""
     main, period, moves = (main + 5, 0, 0) if sudden else (main, period, moves)
-    clock, main_left, left, due = Clock.set_to(main, period, moves), main, period, moves
+    clock, main_left, left, due = GtpClock.set_to(main, period, moves), main, period, moves
     for empty_points in range(121, 0, -2):
         clock.spend(seconds := clock.allowance(empty_points))
         if seconds < main_left:

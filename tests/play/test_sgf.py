@@ -1,7 +1,7 @@
 import pytest
 
 import pencilzero as pz
-from pencilzero.protocols.gtp import Engine
+from pencilzero.protocols.gtp import GtpEngine
 
 
 @pytest.fixture
@@ -10,7 +10,7 @@ def load(tmp_path):
 
     def run(name, text, number="", encoding="utf-8"):
         (file := tmp_path / "my game.sgf").write_text(text, encoding)
-        engine = Engine(pz.make(name, size=5), lambda game, _: pz.agent("random", game))
+        engine = GtpEngine(pz.make(name, size=5), lambda game, _: pz.agent("random", game))
         queries = "gogui-rules_board", "gogui-rules_side_to_move", "reg_genmove b"
         answers = engine.answers(["play b c3", f"loadsgf {file} {number}", *queries])
         _, answer, board, mover, move = (answer.strip() for answer in answers)

@@ -8,8 +8,7 @@ import pencilzero as pz
 from pencilzero.agents.minimax import MinimaxAgent
 from pencilzero.arena.ratings import rank
 from pencilzero.arena.records import pairing_of
-from pencilzero.reports.terminal import print_standings
-from pencilzero.reports.wording import standings_rows
+from pencilzero.arena.standings import print_standings, standings_rows
 from pencilzero.training.bookkeeping import pairings
 from pencilzero.training.bookkeeping.ladder import Ladder
 

@@ -12,7 +12,7 @@ from pencilzero.agents.networks import trained_agent
 from pencilzero.arena.matches import play_match
 from pencilzero.arena.openings import derive_seed
 from pencilzero.arena.ratings import Ranking, Rating, rank
-from pencilzero.arena.records import Record
+from pencilzero.arena.records import LoggedGame
 from pencilzero.envs.core.game import Game
 from pencilzero.models.adapt import adapt
 from pencilzero.models.checkpoint import checkpoint_path, read_checkpoint
@@ -31,7 +31,7 @@ class Ladder:
 
     def __init__(self, game: Game, folder: Path, simulations: int, saved: dict[str, Any]) -> None:
         self._game, self._folder, self._simulations = game, folder, simulations
-        self._records: list[Record] = saved.get("records", [])
+        self._records: list[LoggedGame] = saved.get("records", [])
         self._rated: list[int] = saved.get("rated", [])
         self.seconds: float = saved.get("seconds", 0.0)
         self.least_elo: float | None = saved.get("least_elo")
@@ -72,7 +72,7 @@ class Ladder:
         self.least_elo = None if rating.elo is None else rating.low
         return rating
 
-    def _matches(self, step: int, deadline: float) -> Iterator[list[Record]]:
+    def _matches(self, step: int, deadline: float) -> Iterator[list[LoggedGame]]:
         game = self._game
         name, network = name_of(step), OnTheClock(self._network(step), deadline, 256)
         if game.seats == 1:  # The same seeds give every checkpoint the same instances.
@@ -96,7 +96,7 @@ class Ladder:
         return trained_agent(adapt(read_checkpoint(path), self._game), self._simulations)
 
 
-def _in_brief(record: Record) -> Record:
+def _in_brief(record: LoggedGame) -> LoggedGame:
     """Replace a record's moves by their hash, which is enough to know a repeated game by."""
     return {**record, "moves": [f"{derive_seed(record['moves']):x}"]}
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pencilzero.agents.base import Agent, Analysis
 from pencilzero.arena.matches import fixtures_of, play_games
 from pencilzero.arena.openings import Book
-from pencilzero.arena.records import Record, points
+from pencilzero.arena.records import LoggedGame, points
 from pencilzero.envs.core.game import Game, State
 
 _MOST_OPENINGS = 120
@@ -45,7 +45,7 @@ class OnTheClock(Agent):
 class Pairing:
     """Two agents, who go on from the games that they have played before."""
 
-    def __init__(self, names: tuple[str, str], seed: int, earlier: Sequence[Record]) -> None:
+    def __init__(self, names: tuple[str, str], seed: int, earlier: Sequence[LoggedGame]) -> None:
         self.names, self._book = names, Book(seed)
         self._games = [record for record in earlier if set(record["seats"]) == set(names)]
         self.seconds, self._timed_openings = 0.0, 0
@@ -66,7 +66,7 @@ class Pairing:
         """The seconds for an opening, once one has been timed."""
         return self.seconds / self._timed_openings if self._timed_openings else None
 
-    def play(self, game: Game, agents: Mapping[str, Agent], openings: int) -> list[Record]:
+    def play(self, game: Game, agents: Mapping[str, Agent], openings: int) -> list[LoggedGame]:
         began, first = time.perf_counter(), self.openings
         places = {name: list(agents).index(name) for name in self.names}
         numbers = range(first, first + openings)
@@ -84,7 +84,7 @@ def matches(
     agents: Mapping[str, OnTheClock],
     shallower: Mapping[str, str],
     deadline: float,
-) -> Iterator[list[Record]]:
+) -> Iterator[list[LoggedGame]]:
     """Each pairing in turn tries one opening. Then they get time by their evenness.
 
     `shallower` names, for a deep minimax, the one from which its cost can be foreseen.

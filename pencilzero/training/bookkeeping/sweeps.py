@@ -9,9 +9,9 @@ import numpy as np
 
 from pencilzero.arena.openings import derive_seed
 from pencilzero.base.errors import UserError, unknown
+from pencilzero.envs.notation.catalogue import as_typed
 from pencilzero.reports import intervals
 from pencilzero.reports.intervals import Estimate
-from pencilzero.reports.wording import as_typed
 from pencilzero.settings.files import stored_settings
 from pencilzero.training.bookkeeping import run_folder
 from pencilzero.training.bookkeeping.metrics import METRICS, flattened, read_metrics

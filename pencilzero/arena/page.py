@@ -1,0 +1,85 @@
+"""A tournament's `report.html`."""
+
+import math
+from collections.abc import Iterator
+from html import escape
+
+from pencilzero.arena import standings, tallies
+from pencilzero.arena.ratings import Rating
+from pencilzero.arena.summary import Summary
+from pencilzero.reports import charts
+from pencilzero.reports.intervals import Estimate
+from pencilzero.reports.page import section, table, table_of_cells, whole_page
+from pencilzero.reports.wording import count
+
+
+def report_page(summary: Summary) -> str:
+    headline = f"{count(len(summary.names), 'agent')}; {summary.headline()}."
+    return whole_page("tournament", summary.title, headline, _sections(summary))
+
+
+def _sections(summary: Summary) -> Iterator[str]:
+    ranking = summary.ranking
+    scale = f"Elo above {ranking.anchor}" if ranking.anchor else "The share of instances solved"
+    extent, figure = ((), standings.elo) if ranking.anchor else ((0, 1), "{:.0%}".format)
+    bars = {rating.agent: _estimate(rating) for rating in ranking.ratings}
+    yield section(
+        "Ratings" if ranking.anchor else "Solve rates",
+        f"{scale}, with 95% intervals. “Above next” is the likelihood that an agent is "
+        "stronger than the one below it.",
+        charts.interval_chart(bars, "Each agent's result with its 95% interval", extent, figure),
+        table(summary.ranking_rows()),
+        *(f'<p class="note">{escape(note)}</p>' for note in summary.notes),
+    )
+    if runs := summary.curves():
+        curves = {
+            run: [(a.training["seconds"] / 60, bars[a.name]) for a in agents if a.training]
+            for run, agents in runs.items()
+        }
+
+        def dot(run: str, index: int, x: float, y: float) -> str:
+            name = runs[run][index].name
+            hint = f"{name}: {figure(bars[name].value)}"
+            return charts.large_dot(x, y, hint, bool(ranking[name].bound))
+
+        x = "minutes of training"
+        chart = charts.curve_chart(curves, x, f"Strength against {x}", extent, figure, dot)
+        yield section("Learning curve", f"{scale}, by checkpoint.", chart)
+    if summary.seats == 1:
+        yield section("Returns", "With partial credit.", table(summary.seat_rows()))
+        return
+    yield section(
+        "Crosstable", "The row's share of the points against the column.", _crosstable(summary)
+    )
+    yield section(
+        "Pairings",
+        "Each opening is played from every seat. It is split if the result goes with the seat, "
+        "whoever sits there."
+        + " LOS is the likelihood of superiority, by the joint fit."
+        * summary.has_pairing_likelihoods,
+        table(summary.pairing_rows(), names=2 if summary.seats == 2 else 1),
+    )
+    yield section("Scores by seat", summary.seat_line() or "", table(summary.seat_rows()))
+
+
+def _estimate(rating: Rating) -> Estimate:
+    """Return the Elo or the solve rate, without the ends that only the prior holds."""
+    low = -math.inf if rating.bound in ("upper", "loose") else rating.low
+    high = math.inf if rating.bound in ("lower", "loose") else rating.high
+    return Estimate(rating.score if rating.elo is None else rating.elo, low, high)
+
+
+def _crosstable(summary: Summary) -> str:
+    scores, numbered = tallies.crosstable(summary.records), list(enumerate(summary.names, 1))
+
+    def cell(agent: str, other: str) -> str:
+        if (score := scores.get((agent, other))) is None:
+            return '<td class="self"></td>' if agent == other else "<td></td>"
+        side, depth = "ahead" if score >= 0.5 else "behind", abs(2 * score - 1)
+        return f'<td class="{side}" style="--depth:{depth:.2f}">{score:.0%}</td>'
+
+    rows = ["<th></th>" + "".join(f'<th title="{escape(name)}">{n}</th>' for n, name in numbered)]
+    for number, agent in numbered:
+        heading = f'<th class="name"><span>{number}</span> {escape(agent)}</th>'
+        rows.append(heading + "".join(cell(agent, other) for other in summary.names))
+    return table_of_cells(rows, "cross")
