@@ -10,8 +10,8 @@ from rich.table import Table
 from pencilzero.agents import loading
 from pencilzero.agents.base import Analysis
 from pencilzero.commands.starting import StartSettings
+from pencilzero.records.formats import save
 from pencilzero.records.record import Record
-from pencilzero.records.saving import save
 from pencilzero.reports.board_text import board_text, plain_console
 from pencilzero.settings.schema import seed_setting, setting
 

@@ -14,8 +14,8 @@ from pencilzero.envs.core.game import State
 from pencilzero.envs.notation import teaching
 from pencilzero.envs.notation.move_lists import typed_moves
 from pencilzero.play.terminal import TerminalGame
+from pencilzero.records.formats import save
 from pencilzero.records.record import Record
-from pencilzero.records.saving import save
 from pencilzero.settings.schema import seed_setting, setting
 
 BEST = "best@500ms"

@@ -15,8 +15,8 @@ from pencilzero.envs.core.behaviour import without_digest
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.instances import OPTION
 from pencilzero.envs.notation.move_lists import typed_moves
-from pencilzero.records.reading import read_record
-from pencilzero.records.record import Record
+from pencilzero.records.formats import read_record
+from pencilzero.records.record import Context, Record
 from pencilzero.settings.game import GameSettings
 from pencilzero.settings.schema import setting
 
@@ -72,7 +72,8 @@ class StartSettings(GameSettings):
         beside = Manifest.read(Path(source).expanduser().parent) if is_file else None
         try:
             options = beside.game["options"] if beside else {}
-            record = read_record(text, make, likely and str(likely).lower(), self.number, options)
+            context = Context(make, likely and str(likely).lower(), options)
+            record = read_record(text, context, self.number)
         except UserError as error:
             raise UserError(f"{source if is_file else 'record'}: {error}") from None
         if self.until is not None and self.until > len(record.moves):

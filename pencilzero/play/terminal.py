@@ -9,8 +9,8 @@ from pencilzero.base.errors import UserError
 from pencilzero.envs.notation import teaching
 from pencilzero.envs.notation.catalogue import paragraphs_of
 from pencilzero.play.judging import Judge
+from pencilzero.records.formats import save
 from pencilzero.records.record import Record
-from pencilzero.records.saving import save
 from pencilzero.reports.board_text import board_text, plain_console
 
 HELP = """Type a move, or one of these. Where a move has the same name, put / before the word.

@@ -5,15 +5,16 @@ import re
 
 from pencilzero.base.errors import UserError
 from pencilzero.envs.notation.dialects import GO_LETTERS
-from pencilzero.records.stones import Step, StoneGame
+from pencilzero.records.record import Context, Record
+from pencilzero.records.stones import Step, StoneGame, record_of
 
-HEADING = re.compile(r"\s*Piskvorky\s+(\d{1,2})x(\d{1,2})", re.IGNORECASE)
+SIGN = re.compile(r"\A\s*Piskvorky\s+(\d{1,2})x(\d{1,2})", re.IGNORECASE)
 _MOVE = re.compile(r"\s*(\d+)\s*,\s*(\d+)\s*(,\s*-?\d+\s*)?")
 
 
-def read_psq(text: str) -> StoneGame:
+def read(text: str, context: Context) -> Record:
     heading, *lines = filter(str.strip, text.splitlines())
-    width, size = map(int, HEADING.findall(heading)[0])
+    width, size = map(int, SIGN.findall(heading)[0])
     if width != size:
         raise UserError(f"its board is {width}x{size}, and ours are square")
     steps = []
@@ -28,4 +29,4 @@ def read_psq(text: str) -> StoneGame:
         raise UserError(
             f"{rest[0].strip()!r} is not a move, though {later[0].strip()!r} follows it"
         )
-    return StoneGame(size, steps)
+    return record_of("gomoku", StoneGame(size, steps), context)

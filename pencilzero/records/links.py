@@ -4,19 +4,24 @@ import re
 from urllib.parse import unquote
 
 from pencilzero.base.errors import UserError
-from pencilzero.records.stones import PASS, RESIGN, Step, StoneGame
+from pencilzero.records.record import Context, Record
+from pencilzero.records.stones import PASS, RESIGN, Step, StoneGame, record_of
 
-LINK = re.compile(
-    r"\s*<?(?:https?://)?(?:www\.)?(?:hexworld\.org|trmph\.com)/([^#\s]*)#?([^\s>]*)>?\s*"
+SIGN = re.compile(
+    r"(?m)^\s*<?(?:https?://)?(?:www\.)?(?:hexworld\.org|trmph\.com)/([^#\s]*)#?([^\s>]*)>?\s*$"
 )
 _BOARD = re.compile(r"(\d{1,2})(?:x(\d{1,2}))?[a-z\d]*")
 _TOKEN = re.compile(r"swap|:[rf][bw]|:[sSp]|[a-z]\d+|.")
 _WORDS = {"swap": "swap-pieces", ":s": "swap-pieces", ":S": "swap-sides", ":p": PASS}
 
 
-def read_link(text: str) -> StoneGame:
+def split(text: str, _: Context) -> list[str]:
+    return list(filter(SIGN.fullmatch, text.splitlines()))
+
+
+def read(text: str, context: Context) -> Record:
     """After `#` come the size, the moves so far, and any that were stepped back over."""
-    path, fragment = LINK.findall(text)[0]
+    path, fragment = SIGN.findall(text)[0]
     board, *parts = unquote(fragment).split(",")
     if not (sides := _BOARD.fullmatch(board)) or not re.match("board|hex/", path):
         raise UserError("the link holds no game of Hex, as in #11,f6d7; links are never fetched")
@@ -31,4 +36,4 @@ def read_link(text: str) -> StoneGame:
         else:
             steps.append(Step(colour, _WORDS.get(token, token)))
             colour ^= token != ":S"
-    return StoneGame(int(sides[1]), steps)
+    return record_of("hex", StoneGame(int(sides[1]), steps), context)

@@ -1,33 +1,33 @@
 """A game as JSON: a line of a tournament's `games.jsonl`, or one that is saved by itself."""
 
 import json
-from collections.abc import Mapping
+import re
 from pathlib import Path
 from typing import Any
 
 from pencilzero.arena.records import LOG_FORMAT
 from pencilzero.base.errors import UserError
 from pencilzero.base.formats import check_format
-from pencilzero.records.record import Record
-from pencilzero.records.stones import Make
+from pencilzero.records.record import Context, Record
 
+SIGN = re.compile(r"\A\s*\{")
 _KINDS = {"game": str, "moves": list, "options": dict, "position": str, "to_move": int}
 
 
-def games_in(text: str) -> list[str]:
+def split(text: str, _: Context) -> list[str]:
     """One object, however it is indented, or one on each line."""
     lines = [line for line in text.splitlines() if line.strip()]
     return lines if all(line.lstrip().startswith("{") for line in lines[:2]) else [text]
 
 
-def read_line(text: str, make: Make, options: Mapping[str, Any]) -> Record:
+def read(text: str, context: Context) -> Record:
     """A log keeps the game's `options` beside it, in `tournament.json`."""
     try:
         line = json.loads(text)
         check_format(line.get("format_version"), LOG_FORMAT, "it")
         if any(not isinstance(line.get(key, kind()), kind) for key, kind in _KINDS.items()):
             raise TypeError
-        game = make(line["game"], dict(line.get("options", options)))
+        game = context.make(line["game"], dict(line.get("options", context.options)))
         instance = tuple(line["instance"]) if "instance" in line else None
         start = game.generate(*instance) if instance else game.initial()
         if "position" in line:
@@ -49,12 +49,12 @@ def read_line(text: str, make: Make, options: Mapping[str, Any]) -> Record:
 
 
 def is_saved_game(file: Path) -> bool:
-    """Tell whether a file holds what `write_line` writes, and nothing more."""
+    """Tell whether a file holds what `write` writes, and nothing more."""
     keys = json.loads(file.read_bytes()).keys() - {"instance", "position", "to_move"}
     return keys == {"format_version", "game", "options", "moves"}
 
 
-def write_line(record: Record) -> str:
+def write(record: Record) -> str:
     line: dict[str, Any] = {"game": record.game.name, "options": record.game.options}
     if record.instance:
         line["instance"] = record.instance

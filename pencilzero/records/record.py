@@ -1,11 +1,22 @@
 """A game's moves so far."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.notation import teaching
+
+
+class Context(NamedTuple):
+    """What the program that opens a record knows beside its text."""
+
+    make: Callable[[str, dict[str, Any]], Game]
+    """Builds a game from its name and the options that the record needs."""
+    game: str | None = None
+    """The game's name, for a record that does not say it."""
+    options: Mapping[str, Any] = {}
+    """The game's options, for a record that does not say what its board is."""
 
 
 @dataclass(frozen=True)

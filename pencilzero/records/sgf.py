@@ -20,9 +20,10 @@ from pencilzero.envs.notation.dialects import (
     Dialect,
     Translator,
 )
-from pencilzero.records.record import Record
-from pencilzero.records.stones import PASS, RESIGN, Step, StoneGame
+from pencilzero.records.record import Context, Record
+from pencilzero.records.stones import PASS, RESIGN, Step, StoneGame, record_of
 
+SIGN = re.compile(r"\(\s*;\s*[A-Za-z]+\s*\[")
 _GO, _GOMOKU, _HEX = "1", "4", "11"  # HexGui stores Y as Hex, and GoGui any game as Go.
 _COLOURS = {"B": BLACK, "W": WHITE}
 _LARGEST_WITH_TT_AS_PASS = 19
@@ -36,7 +37,7 @@ def read_sgf(path: str | Path, name: str) -> StoneGame:
     """The rules are not consulted: whoever plays the steps finds out whether they are legal."""
     text = read_text(path)
     try:
-        nodes, *others = games_in(text)
+        nodes, *others = split(text)
         if others:
             raise UserError(f"it holds {len(others) + 1} games; save the one to load by itself")
         return stones_of(nodes, name)
@@ -44,7 +45,7 @@ def read_sgf(path: str | Path, name: str) -> StoneGame:
         raise UserError(f"{path}: {error}") from None
 
 
-def games_in(text: str) -> list[list[Node]]:
+def split(text: str, _: Context | None = None) -> list[list[Node]]:
     try:
         trees = sgf_grammar.parse_sgf_collection(text.encode(errors="replace"))
     except ValueError as error:
@@ -53,6 +54,11 @@ def games_in(text: str) -> list[list[Node]]:
         [{key: [_text(key, value) for value in node[key]] for key in node} for node in main_line]
         for main_line in map(sgf_grammar.main_sequence_iter, trees)
     ]
+
+
+def read(nodes: list[Node], context: Context) -> Record:
+    name = name_of(nodes, context.game)
+    return record_of(name, stones_of(nodes, name), context)
 
 
 def name_of(nodes: list[Node], likely: str | None) -> str:
@@ -98,7 +104,7 @@ def stones_of(nodes: list[Node], name: str) -> StoneGame:
     return StoneGame(size, steps, to_move, players, is_golem or root.get("SW") == ["yes"])
 
 
-def write_sgf(record: Record) -> str:
+def write(record: Record) -> str:
     """Hex and Y as HexGui writes them. `RU` and `SW` keep the game's name and its swap rule."""
     game, start = record.game, record.states[0]
     if game.name not in _dialects():
@@ -130,7 +136,7 @@ def write_sgf(record: Record) -> str:
 
 
 def is_saved_game(file: Path) -> bool:
-    """Tell whether `write_sgf` wrote a file, and nobody has added comments or variations since."""
+    """Tell whether `write` wrote a file, and nobody has added comments or variations since."""
     tree, *others = sgf_grammar.parse_sgf_collection(file.read_bytes())
     is_plain = not (others or tree.children) and all(n.keys() <= _WRITTEN for n in tree.sequence)
     return is_plain and tree.sequence[0]["AP"][0].startswith(b"pencilzero:")

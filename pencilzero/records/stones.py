@@ -1,19 +1,16 @@
 """From another program's list of black and white stones to a record of ours."""
 
 import logging
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from pencilzero.base.errors import UserError
 from pencilzero.envs import registry
-from pencilzero.envs.core.game import Game, State
+from pencilzero.envs.core.game import State
 from pencilzero.envs.core.options import declared_options
 from pencilzero.envs.notation.dialects import COLOURS, SWAP_WORDS, Translator
-from pencilzero.records.record import Record
+from pencilzero.records.record import Context, Record
 
 PASS, RESIGN = "pass", "resign"
-Make = Callable[[str, dict[str, Any]], Game]
-"""Builds a game from its name and the options that a record needs."""
 log = logging.getLogger(__name__)
 
 
@@ -36,9 +33,9 @@ class StoneGame(NamedTuple):
     """Whether the rule is known to have been in force, even if nobody used it."""
 
 
-def record_of(name: str, found: StoneGame, make: Make) -> Record:
+def record_of(name: str, found: StoneGame, context: Context) -> Record:
     steps = [step for step in found.steps if step.vertex not in (PASS, RESIGN)]
-    words = Translator(make(name, _options(name, found, steps)))
+    words = Translator(context.make(name, _options(name, found, steps)))
     count = _stones_to_set_up(steps)
     to_move = steps[count].colour if steps[count:] else found.to_move
     record = Record.of(_start(words, steps[:count], to_move), _moves(words, steps[count:]))

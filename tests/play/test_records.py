@@ -10,8 +10,8 @@ import pytest
 
 import pencilzero as pz
 from pencilzero.commands.starting import StartSettings
+from pencilzero.records.formats import save
 from pencilzero.records.record import Record
-from pencilzero.records.saving import save
 
 SAMPLES = Path(__file__).parent / "samples/version2"
 

@@ -8,8 +8,8 @@ from pencilzero.base.errors import UserError
 from pencilzero.base.text import decode
 from pencilzero.envs.core.game import Game
 from pencilzero.play.web.questions import Question, game_of, option_text, unusual_options
-from pencilzero.records.reading import read_record
-from pencilzero.records.saving import WRITERS
+from pencilzero.records.formats import WRITERS, read_record
+from pencilzero.records.record import Context
 
 
 def open_record(question: Question) -> dict[str, Any]:
@@ -27,7 +27,8 @@ def open_record(question: Question) -> dict[str, Any]:
         )
 
     try:
-        record = read_record(text, make, here.name, question.number("number", 0, 10**6, 0) or None)
+        number = question.number("number", 0, 10**6, 0) or None
+        record = read_record(text, Context(make, here.name), number)
     except UserError as error:
         raise UserError(f"This record cannot be opened: {error}.") from None
     match: dict[str, Any] = {
@@ -46,4 +47,4 @@ def open_record(question: Question) -> dict[str, Any]:
 def save_record(question: Question) -> dict[str, Any]:
     record = question.record()
     kind = ".sgf" if hasattr(record.game.rules, "gtp") else ".json"
-    return {"name": f"{record.game.name}{kind}", "text": WRITERS[kind](record)}
+    return {"name": f"{record.game.name}{kind}", "text": WRITERS[kind].write(record)}
