@@ -5,6 +5,7 @@ import ipaddress
 import os
 import re
 import signal
+import socket
 import time
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import pytest
 
 import pencilzero as pz
 from pencilzero.base.compiler import cache_root
+from pencilzero.base.errors import UserError
 from pencilzero.models.checkpoint import read_checkpoint
 from pencilzero.training.bookkeeping.metrics import read_metrics
 
@@ -78,6 +80,17 @@ def add_node(cluster, **options):
 )
 def test_a_mistake_is_refused(refused, tmp_path, arguments, message):
     assert message in refused("train", "env=nim", f"run_dir={tmp_path}", *arguments)
+
+
+@pytest.mark.parametrize("is_off", [False, True], ids=["Linux", "Windows and macOS"])
+def test_a_silent_head_is_explained_by_rays_variable_where_clusters_are_off(monkeypatch, is_off):
+    from pencilzero.training.cluster import connection
+
+    monkeypatch.setattr(connection.ray_constants, "ENABLE_RAY_CLUSTER", not is_off)
+    with socket.socket() as silent, pytest.raises(UserError, match="does not answer") as refusal:
+        silent.bind(("127.0.0.1", 0))
+        connection._require_listener(f"127.0.0.1:{silent.getsockname()[1]}")
+    assert ("set RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=1" in str(refusal.value)) == is_off
 
 
 @pytest.mark.slow

@@ -64,6 +64,8 @@ def _require_listener(address: str) -> None:
     try:
         socket.create_connection((host.strip("[]"), int(port)), _PATIENCE_SECONDS).close()
     except (OSError, OverflowError) as error:
-        raise UserError(
-            f"cluster.address={address} does not answer ({error}); run `ray start --head` there"
-        ) from None
+        remedy = "run `ray start --head` there"
+        if not ray_constants.ENABLE_RAY_CLUSTER:
+            # That is the default on Windows and macOS, and it keeps a head on loopback.
+            remedy = f"set {ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR}=1, then {remedy}"
+        raise UserError(f"cluster.address={address} does not answer ({error}); {remedy}") from None
