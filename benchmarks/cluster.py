@@ -1,98 +1,104 @@
-"""What Ray costs beside threads, and how many workers one learner can take in.
+"""How many self-play workers one learner can keep up with.
 
-    pip install ".[cluster]"
-    python benchmarks/cluster.py FOLDER [--minutes 0.25]
+    python benchmarks/cluster.py [--game connect4] [--model residual]
 
-It plays Connect 4 with the default table network. Ray is started on this machine's loopback.
+It times a worker and the learner, each alone on one core. It then starts Ray on this machine's
+loopback, and times what a worker's report costs the learner's process.
 """
 
-import argparse
 import pickle
-import tempfile
 import time
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
-import ray
-from playing import Player, Trained, train_quietly
+from common.reporting import is_wanted, new_parser, print_table
+from common.self_play import Player, evaluator_of, residual_learner, zoo_learner
 
-from pencilzero.training.bookkeeping.metrics import read_metrics
+import pencilzero as pz
 from pencilzero.training.cluster.actor import CALL_SECONDS
-from pencilzero.training.cluster.connection import connected
+from pencilzero.training.learning.learner import Learner
 from pencilzero.training.learning.replay import ReplayBuffer
-from pencilzero.training.learning.table_learner import TableLearner
 from pencilzero.training.selfplay.games import GameBatch
-from pencilzero.training.settings import LOCAL, Learning
+from pencilzero.training.settings import LOCAL
 from pencilzero.training.targets import Positions
 
-CALLS, STEPS = 1000, 1000
 
-
-def simulations_a_second(trained: Trained, minutes: float, address: str | None) -> float:
-    """Of a whole run."""
-    with tempfile.TemporaryDirectory() as folder:
-        settings = {"budget.minutes": minutes, "rating.share": 0, "cluster.address": address}
-        *_, last = read_metrics(train_quietly(trained.game, Path(folder), **settings))
-    return last["simulations"] / last["seconds"]
-
-
-def draws_a_second(trained: Trained, buffer: ReplayBuffer, learning: Learning) -> float:
-    """Of a learner that never waits."""
-    learner = TableLearner(trained.game, trained.tables.weights._asdict(), learning)
-    rng = np.random.default_rng(0)
-    learner.warm_up(lambda: buffer.sample(learning.batch_size, rng))
+def play_into(buffer: ReplayBuffer, player: Player, seconds: float) -> tuple[GameBatch, float]:
+    """Play until games have ended. Returns the last batch, and the positions made a second."""
     began = time.perf_counter()
-    for _ in range(STEPS):
-        learner.step(buffer.game, buffer.draw(learning.batch_size, rng), 0.5)
-    return STEPS * learning.batch_size / (time.perf_counter() - began)
+    while not (batch := player.play(seconds)).games:
+        pass
+    before = buffer.total
+    buffer.add(Positions.joined(batch.games))
+    return batch, (buffer.total - before) / (time.perf_counter() - began)
 
 
-def seconds_to_receive(buffer: ReplayBuffer, batch: GameBatch) -> float:
-    """The CPU time of the learner's process for one call, to an actor that answers at once."""
+def draws_a_second(learner: Learner, buffer: ReplayBuffer, size: int, seconds: float) -> float:
+    """Count the positions that a learner takes in if it never waits."""
+    rng = np.random.default_rng(0)
+    learner.warm_up(lambda: buffer.sample(size, rng))
+    began, drawn = time.perf_counter(), 0
+    while not drawn or time.perf_counter() < began + seconds:
+        learner.step(buffer.game, buffer.draw(size, rng), 0.5)
+        drawn += size
+    return drawn / (time.perf_counter() - began)
+
+
+def seconds_to_receive(buffer: ReplayBuffer, report: GameBatch, seconds: float) -> float:
+    """Measure this process's CPU time for one report, from an actor that answers at once."""
+    import ray
+
+    from pencilzero.training.cluster.connection import connected
 
     class Echo:
         def play(self) -> GameBatch:
-            return batch
+            return report
 
     with connected(LOCAL, 1):
         actor = ray.remote(Echo).remote()
         ray.get(actor.play.remote())
-        began = time.process_time()
-        for _ in range(CALLS):
+        deadline, began, calls = time.perf_counter() + seconds, time.process_time(), 0
+        while not calls or time.perf_counter() < deadline:
             (call,), _ = ray.wait([actor.play.remote()])
             buffer.add(Positions.joined(ray.get(call).games))
-        return (time.process_time() - began) / CALLS
+            calls += 1
+        return (time.process_time() - began) / calls
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--minutes", type=float, default=0.25)
-    given = parser.parse_args()
-    trained = Trained(given.folder, "connect4")
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = new_parser(__doc__, optional=["ray"])
+    parser.add_argument("--game", default="connect4")
+    parser.add_argument("--model", choices=["zoo", "residual"], default="zoo")
+    parser.add_argument("--seconds", type=float, default=4, help="of each measurement")
+    given = parser.parse_args(arguments)
+    with_ray = is_wanted("ray", given.without)
 
-    # In this order, a machine that speeds up or slows down favours neither.
-    runs = [simulations_a_second(trained, given.minutes, at) for at in (None, LOCAL, LOCAL, None)]
-    threads, on_ray = (runs[0] + runs[3]) / 2, (runs[1] + runs[2]) / 2
-    print(f"Simulations a second: {threads:,.0f}, on Ray {on_ray:,.0f} ({on_ray / threads:.0%})")
+    game = pz.make(given.game)
+    plan, learner = (zoo_learner if given.model == "zoo" else residual_learner)(game)
+    if plan.network.trains_in_torch:
+        import torch
 
-    player, buffer = Player(trained.game, trained.tables), ReplayBuffer(trained.game, 100_000)
-    player.play(1)  # After this, its games are at all stages.
-    batch = player.play(4)
-    buffer.add(Positions.joined(batch.games))
-    made, drawn = (
-        buffer.total / batch.seconds,
-        draws_a_second(trained, buffer, player.settings.learning),
-    )
-    print(f"A worker makes {made:,.0f} positions a second, and the learner draws {drawn:,.0f}.")
+        torch.set_num_threads(1)
+    evaluator = evaluator_of(plan, learner)
+    player, buffer = Player(plan, evaluator), ReplayBuffer(game, 100_000)
+    player.play(given.seconds / 2)  # After this, its games are at all stages.
+    _, made = play_into(buffer, player, given.seconds)
+    drawn = draws_a_second(learner, buffer, plan.learning.batch_size, given.seconds)
+    report, _ = play_into(buffer, player, CALL_SECONDS)
 
-    call = player.play(CALL_SECONDS)
-    cost = seconds_to_receive(buffer, call)
-    print(
-        f"A call brings {len(pickle.dumps(call)) / 1024:.0f} KB and costs the learner's process "
-        f"{1000 * cost:.1f} ms: one core could receive from {CALL_SECONDS / cost:.0f} workers."
-    )
-    print(f"New weights are {len(pickle.dumps(trained.tables)) / 1024:.0f} KB for each worker.")
+    simulations = plan.selfplay.simulations
+    figures = {
+        f"positions a second that a worker makes, at {simulations} simulations": f"{made:,.0f}",
+        "positions a second that the learner draws": f"{drawn:,.0f}",
+        "workers whose positions it can draw once each": f"{drawn / made:.1f}",
+        "new weights, for each worker": f"{len(pickle.dumps(evaluator)) / 1024:,.0f} KB",
+        "a worker's report": f"{len(pickle.dumps(report)) / 1024:,.0f} KB",
+    }
+    if with_ray:
+        cost = seconds_to_receive(buffer, report, given.seconds)
+        figures["the time to receive a report"] = f"{1000 * cost:.1f} ms"
+        figures["workers that one core can receive from"] = f"{CALL_SECONDS / cost:.0f}"
+    print_table([{"Measure": name, "Figure": figure} for name, figure in figures.items()])
 
 
 if __name__ == "__main__":

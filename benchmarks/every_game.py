@@ -1,96 +1,99 @@
-"""Train each game's agent, measure it, put it in the zoo, and write docs/strength.md.
+"""Measure the zoo's agents, replace them with better ones, and write docs/strength.md.
 
-    python benchmarks/every_game.py FOLDER SUDOKUS [GAME ...]
+    python benchmarks/every_game.py page
+    python benchmarks/every_game.py measure FOLDER [AGENT ...]
+    python benchmarks/every_game.py challenge FOLDER [AGENT ...]
 
-SUDOKUS is a file of puzzles with 17 clues, one on each line, such as Gordon Royle's collection.
-It takes hours, and can be stopped. Runs and matches are kept in FOLDER, and the figures in
-table/figures.json. To make a game's agent again, delete its figures and its subfolder.
+An AGENT is a file of the zoo without its suffix, such as `hex` or `nim-fixed`. The default is all
+of them, which takes hours. `measure` renews their figures in table/figures.json. `challenge` trains
+a new agent by the command that is stored in the old one, and ships it only if it is better. Runs
+and matches are kept in FOLDER, so the same command goes on where it stopped.
 """
 
-import argparse
+import contextlib
 import json
 import shlex
-import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
-from playing import first_released
+from common.reporting import Results, new_parser
 from table import measures
+from table.measures import Figures
 from table.packing import packed
 from table.page import page
-from table.recipes import RECIPES, Recipe, settings_of
 
-import pencilzero as pz
-from pencilzero import zoo
+from pencilzero import cli, zoo
 from pencilzero.base.storage import write_atomically
-from pencilzero.envs.sizes import in_words
+from pencilzero.models.checkpoint import read_checkpoint
 
 ROOT = Path(__file__).parents[1]
-FIGURES, PAGE = ROOT / "benchmarks/table/figures.json", ROOT / "docs/strength.md"
-SETTLED = {
-    *("nim", "rim", "rayles", "coin_strip", "welter", "digital_deletions"),
-    *("hackenbush", "col", "sim", "election", "traffic_lights", "sprouts"),
-}
-"""By theory or the solver."""
+ZOO = ROOT / "pencilzero/zoo"
+FIGURES = ROOT / "benchmarks/table/figures.json"
+PAGE = ROOT / "docs/strength.md"
 
 
-def trained(game: pz.Game, folder: Path) -> Path:
-    """The agent as it is shipped. A run that has spent its budget is left as it is."""
-    file, settings = folder / f"agent{zoo.SUFFIX}", settings_of(game.name, game.options)
+def trained(command: str, folder: Path) -> Path:
+    """Run a training command, and return its agent in the form in which the zoo keeps one."""
+    file, run = folder / f"challenger{zoo.SUFFIX}", folder / "run"
     if not file.exists():
-        train = [
-            sys.executable,
-            "-m",
-            "pencilzero",
-            "train",
-            *settings,
-            f"run_dir={folder / 'run'}",
-        ]
-        subprocess.run(train, check=True, stdout=subprocess.DEVNULL)
-        write_atomically(file, packed(folder / "run", f"pencilzero train {shlex.join(settings)}"))
+        with contextlib.redirect_stdout(sys.stderr):
+            cli.main([*shlex.split(command)[1:], f"run_dir={run}"])
+        write_atomically(file, packed(run, command))
     return file
 
 
-def measured(game: pz.Game, agent: Path, folder: Path, sudokus: Path) -> measures.Figures:
-    name, recipe = game.name, RECIPES.get(game.name, Recipe())
-    if game.seats == 1:
-        sets = {"generated": measures.hardest_generated(game)}
-        sets |= {"sparse": measures.sparse_sudokus(sudokus)} if name == "sudoku" else {}
-        return {"puzzles": {kind: measures.solve_rates(s, agent) for kind, s in sets.items()}}
-    minimax, figures = f"minimax:{measures.TIME_A_MOVE}", {}
-    if name in SETTLED:
-        figures["grades"] = {"its default": measures.grades(game, agent)}
-        if (fixed := zoo.file_for(game)) != zoo.file_of(name):
-            figures["grades"]["its default, by the second agent"] = measures.grades(game, fixed)
-    else:
-        released = f"{first_released(name, folder)}@{measures.TIME_A_MOVE}"
-        figures["released"] = measures.match(game, agent, released, folder / "released")
-        figures["minimax"] = {"default": measures.match(game, agent, minimax, folder / "default")}
-    for options in recipe.boards:
-        board, words = pz.make(name, **options), in_words(options)
-        figures.setdefault("minimax", {})[words] = measures.match(
-            board, agent, minimax, folder / words
-        )
-    if recipe.any_instance:
-        figures.setdefault("grades", {}).update(measures.unseen_grades(name, agent))
-    return figures
+def challenge(
+    shipped: Path, command: str, folder: Path, sudokus: Path | None, before: Figures
+) -> Figures:
+    """Train a challenger, ship the better agent, and return that one's figures."""
+    challenger, runs = trained(command, folder), before.get("runs", 0) + 1
+    if shipped.exists() and not measures.is_better(challenger, shipped, folder, sudokus):
+        print(f"{shipped.stem} stays: the new agent is no better.")
+        return before | {"runs": runs}
+    figures = measures.measured(challenger, folder, sudokus)
+    write_atomically(shipped, challenger.read_bytes())
+    print(f"{shipped.stem} is now the new agent.")
+    return figures | {"runs": runs}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("sudokus", type=Path)
-    parser.add_argument("games", nargs="*", default=pz.games())
-    given = parser.parse_args()
-    results = json.loads(FIGURES.read_text()) if FIGURES.exists() else {}
-    for game in map(pz.make, given.games):
-        if game.name not in results:
-            agent = trained(game, folder := given.folder / game.name)
-            results[game.name] = measured(game, agent, folder, given.sudokus)
-            write_atomically(zoo.FOLDER / f"{game.name}{zoo.SUFFIX}", agent.read_bytes())
-            write_atomically(FIGURES, json.dumps(dict(sorted(results.items())), indent=1) + "\n")
-            print(game.name, json.dumps(results[game.name]), flush=True)
-    write_atomically(PAGE, page(results))
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = new_parser(__doc__)
+    parser.add_argument("task", choices=["page", "measure", "challenge"])
+    parser.add_argument("folder", type=Path, nargs="?")
+    parser.add_argument("agents", nargs="*")
+    parser.add_argument("--sudokus", type=Path, help="Sudokus with 17 clues, one on each line")
+    parser.add_argument(
+        "--command", help='how to train one agent in a new way: "pencilzero train env=..."'
+    )
+    given = parser.parse_args(arguments)
+
+    known = sorted(file.stem for file in ZOO.glob(f"*{zoo.SUFFIX}"))
+    names = [] if given.task == "page" else given.agents or known
+    if names and not given.folder:
+        parser.error(f"{given.task} needs a FOLDER")
+    if given.command and (given.task != "challenge" or len(names) != 1):
+        parser.error("--command is for a challenge to one AGENT")
+    if not given.command and (unknown := set(names) - set(known)):
+        parser.error(f"the zoo has no {min(unknown)}; challenge it with a --command")
+    if "sudoku" in names and not given.sudokus:
+        parser.error("sudoku needs --sudokus, such as Gordon Royle's collection")
+
+    figures = json.loads(FIGURES.read_text())
+    for name in names:
+        shipped, folder = ZOO / f"{name}{zoo.SUFFIX}", given.folder / name
+        before, rest = figures.get(name, {}), (folder, given.sudokus)
+        if given.task == "measure":
+            results = Results(folder / f"figures-{measures.digest(shipped)}.json", {})
+            new = results.once(name, measures.measured, shipped, *rest)
+            figures[name] = new | {"runs": before.get("runs", 1)}
+        else:
+            command = given.command or read_checkpoint(shipped).notes["command"]
+            results = Results(folder / "challenge.json", {"command": command})
+            figures[name] = results.once(name, challenge, shipped, command, *rest, before)
+        write_atomically(FIGURES, json.dumps(dict(sorted(figures.items())), indent=1) + "\n")
+        write_atomically(PAGE, page(figures))
+    write_atomically(PAGE, page(figures))
 
 
 if __name__ == "__main__":

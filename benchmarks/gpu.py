@@ -1,119 +1,126 @@
-"""Check a GPU from end to end: train, resume, export, and self-play's share of its bare rate.
+"""Check a GPU from end to end: train, resume, export, and see how busy self-play keeps it.
 
-    python benchmarks/gpu.py FOLDER [--device cuda] [--steps 200]
+    python benchmarks/gpu.py FOLDER [--device cuda]
 
-It fails if that share is under 70%. With `--device stand-in`, the run is on the CPU, and self-play
-then meets a device that takes a fixed time for each call; that must be busy 90% of the time.
-`--device cpu` only exercises the code that a card would run: its share means nothing.
+It fails if self-play evaluates under 70% of the positions a second that the bare network can.
+With `--device stand-in` the run is on the CPU, and self-play then meets a device that takes a
+fixed time for each call, which must be busy 90% of the time. `--device cpu` only exercises the
+code that a card would run, so its share means nothing.
 """
 
-import argparse
 import sys
 import threading
 import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import torch
+from common.reporting import new_parser
+from common.self_play import Player
 
 import pencilzero as pz
 from pencilzero import cli
-from pencilzero.mcts.batch import Evaluate
-from pencilzero.models import checkpoint as stored
+from pencilzero.mcts.network import NetworkEvaluator, Outputs
+from pencilzero.models.checkpoint import Checkpoint, read_checkpoint
 from pencilzero.models.inference.backends import Probe
 from pencilzero.models.inference.batching import Batcher, new_lanes
 from pencilzero.models.inference.choosing import BackendChooser
-from pencilzero.models.modules import rebuilt
 from pencilzero.settings.schema import from_values
-from pencilzero.training.recipes import resolve
-from pencilzero.training.selfplay.games import SelfPlay
+from pencilzero.training.plan import Plan
+from pencilzero.training.recipes import make_plan
 from pencilzero.training.settings import TrainSettings
 from pencilzero.training.targets import random_examples
 
-GAME = pz.make("hex", size=11)
-SECONDS, DELAY = 10, 0.02
 BATCH_SIZES = 256, 1024, 4096
+LEAST_SHARES = {"cuda": 0.7, "stand-in": 0.9, "cpu": 0.0}
 
 
-class StandIn:
-    """One device, which sleeps through each call."""
+class StandIn(NetworkEvaluator):
+    """A device that sleeps through each call, and serves one call at a time."""
 
-    def __init__(self) -> None:
-        self._device, self.busy = threading.Lock(), 0.0
+    def __init__(self, game: pz.Game) -> None:
+        self._game, self._device, self.busy_seconds = game, threading.Lock(), 0.0
 
-    def __call__(self, observations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def __call__(self, observations: np.ndarray) -> Outputs:
         with self._device:
             began = time.perf_counter()
-            time.sleep(DELAY)
-            self.busy += time.perf_counter() - began
-        rows = len(observations)
-        return np.zeros((rows, len(GAME.actions)), np.float32), np.zeros((rows, 2), np.float32)
+            time.sleep(0.02)
+            self.busy_seconds += time.perf_counter() - began
+        logits = np.zeros((len(observations), len(self._game.actions)), np.float32)
+        return logits, np.zeros((len(observations), self._game.seats), np.float32)
 
 
-def self_play(network: Evaluate, settings: TrainSettings, actors: int) -> tuple[int, float]:
-    """The evaluations that so many threads make, and the seconds that they take."""
-    parts = GAME, settings.search, settings.selfplay
-    players = [SelfPlay(*parts, np.random.default_rng(seed)) for seed in range(actors)]
-    made, began = [], time.perf_counter()
-
-    def play(player: SelfPlay) -> None:
-        while time.perf_counter() < began + SECONDS:
-            made.append(player.play(network, 4).evaluations)
-
-    threads = [threading.Thread(target=play, args=[player]) for player in players]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-    return sum(made), time.perf_counter() - began
+def self_play(players: Sequence[Player], seconds: float) -> tuple[int, float]:
+    """Play on a thread for each player. Returns the evaluations made and the seconds taken."""
+    began = time.perf_counter()
+    with ThreadPoolExecutor(len(players)) as pool:
+        made = sum(pool.map(lambda player: player.play(seconds).evaluations, players))
+    return made, time.perf_counter() - began
 
 
-def bare_rate(network: Evaluate, observations: np.ndarray) -> float:
+def players_of(plan: Plan, batcher: Batcher, count: int) -> list[Player]:
+    return [Player(plan, batcher, seed, renews_weights=False) for seed in range(count)]
+
+
+def bare_rate(network: NetworkEvaluator, observations: np.ndarray, seconds: float) -> float:
     network(observations)
     began, made = time.perf_counter(), 0
-    while (took := time.perf_counter() - began) < SECONDS / 5:
+    while not made or time.perf_counter() < began + seconds:
         made += len(network(observations)[0])
-    return made / took
+    return made / (time.perf_counter() - began)
 
 
-def share_of_device(run: Path, settings: TrainSettings) -> float:
-    import torch
+def share_of_device(plan: Plan, agent: Checkpoint, seconds: float) -> float:
+    observations, legal, *_ = random_examples(plan.game, max(BATCH_SIZES), np.random.default_rng(0))
+    chooser = BackendChooser("auto", print, gpu=torch.device(plan.machine.device.kind))
+    predictor = agent.network.predictor(plan.game, agent.weights)
+    batcher = chooser.build(predictor, Probe(observations[:128], legal[:128]))
+    bare = max(bare_rate(batcher.network, observations[:n], seconds / 5) for n in BATCH_SIZES)
+    players = players_of(plan, batcher, max(plan.machine.actors, 2))
+    self_play(players, seconds)  # cuDNN makes its plans here.
+    made, taken = self_play(players, seconds)
+    print(f"Positions a second: {made / taken:,.0f} in self-play, and {bare:,.0f} bare.")
+    return made / taken / bare
 
-    examples = random_examples(GAME, max(BATCH_SIZES), np.random.default_rng(0))
-    chooser = BackendChooser("auto", print, gpu=torch.device(settings.learning_device.kind))
-    probe = Probe(examples.observations[:128], examples.legal[:128])
-    batcher = chooser.build(rebuilt(stored.read_network(run), GAME, None), probe)
-    bare = max(bare_rate(batcher.network, examples.observations[:size]) for size in BATCH_SIZES)
-    self_play(batcher, settings, max(settings.actors, 2))  # cuDNN makes its plans here.
-    made, seconds = self_play(batcher, settings, max(settings.actors, 2))
-    print(f"Positions a second: {made / seconds:,.0f} in self-play, and {bare:,.0f} bare.")
-    return made / seconds / bare
+
+def share_of_stand_in(plan: Plan, seconds: float) -> float:
+    device = StandIn(plan.game)
+    players = players_of(plan, Batcher(device, new_lanes()), 4)
+    device.busy_seconds = 0.0
+    _, taken = self_play(players, seconds)
+    return device.busy_seconds / taken
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = new_parser(__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--device", default="cuda", choices=["cuda", "cpu", "stand-in"])
-    parser.add_argument("--steps", type=int, default=200)
-    given = parser.parse_args()
-    is_real, run = given.device != "stand-in", given.folder / "run"
-    chosen = {"device": given.device if is_real else "cpu", "model": "residual", "grow": False}
+    parser.add_argument("--device", default="cuda", choices=LEAST_SHARES)
+    parser.add_argument("--game", default="hex")
+    parser.add_argument("--steps", type=int, default=200, help="of training")
+    parser.add_argument("--seconds", type=float, default=10, help="of self-play")
+    given = parser.parse_args(arguments)
+    game, run, is_real = pz.make(given.game), given.folder / "run", given.device != "stand-in"
     if run.exists():
-        sys.exit(f"{run} exists; name a new FOLDER.")
+        sys.exit(f"{run} exists; name a new folder")
+
+    settings = {"device": given.device if is_real else "cpu", "model": "residual", "grow": False}
     for steps in given.steps // 2, given.steps:
-        pz.train(GAME, run_dir=run, budget={"steps": steps}, search={"simulations": 8}, **chosen)
-        if stored.read_description(run)["progress"]["steps"] != steps:
+        pz.train(game, run_dir=run, budget={"steps": steps}, search={"simulations": 8}, **settings)
+        if (agent := read_checkpoint(run)).progress.steps != steps:
             sys.exit(f"The run did not reach step {steps}.")
-    cli.main(["export", f"agent={run}", f"out={given.folder / 'hex.onnx'}"])
+    cli.main(["export", f"agent={run}", f"out={given.folder / game.name}.onnx"])
 
     sys.setswitchinterval(1e-4)  # A run does the same.
-    settings = resolve(from_values("train", TrainSettings, chosen), GAME)
+    plan = make_plan(from_values("train", TrainSettings, settings), game, agent.network)
     if is_real:
-        share, least = share_of_device(run, settings), 0.7
+        share = share_of_device(plan, agent, given.seconds)
     else:
-        _, seconds = self_play(Batcher(device := StandIn(), new_lanes()), settings, actors=4)
-        share, least = device.busy / seconds, 0.9
+        share = share_of_stand_in(plan, given.seconds)
     print(f"Trained, resumed and exported. Self-play's share of the device: {share:.0%}.")
-    sys.exit(0 if share >= least else f"That is under {least:.0%}.")
+    if share < LEAST_SHARES[given.device]:
+        sys.exit(f"That is under {LEAST_SHARES[given.device]:.0%}.")
 
 
 if __name__ == "__main__":

@@ -1,125 +1,167 @@
-"""Connect 4 error against minutes of training, beside a Gumbel AlphaZero loop on pgx and mctx.
+"""How often Connect 4 agents err after minutes of training, beside a loop on pgx and mctx.
 
-    pip install ".[bench]"
-    python benchmarks/strength.py FOLDER SETS [--minutes 0.5 1 3 10] [--seeds 3]
+    python benchmarks/strength.py FOLDER POSITIONS
 
-SETS is the folder of Pascal Pons's test sets; see connect4_error.py. Each budget is a run of its
-own, as the learning rate follows the budget. All agents search 600 simulations. The peer's network
-is graded with mctx's search, and again with ours, which leaves only the training to compare.
-Runs, results and the plot are kept in FOLDER, and the same command goes on where it stopped.
+POSITIONS is the folder of Pascal Pons's test sets, `Test_L1_R1` and so on. The solver bitbully
+labels their moves in a few minutes, and writes FOLDER/labels.jsonl. Such a file may be given in
+place of the folder. Runs and results are kept in FOLDER, so the same command goes on where it
+stopped.
 """
 
-import argparse
+import contextlib
 import functools
 import json
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import fmean, median
-from typing import Any
+from statistics import fmean
+from typing import Any, NamedTuple
 
 import numpy as np
-from connect4_error import GAME, chooser, error_rates
-from playing import train_quietly
+from common.reporting import Results, Row, is_wanted, new_parser, print_table
+from common.self_play import RESIDUAL
 
 import pencilzero as pz
 from pencilzero.agents.searching import NetworkAgent
+from pencilzero.base.machine import usable_cores
 from pencilzero.base.storage import write_atomically
-from pencilzero.models.shape import residual_shape
+from pencilzero.mcts.network import FunctionEvaluator
 
-SIMULATIONS = 600
-PEER_MINUTES = 10
+GAME = pz.make("connect4")
+SETS = "L1_R1", "L2_R1", "L3_R1", "L1_R2", "L2_R2", "L1_R3"
+SHORT_SHARE = 0.1
+"""The short runs get this share of the minutes."""
 
-
-class Results:
-    """Error rates by set, each measured once."""
-
-    def __init__(self, folder: Path, sets: Path) -> None:
-        self._file, self._sets = folder / "errors.json", sets
-        self._known = json.loads(self._file.read_text()) if self._file.exists() else {}
-
-    def mean(self, name: str, make_chooser: Callable[[], Any]) -> float:
-        if name not in self._known:
-            self._known[name] = error_rates(self._sets, make_chooser())
-            write_atomically(self._file, json.dumps(self._known))
-        rates = self._known[name]
-        print(*(f"{rate:5.1f}" for rate in rates), f"{fmean(rates):6.2f} ", name, flush=True)
-        return fmean(rates)
+Chooser = Callable[[Sequence[str]], list[str]]
+"""Takes games, each as its moves so far, and returns a move for each. Threads may share one."""
 
 
-def our_error(results: Results, folder: Path, minutes: float, seed: int) -> float:
-    name = f"{minutes:g}-minutes-seed-{seed}"
+class Entry(NamedTuple):
+    """A row of the table, before it is measured."""
 
-    def trained() -> Any:
-        run = train_quietly(GAME, folder / name, budget={"minutes": minutes}, seed=seed)
-        return chooser(lambda: pz.agent(f"{run}@{SIMULATIONS}"))
+    agent: str
+    minutes: float
+    search: str
+    prepare: Callable[[], Chooser]
 
-    return results.mean(name, trained)
+
+def labels_of(sets: Path) -> Iterator[dict[str, str]]:
+    """Find the moves that keep each position's value, with an outside solver."""
+    import bitbully
+
+    solver = bitbully.BitBully()
+    for file in (sets / f"Test_{name}" for name in SETS):
+        for moves, score in map(str.split, file.read_text().splitlines()):
+            scores = solver.score_all_moves(bitbully.Board([int(move) - 1 for move in moves]))
+            if max(scores.values()) != int(score):
+                sys.exit(f"{file}: the solver disagrees with the score of {moves}")
+            good = [
+                col + 1 for col in sorted(scores) if np.sign(scores[col]) == np.sign(int(score))
+            ]
+            yield {"set": file.name, "moves": moves, "good": "".join(map(str, good))}
 
 
-def peer_errors(results: Results, folder: Path) -> dict[str, float]:
-    from peers import pgx_training
+def read_labels(positions: Path, folder: Path) -> list[dict[str, str]]:
+    file = folder / "labels.jsonl" if positions.is_dir() else positions
+    if positions.is_dir() and not file.exists():
+        write_atomically(file, "".join(json.dumps(label) + "\n" for label in labels_of(positions)))
+    return [json.loads(line) for line in file.read_text().splitlines()]
+
+
+def error_rates(labels: Sequence[dict[str, str]], prepare: Callable[[], Chooser]) -> list[float]:
+    """Return each set's percentage of errors. Positions where no move can err are not searched."""
+    asked = [
+        each for each in labels if len(each["good"]) < len(_after(each["moves"]).legal_moves())
+    ]
+    cores = min(usable_cores(), len(asked))
+    parts = [[each["moves"] for each in asked[first::cores]] for first in range(cores)]
+    chosen: dict[str, str] = {}
+    with ThreadPoolExecutor(cores) as pool:
+        for games, moves in zip(parts, pool.map(prepare(), parts)):
+            chosen.update(zip(games, moves, strict=True))
+    wrong = [each["set"] for each in asked if chosen[each["moves"]] not in each["good"]]
+    everything = [each["set"] for each in labels]
+    return [100 * wrong.count(f"Test_{s}") / everything.count(f"Test_{s}") for s in SETS]
+
+
+def our_entries(folder: Path, minutes: float, simulations: int, ms: int) -> Iterator[Entry]:
+    def trained(model: dict[str, Any], minutes: float, effort: object) -> Chooser:
+        run = folder / f"{model.get('family', 'defaults')}-{minutes:g}"
+        with contextlib.redirect_stdout(sys.stderr):  # A run that has finished is left as it is.
+            pz.train(GAME, run_dir=run, model=model, device="cpu", budget={"minutes": minutes})
+        return _chooser(lambda: pz.agent(f"{run}@{effort}"))
+
+    counted, short = f"{simulations} simulations", SHORT_SHARE * minutes
+    for agent, model, budget, search, effort in (
+        ("pencilzero", {}, minutes, counted, simulations),
+        ("pencilzero", {}, minutes, f"{ms} ms", f"{ms}ms"),
+        ("pencilzero", {}, short, counted, simulations),
+        ("pencilzero, `model=residual`", RESIDUAL, short, counted, simulations),
+    ):
+        yield Entry(agent, budget, search, functools.partial(trained, model, budget, effort))
+
+
+def peer_entries(folder: Path, minutes: float, simulations: int, ms: int) -> Iterator[Entry]:
+    from peers import pgx_training as peer
 
     @functools.cache
     def weights() -> Any:
-        return pgx_training.kept_weights(folder / "pgx.npz", PEER_MINUTES, **residual_shape(GAME))
+        return peer.kept_weights(folder / "pgx.npz", minutes, RESIDUAL["blocks"], RESIDUAL["width"])
 
-    def with_mctx() -> Any:
-        return functools.partial(pgx_training.choose, weights(), simulations=SIMULATIONS)
+    def with_mctx(count: int) -> Chooser:
+        return functools.partial(peer.choose, weights(), simulations=count)
 
-    def with_ours() -> Any:
-        evaluate = functools.partial(pgx_training.evaluate, weights())
-        return chooser(lambda: NetworkAgent(GAME, evaluate, SIMULATIONS))
+    def with_mctx_in_time() -> Chooser:
+        count = peer.simulations_within(weights(), ms / 1000)
+        print(f"In {ms} ms, mctx makes {count} simulations.", file=sys.stderr)
+        return with_mctx(count)
 
-    choosers = {"pgx with mctx": with_mctx, "its network with our search": with_ours}
-    return {name: results.mean(name, make) for name, make in choosers.items()}
+    def with_our_search() -> Chooser:
+        evaluator = FunctionEvaluator(functools.partial(peer.evaluate, weights()))
+        return _chooser(lambda: NetworkAgent(GAME, evaluator, simulations))
 
-
-def minutes_to_reach(error: float, curve: dict[float, float]) -> float | None:
-    """The shortest budget that was tried and is as good."""
-    return next((minutes for minutes, ours in sorted(curve.items()) if ours <= error), None)
-
-
-def plot(errors: dict[float, list[float]], peers: dict[str, float], file: Path) -> None:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(6.4, 3.6), layout="constrained")
-    axes = figure.subplots()
-    axes.plot(list(errors), [median(each) for each in errors.values()], "o-", label="pencilzero")
-    for minutes, each in errors.items():
-        axes.plot(np.full(len(each), minutes), each, "_", color="C0")
-    for name, error in peers.items():
-        axes.plot(PEER_MINUTES, error, "s", label=name)
-    axes.annotate("untrained", (0, errors[0][0]), (8, -3), textcoords="offset points")
-    axes.set(xlabel="minutes of training", ylabel=f"error at {SIMULATIONS} simulations, %")
-    axes.set_ylim(bottom=0)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(axis="y", alpha=0.3)
-    axes.legend(loc="upper right", framealpha=1)
-    figure.savefig(file, dpi=130, metadata={"Software": None})
+    counted = f"{simulations} simulations"
+    yield Entry("pgx with mctx", minutes, counted, lambda: with_mctx(simulations))
+    yield Entry("pgx with mctx", minutes, f"{ms} ms", with_mctx_in_time)
+    yield Entry("its network in our search", minutes, counted, with_our_search)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def row_of(entry: Entry, rates: Sequence[float]) -> Row:
+    row = {"Agent": entry.agent, "Minutes": f"{entry.minutes:g}", "Search": entry.search}
+    row |= {name: f"{rate:.1f}" for name, rate in zip(SETS, rates)}
+    return row | {"Mean": f"**{fmean(rates):.2f}**"}
+
+
+def _after(moves: str) -> pz.State:
+    return GAME.initial().play_all(list(moves))
+
+
+def _chooser(new_agent: Callable[[], pz.Agent]) -> Chooser:
+    """Give each call an agent of its own, as threads cannot share one."""
+    return lambda games: new_agent().choose_many([_after(moves) for moves in games])
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = new_parser(__doc__, optional=["pgx"])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("sets", type=Path)
-    parser.add_argument("--minutes", type=float, nargs="+", default=[0.5, 1, 3, 10])
-    parser.add_argument("--seeds", type=int, default=3)
-    given = parser.parse_args()
-    folder, results = given.folder, Results(given.folder, given.sets)
+    parser.add_argument("positions", type=Path)
+    parser.add_argument("--minutes", type=float, default=5, help="of training, for each side")
+    parser.add_argument("--simulations", type=int, default=600, help="for a move")
+    parser.add_argument("--milliseconds", type=int, default=30, help="for a move on the clock")
+    given = parser.parse_args(arguments)
 
-    untrained = chooser(lambda: pz.agent(f"untrained@{SIMULATIONS}", GAME))
-    errors = {0.0: [results.mean("untrained", lambda: untrained)]}
-    for minutes in sorted(given.minutes):
-        errors[minutes] = [our_error(results, folder, minutes, seed) for seed in range(given.seeds)]
-    peers = peer_errors(results, folder)
-
-    curve = {minutes: median(each) for minutes, each in errors.items()}
-    print("Median error:", "; ".join(f"{e:.2f}% after {m:g} minutes" for m, e in curve.items()))
-    for name, error in peers.items():
-        minutes = minutes_to_reach(error, curve)
-        time = "never" if minutes is None else f"in {minutes / PEER_MINUTES:.0%} of its time"
-        print(f"The {error:.2f}% of {name} is reached {time}.")
-    plot(errors, peers, folder / "strength.png")
+    efforts = given.folder, given.minutes, given.simulations, given.milliseconds
+    entries = list(our_entries(*efforts))
+    if is_wanted("pgx", given.without):
+        entries += peer_entries(*efforts)
+    settings = {"minutes": given.minutes, "positions": str(given.positions.resolve())}
+    results = Results(given.folder / "strength.json", settings)
+    labels, rows = read_labels(given.positions, given.folder), []
+    for entry in entries:
+        name = f"{entry.agent}, {entry.minutes:g} minutes, {entry.search}"
+        rows.append(row_of(entry, results.once(name, error_rates, labels, entry.prepare)))
+    print_table(rows)
 
 
 if __name__ == "__main__":

@@ -14,11 +14,11 @@ import torch
 from open_spiel.python.algorithms import mcts
 from torch import nn
 
-from pencilzero.envs.core import Encoding
-from pencilzero.models.inference.runtime import OnnxNetwork
+from pencilzero.kit import Encoding
+from pencilzero.models.inference.runtime import OnnxEvaluator
 from pencilzero.models.inference.tracing import to_onnx
+from pencilzero.models.modules import Predictor
 from pencilzero.models.residual.heads import DenseHeads
-from pencilzero.models.residual.module import Predictor
 from pencilzero.models.residual.trunks import BoardTrunk
 
 NAMES = {"connect4": "connect_four", "hex": "hex"}
@@ -38,7 +38,7 @@ class Network(nn.Module):
 class Evaluator(mcts.Evaluator):
     def __init__(self, game: pyspiel.Game, blocks: int, width: int) -> None:
         shape = tuple(game.observation_tensor_shape())
-        network = OnnxNetwork(to_onnx(Predictor(Network(game, blocks, width), 2), shape))
+        network = OnnxEvaluator(to_onnx(Predictor(Network(game, blocks, width), 2), shape))
 
         @functools.lru_cache(2**16)
         def answer(observation: bytes) -> tuple[np.ndarray, np.ndarray]:

@@ -4,8 +4,10 @@ It has what costs little and helps: a replay buffer, mirroring, random openings,
 targets, Muon, and a learning rate that falls with the budget. One thread plays and one learns.
 """
 
+import sys
 import threading
 import time
+import timeit
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -21,7 +23,7 @@ ENV = pgx.make("connect_four")
 GAMES, SIMULATIONS, OPENING_MOVES = 128, 32, 8
 BATCH, REPLAYS, RATE, LOOKAHEAD = 256, 4, 0.01, 0.9
 LEAST_WINDOW, RECENT_SHARE = 10_000, 0.4
-GRADED_AT_ONCE = 32
+GRADED_AT_ONCE, TIMED_SIMULATIONS = 32, 64
 FIELDS = "observations", "legal", "policies", "values"
 
 
@@ -113,7 +115,7 @@ def kept_weights(file: Path, minutes: float, blocks: int, width: int) -> Weights
     """Train, unless the file holds the weights already."""
     if not file.exists():
         weights, work = train(minutes, blocks, width, seed=0)
-        print(f"The pgx loop made {work['simulations']:,} simulations and {work['steps']:,} steps.")
+        print(f"The pgx loop has trained: {work}", file=sys.stderr)
         np.savez(file, *jax.tree.leaves(weights))
     structure = jax.tree.structure(new_weights(ENV, blocks, width, jax.random.key(0)))
     with np.load(file) as arrays:
@@ -135,6 +137,15 @@ def choose(weights: Weights, games: Sequence[str], simulations: int) -> list[str
     parts = np.resize(columns, (-(-len(games) // GRADED_AT_ONCE), GRADED_AT_ONCE, 42))
     moves = np.concatenate([_choose(weights, part, simulations) for part in parts])
     return [str(move + 1) for move in moves[: len(games)]]
+
+
+def simulations_within(weights: Weights, seconds: float) -> int:
+    """How many simulations mctx makes in so long for one position. It has no clock of its own."""
+    key = jax.random.key(0)
+    states = openings(ENV, 1, OPENING_MOVES, key)
+    think = jax.jit(lambda w, s: search(ENV, w, s, key, TIMED_SIMULATIONS, noise=0).action)
+    times = timeit.repeat(lambda: think(weights, states).block_until_ready(), number=1, repeat=20)
+    return max(round(TIMED_SIMULATIONS * seconds / min(times)), 1)
 
 
 def _search_after(weights: Weights, columns: jax.Array, simulations: int) -> jax.Array:

@@ -1,14 +1,15 @@
-"""From a run to a file of the zoo: a checkpoint at half the size."""
+"""Turn a run into a file of the zoo, which is a checkpoint at half the size."""
 
+import dataclasses
 from pathlib import Path
 
 import numpy as np
 import onnx
 from onnx import numpy_helper
 
-from pencilzero.agents.networks import evaluator_of
 from pencilzero.envs.registry import remake
-from pencilzero.models import checkpoint as stored
+from pencilzero.models.adapt import adapt
+from pencilzero.models.checkpoint import read_checkpoint
 from pencilzero.models.inference.runtime import disagreement
 from pencilzero.training.targets import random_examples
 
@@ -16,20 +17,28 @@ _TOLERANCE = 0.01
 
 
 def packed(run: Path, command: str) -> bytes:
-    """The run's agent in float16, with the command that made it."""
-    description, graph, weights = exact = stored.read_network(run)
-    game = remake(description["game"])
-    halved = {k: a.astype(np.float16) if a.dtype == np.float32 else a for k, a in weights.items()}
+    """Return the file of the run's agent in float16, with the command that made it."""
+    exact = read_checkpoint(run)
+    game = remake(exact.game)
+    halved = {
+        name: array.astype(np.float16) if array.dtype == np.float32 else array
+        for name, array in exact.weights.items()
+    }
     if not all(np.isfinite(array).all() for array in halved.values()):
         raise ValueError(f"{run} has weights that are too large for float16")
-    network = stored.StoredNetwork(
-        description | {"command": command}, graph and _in_float16(graph), halved
+    small = dataclasses.replace(
+        exact,
+        weights=halved,
+        graph=exact.graph and _in_float16(exact.graph),
+        notes=exact.notes | {"command": command},
     )
+    widened = {name: array.astype(exact.weights[name].dtype) for name, array in halved.items()}
     observations, legal, *_ = random_examples(game, 256, np.random.default_rng(0))
-    error = disagreement(*(evaluator_of(n, game)(observations) for n in (network, exact)), legal)
+    both = dataclasses.replace(small, weights=widened), exact
+    error = disagreement(*(adapt(each, game).evaluator()(observations) for each in both), legal)
     if not max(error) <= _TOLERANCE:
         raise ValueError(f"{run} does not survive float16: {error}")
-    return stored.pack_network(network)
+    return small.packed()
 
 
 def _in_float16(graph: bytes) -> bytes:
