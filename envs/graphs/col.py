@@ -30,10 +30,10 @@ from pencilzero.envs.core import (
 )
 from pencilzero.envs.geometry.stones import EMPTY, by_turns, colours, opposite, stone_of
 from pencilzero.envs.graphs._maps.drawing import draw_map
-from pencilzero.envs.graphs._maps.file import MOST_REGIONS, Map, read_map
 from pencilzero.envs.graphs._maps.importing import import_map
+from pencilzero.envs.graphs._maps.names import hyphenated, key
+from pencilzero.envs.graphs._maps.notation import MOST_REGIONS, Map, read_map
 from pencilzero.envs.graphs._maps.portugal import PORTUGAL
-from pencilzero.envs.graphs._maps.rows import hyphenated, key, read_rows
 
 (REGIONS,) = fields(1)
 MAPS = {"portugal": PORTUGAL}
@@ -149,7 +149,7 @@ class Col(LastMoveWins, name="col"):
 
     @cached_property
     def layout(self) -> Map:
-        return read_map(read_rows("map", self.map, MAPS))
+        return read_map(MAPS.get(self.map, self.map))
 
     def neighbours(self, region: int) -> list[int]:
         return [a + b - region for a, b in self.layout.borders if region in (a, b)]

@@ -49,7 +49,6 @@ from pencilzero.envs.graphs._hackenbush.support import (
     graph_of,
     lower_end,
 )
-from pencilzero.envs.graphs._maps.rows import read_rows
 
 (STANDING,) = fields(1)
 DEFAULT_PICTURE = "green"
@@ -166,7 +165,7 @@ class Hackenbush(LastMoveWins, name="hackenbush"):
     @cached_property
     def all_edges(self) -> tuple[Edge, ...]:
         if self.edges is None:
-            return read_picture(read_rows("picture", self.picture, PICTURES))
+            return read_picture(PICTURES.get(self.picture, self.picture))
         if self.picture != DEFAULT_PICTURE:
             raise UserError("give either picture or edges, not both")
         return read_edge_list(self.edges)

@@ -11,8 +11,8 @@ from pencilzero.envs.core import Ink, Label, Patch, Picture, Point, Stroke
 from pencilzero.envs.core.picture import Shape
 from pencilzero.envs.graphs._curves import bezier, circle
 from pencilzero.envs.graphs._maps import portugal
-from pencilzero.envs.graphs._maps.file import Map
-from pencilzero.envs.graphs._maps.rows import hyphenated
+from pencilzero.envs.graphs._maps.names import hyphenated
+from pencilzero.envs.graphs._maps.notation import Map
 
 _LETTER_WIDTH = 0.5
 _LETTER_SIZES = 0.2, 0.36

@@ -1,12 +1,9 @@
-"""Tell a table's headings from its first row of regions, and keep the columns that hold regions."""
+"""Tell headings and titles from rows of regions, and find the columns that hold the regions."""
 
 import re
 from collections.abc import Sequence
 
-from pencilzero.base.text import Line
-from pencilzero.envs.graphs._maps.rows import key, plain_name
-
-Row = tuple[Line, list[str]]
+from pencilzero.envs.graphs._maps.names import Row, is_number, key, plain_name
 
 _LISTS = r"neighbou?rs|borders|adjacencies|targets|regions|districts|states|countries"
 _REGIONS = (
@@ -14,103 +11,109 @@ _REGIONS = (
     r"|state|province|area|territory|country|county|countries|counties|id|code|start|end|origin"
     rf"|destination|adj|adjacent|first|second)s?|{_LISTS}"
 )
-_INDEX = re.compile(r"(id|index|row|no|nr|n|number|unnamed|edge(-id)?)?")
-_DETAIL = re.compile(
-    r"(\w+-)?(weight|length|distance|cost|km|miles|type|label|note|remark|comment)s?(-\w+)?"
-)
+_INDEX = r"(id|index|row|no|nr|n|number|unnamed|edge(-id)?)?"
+_DETAIL = r"(\w+-)?(weight|length|distance|cost|km|miles|type|label|note|remark|comment)s?(-\w+)?"
+_TITLES = "title", "map", "graph", "name", "author", "date", "source", "edges", "links"
 
 
-def is_number(text: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?(\d+([.,]\d+)*\.?|\.\d+)(e[-+]?\d+)?%?", text, re.IGNORECASE))
-
-
-def is_heading(cell: str) -> bool:
-    """Whether a cell is made of words that head columns of regions, as `AdjacentDistrict` is."""
-    words = [word for word in _words(cell) if len(word) > 1] or _words(cell)
-    return bool(words) and all(
-        re.fullmatch(f"(?:{_REGIONS}){{1,2}}|[uvij]", word) for word in words
-    )
-
-
-def without_headings(rows: Sequence[Row]) -> tuple[list[Row], bool]:
-    """The rows of regions, and whether the headings say that a cell may list several."""
-    suspects = [place for place in range(min(len(rows), 6)) if _heads(rows, place)]
-    if not suspects:
-        return list(rows), False
-    line, headings = rows[suspects[0]]
-    if suspects[0]:
-        raise line.error("headings must come first; put # before each line above them")
-    body = list(rows[1:])
-    # R leaves out the heading of its row numbers.
-    if _is_index([row[0] for _, row in body]) and all(len(r) == len(headings) + 1 for _, r in body):
-        headings = ["", *headings]
-    kept = _region_columns(line, headings, body)
-    has_lists = any(re.fullmatch(_LISTS, word) for word in _words(" ".join(headings)))
-    beyond = len(headings)
-    return [
-        (line, [cell for column, cell in enumerate(row) if column in kept or column >= beyond])
-        for line, row in body
-    ], has_lists
-
-
-def _heads(rows: Sequence[Row], place: int) -> bool:
-    """Headings come before regions, none of which has a name like theirs."""
-    top = [cell for cell in rows[place][1] if cell]
-    below = {cell for _, row in rows[place + 1 :] for cell in row if cell}
-    if len(top) < 2 or any(map(is_number, top)):
+def has_headings(rows: Sequence[Row], *, is_table: bool) -> bool:
+    """Say whether the first row holds headings. No region has a name like that of a heading."""
+    top = [cell for cell in rows[0].names if cell]
+    below = {cell for row in rows[1:] for cell in row.names if cell}
+    if not is_table:
+        below |= {word for cell in below for word in cell.split()}
+    if len(top) < 2 or any(map(is_number, top)) or {*map(_stem, top)} & {*map(_stem, below)}:
         return False
     if not below:
-        return not place and all(
-            is_heading(cell) and len(cell) > 1 and cell.isalpha() for cell in top
-        )
-    stems = set(map(_stem, below))
-    if any(_stem(cell) in stems for cell in top):
-        return False
+        return is_table and all(_is_heading(cell) and cell[1:].isalpha() for cell in top)
     if all(len(cell) == 1 for cell in [*top, *below]) and not all(map(is_number, below)):
         return False
-    words = [set(_words(cell)) for cell in top]
-    has_index = not rows[place][1][0] and _is_index([row[0] for _, row in rows[place + 1 :]])
-    is_over_numbers = all(map(is_number, below)) and all(len(r) == len(top) for _, r in rows)
-    is_worded = sum(any(map(is_heading, each)) for each in words) and len(top) == 2
+    if not is_table:
+        return all(map(_is_heading, top))
+    first, second = (set(_words(cell)) for cell in top[:2])
+    is_pair = len(top) == 2 and any(map(_is_heading, first | second))
     return (
-        sum(map(is_heading, top)) >= 2
-        or (place == 0 and (has_index or is_over_numbers))
-        or bool(place == 0 and is_worded and (words[0] <= words[1] or is_heading(top[1])))
+        sum(map(_is_heading, top)) >= 2
+        or (is_pair and (first <= second or _is_heading(top[1])))
+        or (not rows[0].names[0] and _is_index(rows[1:], 0))
+        or (all(map(is_number, below)) and all(len(row.names) == len(top) for row in rows))
     )
 
 
-def _region_columns(line: Line, headings: list[str], body: Sequence[Row]) -> list[int]:
-    kept = []
-    for column, heading in enumerate(headings):
-        values = [row[column] for _, row in body if column < len(row)]
-        if len(headings) <= 2 or not _DETAIL.fullmatch("-".join(_words(heading))):
-            kept.append(column)
-        elif any(is_number(value) and not re.search("[1-9]", value) for value in values):
-            raise line.error(f"a {heading!r} of 0 may mean no border; remove those rows or it")
+def refuse_stray_headings(rows: Sequence[Row]) -> None:
+    """Refuse headings below a title or above a section, which would be an island of the map."""
+    stray = [row for row in rows if _is_worded([name for name in row.names if name])]
+    numbers = {row.line.number for row in stray}
+    others = {_stem(name) for line, names in rows if line.number not in numbers for name in names}
+    for line, names in stray:
+        if others and others.isdisjoint(_stem(name) for name in names if name):
+            raise line.error("this looks like a heading; put # before it or the lines above it")
+
+
+def refuse_title(rows: Sequence[Row]) -> None:
+    """Refuse a first line that may be a title, or headings in words that we do not know."""
+    top, first = rows[0].line, rows[0].names[0]
+    above = {_shape(name) for line, names in rows if line.number == top.number for name in names}
+    below = {_shape(name) for line, names in rows if line.number != top.number for name in names}
+    is_title = key(first).partition("-")[0] in _TITLES or not re.search(":|--|->", top.text)
+    if is_title and below and above.isdisjoint(below):
+        raise top.error(
+            "this could be a title or headings, since no other line has its names; "
+            "put # before it, or if it has regions move it down"
+        )
+
+
+def lists_neighbours(headings: Sequence[str]) -> bool:
+    """Say whether a heading is in the plural, so that one cell may list several regions."""
+    return any(re.fullmatch(_LISTS, word) for word in _words(" ".join(headings)))
+
+
+def region_columns(top: Row, body: Sequence[Row]) -> list[Row]:
+    """Return the rows below the headings without row numbers and details, such as weights."""
+    headings = top.names
+    # R leaves out the heading of its row numbers.
+    if _is_index(body, 0) and all(len(row.names) == len(headings) + 1 for row in body):
+        headings = ["", *headings]
+    kinds = ["-".join(_words(heading)) for heading in headings]
+    kept = [n for n, kind in enumerate(kinds) if len(kinds) <= 2 or not re.fullmatch(_DETAIL, kind)]
+    spare = set(range(len(headings))) - set(kept)
+    for line, names in body:
+        for n, value in enumerate(names):
+            if n in spare and is_number(value) and not re.search("[1-9]", value):
+                raise line.error(f"a {headings[n]!r} of 0 may mean no border; remove the row or it")
     # An `id` beside `from` and `to` counts rows. Beside `neighbour 1` and `2`, it is the region.
-    while sum(bool(headings[column]) for column in kept[1:]) > 1:
-        first, second, third = (headings[column] for column in kept[:3])
-        is_series = _stem(second) == _stem(third) and re.search("neighbo|adj|border", key(second))
-        values = [row[kept[0]] for _, row in body]
-        if is_series or not _INDEX.fullmatch("-".join(_words(first))) or not _is_index(values):
+    while sum(bool(headings[n]) for n in kept[1:]) > 1:
+        second, third = (_stem(headings[n]) for n in kept[1:3])
+        is_series = second == third and re.search("neighbo|adj|border", second)
+        if is_series or not re.fullmatch(_INDEX, kinds[kept[0]]) or not _is_index(body, kept[0]):
             break
-        del kept[0]
+        spare.add(kept.pop(0))
     # Columns past the second must be more of the same, as in `neighbour 1, neighbour 2`.
-    for column in kept[2:]:
-        if headings[column] and _stem(headings[column]) != _stem(headings[kept[1]]):
-            raise line.error(
-                f"there is no use for a column {headings[column]!r} beside "
+    for n in kept[2:]:
+        if headings[n] and _stem(headings[n]) != _stem(headings[kept[1]]):
+            raise top.line.error(
+                f"there is no use for a column {headings[n]!r} beside "
                 f"{headings[kept[0]]!r} and {headings[kept[1]]!r}; keep just the two with regions"
             )
-    return kept
+    return [Row(line, [c for n, c in enumerate(names) if n not in spare]) for line, names in body]
 
 
-def _is_index(values: Sequence[str]) -> bool:
-    return (
-        bool(values)
-        and all(plain_name(v).isdecimal() for v in values)
-        and len(set(values)) == len(values)
-    )
+def _is_heading(cell: str) -> bool:
+    """Say whether a cell is made of words that head regions, as `AdjacentDistrict` is."""
+    words = [word for word in _words(cell) if len(word) > 1] or _words(cell)
+    return bool(words) and all(re.fullmatch(f"(?:{_REGIONS}){{1,2}}|[uvij]", w) for w in words)
+
+
+def _is_worded(names: Sequence[str]) -> bool:
+    """Say whether a row reads like headings. One numbered name, as `Area 51` is, does not."""
+    words = list(filter(_is_heading, names))
+    is_all = len(words) == len(names) and "".join(words)[1:].isalpha()
+    return is_all or sum(len(word) > 1 for word in words) > 1
+
+
+def _is_index(rows: Sequence[Row], column: int) -> bool:
+    values = ["".join(row.names[column : column + 1]) for row in rows]
+    return 0 < len(values) == len(set(values)) and all(plain_name(v).isdecimal() for v in values)
 
 
 def _words(cell: str) -> list[str]:
@@ -118,5 +121,10 @@ def _words(cell: str) -> list[str]:
 
 
 def _stem(cell: str) -> str:
-    """What `Region 1` and `region_2` share."""
+    """Return what `Region 1` and `region_2` share."""
     return re.sub(r"-?\d+$", "", key(cell))
+
+
+def _shape(name: str) -> str:
+    """Return what the names of a series share, such as `r1` and `r2`, or `a` and `b`."""
+    return "letter" if len(name) == 1 and name.isalpha() else re.sub(r"\d+", "0", key(name))

@@ -3,74 +3,61 @@
 import contextlib
 import logging
 import re
+from collections.abc import Callable
 
-from pencilzero.envs.core import UserError
+from pencilzero.base.errors import UserError
+from pencilzero.base.text import Line
 from pencilzero.envs.core.options import StoredText
-from pencilzero.envs.graphs._maps import data as _map_data
-from pencilzero.envs.graphs._maps.file import Entry, Map, map_of, read_map, write_map
-from pencilzero.envs.graphs._maps.formats import format_of, read_graph
-from pencilzero.envs.graphs._maps.lines import read_lines
-from pencilzero.envs.graphs._maps.rows import (
-    key,
-    read_rows,
-)
+from pencilzero.envs.graphs._maps.data_files import read_data
+from pencilzero.envs.graphs._maps.graph_files import read_graph
+from pencilzero.envs.graphs._maps.names import key
+from pencilzero.envs.graphs._maps.notation import Map, map_of, read_map, write_map
+from pencilzero.envs.graphs._maps.plain_files import read_plain
 
 _log = logging.getLogger(__name__)
 
 
 def import_map(text: str) -> str:
-    """The text itself if it means the same in our own notation, or else its map written out.
+    """Return the text itself if it means the same in our notation, or else its map written out.
 
     So a stored game's map is always read by `read_map`, whichever formats come and go here.
     """
     origin = getattr(text, "path", "map")
-    if isinstance(text, StoredText) or _is_written_out(text):
-        layout = _in_own_notation(text)
+    if isinstance(text, StoredText) or _holds(lambda: write_map(read_map(text)) == text):
+        layout = read_map(text)
     else:
-        layout = map_of(_entries(text, origin))
-        if not layout.names:
-            raise UserError(f"map: {origin} is empty")
-        text = text if _means(text, layout) else write_map(layout)
+        layout = _read(text, origin)
+        # The text may be given again without its file, whose name can decide how it is read.
+        is_kept = _holds(
+            lambda: _outline(layout) == _outline(read_map(text)) == _outline(_read(text, "map"))
+        )
+        text = text if is_kept else write_map(layout)
     regions, borders = len(layout.names), len(layout.borders)
     found = f"{regions} region{'s' * (regions != 1)} and {borders} border{'s' * (borders != 1)}"
     _log.info("Found %s in %s.", found, "the map" if origin == "map" else origin)
     return text
 
 
-def _in_own_notation(text: str) -> Map:
-    return read_map(read_rows("map", text, {}))
-
-
-def _is_written_out(text: str) -> bool:
-    with contextlib.suppress(UserError):
-        return write_map(_in_own_notation(text)) == text
-    return False
-
-
-def _means(text: str, layout: Map) -> bool:
-    """Whether the text gives this map both when stored and when pasted, without its file's name."""
-
-    def outline(each: Map) -> tuple[set[str], set[frozenset[str]]]:
-        pairs = {frozenset(key(each.names[end]) for end in pair) for pair in each.borders}
-        return set(map(key, each.names)), pairs
-
-    with contextlib.suppress(UserError):
-        return (
-            outline(layout)
-            == outline(_in_own_notation(text))
-            == outline(map_of(_entries(text, "map")))
-        )
-    return False
-
-
-def _entries(text: str, origin: str) -> list[Entry]:
+def _read(text: str, origin: str) -> Map:
     text = re.sub(r"(?m)^[ \t]*(```|//).*", "", text)
-    if known := format_of(text):
-        return read_graph(text, origin, known)
-    if (data := _map_data.load(text, origin)) is not None:
-        return _map_data.read_data(data, origin)
-    if text.lstrip().startswith("<"):
-        raise UserError(f"{origin} is XML, but neither GraphML nor GEXF")
-    if text.startswith("%%MatrixMarket"):
-        raise UserError(f"{origin} is a matrix; list the neighbours by name")
-    return read_lines(text, origin)
+    whole = Line(origin, 0, "")
+    rows = read_graph(text, whole)
+    if rows is None:
+        rows = read_data(text, whole)
+    if rows is None:
+        rows = read_plain(text, origin)
+    if not rows:
+        raise UserError(f"map: {origin} is empty")
+    return map_of(rows)
+
+
+def _holds(claim: Callable[[], bool]) -> bool:
+    with contextlib.suppress(UserError):
+        return claim()
+    return False
+
+
+def _outline(layout: Map) -> tuple[set[str], set[frozenset[str]]]:
+    """Return a map's regions and borders without their order or spelling."""
+    names = list(map(key, layout.names))
+    return set(names), {frozenset((names[a], names[b])) for a, b in layout.borders}

@@ -1,69 +1,59 @@
 """Read maps in the file formats of graph programs, each through the library that knows it."""
 
 import io
+import itertools
 import re
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import networkx as nx
 
+from pencilzero.base.errors import UserError
 from pencilzero.base.text import Line, split_lines
-from pencilzero.envs.core import UserError
-from pencilzero.envs.graphs._maps.file import MOST_REGIONS, Entry
-from pencilzero.envs.graphs._maps.rows import key, plain_name
+from pencilzero.envs.graphs._maps.names import Row, key, plain_name
+from pencilzero.envs.graphs._maps.notation import MATRIX, MOST_REGIONS, TOO_MANY
 
-_DOT_DEFAULTS = "node", "edge", "graph"
 _one_dot_file_at_a_time = threading.Lock()
 
 
-class Format(NamedTuple):
-    name: str
-    sign: str
-    """A pattern that is found in files of this format alone."""
-    parse: Callable[[str], nx.Graph]
+def format_of(text: str) -> str | None:
+    """Return the name of the graph format that a text is in, if it is in one."""
+    return next((name for name, (sign, _) in _FORMATS.items() if re.search(sign, text)), None)
 
 
-def format_of(text: str) -> Format | None:
-    return next((known for known in _FORMATS if re.search(known.sign, text)), None)
-
-
-def read_graph(text: str, origin: str, known: Format) -> list[Entry]:
+def read_graph(text: str, whole: Line) -> list[Row] | None:
+    """Read a map from a graph format, or return None if the text is in none."""
+    if (name := format_of(text)) is None:
+        if text.lstrip().startswith("<"):
+            raise UserError(f"{whole.origin} is XML, but neither GraphML nor GEXF")
+        if text.startswith("%%MatrixMarket"):
+            raise whole.error(MATRIX)
+        return None
     try:
-        graph = known.parse(text)
+        graph = _FORMATS[name][1](text)
     except Exception as error:  # Each parser has errors of its own, and lets Python's through.
         cause = " ".join(str(error).split())[:160]
-        raise UserError(f"{origin} cannot be read as {known.name}: {cause}") from None
-    return entries_of(graph, origin)
+        raise UserError(f"{whole.origin} cannot be read as {name}: {cause}") from None
+    return rows_of(graph, whole)
 
 
-def entries_of(graph: nx.Graph, origin: str) -> list[Entry]:
-    """A region is named by its node's label, if each node has one of its own."""
+def rows_of(graph: nx.Graph, whole: Line) -> list[Row]:
+    """List a graph's nodes and then its edges. Labels name the nodes if no two are the same."""
     names = {node: plain_name(node) for node in graph}
     for attribute in "name", "label":
-        labels = {
-            node: plain_name(data.get(attribute) or node) for node, data in graph.nodes.items()
-        }
-        if len(set(map(key, labels.values()))) == len(graph) and all(labels.values()):
-            names = labels if any(attribute in data for data in graph.nodes.values()) else names
+        given = nx.get_node_attributes(graph, attribute)
+        labels = {node: plain_name(given.get(node) or node) for node in graph}
+        if given and len(set(map(key, labels.values())) - {""}) == len(graph):
+            names = labels
     seen: dict[str, Any] = {}
     for node, name in names.items():
         if (other := seen.setdefault(key(name), node)) != node:
-            raise UserError(f"{origin}: {other!r} and {node!r} would be one move; rename one")
+            raise whole.error(f"{other!r} and {node!r} would be one move; rename one")
     for a, b, weight in graph.edges(data="weight"):
         if str(weight) in ("0", "0.0"):
-            raise UserError(f"{origin}: {a!r} to {b!r} has weight 0; remove the edge or the weight")
-    whole = Line(origin, 0, "")
-    regions = [Entry(whole, name, []) for name in names.values()]
-    return regions + [Entry(whole, names[a], [names[b]]) for a, b in graph.edges()]
-
-
-def _graphml(text: str) -> nx.Graph:
-    return nx.parse_graphml(text.strip())
-
-
-def _gexf(text: str) -> nx.Graph:
-    return nx.read_gexf(io.StringIO(text.strip()))
+            raise whole.error(f"{a!r} to {b!r} has weight 0; remove the edge or the weight")
+    return [Row(whole, [names[node] for node in ends]) for ends in (*zip(graph), *graph.edges())]
 
 
 def _gml(text: str) -> nx.Graph:
@@ -94,7 +84,7 @@ def _dimacs(text: str) -> nx.Graph:
         if kind == "p" and not graph:
             regions, promised = map(int, words[-2:])
             if regions > MOST_REGIONS:
-                raise ValueError(f"a map may have at most {MOST_REGIONS} regions, not {regions}")
+                raise ValueError(TOO_MANY)
             graph.add_nodes_from(map(str, range(1, regions + 1)))
         elif len(ends) == 2 and all(end in graph for end in ends):
             graph.add_edge(*ends)
@@ -123,25 +113,20 @@ def _dot(text: str) -> nx.Graph:
 def _add_statements(graph: nx.Graph, block: Mapping[str, Any]) -> list[str]:
     """Add what stands between a pair of braces, and return the nodes that it mentions."""
     mentioned = []
-    for statement in sorted(_statements(block), key=lambda each: each["sequence"]):
+    groups = [group for kind in ("nodes", "edges", "subgraphs") for group in block[kind].values()]
+    for statement in sorted(itertools.chain(*groups), key=lambda each: each["sequence"]):
         if statement["type"] == "edge":
             starts, ends = (_add_end(graph, end) for end in statement["points"])
             graph.add_edges_from((start, end) for start in starts for end in ends)
             mentioned += starts + ends
         elif statement["type"] != "node":
             mentioned += _add_statements(graph, statement)
-        elif statement["name"].lower() not in _DOT_DEFAULTS:
+        elif statement["name"].lower() not in ("node", "edge", "graph"):
             mentioned += _add_end(graph, statement["name"])
             label = statement["attributes"].get("label") or ""
             if label and label != r'"\N"' and not label.startswith("<"):
                 graph.nodes[mentioned[-1]]["label"] = re.sub(r"\\[nlr]", " ", label)
     return mentioned
-
-
-def _statements(block: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
-    for kind in "nodes", "edges", "subgraphs":
-        groups: Iterable[Any] = block[kind].values()
-        yield from (statement for group in groups for statement in group)
 
 
 def _add_end(graph: nx.Graph, end: Any) -> list[str]:
@@ -154,12 +139,13 @@ def _add_end(graph: nx.Graph, end: Any) -> list[str]:
     return [name]
 
 
-_FORMATS = (
-    Format("GraphML", r"<graphml\b", _graphml),
-    Format("GEXF", r"<gexf\b", _gexf),
-    Format("GML", r"\bgraph\s*\[[^{]*?\bnode\s*\[\s*\w+\s+[\"\d]", _gml),
-    Format("DOT", r'(?im)^[ \t]*(strict\s+)?(di)?graph\s*("[^"\n]*"|\w+)?\s*\{', _dot),
-    Format("Pajek", r"(?im)^[ \t]*\*vertices\b", _pajek),
-    Format("DIMACS", r"(?im)^[ \t]*p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d+[ \t]*$", _dimacs),
-    Format("an edge list", r"(?m)^[ \t]*[^\s:{#]+ [^\s:{]+ \{('.*)?\}[ \t]*$", _edges_with_data),
-)
+# Each format has a pattern that is found in its files alone, and a parser.
+_FORMATS: dict[str, tuple[str, Callable[[str], nx.Graph]]] = {
+    "GraphML": (r"<graphml\b", lambda text: nx.parse_graphml(text.strip())),
+    "GEXF": (r"<gexf\b", lambda text: nx.read_gexf(io.StringIO(text.strip()))),
+    "GML": (r"\bgraph\s*\[[^{]*?\bnode\s*\[\s*\w+\s+[\"\d]", _gml),
+    "DOT": (r'(?im)^[ \t]*(strict\s+)?(di)?graph\s*("[^"\n]*"|\w+)?\s*\{', _dot),
+    "Pajek": (r"(?im)^[ \t]*\*vertices\b", _pajek),
+    "DIMACS": (r"(?im)^[ \t]*p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d+[ \t]*$", _dimacs),
+    "an edge list": (r"(?m)^[ \t]*[^\s:{#]+ [^\s:{]+ \{('.*)?\}[ \t]*$", _edges_with_data),
+}
