@@ -1,9 +1,11 @@
-"""`pencilzero export`."""
+"""`pencilzero export` writes a game or an agent in a form that other programs can use."""
 
 import hashlib
 import json
 import zipfile
-from dataclasses import dataclass, replace
+from collections import ChainMap
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -21,9 +23,6 @@ from pencilzero.models.inference.runtime import OnnxEvaluator
 from pencilzero.settings.game import GameSettings
 from pencilzero.settings.schema import REQUIRED, group, setting
 
-_MODULES = ".js", ".mjs"
-_KINDS = *_MODULES, ".wasm", ".onnx", ".safetensors", ".npz"
-_VECTORS = ".vectors.json"
 _CHECKED_POSITIONS = 512
 _is_description = json_with("format_version", "made_by", "game", "actions", "weights")
 _is_vectors = json_with("format_version", "made_by", "game", "actions", "vectors")
@@ -57,61 +56,60 @@ class Settings(GameSettings):
     model: Model = group(Model)
 
     @property
+    def path(self) -> Path:
+        return Path(self.out).expanduser()
+
+    @property
+    def kind(self) -> "Kind":
+        if kind := KINDS.get(self.path.suffix.lower()):
+            return kind
+        *others, last = KINDS
+        raise UserError(f"out must end in {', '.join(others)} or {last}, not {self.path.name!r}")
+
+    @property
     def keeps_instances(self) -> bool:  # type: ignore[override]
-        """A page plays one map or start, with its own names for the moves."""
-        return not self.out.lower().endswith(_MODULES)
+        return self.kind.keeps_instances
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of export. Each has an entry in `KINDS`.
+
+    Attributes:
+        make: Returns the contents of its files, by their endings.
+        files: The ending of each file that it writes, and how to recognise an earlier export there.
+        options: The settings that it takes, each with the further files that it turns on.
+        keeps_instances: Whether an agent for any map or start is exported in that general form.
+    """
+
+    make: Callable[[Settings], dict[str, bytes]]
+    files: dict[str, Recogniser]
+    options: dict[str, dict[str, Recogniser]] = field(default_factory=dict)
+    keeps_instances: bool = True
 
 
 def run(settings: Settings) -> None:
-    out = Path(settings.out).expanduser()
-    kind = out.suffix.lower()
-    if kind not in _KINDS:
-        raise UserError(f"out must end in {', '.join(_KINDS[:-1])} or .npz, not {out.name!r}")
+    kind, out = settings.kind, settings.path
     for name in "int8", "vectors":
-        if getattr(settings, name) and kind != ".onnx":
+        if getattr(settings, name) and name not in kind.options:
             raise UserError(f"{name} is for an .onnx file")
-    if settings.agent is None and kind != ".wasm":
-        raise UserError("export needs agent=...; see --help")
-    outputs = _outputs(settings, out)
-    if kind == ".npz":
-        _write_data_set(settings, outputs[out])
-        return
-    contents = _contents(settings, out)
-    write_outputs({outputs[path]: data for path, data in contents.items()})
-    for path, data in contents.items():
-        print(f"Wrote {path} ({len(data) / 1024:,.0f} KB).")
+    wanted = [kind.files, *(more for name, more in kind.options.items() if getattr(settings, name))]
+    outputs = {
+        end: Output(out if end == out.suffix.lower() else out.with_suffix(end), "an export", ours)
+        for end, ours in ChainMap(*reversed(wanted)).items()
+    }
+    contents = kind.make(settings)
+    write_outputs({output: contents[end] for end, output in outputs.items()})
+    for end, output in outputs.items():
+        print(f"Wrote {output.path} ({len(contents[end]) / 1024:,.0f} KB).")
 
 
 def _fit(settings: Settings) -> Fit:
-    named = settings.game() if zoo.is_named(settings.agent) else None
-    checkpoint = zoo.resolve(settings.agent or "", named)
-    return adapt(checkpoint, named or settings.game(checkpoint.game))
-
-
-def _write_data_set(settings: Settings, out: Output) -> None:
-    from pencilzero.training.bookkeeping.dataset import pack_dataset
-
-    data, count = pack_dataset(_fit(settings).asked, Path(str(settings.agent)).expanduser())
-    write_outputs({out: data})
-    print(f"Wrote {out.path}, with {count:,} positions.")
-
-
-def _contents(settings: Settings, out: Path) -> dict[Path, bytes]:
-    kind = out.suffix.lower()
     if settings.agent is None:
-        return {out: _reported(*files.rules_file(settings.game()))}
-    fit = _fit(settings)
-    checkpoint, game = fit.standalone()
-    if kind == ".wasm":
-        return {out: _reported(*files.rules_file(game))}
-    if kind in _MODULES:
-        module = _reported(*files.module_file(fit.asked, game, fit.evaluator()))
-        return {out: module} | dict.fromkeys(_type_files(out), types_text().encode())
-    found = {out: _onnx_file(settings, game, checkpoint)} if kind == ".onnx" else {}
-    if settings.vectors:
-        vectors = files.vectors_file(game, OnnxEvaluator(found[out]), settings.vectors)
-        found[out.with_suffix(_VECTORS)] = vectors
-    return found | (_weight_files(game, checkpoint, out) if _has_weights(settings, out) else {})
+        raise UserError("export needs agent=...; see --help")
+    named = settings.game() if zoo.is_named(settings.agent) else None
+    checkpoint = zoo.resolve(settings.agent, named)
+    return adapt(checkpoint, named or settings.game(checkpoint.game))
 
 
 def _reported(file: bytes, check: str) -> bytes:
@@ -119,59 +117,50 @@ def _reported(file: bytes, check: str) -> bytes:
     return file
 
 
-def _onnx_file(settings: Settings, game: Game, checkpoint: Checkpoint) -> bytes:
+def _module(settings: Settings) -> dict[str, bytes]:
+    fit = _fit(settings)
+    module = _reported(*files.module_file(fit.asked, fit.standalone()[1], fit.evaluator()))
+    types = types_text().encode()
+    return {".js": module, ".mjs": module, ".d.ts": types, ".d.mts": types}
+
+
+def _rules(settings: Settings) -> dict[str, bytes]:
+    game = settings.game() if settings.agent is None else _fit(settings).standalone()[1]
+    return {".wasm": _reported(*files.rules_file(game))}
+
+
+def _network(settings: Settings) -> dict[str, bytes]:
     from pencilzero.models.inference.backends import Probe
     from pencilzero.models.inference.exporting import export_onnx
     from pencilzero.training.targets import random_examples
 
+    checkpoint, game = _fit(settings).standalone()
     try:
-        network = checkpoint.network.named(settings.model._target_)
+        named = replace(checkpoint, network=checkpoint.network.named(settings.model._target_))
     except UserError as error:
         raise UserError(f"cannot export {settings.agent}: {error}") from None
     examples = random_examples(game, _CHECKED_POSITIONS, np.random.default_rng(0))
     probe = Probe(examples.observations, examples.legal)
-    return _reported(*export_onnx(replace(checkpoint, network=network), game, probe, settings.int8))
+    graph = _reported(*export_onnx(named, game, probe, settings.int8))
+    vectors = files.vectors_file(game, OnnxEvaluator(graph), settings.vectors)
+    return {".onnx": graph, ".vectors.json": vectors} | _weights(checkpoint, game)
 
 
-def _weight_files(game: Game, checkpoint: Checkpoint, out: Path) -> dict[Path, bytes]:
+def _weights(checkpoint: Checkpoint, game: Game) -> dict[str, bytes]:
     from pencilzero.models.inference.exporting import describe
 
-    weights, text = out.with_suffix(".safetensors"), out.with_suffix(".json")
     shapes = {name: array.shape for name, array in checkpoint.weights.items()}
     data = safetensors.numpy.save(checkpoint.weights)
     listing = {"weights": shapes, "weights_sha256": hashlib.sha256(data).hexdigest()}
     description = describe(checkpoint, game) | listing
-    return {text: json.dumps(description, indent=1).encode(), weights: data}
+    return {".safetensors": data, ".json": json.dumps(description, indent=1).encode()}
 
 
-def _has_weights(settings: Settings, out: Path) -> bool:
-    kind = out.suffix.lower()
-    return kind == ".safetensors" or (kind == ".onnx" and settings.weights)
+def _data_set(settings: Settings) -> dict[str, bytes]:
+    from pencilzero.training.bookkeeping.dataset import pack_dataset
 
-
-def _type_files(out: Path) -> list[Path]:
-    """TypeScript looks for the types of a .mjs file in .d.mts, and other tools in .d.ts."""
-    endings = [".d.ts", ".d.mts"] if out.suffix.lower() == ".mjs" else [".d.ts"]
-    return list(map(out.with_suffix, endings))
-
-
-def _outputs(settings: Settings, out: Path) -> dict[Path, Output]:
-    """Every file that this export will write."""
-    kind = out.suffix.lower()
-    checks: dict[str, Recogniser] = {
-        ".wasm": files.is_rules,
-        ".onnx": _is_network,
-        ".npz": _is_data_set,
-    }
-    wanted = {out: checks[kind]} if kind in checks else {}
-    if kind in _MODULES:
-        wanted |= dict.fromkeys([out, *_type_files(out)], files.is_module)
-    if settings.vectors:
-        wanted[out.with_suffix(_VECTORS)] = _is_vectors
-    if _has_weights(settings, out):
-        wanted[out.with_suffix(".safetensors")] = _is_described_weights
-        wanted[out.with_suffix(".json")] = _is_description
-    return {path: Output(path, "an export", is_ours) for path, is_ours in wanted.items()}
+    data, count = pack_dataset(_fit(settings).asked, Path(str(settings.agent)).expanduser())
+    return {".npz": _reported(data, f"The data set has {count:,} positions.")}
 
 
 def _is_network(file: Path) -> bool:
@@ -193,3 +182,22 @@ def _is_described_weights(file: Path) -> bool:
         return description["weights_sha256"] == hashlib.sha256(file.read_bytes()).hexdigest()
     with safetensors.safe_open(file, "numpy") as weights:  # Earlier exports only list the names.
         return set(weights.keys()) == description["weights"].keys()
+
+
+_WEIGHTS = {".safetensors": _is_described_weights, ".json": _is_description}
+KINDS = {
+    ".js": Kind(_module, dict.fromkeys([".js", ".d.ts"], files.is_module), keeps_instances=False),
+    # TypeScript looks for the types of a .mjs file in .d.mts, and other tools look in .d.ts.
+    ".mjs": Kind(
+        _module, dict.fromkeys([".mjs", ".d.ts", ".d.mts"], files.is_module), keeps_instances=False
+    ),
+    ".wasm": Kind(_rules, {".wasm": files.is_rules}),
+    ".onnx": Kind(
+        _network,
+        {".onnx": _is_network},
+        {"int8": {}, "vectors": {".vectors.json": _is_vectors}, "weights": _WEIGHTS},
+    ),
+    ".safetensors": Kind(lambda settings: _weights(*_fit(settings).standalone()), _WEIGHTS),
+    ".npz": Kind(_data_set, {".npz": _is_data_set}),
+}
+"""Each kind of export, by the ending of `out`."""

@@ -1,1 +1,1 @@
-"""Exports that play by themselves: a game's compiled hooks, and the search, as WebAssembly."""
+"""Compile a game's hooks, the search and a network to WebAssembly, to play without Python."""

@@ -21,8 +21,8 @@ from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.registry import file_of
 from pencilzero.export import compiling, lowering
 from pencilzero.export.entries import Buffers, Player, TableParts, player_entries, rules_entries
-from pencilzero.export.linker import Linker, named
-from pencilzero.export.machine import Program
+from pencilzero.export.interpreter import Program
+from pencilzero.export.linker import Linker, custom_section
 from pencilzero.export.runtime import HEAP_BYTES
 from pencilzero.mcts.batch import make_batch
 from pencilzero.mcts.cache import make_cache
@@ -30,7 +30,7 @@ from pencilzero.mcts.search import CACHE_MB
 from pencilzero.mcts.tree import bytes_per_node, make_forest
 
 FORMAT_VERSION = 1
-"""Of .wasm files, of ES modules, and of test vectors."""
+"""The version of the format of .wasm files, ES modules and test vectors."""
 SECTION = "pencilzero"
 MATH = {
     *("acos", "asin", "atan", "atan2", "cos", "cosh", "exp", "expm1", "hypot", "log", "log10"),
@@ -43,7 +43,7 @@ log = logging.getLogger(__name__)
 
 
 class Recipe(NamedTuple):
-    """How a part of a module is made. It is kept until these modules, or `key`, change."""
+    """How to compile one part of a module, which is cached until `modules` or `key` change."""
 
     lower: Callable[[], lowering.Part]
     compile: Callable[[lowering.Part], bytes]
@@ -52,10 +52,12 @@ class Recipe(NamedTuple):
 
 
 def most_simulations(game: Game) -> int:
+    """Return the size of the largest search that fits in a module's memory."""
     return _FOREST_BYTES // bytes_per_node(game)
 
 
 def description(game: Game) -> dict[str, Any]:
+    """Return what a .wasm file or a file of test vectors records about its game."""
     return {
         "format_version": FORMAT_VERSION,
         "made_by": f"pencilzero {__version__}",
@@ -67,7 +69,7 @@ def description(game: Game) -> dict[str, Any]:
 
 
 def build(start: State, network: TableParts | Program | None = None) -> bytes:
-    """Without a network, it has only the rules."""
+    """Return a WebAssembly module with the game's rules, and a player if given a network."""
     game, buffers = start.game, _new_buffers(start)
     player = None if network is None else _new_player(game, network)
     linker = Linker(compiling.object_of(_parts(game, _recipes(game, buffers, player))))
@@ -81,14 +83,16 @@ def build(start: State, network: TableParts | Program | None = None) -> bytes:
     links = {
         "buffers": linker.place_words(buffers._replace(engine=game.engine._replace(words=words)))
     }
-    shown = {name: getattr(buffers, name) for name in ("state", "legal", "planes", "returns")}
+    exported = {name: getattr(buffers, name) for name in ("state", "legal", "planes", "returns")}
     links["player"] = 0
     if player is not None:
         links["player"] = linker.place_words(player)
-        shown |= {"logits": player.logits, "values": player.values}
+        exported |= {"logits": player.logits, "values": player.values}
     links["heap"] = linker.place(np.zeros(HEAP_BYTES, np.uint8))
-    addresses = {name: linker.address_of(array) for name, array in shown.items()}
-    return linker.module(links, addresses, named(SECTION, json.dumps(description(game)).encode()))
+    addresses = {name: linker.address_of(array) for name, array in exported.items()}
+    return linker.module(
+        links, addresses, custom_section(SECTION, json.dumps(description(game)).encode())
+    )
 
 
 def _new_buffers(start: State) -> Buffers:
@@ -112,7 +116,7 @@ def _new_player(game: Game, network: TableParts | Program) -> Player:
 def _recipes(game: Game, buffers: Buffers, player: Player | None) -> dict[str, Recipe]:
     def entries(make: Any, *arguments: Any) -> Recipe:
         task = functools.partial(lowering.entries_part, make, *arguments)
-        return Recipe(task, compiling.with_entries, arguments)
+        return Recipe(task, compiling.compile_entries, arguments)
 
     rules, buffers_type = game.rules, numba.typeof(buffers)
     hooks = [hook for hook in type(rules).hooks if hook]
@@ -120,11 +124,11 @@ def _recipes(game: Game, buffers: Buffers, player: Player | None) -> dict[str, R
     recipes = {
         "hooks": Recipe(
             functools.partial(lowering.hooks_part, rules),
-            compiling.with_hooks,
+            compiling.compile_hooks,
             ([(hook.__module__, hook.__qualname__) for hook in hooks], kind, rules.tie_counter),
             (type(rules).__module__, *(hook.__module__ for hook in hooks)),
         ),
-        "runtime": Recipe(lowering.runtime_part, compiling.with_runtime),
+        "runtime": Recipe(lowering.runtime_part, compiling.compile_runtime),
         "rules": entries(rules_entries, buffers_type),
     }
     if player is not None:
@@ -134,7 +138,7 @@ def _recipes(game: Game, buffers: Buffers, player: Player | None) -> dict[str, R
 
 
 def _parts(game: Game, recipes: dict[str, Recipe]) -> list[bytes]:
-    """From the cache, or else all in one second process."""
+    """Return the bitcode of each part. Those that are not cached are compiled together."""
     files = {name: _cache_file(name, recipe) for name, recipe in recipes.items()}
     parts = {name: file.read_bytes() for name, file in files.items() if file.exists()}
     if tasks := {name: recipe.lower for name, recipe in recipes.items() if name not in parts}:
@@ -147,5 +151,5 @@ def _parts(game: Game, recipes: dict[str, Recipe]) -> list[bytes]:
 
 
 def _cache_file(name: str, recipe: Recipe) -> Path:
-    digest = hashlib.sha256(repr((recipe.key, compiling.WRITTEN)).encode()).hexdigest()[:20]
+    digest = hashlib.sha256(repr((recipe.key, compiling.LLVM_SOURCES)).encode()).hexdigest()[:20]
     return cache_root() / fingerprint([__name__, *recipe.modules]) / f"{name}-{digest}.bc"

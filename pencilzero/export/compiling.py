@@ -1,4 +1,4 @@
-"""From Numba's LLVM code to a WebAssembly object, with the LLVM that llvmlite brings."""
+"""Compile Numba's LLVM code to a WebAssembly object file, with the LLVM inside llvmlite."""
 
 import functools
 import re
@@ -11,41 +11,43 @@ from pencilzero.export.entries import Links
 from pencilzero.export.lowering import Lowered, Part
 from pencilzero.export.runtime import RUNTIME
 
-WRITTEN = {
+LLVM_SOURCES = {
     name: resources.files(__package__).joinpath(f"{name}.ll").read_text("utf-8")
     for name in ("prelude", "multiply")
 }
-"""The little that is written in LLVM's own language."""
+"""The text of the few support functions that are written directly in LLVM IR."""
 _TRIPLE = "wasm32-unknown-unknown"
 _FEATURES = "+simd128,+bulk-memory,+nontrapping-fptoint,+sign-ext,+mutable-globals"
 """Every major browser has had these since 2023."""
 _FOR_EXCEPTIONS = r"NRT_Allocate|NRT_Free|Py\w+|numba_(?:gil_\w+|unpickle|do_raise|runtime_\w+)"
-"""What Numba calls to give an exception its message. Here an exception is only a trap."""
+"""The functions that Numba calls to build an exception. In WebAssembly they simply trap."""
 _HOOKS = {"step": "hook.step", "observe": "hook.observe"}
 
 
-def with_hooks(part: Part) -> bytes:
-    """Each part becomes optimised bitcode, in which only the names that others use are left."""
+def compile_hooks(part: Part) -> bytes:
+    """Compile a game's hooks to bitcode, under the names by which the entry points call them."""
     module = _joined(part.values())
     for name, lowered in part.items():
         module.get_function(lowered.symbol).name = _HOOKS[name]
     return _optimised(module, _HOOKS.values())
 
 
-def with_entries(part: Part) -> bytes:
+def compile_entries(part: Part) -> bytes:
+    """Compile entry points to bitcode, as functions that the module exports."""
     module = _joined(part.values())
     for name, lowered in part.items():
         exported = f'"wasm-export-name"="{name}"'
         parameters = ["i32"] * lowered.parameters
-        module.link_in(_adaptor(name, "i32", parameters, lowered, Links._fields, exported))
+        module.link_in(_c_wrapper(name, "i32", parameters, lowered, Links._fields, exported))
     return _optimised(module, part)
 
 
-def with_runtime(part: Part) -> bytes:
+def compile_runtime(part: Part) -> bytes:
+    """Compile our stand-ins for Numba's C library to bitcode, under that library's names."""
     module = _joined(part.values())
     for name, (_, result, parameters) in RUNTIME.items():
-        module.link_in(_adaptor(name, result, parameters, part[name], ["heap"]))
-    module.link_in(_parsed(WRITTEN["multiply"]))
+        module.link_in(_c_wrapper(name, result, parameters, part[name], ["heap"]))
+    module.link_in(_parsed(LLVM_SOURCES["multiply"]))
     return _optimised(module, [*RUNTIME, "__multi3"])
 
 
@@ -66,7 +68,8 @@ def _machine() -> llvm.TargetMachine:
 
 
 def _parsed(text: str) -> llvm.ModuleRef:
-    """Pointers shrink to four bytes, so a field that held one may no longer be aligned to eight."""
+    """Parse LLVM IR that was written for this machine as IR for WebAssembly."""
+    # Pointers shrink to four bytes, so a field that held one may no longer be aligned to eight.
     text = re.sub(r"^(.*\b(?:load|store) .*, align) 8\b", r"\1 4", text, flags=re.MULTILINE)
     text = re.sub(r"^target (datalayout|triple) .*", "", text, flags=re.MULTILINE)
     head = f'target datalayout = "{_machine().target_data}"\ntarget triple = "{_TRIPLE}"\n'
@@ -74,8 +77,8 @@ def _parsed(text: str) -> llvm.ModuleRef:
 
 
 def _joined(functions: Iterable[Lowered]) -> llvm.ModuleRef:
-    """Without Numba's own reference counts, which are the host's atomic instructions."""
-    joined = _parsed(WRITTEN["prelude"])
+    """Link functions into one module, with our reference counting in place of Numba's atomics."""
+    joined = _parsed(LLVM_SOURCES["prelude"])
     for lowered in functions:
         text = re.sub(
             r"^define \w+ (\w+ @NRT_(?:incref|decref|MemInfo_data_fast))\(.*?^}",
@@ -93,7 +96,7 @@ def _joined(functions: Iterable[Lowered]) -> llvm.ModuleRef:
     return joined
 
 
-def _adaptor(
+def _c_wrapper(
     name: str,
     result: str,
     parameters: Sequence[str],
@@ -101,7 +104,7 @@ def _adaptor(
     links: Sequence[str],
     attributes: str = "",
 ) -> llvm.ModuleRef:
-    """A C function that calls one of Numba's, with some `Links` first. An exception is a trap."""
+    """Write a C function that calls `callee`, passing `links` first, and traps if it raises."""
     head, body = [], []
     for link in links:
         if link in _HOOKS:

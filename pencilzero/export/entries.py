@@ -1,6 +1,6 @@
-"""The functions that a WebAssembly module offers, and the memory that they work on.
+"""The entry points that a WebAssembly module exports, and the memory that they work on.
 
-They take only whole numbers. Positions, planes and answers pass through fixed arrays.
+Their arguments are integers. Positions, planes and network outputs pass through fixed arrays.
 """
 
 from collections.abc import Callable
@@ -14,7 +14,7 @@ from pencilzero.envs.core.engine import Engine, list_legal, observe, step
 from pencilzero.envs.core.layout import OUTCOME, Ints, Mask, Planes, copy_state, payoff
 from pencilzero.envs.core.linking import unflattener
 from pencilzero.export import runtime
-from pencilzero.export.machine import Program, run
+from pencilzero.export.interpreter import Program, run
 from pencilzero.mcts.batch import Batch, absorb, gather
 from pencilzero.mcts.cache import Cache
 from pencilzero.mcts.endings import correct_choices
@@ -29,7 +29,7 @@ from pencilzero.models.tables.wiring import Wiring
 
 ILLEGAL = UNFINISHED = -1
 Entries = dict[str, Callable[..., int]]
-"""By their names in the module. The linker supplies the first argument of each, a `Links`."""
+"""Entry points by their exported names. The linker supplies the first argument, a `Links`."""
 
 
 class Links(NamedTuple):
@@ -43,7 +43,7 @@ class Links(NamedTuple):
 
 
 class Buffers(NamedTuple):
-    """A position, and what is known of it."""
+    """The arrays that hold the current position, and its legal moves, planes and returns."""
 
     engine: Engine
     start: Ints
@@ -54,12 +54,16 @@ class Buffers(NamedTuple):
 
 
 class TableParts(NamedTuple):
+    """The arrays that a table network needs to evaluate a position."""
+
     wiring: Wiring
     weights: Weights
     activations: Activations
 
 
 class Player(NamedTuple):
+    """The memory of one search, and the network that guides it."""
+
     forest: Forest
     cache: Cache
     batch: Batch
@@ -69,25 +73,26 @@ class Player(NamedTuple):
 
 
 def rules_entries(buffers_type: Any) -> Entries:
-    open_buffers = _buffers_opener(buffers_type)
+    """Make the entry points that start a game, play a move and fill the planes."""
+    load_buffers = _buffers_loader(buffers_type)
 
     @compiled
     def start(links: Links) -> int:
-        buffers, engine = open_buffers(links)
+        buffers, engine = load_buffers(links)
         copy_state(buffers.start, buffers.state)
-        return _settle(buffers, list_legal(engine, buffers.state, buffers.legal))
+        return _store_returns(buffers, list_legal(engine, buffers.state, buffers.legal))
 
     @compiled
     def play(links: Links, action: int) -> int:
-        buffers, engine = open_buffers(links)
+        buffers, engine = load_buffers(links)
         for index in range(list_legal(engine, buffers.state, buffers.legal)):
             if buffers.legal[index] == action:
-                return _settle(buffers, step(engine, buffers.state, action, buffers.legal))
+                return _store_returns(buffers, step(engine, buffers.state, action, buffers.legal))
         return ILLEGAL
 
     @compiled
     def encode(links: Links) -> int:
-        buffers, engine = open_buffers(links)
+        buffers, engine = load_buffers(links)
         observe(engine, buffers.state, buffers.planes)
         return buffers.planes.size
 
@@ -95,41 +100,41 @@ def rules_entries(buffers_type: Any) -> Entries:
 
 
 def player_entries(buffers_type: Any, player_type: Any, options: SearchOptions) -> Entries:
-    """The options are constants here, so self-play's noise and Gumbel's rule are left out."""
-    open_buffers, open_player = _buffers_opener(buffers_type), unflattener(player_type)
+    """Make the entry points that evaluate a position, and that search it a little at a time."""
+    load_buffers, load_player = _buffers_loader(buffers_type), unflattener(player_type)
     predict: Any = _by_tables if player_type[-1].instance_class is TableParts else _by_program
 
     @compiled
-    def answer(player: Player) -> None:
+    def run_network(player: Player) -> None:
         predict(player.network, player.batch.observations[0], player.logits[0], player.values[0])
 
     @compiled
     def evaluate(links: Links) -> int:
-        (buffers, engine), player = open_buffers(links), open_player(links.player)
+        (buffers, engine), player = load_buffers(links), load_player(links.player)
         observe(engine, buffers.state, player.batch.observations[0])
-        answer(player)
+        run_network(player)
         return 0
 
     @compiled
     def begin(links: Links, simulations: int) -> int:
-        (buffers, engine), forest = open_buffers(links), open_player(links.player).forest
+        (buffers, engine), forest = load_buffers(links), load_player(links.player).forest
         plant(engine, forest, forest.trees[0], buffers.state, simulations)
         return 0
 
     @compiled
     def think(links: Links, rounds: int) -> int:
-        (_, engine), player = open_buffers(links), open_player(links.player)
+        (_, engine), player = load_buffers(links), load_player(links.player)
         forest, cache, batch, logits, values, _ = player
         for _ in range(rounds):
             if gather(engine, forest, options, cache, batch, 1):
-                answer(player)
+                run_network(player)
                 absorb(forest, options, cache, batch, logits, values)
         tree = forest.trees[0]
         return tree.simulations if is_finished(forest, tree) else UNFINISHED
 
     @compiled
     def choice(links: Links) -> int:
-        (_, engine), forest = open_buffers(links), open_player(links.player).forest
+        (_, engine), forest = load_buffers(links), load_player(links.player).forest
         actions = conclude(forest, options, np.zeros(1, np.int64)).actions
         correct_choices(engine, forest, options, actions)
         return actions[0]
@@ -137,21 +142,21 @@ def player_entries(buffers_type: Any, player_type: Any, options: SearchOptions) 
     return {"evaluate": evaluate, "begin": begin, "think": think, "choice": choice}
 
 
-def _buffers_opener(buffers_type: Any) -> Any:
-    open_words = unflattener(buffers_type)
+def _buffers_loader(buffers_type: Any) -> Any:
+    load_words = unflattener(buffers_type)
 
     @compiled
-    def open_buffers(links: Links) -> tuple[Buffers, Engine]:
+    def load_buffers(links: Links) -> tuple[Buffers, Engine]:
         runtime.clear_heap(links.heap)
-        buffers = open_words(links.buffers)
+        buffers = load_words(links.buffers)
         seats, actions, longest, stuck, _, _, _, words = buffers.engine
         return buffers, Engine(seats, actions, longest, stuck, links.step, links.observe, 0, words)
 
-    return open_buffers
+    return load_buffers
 
 
 @lean
-def _settle(buffers: Buffers, legal_count: int) -> int:
+def _store_returns(buffers: Buffers, legal_count: int) -> int:
     seats = len(buffers.returns)
     for seat in range(seats):
         buffers.returns[seat] = 0.0 if legal_count else payoff(buffers.state[OUTCOME], seat, seats)

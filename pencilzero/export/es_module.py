@@ -1,4 +1,4 @@
-"""The text of an ES module: `module.js`, with a game's facts and its WebAssembly put in."""
+"""Write an ES module, by filling `module.js` with a game's data and its WebAssembly."""
 
 import base64
 import json
@@ -18,11 +18,11 @@ from pencilzero.export.building import FORMAT_VERSION, most_simulations
 from pencilzero.reports.svg import to_svg
 
 FIRST_WORDS = "// A game from pencilzero"
-"""How a module and its types begin."""
+"""A module and its types both begin with this, which is how an earlier export is recognised."""
 
 
 def module_text(game: Game, engines: Sequence[tuple[Game, bytes]]) -> str:
-    """The first engine has the game's rules, and the last has the player."""
+    """Return the module's source. The first engine has the rules, and the last has the player."""
     rules = game.rules
     numbered = [Place(str(n), field) for n, field in enumerate(range(HEADER, game.state_size))]
     plan = rules.board_plan() or BoardPlan(numbered)

@@ -1,7 +1,6 @@
-"""The files of an export that plays by itself, each checked against the product."""
+"""Make the .wasm, .js and test vector files, and recognise those of an earlier export."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +9,10 @@ from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.instances import AnyInstance
 from pencilzero.export import es_module
 from pencilzero.export.building import SECTION, build, description
+from pencilzero.export.checking import check, random_game
 from pencilzero.export.entries import TableParts
-from pencilzero.export.linker import named, sections_of
+from pencilzero.export.linker import custom_section, sections_of
 from pencilzero.export.operators import program_of
-from pencilzero.export.running import check
 from pencilzero.mcts.network import NetworkEvaluator
 from pencilzero.models.inference.runtime import OnnxEvaluator
 from pencilzero.models.tables.evaluator import TableEvaluator
@@ -21,13 +20,16 @@ from pencilzero.models.tables.forward import new_activations
 
 
 def rules_file(game: Game) -> tuple[bytes, str]:
-    """A .wasm file, and what was checked."""
+    """Return a .wasm file with the game's rules, and a sentence on how it was checked."""
     wasm = build(game.initial())
     return wasm, check(wasm, game.initial())
 
 
 def module_file(game: Game, searched: Game, network: NetworkEvaluator) -> tuple[bytes, str]:
-    """An ES module, and what was checked. `searched` is the game that the network was made for."""
+    """Return an ES module that plays the game, and a sentence on how it was checked.
+
+    `searched` is the game that the network was made for, which may be a more general form of it.
+    """
     start, engines = game.initial(), []
     if searched != game:
         assert isinstance(searched.rules, AnyInstance)
@@ -44,9 +46,12 @@ def module_file(game: Game, searched: Game, network: NetworkEvaluator) -> tuple[
 
 
 def vectors_file(game: Game, network: NetworkEvaluator, count: int) -> bytes:
-    """Positions from random games, with all that another program should find in each."""
-    vectors = []
-    for _, (moves, state) in zip(range(count), _random_positions(game)):
+    """Return JSON with positions from random games, and the network's inputs and outputs."""
+    rng, vectors = np.random.default_rng(0), []
+    for number in range(count):
+        states, actions = random_game(game.initial(), rng)
+        played = rng.integers(max(len(actions), 1)) if number else 0  # The first is the start.
+        state, moves = states[played], [game.actions[action] for action in actions[:played]]
         observation = state.observation()
         (logits,), (values,) = network(observation[None])
         arrays = {
@@ -66,17 +71,6 @@ def is_module(file: Path) -> bool:
 
 
 def is_rules(file: Path) -> bool:
-    return any(body.startswith(named(SECTION, b"")) for _, body in sections_of(file.read_bytes()))
-
-
-def _random_positions(game: Game) -> Iterator[tuple[list[str], State]]:
-    """The start, and then one from each of some random games."""
-    rng = np.random.default_rng(0)
-    yield [], game.initial()
-    while not game.initial().is_over:
-        moves, states = list[str](), [game.initial()]
-        while not states[-1].is_over:
-            moves.append(str(rng.choice(states[-1].legal_moves())))
-            states.append(states[-1].play(moves[-1]))
-        count = int(rng.integers(len(moves)))
-        yield moves[:count], states[count]
+    return any(
+        body.startswith(custom_section(SECTION, b"")) for _, body in sections_of(file.read_bytes())
+    )

@@ -25,7 +25,7 @@ _BLOCK = 64
 
 
 class Linker:
-    """`place` the arrays, and then ask for the `module`."""
+    """Lays out the memory of a module. Call `place` for each array, and then `module`."""
 
     def __init__(self, wasm_object: bytes) -> None:
         self._sections = {
@@ -34,18 +34,18 @@ class Linker:
             if kind not in (_CUSTOM, _DATA_COUNT)
         }
         self.functions: dict[str, bytes] = {}
-        """What it imports from its host, by name."""
+        """The import entry of each function that the host must supply, by name."""
         self._globals: dict[str, bytes] = {}
         self._segments: list[bytes] = []
         self._placed: list[tuple[np.ndarray, int]] = []
         self._end = 0
         imports = io.BytesIO(self._sections[_IMPORTS])
-        for _ in range(_read_number(imports)):
+        for _ in range(_read_leb128(imports)):
             self._take_import(imports)
         self._stack_top = self._end = self._end + _STACK_BYTES
 
     def place(self, array: np.ndarray) -> int:
-        """Give an array its address."""
+        """Copy an array into the module's memory, and return its address."""
         address = self._end
         self._placed.append((array, address))
         self._end += math.ceil(array.nbytes / _BLOCK) * _BLOCK
@@ -62,20 +62,20 @@ class Linker:
         return next(address for placed, address in self._placed if placed is array)
 
     def place_words(self, value: Any) -> int:
-        """Place the arrays of some tuples, and then the words that `unflattener` reads."""
+        """Place nested tuples of arrays, and return the address that `unflattener` takes."""
         return self.place(np.array(list(self._words(value)), np.int64))
 
-    def module(self, links: Mapping[str, int], shown: Mapping[str, int], note: bytes) -> bytes:
-        """`links` are the values of its globals, and `shown` are more, which it exports."""
+    def module(self, links: Mapping[str, int], exported: Mapping[str, int], note: bytes) -> bytes:
+        """Return the module. `links` sets its globals, and `exported` adds public ones."""
         values = {**links, "__stack_pointer": self._stack_top}
         defined = [kind + _constant(values[name], kind[0]) for name, kind in self._globals.items()]
         exports = [_sized(b"memory") + bytes([_MEMORY, 0])]
-        for name, value in shown.items():
-            exports.append(_sized(name.encode()) + bytes([_GLOBAL]) + _number(len(defined)))
+        for name, value in exported.items():
+            exports.append(_sized(name.encode()) + bytes([_GLOBAL]) + _leb128(len(defined)))
             defined.append(bytes([_I32, False]) + _constant(value))
         sections = self._sections | {
             _IMPORTS: _vector(list(self.functions.values())),
-            _MEMORIES: _vector([b"\0" + _number(math.ceil(self._end / PAGE))]),
+            _MEMORIES: _vector([b"\0" + _leb128(math.ceil(self._end / PAGE))]),
             _GLOBALS: _vector(defined),
             _EXPORTS: _vector(exports, self._sections[_EXPORTS]),
             _DATA: _vector(self._segments, self._sections.get(_DATA, b"\0")),
@@ -93,14 +93,14 @@ class Linker:
     def _take_import(self, imports: io.BytesIO) -> None:
         source, name, (kind,) = _read_sized(imports), _read_sized(imports), imports.read(1)
         if kind == _FUNCTION:
-            signature = bytes([kind]) + _number(_read_number(imports))
+            signature = bytes([kind]) + _leb128(_read_leb128(imports))
             self.functions[name.decode()] = _sized(source) + _sized(name) + signature
         elif kind == _TABLE:  # Its first slot is the null function, which the size leaves out.
             head = imports.read(2)
-            self._sections[_TABLES] = _vector([head + _number(_read_number(imports) + 1)])
+            self._sections[_TABLES] = _vector([head + _leb128(_read_leb128(imports) + 1)])
         elif kind == _MEMORY:
             imports.read(1)
-            self._end = _read_number(imports) * PAGE
+            self._end = _read_leb128(imports) * PAGE
         else:
             self._globals[name.decode()] = imports.read(2)
 
@@ -111,35 +111,35 @@ def sections_of(wasm: bytes) -> Iterator[tuple[int, bytes]]:
         yield kind[0], _read_sized(stream)
 
 
-def named(name: str, content: bytes) -> bytes:
-    """The body of a custom section."""
+def custom_section(name: str, content: bytes) -> bytes:
+    """Return the body of a custom section, which WebAssembly runtimes ignore."""
     return _sized(name.encode()) + content
 
 
-def _number(value: int, bits_left: int = 7) -> bytes:
-    """In LEB128. A signed number has only six bits in its last byte."""
+def _leb128(value: int, bits_left: int = 7) -> bytes:
+    """Encode a number as LEB128. A signed number has only six bits in its last byte."""
     if value < 2**bits_left:
         return bytes([value])
-    return bytes([value & 0x7F | 0x80]) + _number(value >> 7, bits_left)
+    return bytes([value & 0x7F | 0x80]) + _leb128(value >> 7, bits_left)
 
 
 def _constant(value: int, kind: int = _I32) -> bytes:
-    return _CONSTANTS[kind] + _number(value, bits_left=6) + b"\x0b"
+    return _CONSTANTS[kind] + _leb128(value, bits_left=6) + b"\x0b"
 
 
 def _sized(data: bytes) -> bytes:
-    return _number(len(data)) + data
+    return _leb128(len(data)) + data
 
 
 def _vector(items: Sequence[bytes], after: bytes = b"\0") -> bytes:
     earlier = io.BytesIO(after)
-    return _number(_read_number(earlier) + len(items)) + earlier.read() + b"".join(items)
+    return _leb128(_read_leb128(earlier) + len(items)) + earlier.read() + b"".join(items)
 
 
-def _read_number(stream: io.BytesIO) -> int:
+def _read_leb128(stream: io.BytesIO) -> int:
     (byte,) = stream.read(1)
-    return byte if byte < 0x80 else byte & 0x7F | _read_number(stream) << 7
+    return byte if byte < 0x80 else byte & 0x7F | _read_leb128(stream) << 7
 
 
 def _read_sized(stream: io.BytesIO) -> bytes:
-    return stream.read(_read_number(stream))
+    return stream.read(_read_leb128(stream))

@@ -1,4 +1,4 @@
-"""Numba's LLVM code for some functions, before it is optimised for this machine's processor.
+"""Get Numba's LLVM code for some functions, before it is optimised for this machine.
 
 Optimised code has the host's 64-bit offsets in it. Numba cannot turn its optimiser off for one
 function and all that it calls, so a second process compiles them without.
@@ -23,7 +23,7 @@ _LINKS = numba.typeof(Links(*[0] * len(Links._fields)))
 
 
 class Lowered(NamedTuple):
-    """A function in Numba's calling convention."""
+    """The LLVM code of one function, which follows Numba's calling convention."""
 
     text: str
     symbol: str
@@ -57,7 +57,7 @@ def _run_all(tasks: Mapping[str, Callable[[], Part]]) -> dict[str, Part]:
 
 
 def _compiled(function: Any, first: Any) -> Lowered:
-    """Its other parameters are whole numbers, and so is its result."""
+    """Lower a function that takes a `first` and then integers, and returns an integer."""
     others = function.py_func.__code__.co_argcount - 1
     signature = types.int64(first, *[types.int64] * others)
     function.compile(signature)

@@ -42,7 +42,7 @@ export interface Strength {
   level?: Level;
   simulations?: number;
   milliseconds?: number;
-  /** In place of Math.random, for the slips of the lower levels. */
+  /** In place of Math.random, for the random moves of the lower levels. */
   random?: () => number;
 }
 

@@ -3,14 +3,14 @@
 const DATA = null;
 
 const LEVELS = {
-  beginner: { simulations: 0, slips: 0.6 },
-  easy: { simulations: 0, slips: 0.25 },
-  medium: { simulations: 4, slips: 0.08 },
+  beginner: { simulations: 0, randomShare: 0.6 },
+  easy: { simulations: 0, randomShare: 0.25 },
+  medium: { simulations: 4, randomShare: 0.08 },
   hard: { simulations: 50 },
   strongest: { milliseconds: 1000 },
 };
 const ROUNDS_AT_ONCE = 8;
-const BREATH_MS = 50; // A long search lets the page draw this often.
+const YIELD_MS = 50; // A long search lets the page draw this often.
 const C_MATH = {
   exp2: (x) => 2 ** x,
   fmod: (x, y) => x % y,
@@ -138,11 +138,11 @@ export function evaluate(state) {
 
 export async function chooseMove(state, options = {}) {
   const position = State.playable(state);
-  const { slips = 0, ...limits } = strengthOf(options);
+  const { randomShare = 0, ...limits } = strengthOf(options);
   const { random = Math.random } = options;
   const moves = state.legalMoves();
   if (moves.length === 1) return moves[0];
-  if (slips && random() < slips) return moves[Math.floor(random() * moves.length)];
+  if (randomShare && random() < randomShare) return moves[Math.floor(random() * moves.length)];
   // There is one tree, so searches take turns.
   const action = searches.then(() => search(position, limits));
   searches = action.catch(() => {});
@@ -151,14 +151,14 @@ export async function chooseMove(state, options = {}) {
 
 async function search(position, { simulations = game.mostSimulations, milliseconds = Infinity }) {
   const deadline = performance.now() + milliseconds;
-  let breath = performance.now() + BREATH_MS;
+  let nextYield = performance.now() + YIELD_MS;
   player.on(position).begin(simulations);
   while (player.calls.think(ROUNDS_AT_ONCE) < 0) {
     const now = performance.now();
     if (now >= deadline) break;
-    if (now < breath) continue;
+    if (now < nextYield) continue;
     await new Promise((resolve) => setTimeout(resolve));
-    breath = performance.now() + BREATH_MS;
+    nextYield = performance.now() + YIELD_MS;
   }
   return player.calls.choice();
 }

@@ -1,4 +1,4 @@
-"""Translate an ONNX graph, for one position at a time, into a program of `machine`."""
+"""Translate an ONNX graph, for one position at a time, into a program for `interpreter`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,8 +10,8 @@ from onnx import numpy_helper
 from onnx.reference import ReferenceEvaluator
 
 from pencilzero.base.errors import UserError
-from pencilzero.export import machine
-from pencilzero.export.machine import ADD, EXP, LARGER, ROOT, SMALLER, Program
+from pencilzero.export import interpreter
+from pencilzero.export.interpreter import ADD, EXP, LARGER, ROOT, SMALLER, Program
 from pencilzero.export.programs import Addresses, Tensor, Writer
 from pencilzero.models.inference.runtime import INPUT, OUTPUTS
 
@@ -59,7 +59,7 @@ def _outputs(node: onnx.NodeProto, inputs: list[Any], opsets: Any, writer: Write
 
 
 def _windows(x: Tensor, size: Any, pads: Any = None, strides: Any = 1, **more: Any) -> Addresses:
-    """[channels, rows, columns, *size]: what a kernel covers at each of its places."""
+    """Return the cells under a kernel at each position, as [channels, rows, columns, *size]."""
     is_plain = set(more.get("dilations", [1])) == {1} and not more.get("ceil_mode")
     if len(size) != 2 or not is_plain or more.get("auto_pad", b"NOTSET") != b"NOTSET":
         raise NotImplementedError
@@ -73,19 +73,19 @@ def _convolution(x: Tensor, weight: Any, bias: Any = None, group: int = 1, **mor
         raise NotImplementedError
     if len(weight.shape) == 4:  # With the channels last, a window is a few long runs.
         channels = np.moveaxis(x.at, 1, -1)
-        x = x.moved(np.moveaxis(x.writer.in_order(channels), -1, 1))
+        x = x.view(np.moveaxis(x.writer.contiguous(channels), -1, 1))
     windows, parts = _windows(x, weight.shape[2:], **more).transpose(1, 2, 3, 4, 0), []
     for seen, kernels in zip(np.split(windows, group, -1), np.split(weight, group)):
-        rows = x.moved(seen.reshape(*seen.shape[:2], -1))
+        rows = x.view(seen.reshape(*seen.shape[:2], -1))
         parts.append((rows @ kernels.transpose(2, 3, 1, 0).reshape(-1, len(kernels))).at)
-    result = x.moved(np.concatenate(parts, -1))
-    return x.moved((result if bias is None else result + bias).at.transpose(2, 0, 1)[None])
+    result = x.view(np.concatenate(parts, -1))
+    return x.view((result if bias is None else result + bias).at.transpose(2, 0, 1)[None])
 
 
 def _max_pool(x: Tensor, kernel_shape: Any, **more: Any) -> Tensor:
     windows = _windows(x, kernel_shape, **more)
     windows = np.where(windows, windows, x.writer.tensor(-np.inf).at)
-    return x.moved(x.moved(windows).folded(LARGER, [3, 4]).at[None, ..., 0, 0])
+    return x.view(x.view(windows).reduced(LARGER, [3, 4]).at[None, ..., 0, 0])
 
 
 def _gemm(x: Tensor, weight: Any, bias: Any = 0.0, transB: int = 0, **more: Any) -> Tensor:
@@ -99,7 +99,7 @@ def _reducer(reduce: Callable[[Tensor, list[int]], Tensor]) -> Callable[..., Ten
     def operator(x: Tensor, axes: Any = None, keepdims: int = 1, **_: Any) -> Tensor:
         axes = list(range(x.at.ndim) if axes is None else axes)
         result = reduce(x, axes)
-        return result if keepdims else x.moved(result.at.squeeze(tuple(axes)))
+        return result if keepdims else x.view(result.at.squeeze(tuple(axes)))
 
     return operator
 
@@ -119,12 +119,12 @@ def _batch_norm(x: Tensor, *by_channel: Any, epsilon: float = 1e-5, **_: Any) ->
 
 
 def _softmax(x: Tensor, axis: int = -1) -> Tensor:
-    weights = (x - x.folded(LARGER, [axis])).each(EXP)
-    return weights / weights.folded(ADD, [axis])
+    weights = (x - x.reduced(LARGER, [axis])).each(EXP)
+    return weights / weights.reduced(ADD, [axis])
 
 
 def _sigmoid(x: Tensor) -> Tensor:
-    return x.writer.each(machine.DIVIDE, 1.0, (x * -1.0).each(EXP) + 1.0)
+    return x.writer.each(interpreter.DIVIDE, 1.0, (x * -1.0).each(EXP) + 1.0)
 
 
 def _clip(x: Tensor, low: Any = None, high: Any = None) -> Tensor:
@@ -133,9 +133,9 @@ def _clip(x: Tensor, low: Any = None, high: Any = None) -> Tensor:
 
 
 def _erf(x: Tensor) -> Tensor:
-    """Abramowitz and Stegun's formula 7.1.26, which is within 2e-7."""
+    """Approximate the error function to 2e-7, by Abramowitz and Stegun's formula 7.1.26."""
     size = x.each(LARGER, x * -1.0)
-    t = x.writer.each(machine.DIVIDE, 1.0, size * 0.3275911 + 1.0)
+    t = x.writer.each(interpreter.DIVIDE, 1.0, size * 0.3275911 + 1.0)
     series = t * 1.061405429
     for factor in -1.453152027, 1.421413741, -0.284496736, 0.254829592:
         series = (series + factor) * t
@@ -165,9 +165,9 @@ _OPERATORS: dict[str, Callable[..., Tensor]] = {
     "MaxPool": _max_pool,
     "Mul": Tensor.__mul__,
     "Neg": lambda x: x * -1.0,
-    "ReduceMax": _reducer(lambda x, axes: x.folded(LARGER, axes)),
+    "ReduceMax": _reducer(lambda x, axes: x.reduced(LARGER, axes)),
     "ReduceMean": _reducer(Tensor.mean),
-    "ReduceSum": _reducer(lambda x, axes: x.folded(ADD, axes)),
+    "ReduceSum": _reducer(lambda x, axes: x.reduced(ADD, axes)),
     "Relu": lambda x: x.each(LARGER),
     "Sigmoid": _sigmoid,
     "Softmax": _softmax,

@@ -1,4 +1,4 @@
-"""Write the instructions of `machine` by calculating with tensors whose numbers are not known yet.
+"""Write a program for `interpreter`, by tracing arithmetic on symbolic tensors.
 
 Such a tensor is an array of cell addresses. So to transpose, slice or join one costs nothing
 when the network runs: NumPy does it here, to the addresses.
@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pencilzero.export import machine
-from pencilzero.export.machine import INSTRUCTION, Program
+from pencilzero.export import interpreter
+from pencilzero.export.interpreter import INSTRUCTION, Program
 from pencilzero.models.tables.rows import WIDTH
 
 Addresses = NDArray[np.int64]
@@ -21,6 +21,8 @@ ZERO = 0
 
 
 class Writer:
+    """Allocates cells and records instructions as tensors are combined."""
+
     def __init__(self) -> None:
         self._instructions: list[tuple[int, ...]] = []
         self._constants: list[tuple[Addresses, np.ndarray]] = []
@@ -40,7 +42,7 @@ class Writer:
     def each(
         self, operation: int, left: "Tensor | ArrayLike", right: "Tensor | ArrayLike" = 0.0
     ) -> "Tensor":
-        """The result is laid out like the larger operand, which makes the runs long."""
+        """Apply an elementwise operation. The result is laid out like the larger operand."""
         first, second = self.tensor(left).at, self.tensor(right).at
         a, b = np.broadcast_arrays(first, second)
         order = np.argsort(a if first.size >= second.size else b, axis=None, kind="stable")
@@ -49,18 +51,19 @@ class Writer:
         return Tensor(self, out.reshape(a.shape))
 
     def product(self, left: "Tensor", right: "Tensor | np.ndarray") -> "Tensor":
-        """Of two matrices."""
+        """Multiply two matrices."""
         (rows, inner), columns = left.shape, right.shape[1]
-        first, parts = self.in_order(left.at)[0, 0], []
+        first, parts = self.contiguous(left.at)[0, 0], []
         for column in range(0, columns, WIDTH):
             padding = (0, 0), (0, max(column + WIDTH - columns, 0))
             numbers = right.at if isinstance(right, Tensor) else right
             part = np.pad(numbers[:, column : column + WIDTH], padding)
-            second = self.in_order(part if isinstance(right, Tensor) else self.tensor(part).at)[
-                0, 0
-            ]
+            cells = part if isinstance(right, Tensor) else self.tensor(part).at
+            second = self.contiguous(cells)[0, 0]
             parts.append(out := self.new(rows, WIDTH).at)
-            self._instructions.append((machine.PRODUCT, rows, out[0, 0], first, inner, second, 0))
+            self._instructions.append(
+                (interpreter.PRODUCT, rows, out[0, 0], first, inner, second, 0)
+            )
         return Tensor(self, np.hstack(parts)[:, :columns])
 
     def program(self, observation: "Tensor", logits: "Tensor", values: "Tensor") -> Program:
@@ -71,12 +74,12 @@ class Writer:
         instructions = np.array(self._instructions, INSTRUCTION)
         return Program(instructions, cells, int(observation.at.flat[0]), *outputs)
 
-    def in_order(self, addresses: Addresses) -> Addresses:
-        """These cells if they lie one after another, and otherwise a copy that does."""
+    def contiguous(self, addresses: Addresses) -> Addresses:
+        """Return these cells if they are consecutive, and otherwise a consecutive copy."""
         cells = addresses.ravel()
         if (np.diff(cells) == 1).all():
             return addresses
-        return self._write(machine.COPY, cells, np.zeros_like(cells)).reshape(addresses.shape)
+        return self._write(interpreter.COPY, cells, np.zeros_like(cells)).reshape(addresses.shape)
 
     def _write(self, operation: int, left: Addresses, right: Addresses) -> Addresses:
         out = self.new(len(left)).at
@@ -87,7 +90,7 @@ class Writer:
 
 
 def _runs(addresses: Addresses) -> Iterator[tuple[int, int, list[int]]]:
-    """Stretches of rows in which each column rises evenly: their start, length and steps."""
+    """Yield the start, length and strides of each run of rows whose addresses rise evenly."""
     steps = np.diff(addresses, axis=0, append=-1)
     changes = np.flatnonzero((steps[1:] != steps[:-1]).any(axis=1)) + 1
     first = 0
@@ -100,6 +103,8 @@ def _runs(addresses: Addresses) -> Iterator[tuple[int, int, list[int]]]:
 
 @dataclass(frozen=True, eq=False)
 class Tensor:
+    """A symbolic tensor: `at` holds the address of the cell that each element will be in."""
+
     writer: Writer
     at: Addresses
 
@@ -107,44 +112,44 @@ class Tensor:
     def shape(self) -> tuple[int, ...]:
         return self.at.shape
 
-    def moved(self, addresses: Addresses) -> "Tensor":
+    def view(self, addresses: Addresses) -> "Tensor":
         return Tensor(self.writer, np.asarray(addresses))
 
     def each(self, operation: int, other: "Tensor | ArrayLike" = 0.0) -> "Tensor":
         return self.writer.each(operation, self, other)
 
     def __add__(self, other: "Tensor | ArrayLike") -> "Tensor":
-        return self.each(machine.ADD, other)
+        return self.each(interpreter.ADD, other)
 
     def __sub__(self, other: "Tensor | ArrayLike") -> "Tensor":
-        return self.each(machine.SUBTRACT, other)
+        return self.each(interpreter.SUBTRACT, other)
 
     def __mul__(self, other: "Tensor | ArrayLike") -> "Tensor":
-        return self.each(machine.MULTIPLY, other)
+        return self.each(interpreter.MULTIPLY, other)
 
     def __truediv__(self, other: "Tensor | ArrayLike") -> "Tensor":
-        return self.each(machine.DIVIDE, other)
+        return self.each(interpreter.DIVIDE, other)
 
     def __matmul__(self, other: "Tensor | np.ndarray") -> "Tensor":
         if len(other.shape) == 2:
-            rows = self.moved(self.at.reshape(-1, self.shape[-1]))
-            return self.moved(self.writer.product(rows, other).at.reshape(*self.shape[:-1], -1))
+            rows = self.view(self.at.reshape(-1, self.shape[-1]))
+            return self.view(self.writer.product(rows, other).at.reshape(*self.shape[:-1], -1))
         other = self.writer.tensor(other)
         batch = np.broadcast_shapes(self.shape[:-2], other.shape[:-2])
         left, right = (np.broadcast_to(x.at, (*batch, *x.shape[-2:])) for x in (self, other))
-        parts = [(self.moved(left[i]) @ self.moved(right[i])).at for i in np.ndindex(batch)]
-        return self.moved(np.reshape(parts, (*batch, *parts[0].shape)))
+        parts = [(self.view(left[i]) @ self.view(right[i])).at for i in np.ndindex(batch)]
+        return self.view(np.reshape(parts, (*batch, *parts[0].shape)))
 
-    def folded(self, operation: int, axes: list[int]) -> "Tensor":
-        """A sum or a maximum over some axes, which stay with a length of one."""
+    def reduced(self, operation: int, axes: list[int]) -> "Tensor":
+        """Take the sum or the maximum over some axes, which are kept with a length of one."""
         cells = self.at
         for axis in axes:
             while (half := cells.shape[axis] // 2) > 0:
                 first, second, odd = np.split(cells, [half, 2 * half], axis)
-                joined = self.moved(first).each(operation, self.moved(second))
+                joined = self.view(first).each(operation, self.view(second))
                 cells = np.concatenate([joined.at, odd], axis)
-        return self.moved(cells)
+        return self.view(cells)
 
     def mean(self, axes: list[int]) -> "Tensor":
-        total = self.folded(machine.ADD, axes)
+        total = self.reduced(interpreter.ADD, axes)
         return total * (total.at.size / self.at.size)

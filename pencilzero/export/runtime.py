@@ -1,4 +1,4 @@
-"""What Numba's code takes from its C library: memory for arrays, lists and sets, and `reshape`.
+"""Stand-ins for Numba's C library: memory for arrays, lists and sets, and `reshape`.
 
 A hook holds few blocks at a time, so they form one stack. A new one takes the first free block that
 is large enough, or else goes on top. The heap's first word holds the top block's address.
@@ -20,14 +20,14 @@ _WORD = ir.IntType(32)
 
 
 @intrinsic
-def _peek(typing_context: Any, address: Any) -> Any:
+def _load(typing_context: Any, address: Any) -> Any:
     return types.int32(types.int64), lambda _, builder, __, args: builder.load(
         builder.inttoptr(args[0], _WORD.as_pointer())
     )
 
 
 @intrinsic
-def _poke(typing_context: Any, address: Any, value: Any) -> Any:
+def _store(typing_context: Any, address: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[1], builder.inttoptr(args[0], _WORD.as_pointer()))
 
@@ -36,63 +36,63 @@ def _poke(typing_context: Any, address: Any, value: Any) -> Any:
 
 @compiled
 def clear_heap(heap: int) -> None:
-    """Nothing outlives a call from outside, so each begins with this."""
-    _poke(heap, 0)
+    """Free every block. Each entry point begins with this, as no block outlives a call."""
+    _store(heap, 0)
 
 
 @compiled
 def _allocate(heap: int, size: int) -> int:
-    block = top = _peek(heap)
-    while block and (_peek(block + _REFERENCES) or _peek(block + _END) - block - _HEADER < size):
-        block = _peek(block + _BELOW)
+    block = top = _load(heap)
+    while block and (_load(block + _REFERENCES) or _load(block + _END) - block - _HEADER < size):
+        block = _load(block + _BELOW)
     if not block:
-        block = _peek(top + _END) if top else heap + _HEADER
+        block = _load(top + _END) if top else heap + _HEADER
         end = block + _HEADER + (size + _HEADER - 1) // _HEADER * _HEADER
         if not block < end <= heap + HEAP_BYTES:
             raise MemoryError
-        _poke(block + _BELOW, top)
-        _poke(block + _END, end)
-        _poke(heap, block)
-    _poke(block + _REFERENCES, 1)
-    _poke(block + _DATA, block + _HEADER)
+        _store(block + _BELOW, top)
+        _store(block + _END, end)
+        _store(heap, block)
+    _store(block + _REFERENCES, 1)
+    _store(block + _DATA, block + _HEADER)
     return block
 
 
 @compiled
 def _data(heap: int, block: int) -> int:
-    return _peek(block + _DATA)
+    return _load(block + _DATA)
 
 
 @compiled
 def _hold(heap: int, block: int) -> int:
-    _poke(block + _REFERENCES, _peek(block + _REFERENCES) + 1)
+    _store(block + _REFERENCES, _load(block + _REFERENCES) + 1)
     return 0
 
 
 @compiled
 def _release(heap: int, block: int) -> int:
-    left = _peek(block + _REFERENCES) - 1
-    _poke(block + _REFERENCES, left)
+    left = _load(block + _REFERENCES) - 1
+    _store(block + _REFERENCES, left)
     if left == 0:
         _drop_data(heap, block, _data(heap, block))
-        top = _peek(heap)
-        while top and _peek(top + _REFERENCES) == 0:
-            top = _peek(top + _BELOW)
-        _poke(heap, top)
+        top = _load(heap)
+        while top and _load(top + _REFERENCES) == 0:
+            top = _load(top + _BELOW)
+        _store(heap, top)
     return 0
 
 
 @compiled
 def _drop_data(heap: int, block: int, data: int) -> int:
-    """A list that has grown keeps its data in a second block."""
+    """Free the second block in which a list that has grown keeps its data."""
     if data != block + _HEADER:
-        _poke(data - _HEADER + _REFERENCES, 0)
+        _store(data - _HEADER + _REFERENCES, 0)
     return 0
 
 
 @compiled
 def _new_data(heap: int, block: int, size: int) -> int:
-    _poke(block + _DATA, _allocate(heap, size) + _HEADER)
+    _store(block + _DATA, _allocate(heap, size) + _HEADER)
     return _data(heap, block)
 
 
@@ -100,8 +100,8 @@ def _new_data(heap: int, block: int, size: int) -> int:
 def _resize(heap: int, block: int, size: int) -> int:
     old = _data(heap, block)
     new = _new_data(heap, block, size)
-    for offset in range(0, min(size, _peek(old - _HEADER + _END) - old), 4):
-        _poke(new + offset, _peek(old + offset))
+    for offset in range(0, min(size, _load(old - _HEADER + _END) - old), 4):
+        _store(new + offset, _load(old + offset))
     _drop_data(heap, block, old)
     return new
 
@@ -121,9 +121,9 @@ def _reshape(
     """Write the strides, 64 bits each, of an array that is contiguous."""
     for step in range(count):
         axis = step if is_by_column else count - 1 - step
-        _poke(strides + 8 * axis, item)
-        _poke(strides + 8 * axis + 4, 0)
-        item *= _peek(shape + 8 * axis)
+        _store(strides + 8 * axis, item)
+        _store(strides + 8 * axis + 4, 0)
+        item *= _load(shape + 8 * axis)
     return 1
 
 
@@ -145,4 +145,4 @@ RUNTIME = {
     "hold": (_hold, "void", ("ptr",)),
     "release": (_release, "void", ("ptr",)),
 }
-"""For each function that Numba's code calls: ours, its result and its parameters."""
+"""For each C function that Numba's code calls: our stand-in, its result and parameter types."""

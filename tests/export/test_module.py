@@ -15,7 +15,7 @@ import pencilzero as pz
 from pencilzero.base.errors import UserError
 from pencilzero.cli import main
 from pencilzero.envs.registry import built_in
-from pencilzero.export import files, running
+from pencilzero.export import checking, files
 
 ROOT = Path(__file__).parents[2]
 TABLES = ROOT / "tests/training/samples/version2/tables/run"
@@ -198,7 +198,7 @@ def test_a_module_that_differs_is_caught():
     start = pz.make("nim", heaps=[2, 2]).initial()
     wasm, _ = files.rules_file(start.game)
     with pytest.raises(UserError, match="a game ends differently"):
-        running.check(wasm, pz.make("nim", heaps=[2, 2], misere=True).initial())
+        checking.check(wasm, pz.make("nim", heaps=[2, 2], misere=True).initial())
 
 
 def test_only_an_earlier_export_is_replaced(cli, refused, module, tmp_path):
@@ -336,4 +336,4 @@ def test_the_example_page_is_played_to_its_end_from_plain_files(browser, module,
 def test_stored_rules_are_known_as_ours_and_keep_their_calls():
     stored = Path(__file__).parent / "samples/version1/nim.wasm"
     assert files.is_rules(stored)
-    assert "Checked" in running.check(stored.read_bytes(), pz.make("nim", heaps=[1, 2]).initial())
+    assert "Checked" in checking.check(stored.read_bytes(), pz.make("nim", heaps=[1, 2]).initial())

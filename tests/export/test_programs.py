@@ -1,4 +1,4 @@
-"""ONNX graphs as programs of our own small machine, run here without WebAssembly."""
+"""ONNX graphs as programs of our own small interpreter, run here without WebAssembly."""
 
 import numpy as np
 import pytest
@@ -9,7 +9,7 @@ from torch import nn
 
 import pencilzero as pz
 from pencilzero.base.errors import UserError
-from pencilzero.export import machine
+from pencilzero.export import interpreter
 from pencilzero.export.operators import program_of
 from pencilzero.export.programs import Writer
 from pencilzero.models.inference.runtime import OnnxEvaluator
@@ -20,7 +20,7 @@ from pencilzero.models.residual.family import Residual
 
 def outputs(program, inputs):
     program.cells[program.first_input :][: inputs.size] = inputs.ravel()
-    machine.run(program)
+    interpreter.run(program)
     return np.hstack([program.cells[program.logits], program.cells[program.values]])
 
 
@@ -70,6 +70,6 @@ def test_another_layer_is_named():
 def test_cells_in_any_order_are_subtracted_in_that_order(pairs):
     writer, (left, right), inputs = Writer(), np.array(pairs).T, 2.0 ** np.arange(6)
     x = writer.new(6)
-    result = x.moved(x.at[left]) - x.moved(x.at[right])
+    result = x.view(x.at[left]) - x.view(x.at[right])
     found = outputs(writer.program(x, result, x), inputs)
     assert found.tolist() == [*(inputs[left] - inputs[right]), *inputs]

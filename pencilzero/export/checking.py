@@ -1,4 +1,4 @@
-"""Run a module in wasmtime, to check it against the product before it is written."""
+"""Run a module in wasmtime, to compare it with the Python game and agent before it is written."""
 
 import math
 from typing import Any
@@ -8,7 +8,7 @@ import wasmtime
 
 from pencilzero.agents.searching import NetworkAgent
 from pencilzero.base.errors import UserError
-from pencilzero.envs.core.game import Game, State
+from pencilzero.envs.core.game import State
 from pencilzero.export.entries import UNFINISHED
 from pencilzero.mcts.network import NetworkEvaluator
 from pencilzero.models.inference.runtime import FLOAT32_TOLERANCE
@@ -18,8 +18,10 @@ _PLANE_TOLERANCE = 1e-5
 
 
 class Instance:
-    def __init__(self, wasm: bytes, game: Game) -> None:
-        self.game, self._store = game, wasmtime.Store()
+    """A module that is loaded in wasmtime."""
+
+    def __init__(self, wasm: bytes) -> None:
+        self._store = wasmtime.Store()
         module = wasmtime.Module(self._store.engine, wasm)
         imports = [self._from_math(wanted) for wanted in module.imports]
         self._exports: Any = wasmtime.Instance(self._store, module, imports).exports(self._store)
@@ -46,9 +48,9 @@ class Instance:
 
 
 def check(wasm: bytes, start: State, evaluate: NetworkEvaluator | None = None) -> str:
-    """What was compared. Raises if the module does not do as the product does."""
-    game, instance = start.game, Instance(wasm, start.game)
-    states = _random_games(instance, start)
+    """Return a sentence on what was compared, or raise UserError if the module differs."""
+    game, instance = start.game, Instance(wasm)
+    states = _compare_rules(instance, start)
     report = f"Checked against pencilzero on {len(states)} positions: the same moves and planes"
     if evaluate is None or not states:
         return f"{report}."
@@ -65,25 +67,33 @@ def check(wasm: bytes, start: State, evaluate: NetworkEvaluator | None = None) -
     return f"{report}, outputs within {gap:.1g}, and the same choice in {same} of {len(searched)}."
 
 
-def _random_games(instance: Instance, start: State) -> list[State]:
-    game, rng = instance.game, np.random.default_rng(0)
-    states: list[State] = []
-    for _ in range(_POSITIONS):
-        state, count = start, instance.call("start")
-        while not state.is_over:
+def random_game(start: State, rng: np.random.Generator) -> tuple[list[State], list[int]]:
+    """Play random moves to the end. Return every position from `start` on, and the actions."""
+    states, actions = [start], []
+    while not (state := states[-1]).is_over:
+        actions.append(int(state.legal_actions[rng.integers(len(state.legal_actions))]))
+        states.append(State(state.game, state.array, actions[-1]))
+    return states, actions
+
+
+def _compare_rules(instance: Instance, start: State) -> list[State]:
+    """Play random games in the module too, and return the unfinished positions that were met."""
+    rng, compared = np.random.default_rng(0), list[State]()
+    while len(compared) < _POSITIONS and not start.is_over:
+        (*states, last), actions = random_game(start, rng)
+        count = instance.call("start")
+        for state, action in zip(states, actions):
             planes = instance.read("planes", np.float32, instance.call("observe"))
             if not np.allclose(planes, state.observation().ravel(), atol=_PLANE_TOLERANCE):
                 raise _mismatch("its planes differ")
             if not np.array_equal(instance.read("legal", np.int32, count), state.legal_actions):
                 raise _mismatch("its legal moves differ")
-            states.append(state)
-            action = int(rng.choice(state.legal_actions))
-            state, count = State(game, state.array, action), instance.call("play", action)
-        if count or not np.allclose(instance.read("returns", float, game.seats), state.returns):
+            count = instance.call("play", action)
+        returns = instance.read("returns", float, start.game.seats)
+        if count or not np.allclose(returns, last.returns):
             raise _mismatch("a game ends differently")
-        if len(states) >= _POSITIONS:
-            break
-    return states
+        compared += states
+    return compared
 
 
 def _outputs(instance: Instance, state: State) -> np.ndarray:

@@ -1,6 +1,7 @@
-"""A small machine that runs a network which is not of tables. `programs` writes its instructions.
+"""A small interpreter that runs any network other than a table network inside a module.
 
-All numbers are in one array of cells. An instruction is a run of one operation along them.
+All numbers are in one array of cells. An instruction applies one operation to a strided range of
+them. `programs` writes the instructions.
 """
 
 import math
@@ -40,6 +41,7 @@ class Program(NamedTuple):
 def run(program: Program) -> None:
     cells = program.cells
     for it in program.instructions:
+        # Each branch compiles to loops of its own, which a table of functions would prevent.
         if it.operation == PRODUCT:
             _multiply_matrices(cells, it)
         elif it.operation == COPY:
@@ -75,7 +77,7 @@ _root = lean(lambda x, y: math.sqrt(x))
 
 @lean
 def _each(operate: Callable[[float, float], float], cells: Floats, it: np.record) -> None:
-    """The first two loops are cases of the third, which the compiler can vectorise."""
+    """Apply an elementwise operation. The first two loops are special cases that vectorise."""
     out, left, right = cells[it.out :], cells[it.left :], cells[it.right :]
     if it.left_step == 1 and it.right_step == 1:
         for index in range(it.count):
