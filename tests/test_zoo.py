@@ -6,7 +6,8 @@ import pytest
 
 import pencilzero as pz
 from pencilzero import zoo
-from pencilzero.arena.manifest import Admitted, Manifest
+from pencilzero.arena.entrants import Listing
+from pencilzero.arena.manifest import Manifest
 from pencilzero.arena.matches import play_match
 from pencilzero.arena.records import points
 from pencilzero.base.errors import UserError
@@ -93,7 +94,7 @@ def test_a_tournament_keeps_its_copy_when_the_zoo_changes(tmp_path, monkeypatch)
 def test_a_tournament_without_a_copy_goes_on_and_says_so(tmp_path):
     pz.tournament(["zoo@0", "random"], env="nim", games=2, out=tmp_path)
     manifest = Manifest.read(tmp_path)
-    manifest.agents[0] = Admitted("zoo@0", "zoo@0")
+    manifest.agents[0] = Listing("zoo@0", "zoo@0")
     manifest.write(tmp_path)
     results = pz.tournament(["zoo@0", "random"], env="nim", games=4, out=tmp_path)
     assert len(results.games) == 4

@@ -4,9 +4,9 @@ import contextlib
 import copy
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, SupportsIndex
+from typing import Any, Self, SupportsIndex
 
 import numpy as np
 
@@ -41,6 +41,11 @@ class Analysis:
     """Whether `value` is exact."""
     source: str = ""
     """What `best` used for it. Other agents leave it empty."""
+
+    @classmethod
+    def without_visits(cls, moves: Collection[str], *fields: Any, **named: Any) -> Self:
+        """Make the analysis of an agent that grows no tree. The fields from `values` on follow."""
+        return cls(dict.fromkeys(moves, 1 / len(moves)), dict.fromkeys(moves, 0), *fields, **named)
 
 
 class Agent(ABC):
@@ -99,10 +104,9 @@ class Agent(ABC):
         if self._copy_recipe is None:
             return super().__reduce_ex__(protocol)
         kept = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        for name, value in vars(self).items():
-            if isinstance(value, np.random.Generator):
-                kept[name] = copy.deepcopy(value)
-        return _made_again, (self._copy_recipe,), kept
+        if hasattr(self, "_rng"):
+            kept["_rng"] = copy.deepcopy(self._rng)
+        return from_recipe, (self._copy_recipe,), kept
 
     @abstractmethod
     def _choose(self, states: Sequence[State], seeds: Sequence[int] | None) -> Sequence[int]: ...
@@ -131,18 +135,35 @@ class Agent(ABC):
             raise UserError("the game is over, so there is no move to choose")
 
 
-def with_recipe(agent: Agent, recipe: Callable[[], Agent]) -> Agent:
-    """Guard an agent against threads, and let `recipe` make its copies."""
+class SerialAgent(Agent):
+    """An agent that gains nothing from a batch, and so chooses one move after another."""
+
+    def __init__(self, game: Game, seed: int = 0) -> None:
+        super().__init__(game, seed)
+        self._rng = np.random.default_rng(seed)
+
+    @abstractmethod
+    def _move(self, state: State, rng: np.random.Generator) -> str: ...
+
+    def _choose(self, states: Sequence[State], seeds: Sequence[int] | None) -> list[int]:
+        rngs = [self._rng] * len(states) if seeds is None else map(np.random.default_rng, seeds)
+        return [self.game.action(self._move(state, rng)) for state, rng in zip(states, rngs)]
+
+    def _analyze(self, state: State) -> Analysis:
+        raise UserError("this agent gives moves only, and no opinion; name one that searches")
+
+
+def by_seat(state: State, value: float) -> tuple[float, ...]:
+    """Give the mover this expected return, and let the other seats share its opposite."""
+    seats = range(state.game.seats)
+    return tuple(value if s == state.to_move else 0.0 - value / (len(seats) - 1) for s in seats)
+
+
+def from_recipe(recipe: Callable[[], Agent]) -> Agent:
+    """Make an agent that is guarded against a second thread, and whose copies `recipe` makes."""
+    agent = recipe()
     agent._copy_recipe, agent._thread_guard = recipe, threading.Lock()
     return agent
-
-
-def require_seed(seed: Any) -> None:
-    generator_of(seed)
-
-
-def _made_again(recipe: Callable[[], Agent]) -> Agent:
-    return with_recipe(recipe(), recipe)
 
 
 def _one_seed_each(seeds: Iterable[int], count: int) -> list[int]:
@@ -150,5 +171,5 @@ def _one_seed_each(seeds: Iterable[int], count: int) -> list[int]:
         raise wrong_type("seeds", f"a list of {count}, one for each state", seeds)
     for seed in listed:
         if not (isinstance(seed, int) and seed >= 0):  # Asking NumPy would slow every move.
-            require_seed(seed)
+            generator_of(seed)
     return listed

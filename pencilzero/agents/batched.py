@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.agents.loading import checked_simulations, is_module
+from pencilzero.agents.loading import checked_simulations
+from pencilzero.agents.networks import evaluator_of_network
 from pencilzero.base.errors import UserError, unknown, wrong_type
 from pencilzero.base.machine import require_memory
 from pencilzero.envs.core.game import Game, State, generator_of
 from pencilzero.envs.core.layout import MOVER, Ints
 from pencilzero.envs.core.vector import VectorEnv, arrays_of
-from pencilzero.mcts.network import FunctionEvaluator, NetworkEvaluator
+from pencilzero.mcts.network import NetworkEvaluator
 from pencilzero.mcts.options import ALGORITHMS, SearchOptions
 from pencilzero.mcts.search import CACHE_MB, Search, nodes_for, seed_thread
 from pencilzero.mcts.tree import bytes_per_node
@@ -68,8 +69,12 @@ def search(
     if kept and (kept.search.options, kept.simulations) == (options, budget):
         trees, reuse = kept.search, kept.weights == weights
     else:
-        trees, reuse = _new_search(game, options, len(arrays), budget, keeper is not None), False
-    evaluate = kept.evaluate if kept and reuse else _new_evaluator(network, game)
+        nodes, games = nodes_for(budget, reuse=keeper is not None), len(arrays)
+        needed = games * nodes * bytes_per_node(game)
+        require_memory({"simulations, or the number of games": needed})
+        trees, reuse = Search(game, options, games, nodes, 0 if keeper is None else CACHE_MB), False
+    # A new evaluator is what makes a search empty its cache.
+    evaluate = kept.evaluate if kept and reuse else evaluator_of_network(network, game)
 
     seed_thread(int(rng.integers(2**32)))
     trees.start(arrays, budget, reuse=reuse)
@@ -95,20 +100,3 @@ def _positions(states: VectorEnv | Iterable[State]) -> tuple[Game, Ints]:
         if state.is_over:
             raise UserError(f"state {index} is over, so it has no move to search")
     return game, np.stack([state.array for state in listed])
-
-
-def _new_search(
-    game: Game, options: SearchOptions, trees: int, simulations: int, is_kept: bool
-) -> Search:
-    nodes = nodes_for(simulations, reuse=is_kept)
-    require_memory({"simulations, or the number of games": trees * nodes * bytes_per_node(game)})
-    return Search(game, options, trees, nodes, CACHE_MB if is_kept else 0)
-
-
-def _new_evaluator(network: Any, game: Game) -> NetworkEvaluator:
-    """Always a new object, as that is what makes a search empty its cache."""
-    if not is_module(network):
-        return FunctionEvaluator(network)
-    from pencilzero.models.modules import evaluator_of_module
-
-    return evaluator_of_module(network, game)

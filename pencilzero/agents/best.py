@@ -3,7 +3,8 @@
 import contextlib
 import dataclasses
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from pencilzero import zoo
 from pencilzero.agents.base import Agent, Analysis
@@ -20,6 +21,7 @@ from pencilzero.solvers.theory import theory_of
 _SOLVERS_SHARE = 0.3
 """Of a move's time. What it finds is kept, so an attempt that fails helps the next."""
 _MEGABYTES = 256
+_Answer = TypeVar("_Answer")
 
 
 def strongest(game: Game, runs: Sequence[Checkpoint]) -> Fit | None:
@@ -59,29 +61,20 @@ class BestAgent(Agent):
             self._guess, self._guesser = "minimax", MinimaxAgent(game, seed, seconds=left)
 
     def _choose(self, states: Sequence[State], seeds: Sequence[int] | None) -> list[int]:
-        return [self.game.action(self._move(state)) for state in states]
-
-    def _move(self, state: State) -> str:
-        with contextlib.suppress(TooLarge):
-            if self._solver and self._perfect:
-                self._solve(self._solver, state)
-                move, self.used = self._perfect.choose(state), self._exact
-                return move
-        self.used = self._guess
-        return self._guesser.choose(state)
+        return [self.game.action(self._ask(Agent.choose, state)) for state in states]
 
     def _analyze(self, state: State) -> Analysis:
-        found = None
+        return dataclasses.replace(self._ask(Agent.analyze, state), source=self.used)
+
+    def _ask(self, question: Callable[[Agent, State], _Answer], state: State) -> _Answer:
+        """Ask `perfect` if the position is solved within the solver's share, or else guess."""
         with contextlib.suppress(TooLarge):
             if self._solver and self._perfect:
-                self._solve(self._solver, state)
-                found = self._perfect.analyze(state)
-        self.used = self._exact if found else self._guess
-        return dataclasses.replace(found or self._guesser.analyze(state), source=self.used)
-
-    def _solve(self, solver: Solver, state: State) -> None:
-        """Solve a position or raise TooLarge. What is left of the share goes to finding a move."""
-        solver.seconds = share = self._seconds * _SOLVERS_SHARE
-        began = time.perf_counter()
-        solver.returns(state)
-        solver.seconds = max(share - (time.perf_counter() - began), share / 2)
+                self._solver.seconds = share = self._seconds * _SOLVERS_SHARE
+                began = time.perf_counter()
+                self._solver.returns(state)
+                self._solver.seconds = max(share - (time.perf_counter() - began), share / 2)
+                self.used = self._exact
+                return question(self._perfect, state)
+        self.used = self._guess
+        return question(self._guesser, state)

@@ -5,7 +5,9 @@ import os
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from pencilzero.agents.base import RESIGNATION, Agent, Analysis, ForfeitError
+import numpy as np
+
+from pencilzero.agents.base import RESIGNATION, ForfeitError, SerialAgent
 from pencilzero.agents.gtp_connection import Connection, Patience
 from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game, State
@@ -17,7 +19,7 @@ MOST_SECONDS = 86_400
 _GRACE_SECONDS = 2
 
 
-class GtpAgent(Agent):
+class GtpAgent(SerialAgent):
     """Agents are given positions and no history, so it sets up the engine's board by colour.
 
     After a failure the engine is stopped, and the next move starts it afresh.
@@ -48,10 +50,7 @@ class GtpAgent(Agent):
 
     def _choose(self, states: Sequence[State], seeds: Sequence[int] | None) -> list[int]:
         with self._closing_on_failure():
-            return [self.game.action(self._move(state)) for state in states]
-
-    def _analyze(self, state: State) -> Analysis:
-        raise UserError("an outside engine gives moves only; name an agent that searches")
+            return super()._choose(states, seeds)
 
     @contextlib.contextmanager
     def _closing_on_failure(self) -> Iterator[None]:
@@ -96,7 +95,7 @@ class GtpAgent(Agent):
             engine.ask(f"time_left {COLOURS[colour]} {self._period}")
         return engine.ask(f"genmove {COLOURS[colour]}", patience).lower()
 
-    def _move(self, state: State) -> str:
+    def _move(self, state: State, rng: np.random.Generator) -> str:
         engine, words = self._connect(), self._words
         stones = words.stones(state)
         board, colour = self._show(engine, stones), len(stones) % 2

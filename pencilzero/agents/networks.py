@@ -2,7 +2,8 @@
 
 import logging
 import os
-from typing import TYPE_CHECKING
+import sys
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 from pencilzero import zoo
 from pencilzero.agents.base import Agent
@@ -11,6 +12,7 @@ from pencilzero.agents.searching import NetworkAgent
 from pencilzero.base.errors import wrong_type
 from pencilzero.envs.core.game import Game, require_game
 from pencilzero.envs.registry import remake
+from pencilzero.mcts.network import FunctionEvaluator, NetworkEvaluator
 from pencilzero.models.adapt import Fit, adapt
 from pencilzero.models.families import default_family
 
@@ -39,9 +41,20 @@ def untrained_agent(
 
 
 def module_agent(module: "Module", game: Game, simulations: int) -> NetworkAgent:
+    return NetworkAgent(game, evaluator_of_network(module, game), simulations)
+
+
+def is_module(value: object) -> "TypeGuard[Module]":
+    """Nobody holds a torch module before torch is imported, so this need not import it."""
+    return "torch" in sys.modules and isinstance(value, sys.modules["torch"].nn.Module)
+
+
+def evaluator_of_network(network: Any, game: Game) -> NetworkEvaluator:
+    if not is_module(network):
+        return FunctionEvaluator(network)
     from pencilzero.models.modules import evaluator_of_module
 
-    return NetworkAgent(game, evaluator_of_module(module, game), simulations)
+    return evaluator_of_module(network, game)
 
 
 def load_module(

@@ -3,11 +3,10 @@
 import contextlib
 import math
 import time
-from collections.abc import Sequence
 
 import numpy as np
 
-from pencilzero.agents.base import Agent, Analysis
+from pencilzero.agents.base import Analysis, SerialAgent
 from pencilzero.envs.core.game import Game, State
 from pencilzero.mcts.endings import loses_at_once
 from pencilzero.solvers.alpha_beta import WIN
@@ -17,7 +16,7 @@ from pencilzero.solvers.solve import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Solver,
 _ADVISERS_NODES = 50_000
 
 
-class PerfectAgent(Agent):
+class PerfectAgent(SerialAgent):
     """Never gives up value. It raises TooLarge where it cannot tell, and does not guess.
 
     The solver knows results, but not how far off they are. So among equal moves it takes the advice
@@ -40,13 +39,8 @@ class PerfectAgent(Agent):
         self._adviser = Search(game, megabytes=1)
         if not (start := game.initial()).is_over:  # load the kernel now, off the clock
             loses_at_once(start, start.legal_moves()[0])
-        self._rng = np.random.default_rng(seed)
 
-    def _choose(self, states: Sequence[State], seeds: Sequence[int] | None) -> list[int]:
-        rngs = [self._rng] * len(states) if seeds is None else map(np.random.default_rng, seeds)
-        return [self.game.action(self._best(state, rng)) for state, rng in zip(states, rngs)]
-
-    def _best(self, state: State, rng: np.random.Generator) -> str:
+    def _move(self, state: State, rng: np.random.Generator) -> str:
         if self.game.seats == 1:  # refuting a puzzle's other moves can take far longer
             return self._solver.best_move(state)
         value, moves = self._solver.returns(state)[state.to_move], state.legal_moves()
@@ -81,7 +75,7 @@ class PerfectAgent(Agent):
             return solver
 
         try:
-            value, line = solver.returns(state), [self._best(state, rng)]
+            value, line = solver.returns(state), [self._move(state, rng)]
             values = {line[0]: value[mover]}
             with contextlib.suppress(TooLarge):
                 if self.game.seats > 1:
@@ -90,11 +84,10 @@ class PerfectAgent(Agent):
                 later = state.play(line[0])
                 while not later.is_over:
                     in_time()
-                    line.append(self._best(later, rng))
+                    line.append(self._move(later, rng))
                     later = later.play(line[-1])
         finally:
             solver.seconds = self._seconds
         values = dict(sorted(values.items(), key=lambda pair: -pair[1]))
         ranked = [*values, *(move for move in moves if move not in values)]
-        priors, visits = dict.fromkeys(ranked, 1 / len(moves)), dict.fromkeys(ranked, 0)
-        return Analysis(priors, visits, values, value, line, dict(values), is_proved=True)
+        return Analysis.without_visits(ranked, values, value, line, dict(values), is_proved=True)

@@ -1,15 +1,16 @@
 """The agent `py:module.Class`: a class of the user's, with `choose(state)`."""
 
 import inspect
-from collections.abc import Sequence
 
-from pencilzero.agents.base import Agent, Analysis, ForfeitError
+import numpy as np
+
+from pencilzero.agents.base import Analysis, ForfeitError, SerialAgent
 from pencilzero.base.errors import UserError
 from pencilzero.base.user_code import import_named
 from pencilzero.envs.core.game import Game, State
 
 
-class PythonAgent(Agent):
+class PythonAgent(SerialAgent):
     timed = True
     """The user's object may remember its game, so it plays one at a time."""
 
@@ -31,18 +32,13 @@ class PythonAgent(Agent):
         if hasattr(self._player, "close"):
             self._player.close()
 
-    def _choose(self, states: Sequence[State], seeds: Sequence[int] | None) -> list[int]:
-        return [self._action(state) for state in states]
-
-    def _action(self, state: State) -> int:
+    def _move(self, state: State, rng: np.random.Generator) -> str:
         move = self._player.choose(state)
         try:
             state.play(move)
         except UserError as error:
             raise ForfeitError(f"{self._name}: {error}") from None
-        return self.game.action(move)
+        return str(move)
 
     def _analyze(self, state: State) -> Analysis:
-        if self.gives_moves_only:
-            raise UserError(f"{self._name} gives moves only; name an agent that searches")
-        return self._player.analyze(state)
+        return super()._analyze(state) if self.gives_moves_only else self._player.analyze(state)

@@ -2,8 +2,7 @@
 
 import math
 import time
-from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -39,11 +38,13 @@ class SearchingAgent(Agent):
         simulations: int | None,
         seconds: float | None,
         options: SearchOptions,
+        evaluator_for_seed: Callable[[int], Evaluator],
         most_trees: int = 1,
         cache_mb: float = 0,
     ) -> None:
         super().__init__(game, seed)
         self.timed, self._seconds = seconds is not None, seconds
+        self._evaluator = evaluator_for_seed
         room = _FOREST_BYTES // bytes_per_node(game)
         if seconds is None:
             self._simulations = simulations or 0
@@ -58,11 +59,10 @@ class SearchingAgent(Agent):
         require_memory({"the agent's simulations": nodes * bytes_per_node(game)})
         self._search = Search(game, options, self._trees, nodes, cache_mb)
         self._rng = np.random.default_rng(seed)
-        if self.timed:  # load the kernels now, off the clock
-            self._warm_up()
-
-    @abstractmethod
-    def _evaluator(self, seed: int) -> Evaluator: ...
+        if self.timed and not game.initial().is_over:  # load the kernels now, off the clock
+            self._search.start(np.stack([game.initial().array]), 1)
+            self._search.run(self._evaluator(0))
+            self._choices()
 
     def _think(self, states: Sequence[State], seed: int | None = None) -> list[int]:
         """Search the states side by side, and give the action for each."""
@@ -78,23 +78,13 @@ class SearchingAgent(Agent):
         correct_choices(self.game.engine, search.forest, search.options, actions)
         return actions.tolist()
 
-    def _warm_up(self) -> None:
-        if not self.game.initial().is_over:
-            self._search.start(np.stack([self.game.initial().array]), 1)
-            self._search.run(self._evaluator(0))
-            self._choices()
-
     def _choose(self, states: Sequence[State], seeds: Sequence[int] | None) -> list[int]:
         actions = [int(state.legal_actions[0]) for state in states]
-        with_a_choice = [
-            index for index, state in enumerate(states) if len(state.legal_actions) > 1
-        ]
+        with_a_choice = [i for i, state in enumerate(states) if len(state.legal_actions) > 1]
         for first in range(0, len(with_a_choice), self._trees):
             group = with_a_choice[first : first + self._trees]
-            chosen = self._think(
-                [states[index] for index in group], None if seeds is None else seeds[group[0]]
-            )
-            for index, action in zip(group, chosen):
+            seed = None if seeds is None else seeds[group[0]]
+            for index, action in zip(group, self._think([states[i] for i in group], seed)):
                 actions[index] = action
         return actions
 
@@ -124,17 +114,15 @@ class NetworkAgent(SearchingAgent):
         simulations: int | None = None,
         seconds: float | None = None,
     ) -> None:
-        self._network = evaluator
         # Several leaves at a time cost a little strength a simulation, and save much time.
         is_long = seconds is not None or (simulations or 0) > _LONG_SEARCH
         is_batched = is_long and evaluator.is_batched
         options = playing_options(game)._replace(leaves=_LEAVES if is_batched else 1)
         # With several leaves, a cache hit changes their order: moves would depend on the past.
         cache_mb = 0 if is_batched and seconds is None else CACHE_MB
-        super().__init__(game, 0, simulations, seconds, options, _MOST_TREES, cache_mb)
-
-    def _evaluator(self, seed: int) -> Evaluator:
-        return self._network
+        super().__init__(
+            game, 0, simulations, seconds, options, lambda _: evaluator, _MOST_TREES, cache_mb
+        )
 
 
 class RolloutAgent(SearchingAgent):
@@ -143,7 +131,4 @@ class RolloutAgent(SearchingAgent):
     def __init__(
         self, game: Game, seed: int, simulations: int | None = None, seconds: float | None = None
     ) -> None:
-        super().__init__(game, seed, simulations, seconds, ROLLOUT_OPTIONS)
-
-    def _evaluator(self, seed: int) -> Evaluator:
-        return Rollouts(seed)
+        super().__init__(game, seed, simulations, seconds, ROLLOUT_OPTIONS, Rollouts)

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 
-from pencilzero.agents.base import Agent, Analysis
+from pencilzero.agents.base import Agent, Analysis, by_seat
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.geometry.connection import ConnectionGame
 from pencilzero.envs.geometry.swap import COUNTDOWN
@@ -35,10 +35,8 @@ class SwapAgent(Agent):
                 move: self._before_swap(state.play(move), mover) for move in state.legal_moves()
             }
             values = dict(sorted(values.items(), key=lambda entry: -entry[1]))
-            best, priors = next(iter(values)), dict.fromkeys(values, 1 / len(values))
-            return Analysis(
-                priors, dict.fromkeys(values, 0), values, _by_seat(values[best], mover), [best]
-            )
+            best = next(iter(values))
+            return Analysis.without_visits(values, values, by_seat(state, values[best]), [best])
         found = self._searching.analyze(self._plain(state))
         if countdown > _AFTER_THIS_MOVE:  # What it proves would not hold with a swap to come.
             return dataclasses.replace(found, proved={}, is_proved=False)
@@ -53,7 +51,7 @@ class SwapAgent(Agent):
             for name, figure in swap.items()
         }
         line = [SWAP] * (value > 0) + found.line
-        return dataclasses.replace(found, value=_by_seat(abs(value), mover), line=line, **both)
+        return dataclasses.replace(found, value=by_seat(state, abs(value)), line=line, **both)
 
     def _before_swap(self, after: State, mover: int) -> float:
         """The opponent will take whichever side is better."""
@@ -65,7 +63,3 @@ class SwapAgent(Agent):
         array = state.array.copy()
         array[COUNTDOWN] = 0
         return State(self._searching.game, array)
-
-
-def _by_seat(value: float, mover: int) -> tuple[float, ...]:
-    return (-value, value) if mover else (value, -value)

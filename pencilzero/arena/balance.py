@@ -10,11 +10,11 @@ import numpy as np
 
 from pencilzero.agents.base import Agent
 from pencilzero.agents.best import strongest
-from pencilzero.agents.loading import parse_agent
+from pencilzero.agents.loading import KINDS
 from pencilzero.agents.swapping import without_swap
 from pencilzero.arena.entrants import Entrant
 from pencilzero.arena.matches import Fixture, play_games
-from pencilzero.arena.openings import Opening, derive_seed
+from pencilzero.arena.openings import derive_seed
 from pencilzero.arena.records import (
     FEWEST_FOR_A_VERDICT,
     LoggedGame,
@@ -33,7 +33,6 @@ from pencilzero.solvers.solve import Solver, TooLarge
 from pencilzero.solvers.theory import theory_of
 
 _FEWEST_FIRST_MOVE_GAMES = 8
-_NEED_VARIETY = "file", "untrained", "zoo", "minimax", "perfect", "best", "py"
 _SOLVER_NODES, _SOLVER_SECONDS, _SOLVER_MEGABYTES = 250_000, 10, 64
 
 
@@ -129,8 +128,7 @@ class SelfMatch:
             first_move_games = max(math.ceil(games / len(self._classes)), _FEWEST_FIRST_MOVE_GAMES)
         forced = self._classes if len(self._classes) > 1 else []
         self._starts = [()] * games + [moves[:1] for moves in forced] * first_move_games
-        needs_variety = parse_agent(str(entrant.source)).kind in _NEED_VARIETY
-        self._variety = Variety(varied_moves if needs_variety else 0)
+        self._variety = Variety(0 if KINDS[entrant.spec.kind].is_random else varied_moves)
         self._records: dict[int, LoggedGame] = {}
 
     def __len__(self) -> int:
@@ -145,7 +143,6 @@ class SelfMatch:
         records = [self._records[number] for number in range(len(self))]
         free, seats = records[: self._free], range(self.game.seats)
         winners, lengths = [winner(r) for r in free], [len(r["moves"]) for r in free]
-        first_moves = [self._first_move(moves, free, records) for moves in self._classes]
         return Finding(
             self.entrant.name,
             len(free),
@@ -156,7 +153,7 @@ class SelfMatch:
             length=intervals.mean(lengths),
             shortest=min(lengths),
             longest=max(lengths),
-            first_moves=first_moves,
+            first_moves=[self._first_move(moves, free, records) for moves in self._classes],
         )
 
     def _first_move(
@@ -168,7 +165,7 @@ class SelfMatch:
         return FirstMove(moves, chosen, len(games), _score(games, self.game.initial().to_move))
 
     def _play(self, numbers: range, advance: Callable[[], None], worker: Worker) -> None:
-        name, agent = self.entrant.name, worker.player(self.entrant, self.game)
+        name, agent = self.entrant.name, worker.agent(self.entrant, self.game)
         assert isinstance(agent, Agent)
         fixtures = []
         for number in numbers:
@@ -176,10 +173,7 @@ class SelfMatch:
                 return
             # Other options get other luck, so that their results are independent.
             luck = derive_seed(self._seed, self.game.options, number)
-            start = Opening(
-                self.game.initial().play_all(self._starts[number]), self._starts[number]
-            )
-            opening = self._variety.extend(start, agent, luck)
+            opening = self._variety.opening(self._starts[number], agent, luck)
             fixtures.append(Fixture((name,) * self.game.seats, opening, number, self._seed, luck))
         for record in play_games(fixtures, {name: agent}, worker.stop):
             if failed_agent(record) or not record["moves"]:  # It would count against the game.

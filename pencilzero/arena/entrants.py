@@ -3,23 +3,19 @@
 import hashlib
 import os
 import re
-import shutil
-import tempfile
-import weakref
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
-from pencilzero import zoo
 from pencilzero.agents.base import Agent
-from pencilzero.agents.loading import Spec, agent, names_a_file, parse_agent, stored_game
+from pencilzero.agents.loading import KINDS, Spec, load_agent, names_a_file, parse_agent
 from pencilzero.arena.matches import Chooser
 from pencilzero.base.errors import UserError
 from pencilzero.base.storage import write_atomically
 from pencilzero.envs.core.game import Game
-from pencilzero.models.adapt import Misfit, adapt
-from pencilzero.models.checkpoint import checkpoint_file, checkpoints_of, read_checkpoint
+from pencilzero.models.adapt import Misfit
+from pencilzero.models.checkpoint import Progress, checkpoint_file, checkpoints_of, read_checkpoint
 
 Entry = str | os.PathLike[str] | Chooser
 """An agent as a user gives it: a description such as `minimax:4`, or an object."""
@@ -31,121 +27,97 @@ _NAMED_ENTRY = re.compile(r"""(?P<name>\w[\w .+-]*?)\s*=\s*(["']?)(?P<descriptio
 
 
 @dataclass(frozen=True)
-class Network:
-    """A copy of a network's file, as a run in training may delete the original at any moment."""
+class Listing:
+    """What a tournament stores about an agent, to know it again."""
 
-    file: Path
-    """Named after its contents. It lasts as long as this object."""
-    effort: str
-    training: dict[str, Any] | None
-    """The seconds, games and steps that it had trained for."""
-
-    @classmethod
-    def copy_of(cls, original: Path, effort: str) -> Self:
-        training = read_checkpoint(original).progress._asdict()
-        try:
-            data = original.read_bytes()
-        except OSError as error:
-            raise UserError(f"cannot read {original}: {error.strerror}") from None
-        name = hashlib.sha256(data).hexdigest()[:16] + original.suffix
-        network = cls(Path(tempfile.mkdtemp(prefix="pencilzero-"), name), effort, training)
-        weakref.finalize(network, shutil.rmtree, network.file.parent, ignore_errors=True)
-        write_atomically(network.file, data)
-        return network
-
-
-@dataclass(frozen=True)
-class Entrant:
     name: str
     entry: str
     """The name of the entry that it came from, which a run's checkpoints share."""
-    source: str | Chooser
-    """A description to load, or the user's own object."""
-    network: Network | None = None
+    network: str | None = None
+    """The name of the copy of its checkpoint, which is a hash of the contents."""
+    effort: str = ""
+    training: Progress | None = None
+    alias_of: str | None = None
+    """What a short name stood for. It is only compared, and never loaded."""
 
-    @property
-    def is_object(self) -> bool:
-        return not isinstance(self.source, str)
 
-    @property
-    def is_external(self) -> bool:
-        """Whether it runs the user's own code, which may have changed without leaving a sign."""
-        return not isinstance(self.source, str) or parse_agent(self.source).kind in ("gtp", "py")
+@dataclass(frozen=True, kw_only=True)
+class Entrant(Listing):
+    """An agent that is ready to be loaded."""
 
-    @property
-    def alias_of(self) -> str | None:
-        """What a short name stands for, unless the agent has a network's file."""
-        if not isinstance(self.source, str):
-            return "a Python object"
-        is_own_name = re.sub(r" #\d+$", "", self.name) == self.source
-        return None if self.network or is_own_name else self.source
+    spec: Spec
+    chooser: Chooser | None = None
+    """The user's own object, which plays in place of `spec`, and counts as a `py:` agent."""
 
     @property
     def batch(self) -> int:
         """How many games it likes to play side by side. Only a network gains from many."""
-        if not isinstance(self.source, str):
-            return _NETWORK_BATCH if isinstance(self.source, Agent) else 1
-        spec = parse_agent(self.source)
-        if spec.effort.seconds or spec.kind in ("gtp", "py"):
+        if isinstance(self.chooser, Agent):
+            return _NETWORK_BATCH
+        if self.spec.effort.seconds or KINDS[self.spec.kind].is_external:
             return 1
-        return _NETWORK_BATCH if spec.has_network else _OTHER_BATCH
+        return _NETWORK_BATCH if self.spec.has_network else _OTHER_BATCH
 
-    @property
-    def is_zoo(self) -> bool:
-        return isinstance(self.source, str) and parse_agent(self.source).kind == zoo.NAME
+    def listing(self) -> Listing:
+        return Listing(*(getattr(self, field.name) for field in fields(Listing)))
 
-    def with_zoos_copy(self, game: Game) -> Self:
-        """An upgrade may replace the zoo's agent, so a tournament keeps it like any network."""
-        effort = _effort_of(parse_agent(str(self.source)))
-        network = Network.copy_of(zoo.agents_for(game)[0].file, effort)
-        return replace(self, source=f"{network.file}{effort}", network=network)
+    def with_copy(self, original: Path, folder: Path) -> Self:
+        """Let it play from a copy of its checkpoint, which training or an upgrade may replace."""
+        training, (amount, seconds) = read_checkpoint(original).progress, self.spec.effort
+        try:
+            data = original.read_bytes()
+        except OSError as error:
+            raise UserError(f"cannot read {original}: {error.strerror}") from None
+        copy = folder / (hashlib.sha256(data).hexdigest()[:16] + original.suffix)
+        write_atomically(copy, data)
+        effort = f"@{seconds:f}s" if seconds else f"@{amount}"
+        spec = Spec("file", self.spec.effort, str(copy))
+        return type(self)(self.name, self.entry, copy.name, effort, training, spec=spec)
 
     def load(self, game: Game, seed: int) -> Chooser:
-        return agent(self.source, game, seed) if isinstance(self.source, str) else self.source
+        return load_agent(self.spec, game, seed) if self.chooser is None else self.chooser
 
-    def release(self, player: Chooser) -> None:
+    def release(self, loaded: Chooser) -> None:
         """Close what `load` made. An object of the user's stays theirs."""
-        if isinstance(player, Agent) and not self.is_object:
-            player.close()
-
-    def stored_game(self) -> dict[str, Any] | None:
-        if isinstance(self.source, str):
-            return stored_game(self.source)
-        return self.source.game.identity() if isinstance(self.source, Agent) else None
-
-    def check(self, game: Game) -> None:
-        """Refuse now an agent that cannot play this game."""
-        difference = None
-        if isinstance(self.source, Agent):
-            difference = game.difference(self.source.game.identity(), instance=True)
-        elif self.network:
-            try:
-                adapt(read_checkpoint(self.network.file), game)
-            except Misfit as misfit:
-                difference = misfit.reason
-        if difference:
-            raise UserError(f"{self.name} does not fit {game}: {difference}")
-        self.release(self.load(game, 0))
+        if isinstance(loaded, Agent) and self.chooser is None:
+            loaded.close()
 
 
-def enter(entries: Sequence[Entry] | Mapping[str, Entry], checkpoints: bool) -> list[Entrant]:
-    """The entrants, with names that differ. With `checkpoints`, a run enters all of its own."""
+def enter(
+    entries: Sequence[Entry] | Mapping[str, Entry], copies: Path, checkpoints: bool = False
+) -> list[Entrant]:
+    """Make entrants with names that differ, and copy their checkpoints into the folder `copies`.
+
+    With `checkpoints`, a run enters all of its own.
+    """
     require_few_enough(len(entries))
-    if isinstance(entries, Mapping):
-        named = [(str(name), entry) for name, entry in entries.items()]
-    else:
-        named = [_with_name(entry) for entry in entries]
     entrants: list[Entrant] = []
-    for name, entry in named:
-        name = _unused(name, (entrant.entry for entrant in entrants))
-        for entrant in _entrants_of(name, entry, checkpoints):
-            entrants.append(
-                replace(entrant, name=_unused(entrant.name, (e.name for e in entrants)))
-            )
+    for name, entry in (
+        entries.items() if isinstance(entries, Mapping) else map(_with_name, entries)
+    ):
+        entrant = _entrant(str(name), entry, _unused(str(name), (e.entry for e in entrants)))
+        for each in _copies_of(entrant, copies, checkpoints):
+            entrants.append(replace(each, name=_unused(each.name, (e.name for e in entrants))))
         require_few_enough(len(entrants))
     if checkpoints and all(entrant.name == entrant.entry for entrant in entrants):
         raise UserError("checkpoints=true needs a run folder among the agents")
     return entrants
+
+
+def require_playable(game: Game, entrants: Iterable[Entrant]) -> None:
+    """Refuse now a game that has no move, or an agent that cannot play it."""
+    if game.initial().is_over:
+        raise UserError(f"{game} is over before the first move")
+    for entrant in entrants:
+        reason = None
+        if isinstance(entrant.chooser, Agent):
+            reason = game.difference(entrant.chooser.game.identity(), instance=True)
+        try:
+            entrant.release(entrant.load(game, 0))
+        except Misfit as misfit:
+            reason = misfit.reason
+        if reason:
+            raise UserError(f"{entrant.name} does not fit {game}: {reason}")
 
 
 def require_few_enough(agents: int) -> None:
@@ -155,7 +127,12 @@ def require_few_enough(agents: int) -> None:
 
 
 def first_stored_game(entrants: Iterable[Entrant]) -> dict[str, Any] | None:
-    return next(filter(None, (entrant.stored_game() for entrant in entrants)), None)
+    for entrant in entrants:
+        if isinstance(entrant.chooser, Agent):
+            return entrant.chooser.game.identity()
+        if entrant.network:
+            return read_checkpoint(Path(entrant.spec.source)).game
+    return None
 
 
 def _with_name(entry: Entry) -> tuple[str, Entry]:
@@ -163,11 +140,8 @@ def _with_name(entry: Entry) -> tuple[str, Entry]:
     if not isinstance(entry, str | os.PathLike):
         return str(getattr(entry, "name", type(entry).__name__)), entry
     text = os.fspath(entry).strip()
-    if (
-        isinstance(entry, str)
-        and (named := _NAMED_ENTRY.fullmatch(text))
-        and not names_a_file(text)
-    ):
+    named = isinstance(entry, str) and _NAMED_ENTRY.fullmatch(text)
+    if named and not names_a_file(text):
         return named["name"], named["description"]
     return text, entry
 
@@ -179,31 +153,28 @@ def _unused(name: str, names: Iterable[str]) -> str:
     return next(candidate for candidate in candidates if candidate not in taken)
 
 
-def _effort_of(spec: Spec) -> str:
-    return f"@{spec.effort.seconds:f}s" if spec.effort.seconds else f"@{spec.effort.amount}"
+def _entrant(typed_name: str, entry: Entry, name: str) -> Entrant:
+    if isinstance(entry, str | os.PathLike):
+        text = os.fspath(entry).strip()
+        alias_of = None if text == typed_name else text
+        return Entrant(name, name, alias_of=alias_of, spec=parse_agent(text))
+    if isinstance(entry, type) or not callable(getattr(entry, "choose", None)):
+        raise UserError(f"an agent is a description or an object with choose(state): {entry!r}")
+    return Entrant(name, name, alias_of="a Python object", spec=Spec("py"), chooser=entry)
 
 
-def _entrants_of(name: str, entry: Entry, checkpoints: bool) -> list[Entrant]:
-    if not isinstance(entry, str | os.PathLike):
-        if isinstance(entry, type) or not callable(getattr(entry, "choose", None)):
-            raise UserError(f"an agent is a description or an object with choose(state): {entry!r}")
-        return [Entrant(name, name, entry)]
-    spec = parse_agent(text := os.fspath(entry).strip())
-    if spec.kind != "file":
-        return [Entrant(name, name, text)]
-    path = Path(spec.source).expanduser()
-    enters_all = checkpoints and path.is_dir()
-    effort = _effort_of(spec)
-    files = (checkpoints_of(path) if enters_all else []) or [checkpoint_file(path)]
+def _copies_of(entrant: Entrant, folder: Path, checkpoints: bool) -> Iterator[Entrant]:
+    if entrant.spec.kind != "file":
+        yield entrant
+        return
+    path = Path(entrant.spec.source).expanduser()
+    if not (files := checkpoints_of(path) if checkpoints else []):
+        yield entrant.with_copy(checkpoint_file(path), folder)
     require_few_enough(len(files))
-    entrants = []
     for file in files:
         try:
-            network = Network.copy_of(file, effort)
+            copy = entrant.with_copy(file, folder)
+            yield replace(copy, name=f"{copy.name} step {copy.training and copy.training.steps}")
         except UserError:
-            if enters_all and not file.exists():  # the run has just thinned it out
-                continue
-            raise
-        step = f" step {network.training['steps']}" if enters_all and network.training else ""
-        entrants.append(Entrant(name + step, name, f"{network.file}{effort}", network))
-    return entrants
+            if file.exists():  # If not, the run has just thinned it out.
+                raise

@@ -4,36 +4,23 @@ Beside it, `networks/` has a copy of each network, so a run may train on while i
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from pencilzero.arena.entrants import Entrant, require_few_enough
+from pencilzero.agents.loading import parse_agent
+from pencilzero.arena.entrants import Entrant, Listing, require_few_enough
 from pencilzero.arena.openings import Book
 from pencilzero.arena.records import LOG_FORMAT
 from pencilzero.base.errors import UserError
 from pencilzero.base.formats import check_format
 from pencilzero.base.storage import write_atomically
 from pencilzero.envs.core.game import Game
+from pencilzero.models.checkpoint import Progress
 
 MANIFEST = "tournament.json"
 NETWORKS = "networks"
-
-
-@dataclass(frozen=True)
-class Admitted:
-    """An agent of the tournament."""
-
-    name: str
-    entry: str
-    network: str | None = None
-    """Its file in `networks/`."""
-    effort: str = ""
-    training: dict[str, float] | None = None
-    """The seconds, games and steps that its network had trained for."""
-    alias_of: str | None = None
-    """What a short name stood for. It is only compared, and never loaded."""
 
 
 @dataclass
@@ -42,7 +29,7 @@ class Manifest:
     title: str
     openings: dict[str, Any]
     """The settings that choose the openings, by the names that users know."""
-    agents: list[Admitted] = field(default_factory=list)
+    agents: list[Listing] = field(default_factory=list)
 
     @classmethod
     def new(cls, game: Game, book: Book) -> Self:
@@ -63,13 +50,15 @@ class Manifest:
         try:
             stored = json.loads(path.read_bytes())
             check_format(stored.get("format_version"), LOG_FORMAT, path)
-            agents = [Admitted(**agent) for agent in stored["agents"]]
+            agents = [_listing(**agent) for agent in stored["agents"]]
             return cls(stored["game"], stored["title"], stored["openings"], agents)
         except (OSError, UnicodeError, json.JSONDecodeError, AttributeError, KeyError, TypeError):
             raise UserError(f"{path} is damaged; delete it to rate the log as it is") from None
 
     def write(self, folder: Path) -> None:
-        stored = {"format_version": LOG_FORMAT, **asdict(self)}
+        stored: dict[str, Any] = {"format_version": LOG_FORMAT, **asdict(self)}
+        for agent in stored["agents"]:
+            agent["training"] = agent["training"] and agent["training"]._asdict()
         write_atomically(folder / MANIFEST, json.dumps(stored, indent=2) + "\n")
 
     def difference(self, game: Game, book: Book, entrants: Sequence[Entrant]) -> str | None:
@@ -88,42 +77,37 @@ class Manifest:
         missing = [agent.entry for agent in self.agents if agent.entry not in entries]
         return f"its agents include {missing[0]}" if missing else None
 
-    def admit(self, folder: Path, entrants: Sequence[Entrant]) -> None:
-        """Add those who are new. They go last, since seeds depend on places in the list."""
-        known = {agent.name for agent in self.agents}
+    def admit(self, folder: Path, entrants: Sequence[Entrant]) -> list[Entrant]:
+        """Add those who are new, and return all who play, with each network as it was admitted.
+
+        Newcomers go last, since seeds depend on places in the list.
+        """
+        known, given = {agent.name for agent in self.agents}, {e.name: e for e in entrants}
         if newcomers := [entrant for entrant in entrants if entrant.name not in known]:
             require_few_enough(len(known) + len(newcomers))
-            self.agents += [_admit(folder, newcomer) for newcomer in newcomers]
-
-    def lineup(self, folder: Path, entrants: Sequence[Entrant]) -> list[Entrant]:
-        """Who plays: everyone admitted, each network as it was then."""
-        given = {entrant.name: entrant for entrant in entrants}
+        for new in newcomers:
+            if new.network:
+                write_atomically(
+                    folder / NETWORKS / new.network, Path(new.spec.source).read_bytes()
+                )
+            self.agents.append(new.listing())
+        self.write(folder)
         return [
-            Entrant(agent.name, agent.entry, f"{folder / NETWORKS / agent.network}{agent.effort}")
-            if agent.network
-            else given[agent.name]
-            for agent in self.agents
+            Entrant(**vars(a), spec=parse_agent(f"{folder / NETWORKS / a.network}{a.effort}"))
+            if a.network
+            else given[a.name]
+            for a in self.agents
         ]
 
-    def changed(self, entrants: Iterable[Entrant]) -> list[str]:
-        """The names whose network is no longer the one that plays here."""
-        kept = {agent.name: agent.network for agent in self.agents}
-        return [e.name for e in entrants if e.network and e.network.file.name != kept[e.name]]
+
+def _listing(training: dict[str, Any] | None = None, **stored: Any) -> Listing:
+    return Listing(**stored, training=Progress(**training) if training else None)
 
 
-def _other_agent(admitted: Admitted, entrant: Entrant) -> str | None:
+def _other_agent(admitted: Listing, entrant: Entrant) -> str | None:
     """Who had this name, if it was someone else. A network may have trained on."""
     if admitted.network:
-        is_same = entrant.network is not None and entrant.network.effort == admitted.effort
-        return None if is_same else f"a network at {admitted.effort}"
+        return None if entrant.effort == admitted.effort else f"a network at {admitted.effort}"
     if admitted.alias_of is None:
         return "not a network" if entrant.network else None
     return None if admitted.alias_of == entrant.alias_of else admitted.alias_of
-
-
-def _admit(folder: Path, entrant: Entrant) -> Admitted:
-    if (network := entrant.network) is None:
-        return Admitted(entrant.name, entrant.entry, alias_of=entrant.alias_of)
-    name = network.file.name
-    write_atomically(folder / NETWORKS / name, network.file.read_bytes())
-    return Admitted(entrant.name, entrant.entry, name, network.effort, network.training)

@@ -98,9 +98,9 @@ def play_games(
                 _move(agents[name], waiting)
 
 
-def is_timed(player: Chooser) -> bool:
+def is_timed(chooser: Chooser) -> bool:
     """Whether it plays one game at a time. An object of the user's may remember its game."""
-    return not isinstance(player, Agent) or player.timed
+    return not isinstance(chooser, Agent) or chooser.timed
 
 
 class _Board:
@@ -174,7 +174,7 @@ class _Board:
         return returns
 
 
-def _move(player: Chooser, boards: Sequence[_Board]) -> None:
+def _move(chooser: Chooser, boards: Sequence[_Board]) -> None:
     """Make one move on each board, as one batch.
 
     An error other than a forfeit stops the match. It says nothing of the agent's strength, so
@@ -183,17 +183,17 @@ def _move(player: Chooser, boards: Sequence[_Board]) -> None:
     states = [board.state for board in boards]
     start = time.perf_counter()
     try:
-        if isinstance(player, Agent):
-            moves = player.choose_many(states, [board.seed for board in boards])
+        if isinstance(chooser, Agent):
+            moves = chooser.choose_many(states, [board.seed for board in boards])
         else:
-            moves = [player.choose(state) for state in states]
+            moves = [chooser.choose(state) for state in states]
     except Exception as error:
         if not isinstance(error, ForfeitError) or len(boards) > 1:
             raise UserError(_error_in_words(boards[0], error)) from error
         boards[0].give_up(str(error))
         return
     for board, move in zip(boards, moves, strict=True):
-        if is_timed(player):
+        if is_timed(chooser):
             board.clocks[board.state.to_move].append(time.perf_counter() - start)
         board.play(move)
 

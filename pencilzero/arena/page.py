@@ -33,7 +33,7 @@ def _sections(summary: Summary) -> Iterator[str]:
     )
     if runs := summary.curves():
         curves = {
-            run: [(a.training["seconds"] / 60, bars[a.name]) for a in agents if a.training]
+            run: [(a.training.seconds / 60, bars[a.name]) for a in agents if a.training]
             for run, agents in runs.items()
         }
 

@@ -7,7 +7,8 @@ from statistics import fmean
 from typing import Any
 
 from pencilzero.arena import standings, tallies
-from pencilzero.arena.manifest import Admitted, Manifest
+from pencilzero.arena.entrants import Listing
+from pencilzero.arena.manifest import Manifest
 from pencilzero.arena.ratings import rank, rank_without_failures
 from pencilzero.arena.records import LoggedGame, distinct, failed_agent, sets_of
 from pencilzero.reports.wording import Rows, count
@@ -135,16 +136,18 @@ class Summary:
             rows.append(row)
         return rows
 
-    def curves(self) -> dict[str, list[Admitted]]:
+    def curves(self) -> dict[str, list[Listing]]:
         """The runs that entered several checkpoints, each with those, oldest first."""
-        runs: dict[str, list[Admitted]] = {}
+        runs: dict[str, list[Listing]] = {}
         for agent in self.trained:
             if agent.name in self.names:
                 runs.setdefault(agent.entry, []).append(agent)
         return {entry: agents for entry, agents in runs.items() if len(agents) > 1}
 
     def ratings_json(self) -> list[dict[str, Any]]:
-        training = {agent.name: agent.training or {} for agent in self.trained}
+        training = {
+            agent.name: agent.training._asdict() for agent in self.trained if agent.training
+        }
         below = dict(zip(self.names, self.names[1:]))
         return [
             asdict(rating)

@@ -5,20 +5,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pencilzero.arena.entrants import Entrant, require_few_enough
+from pencilzero.agents.loading import KINDS
+from pencilzero.arena.entrants import Entrant, require_few_enough, require_playable
 from pencilzero.arena.log import LOG, GameLog
 from pencilzero.arena.manifest import MANIFEST, NETWORKS, Manifest
 from pencilzero.arena.openings import Book
-from pencilzero.arena.records import LoggedGame
 from pencilzero.arena.results import ResultFiles, Results
-from pencilzero.arena.schedule import Pairing, Schedule, gauntlet, round_robin
+from pencilzero.arena.schedule import Schedule, pairings_of
 from pencilzero.arena.sprt import Decision, Sprt, set_scores
 from pencilzero.arena.summary import Summary
 from pencilzero.arena.workers import Crew
 from pencilzero.base.errors import UserError, unknown
 from pencilzero.base.storage import own_folder, write_atomically
 from pencilzero.envs.core.game import Game
-from pencilzero.reports import terminal
 from pencilzero.reports.wording import count
 
 FORMATS = "round_robin", "gauntlet", "sprt"
@@ -28,7 +27,7 @@ _FIRST_WAVE = 16
 
 
 @dataclass(frozen=True)
-class Plan:
+class Tournament:
     """A tournament, as a user asked for it."""
 
     game: Game
@@ -43,10 +42,9 @@ class Plan:
     unchanged: bool
     """Whether the user vouches that the external agents are those that played the logged games."""
 
-    def pairings(self, lineup: Sequence[Entrant]) -> list[Pairing]:
-        if self.format == "gauntlet":
-            return gauntlet(lineup, self.game.seats, self.entrants[0].entry)
-        return round_robin(lineup, self.game.seats)
+    @property
+    def challenger(self) -> str | None:
+        return self.entrants[0].entry if self.format == "gauntlet" else None
 
     def check(self) -> None:
         """Refuse what cannot work, before anything is written."""
@@ -59,50 +57,50 @@ class Plan:
             raise UserError("format=sprt takes exactly two agents, and a game of two seats or more")
         if self.anchor is not None and self.anchor not in names:
             raise unknown("anchor", self.anchor, names)
-        if (total := self.games * len(self.pairings(self.entrants))) > MOST_GAMES:
+        total = self.games * len(pairings_of(self.entrants, self.game.seats, self.challenger))
+        if total > MOST_GAMES:
             raise UserError(
                 f"{total:,} games are more than the limit of {MOST_GAMES:,}; lower games"
             )
-        if self.game.initial().is_over:
-            raise UserError(f"{self.game} is over before the first move")
-        for entrant in self.entrants:
-            entrant.check(self.game)
+        require_playable(self.game, self.entrants)
 
 
-def play_tournament(plan: Plan, folder: Path, say: Callable[[str], None]) -> Results:
-    plan.check()
+def play_tournament(event: Tournament, folder: Path, say: Callable[[str], None]) -> Results:
+    event.check()
     files = ResultFiles(folder)
     with own_folder(folder, LOG, "tournament"):
         log = GameLog(folder / LOG)
-        manifest = _manifest_for(plan, folder, log)
-        lineup = manifest.lineup(folder, plan.entrants)
-        schedule = Schedule(plan.game, plan.book, lineup, plan.pairings(lineup))
-        notes = [] if plan.unchanged else _set_aside_external_games(lineup, folder, log, say)
+        manifest = _manifest_for(event, folder, log)
+        lineup = manifest.admit(folder, event.entrants)
+        schedule = Schedule(event.game, event.book, lineup, event.challenger, log)
+        notes = [] if event.unchanged else _set_aside_external_games(lineup, folder, log, say)
         if log.records:
             say(f"Going on from the {count(len(log.records), 'game')} in {folder}.")
+        kept = {entrant.name: entrant.network for entrant in lineup}
         notes += [
-            f"{name} has changed since this tournament began. It plays here as it was then; "
-            "name a new out= folder to rate it as it is now."
-            for name in manifest.changed(plan.entrants)
+            f"{entrant.name} has changed since this tournament began. It plays here as it was "
+            "then; name a new out= folder to rate it as it is now."
+            for entrant in event.entrants
+            if entrant.network != kept[entrant.name]
         ]
         notes += [
             f"This tournament has no copy of {entrant.name}, so its games may be those of two "
             "releases' agents; name a new out= folder to rate it as it is now."
             for entrant in lineup
-            if entrant.is_zoo
+            if entrant.spec.kind == "zoo"
         ]
         # An object of the user's cannot be copied for each thread.
-        has_objects = any(entrant.is_object for entrant in lineup)
+        has_objects = any(entrant.chooser is not None for entrant in lineup)
         test = None
-        with Crew(1 if has_objects else plan.workers, plan.book.seed) as crew:
-            if plan.format == "sprt":
-                verdict, remedy = _play_until_decided(plan, schedule, log, crew)
-                first, second = (entrant.name for entrant in plan.entrants)
-                notes.append(plan.sprt.in_words(verdict, first, second, remedy))
-                test = {"agents": [first, second], **vars(plan.sprt), **verdict._asdict()}
+        with Crew(1 if has_objects else event.workers, event.book.seed) as crew:
+            if event.format == "sprt":
+                verdict, remedy = _play_until_decided(event, schedule, crew)
+                first, second = (entrant.name for entrant in event.entrants)
+                notes.append(event.sprt.in_words(verdict, first, second, remedy))
+                test = {"agents": [first, second], **vars(event.sprt), **verdict._asdict()}
             else:
-                _play_up_to(plan.games, schedule, log, crew)
-        return files.publish(Summary(log.records, manifest, plan.anchor, notes, test))
+                schedule.play_up_to(event.games, crew)
+        return files.publish(Summary(log.records, manifest, event.anchor, notes, test))
 
 
 def refit(folder: Path, anchor: str | None) -> Results:
@@ -118,18 +116,16 @@ def refit(folder: Path, anchor: str | None) -> Results:
         return files.publish(Summary(records, manifest, anchor))
 
 
-def _manifest_for(plan: Plan, folder: Path, log: GameLog) -> Manifest:
+def _manifest_for(event: Tournament, folder: Path, log: GameLog) -> Manifest:
     manifest = Manifest.read(folder)
     if manifest is None and log.path.exists() and log.path.stat().st_size:
         raise UserError(f"{folder} has no {MANIFEST}, so its games can be rated but not added to")
     if manifest is None or not log.records:
         if not log.path.exists():
             write_atomically(log.path, "")  # first, since it marks the folder as a tournament
-        manifest = Manifest.new(plan.game, plan.book)
-    elif difference := manifest.difference(plan.game, plan.book, plan.entrants):
+        manifest = Manifest.new(event.game, event.book)
+    elif difference := manifest.difference(event.game, event.book, event.entrants):
         raise UserError(f"{folder} holds another tournament: {difference}; name a new out= folder")
-    manifest.admit(folder, plan.entrants)
-    manifest.write(folder)
     return manifest
 
 
@@ -141,7 +137,7 @@ def _set_aside_external_games(
     Such an agent may import or read anything, so no digest could show that it is still the same.
     The tournament is first copied whole, so that it can be rated or resumed as it was.
     """
-    external = {entrant.name for entrant in lineup if entrant.is_external}
+    external = {entrant.name for entrant in lineup if KINDS[entrant.spec.kind].is_external}
     names = ", ".join(sorted(external & {name for r in log.records for name in r["seats"]}))
     if not names:
         return []
@@ -157,33 +153,19 @@ def _set_aside_external_games(
     return [f"The earlier games of {names} do not count here. They are kept in {copy}."]
 
 
-def _play_up_to(games: int, schedule: Schedule, log: GameLog, crew: Crew) -> None:
-    missing = schedule.missing(games, log.records)
-    done = len(log.records)
-    with terminal.progress(done + sum(map(len, missing)), done) as advance:
-
-        def report(record: LoggedGame) -> None:
-            log.append(record)
-            advance()
-
-        crew.run(schedule.jobs(missing, crew.size, report))
-
-
-def _play_until_decided(
-    plan: Plan, schedule: Schedule, log: GameLog, crew: Crew
-) -> tuple[Decision, str]:
+def _play_until_decided(event: Tournament, schedule: Schedule, crew: Crew) -> tuple[Decision, str]:
     """Play in waves whose sizes are fixed, so that a seed gives the same games on any machine.
 
     Also returns why it stopped, if undecided. It gives up after a wave in which no opening counted.
     """
-    agent, sets, counted = plan.entrants[0].name, 0, 0
+    agent, sets, counted = event.entrants[0].name, 0, 0
     while True:
         sets += max(_FIRST_WAVE, sets // 8)
-        games = min(sets * schedule.set_size, plan.games)
-        _play_up_to(games, schedule, log, crew)
-        is_last = games == plan.games
-        so_far = [record for record in log.records if is_last or record["opening"] < sets]
-        verdict = plan.sprt.judge(set_scores(so_far, agent, schedule.set_size))
+        games = min(sets * schedule.set_size, event.games)
+        schedule.play_up_to(games, crew)
+        is_last = games == event.games
+        so_far = [r for r in schedule.log.records if is_last or r["opening"] < sets]
+        verdict = event.sprt.judge(set_scores(so_far, agent, schedule.set_size))
         if is_last or verdict.stronger is not None:
             return verdict, "raise games to go on"
         if verdict.sets == counted:

@@ -6,6 +6,7 @@ from the moves that it thinks well of.
 
 import math
 import random
+from collections.abc import Sequence
 
 from pencilzero.agents.base import Agent, Analysis
 from pencilzero.arena.openings import Opening
@@ -21,8 +22,9 @@ class Variety:
         self._length = length
         self._weights: dict[State, dict[str, float]] = {}
 
-    def extend(self, opening: Opening, agent: Agent, seed: int) -> Opening:
-        state, moves, rng = opening.state, list(opening.moves), random.Random(seed)
+    def opening(self, first_moves: Sequence[str], agent: Agent, seed: int) -> Opening:
+        moves, rng = list(first_moves), random.Random(seed)
+        state = agent.game.initial().play_all(moves)
         while len(moves) < self._length and not state.is_over:
             if state not in self._weights:
                 self._weights[state] = move_weights(agent.analyze(state))

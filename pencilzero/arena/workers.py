@@ -21,7 +21,7 @@ class Worker:
         self._seed = seed
         self._loaded: dict[tuple[str, Game], tuple[Entrant, Chooser]] = {}
 
-    def player(self, entrant: Entrant, game: Game) -> Chooser:
+    def agent(self, entrant: Entrant, game: Game) -> Chooser:
         """Only the most recently used are kept, which bounds the memory of a large field."""
         key = entrant.name, game
         if key not in self._loaded:
@@ -33,8 +33,8 @@ class Worker:
 
     def release(self, keep: int = 0) -> None:
         while len(self._loaded) > keep:
-            entrant, player = self._loaded.pop(next(iter(self._loaded)))
-            entrant.release(player)
+            entrant, loaded = self._loaded.pop(next(iter(self._loaded)))
+            entrant.release(loaded)
 
 
 Job = Callable[[Worker], None]

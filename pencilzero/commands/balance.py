@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 
 from pencilzero.arena.balance import SelfMatch, default_agents, solve_start
 from pencilzero.arena.balance_report import Variant, balance_json, balance_text, is_balance_json
-from pencilzero.arena.entrants import Entrant, enter, first_stored_game
+from pencilzero.arena.entrants import Entrant, enter, first_stored_game, require_playable
 from pencilzero.arena.workers import MOST_WORKERS, Crew
 from pencilzero.base.errors import UserError
 from pencilzero.base.machine import usable_cores
@@ -51,17 +52,8 @@ def run(settings: Settings) -> None:
     if settings.agents == []:
         raise UserError("name at least one agent, as in 'agents=[rollout:1000]'")
     out = _output(Path(settings.out).expanduser()) if settings.out else None
-    named = enter(settings.agents or [], checkpoints=False)
-    games = dict(_variants(settings, named))
-    solutions = {label: solve_start(game) for label, game in games.items()}
-    entrants = named or enter(default_agents(games.values(), solutions.values()), checkpoints=False)
-    sizes = settings.games, settings.first_move_games, settings.varied_moves, settings.seed
-    trials = {label: [SelfMatch(games[label], e, *sizes) for e in entrants] for label in games}
-    _play([trial for own in trials.values() for trial in own], settings)
-    variants = [
-        Variant(games[label], label, solutions[label], [trial.finding() for trial in trials[label]])
-        for label in games
-    ]
+    with tempfile.TemporaryDirectory(prefix="pencilzero-") as copies:
+        variants = _play(settings, Path(copies))
     print(balance_text(variants))
     if out:
         write_outputs({out: json.dumps(balance_json(variants), indent=2) + "\n"})
@@ -85,16 +77,24 @@ def _variants(settings: Settings, entrants: Sequence[Entrant]) -> Iterator[tuple
         game = replace(settings, env=settings.env | options).game(stored)
         if game.seats == 1:
             raise UserError(f"{game.name} is a puzzle, and has no seats to balance")
-        if game.initial().is_over:
-            raise UserError(f"{game} is over before the first move")
-        for entrant in entrants:
-            entrant.check(game)
+        require_playable(game, entrants)
         yield " ".join(f"{key}={as_typed(value)}" for key, value in options.items()), game
 
 
-def _play(trials: Sequence[SelfMatch], settings: Settings) -> None:
+def _play(settings: Settings, copies: Path) -> list[Variant]:
+    named = enter(settings.agents or [], copies)
+    games = dict(_variants(settings, named))
+    solutions = {label: solve_start(game) for label, game in games.items()}
+    entrants = named or enter(default_agents(games.values(), solutions.values()), copies)
+    sizes = settings.games, settings.first_move_games, settings.varied_moves, settings.seed
+    matches = {label: [SelfMatch(games[label], e, *sizes) for e in entrants] for label in games}
+    every = [match for own in matches.values() for match in own]
     with (
         Crew(settings.workers or usable_cores(), settings.seed) as crew,
-        terminal.progress(sum(map(len, trials))) as advance,
+        terminal.progress(sum(map(len, every))) as advance,
     ):
-        crew.run(job for trial in trials for job in trial.jobs(advance))
+        crew.run(job for match in every for job in match.jobs(advance))
+    return [
+        Variant(game, label, solutions[label], [match.finding() for match in matches[label]])
+        for label, game in games.items()
+    ]

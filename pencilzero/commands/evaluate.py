@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pencilzero import __version__
+from pencilzero import __version__, zoo
 from pencilzero.arena.entrants import Entry, enter, first_stored_game
 from pencilzero.arena.manifest import Manifest
 from pencilzero.arena.openings import Book, derive_seed, read_openings, read_positions
 from pencilzero.arena.results import Results
 from pencilzero.arena.sprt import Sprt
-from pencilzero.arena.tournament import FORMATS, MOST_GAMES, Plan, play_tournament, refit
+from pencilzero.arena.tournament import FORMATS, MOST_GAMES, Tournament, play_tournament, refit
 from pencilzero.arena.workers import MOST_WORKERS
 from pencilzero.base.errors import UserError, wrong_type
 from pencilzero.base.machine import usable_cores
@@ -76,7 +76,8 @@ class Settings(InstanceSettings):
 
 
 def run(settings: Settings) -> None:
-    results, folder = _evaluate(settings, settings.agents, _folder_in_results, print)
+    with tempfile.TemporaryDirectory(prefix="pencilzero-") as copies:
+        results, folder = _evaluate(settings, settings.agents, Path(copies), print)
     print(f"{results}\n\nReport: {folder / REPORT}")
 
 
@@ -92,42 +93,45 @@ def tournament(agents: Entries = (), **settings: Any) -> Results:
         raise wrong_type("agents", "a list or a dictionary of agents", agents)
     entries = agents if isinstance(agents, Mapping) else list(agents)
     checked = from_values("evaluate", Settings, settings)
-    with tempfile.TemporaryDirectory() as scratch:
-        return _evaluate(checked, entries, lambda _: Path(scratch), lambda _: None)[0]
+    with tempfile.TemporaryDirectory(prefix="pencilzero-") as scratch:
+        if entries and not checked.out:
+            checked.out = str(Path(scratch, "tournament"))
+        return _evaluate(checked, entries, Path(scratch), lambda _: None)[0]
 
 
 def _evaluate(
-    settings: Settings,
-    entries: Entries,
-    default_folder: Callable[[Plan], Path],
-    say: Callable[[str], None],
+    settings: Settings, entries: Entries, copies: Path, say: Callable[[str], None]
 ) -> tuple[Results, Path]:
     out = Path(settings.out).expanduser() if settings.out else None
     if entries:
-        plan = _plan(settings, entries, Manifest.read(out) if out else None)
-        out = out or default_folder(plan)
-        return play_tournament(plan, out, say), out
+        event = _resolved(settings, entries, copies, Manifest.read(out) if out else None)
+        out = out or _folder_in_results(event)
+        return play_tournament(event, out, say), out
     if out is None or settings.games is not None:
         raise UserError("name the agents, as in 'agents=[minimax:4,random]'; see --help")
     return refit(out, settings.anchor), out
 
 
-def _plan(settings: Settings, entries: Entries, earlier: Manifest | None) -> Plan:
+def _resolved(
+    settings: Settings, entries: Entries, copies: Path, earlier: Manifest | None
+) -> Tournament:
     settings.sprt.check()
     if settings.sprt != Sprt() and settings.format != "sprt":
         raise UserError("the sprt settings need format=sprt")
-    entrants = enter(entries, settings.checkpoints)
+    entrants = enter(entries, copies, settings.checkpoints)
     stored = first_stored_game(entrants)
     # A command that names its game is taken at its word, and then compared with the folder.
     resumed = earlier.game if earlier and "name" not in settings.env else None
     game = settings.game(stored or resumed)
     uncopied = {agent.name for agent in earlier.agents if not agent.network} if earlier else set()
     entrants = [
-        entrant.with_zoos_copy(game) if entrant.is_zoo and entrant.name not in uncopied else entrant
-        for entrant in entrants
+        e.with_copy(zoo.agents_for(game)[0].file, copies)
+        if e.spec.kind == zoo.NAME and e.name not in uncopied
+        else e
+        for e in entrants
     ]
     games = settings.games or (DEFAULT_SPRT_GAMES if settings.format == "sprt" else DEFAULT_GAMES)
-    return Plan(
+    return Tournament(
         game,
         entrants,
         _book(settings, game),
@@ -168,12 +172,9 @@ def _names_an_instance(settings: Settings, game: Game) -> bool:
     )
 
 
-def _folder_in_results(plan: Plan) -> Path:
+def _folder_in_results(event: Tournament) -> Path:
     """Name a folder after all that decides the games, so that the same command resumes in it."""
-    agents = [
-        (e.name, e.network.file.name, e.network.effort) if e.network else (e.name, e.alias_of)
-        for e in plan.entrants
-    ]
-    source = type(plan.game.rules).__module__  # a game file's is named by its contents
-    code = derive_seed(__version__, plan.game.identity(), source, plan.book, plan.format, agents)
-    return Path("results", f"{plan.game.name}-{code:08x}")
+    agents = [entrant.listing() for entrant in event.entrants]
+    source = type(event.game.rules).__module__  # a game file's is named by its contents
+    code = derive_seed(__version__, event.game.identity(), source, event.book, event.format, agents)
+    return Path("results", f"{event.game.name}-{code:08x}")

@@ -83,11 +83,8 @@ class Judge:
             values, is_proved, source = state.returns, True, ""
         else:
             found = self._analysis(state)
-            values, is_proved, source = (
-                found.value,
-                bool(found.is_proved),
-                found.source or self._name,
-            )
+            values, is_proved = found.value, bool(found.is_proved)
+            source = found.source or self._name
         chances = [chance(value, state.game.seats, is_proved) for value in values]
         return {"chances": chances, "is_proved": is_proved, "source": source}
 
@@ -222,6 +219,5 @@ def preferences(analysis: Analysis) -> dict[str, float]:
 def _hopeless(state: State) -> Analysis:
     """A network would go on as hopefully as ever, for the partial credit."""
     moves = state.legal_moves()
-    lost, priors = dict.fromkeys(moves, -1.0), dict.fromkeys(moves, 1 / len(moves))
-    visits = dict.fromkeys(moves, 0)
-    return Analysis(priors, visits, lost, (-1.0,), moves[:1], lost, True, "the solver")
+    lost = dict.fromkeys(moves, -1.0)
+    return Analysis.without_visits(moves, lost, (-1.0,), moves[:1], lost, True, "the solver")

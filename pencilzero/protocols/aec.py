@@ -6,8 +6,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from pencilzero.agents.base import require_seed
-from pencilzero.envs.core.game import Game
+from pencilzero.envs.core.game import Game, generator_of
 from pencilzero.protocols.episodes import RENDER_MODES, Episodes
 
 
@@ -40,8 +39,7 @@ class GameEnv(Episodes, AECEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         if seed is not None:
-            require_seed(seed)
-            self._rng = np.random.default_rng(seed)
+            self._rng = generator_of(seed)
         self._begin(self._rng)
         self.agents = list(self.possible_agents)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)

@@ -6,9 +6,8 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.agents.base import require_seed
 from pencilzero.base.errors import UserError
-from pencilzero.envs.core.game import Game
+from pencilzero.envs.core.game import Game, generator_of
 from pencilzero.protocols.episodes import RENDER_MODES, Episodes
 
 Planes = NDArray[np.float32]
@@ -33,7 +32,7 @@ class PuzzleEnv(Episodes, gymnasium.Env[Planes, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Planes, dict[str, Any]]:
-        require_seed(seed)
+        generator_of(seed)  # It refuses a bad seed more clearly than Gymnasium does.
         super().reset(seed=seed)
         self._begin(self.np_random)
         return self._planes(), self._info()
