@@ -91,14 +91,15 @@ def test_a_tournament_keeps_its_copy_when_the_zoo_changes(tmp_path, monkeypatch)
     assert len(list((tmp_path / "networks").iterdir())) == 1
 
 
-def test_a_tournament_without_a_copy_goes_on_and_says_so(tmp_path):
+def test_a_tournament_without_a_copy_sets_the_earlier_zoos_games_aside(tmp_path):
     pz.tournament(["zoo@0", "random"], env="nim", games=2, out=tmp_path)
     manifest = Manifest.read(tmp_path)
     manifest.agents[0] = Listing("zoo@0", "zoo@0")
+    manifest.version = None
     manifest.write(tmp_path)
     results = pz.tournament(["zoo@0", "random"], env="nim", games=4, out=tmp_path)
     assert len(results.games) == 4
-    assert "no copy of zoo@0" in str(results)
+    assert "The earlier games of zoo@0 do not count" in str(results)
 
 
 def test_it_can_be_exported(cli, tmp_path):

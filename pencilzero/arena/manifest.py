@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+from pencilzero import __version__
 from pencilzero.agents.loading import parse_agent
 from pencilzero.arena.entrants import Entrant, Listing, require_few_enough
 from pencilzero.arena.openings import Book
@@ -30,6 +31,8 @@ class Manifest:
     openings: dict[str, Any]
     """The settings that choose the openings, by the names that users know."""
     agents: list[Listing] = field(default_factory=list)
+    version: str | None = __version__
+    """The version of pencilzero that last played here. Those before 0.2.0 did not store it."""
 
     @classmethod
     def new(cls, game: Game, book: Book) -> Self:
@@ -51,7 +54,8 @@ class Manifest:
             stored = json.loads(path.read_bytes())
             check_format(stored.get("format_version"), LOG_FORMAT, path)
             agents = [_listing(**agent) for agent in stored["agents"]]
-            return cls(stored["game"], stored["title"], stored["openings"], agents)
+            settings = stored["game"], stored["title"], stored["openings"]
+            return cls(*settings, agents, stored.get("version"))
         except (OSError, UnicodeError, json.JSONDecodeError, AttributeError, KeyError, TypeError):
             raise UserError(f"{path} is damaged; delete it to rate the log as it is") from None
 
@@ -91,7 +95,6 @@ class Manifest:
                     folder / NETWORKS / new.network, Path(new.spec.source).read_bytes()
                 )
             self.agents.append(new.listing())
-        self.write(folder)
         return [
             Entrant(**vars(a), spec=parse_agent(f"{folder / NETWORKS / a.network}{a.effort}"))
             if a.network

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from pencilzero import __version__
 from pencilzero.agents.loading import KINDS
 from pencilzero.arena.entrants import Entrant, require_few_enough, require_playable
 from pencilzero.arena.log import LOG, GameLog
@@ -73,7 +74,9 @@ def play_tournament(event: Tournament, folder: Path, say: Callable[[str], None])
         manifest = _manifest_for(event, folder, log)
         lineup = manifest.admit(folder, event.entrants)
         schedule = Schedule(event.game, event.book, lineup, event.challenger, log)
-        notes = [] if event.unchanged else _set_aside_external_games(lineup, folder, log, say)
+        notes = _set_aside(lineup, manifest, event.unchanged, log, say)
+        manifest.version = __version__
+        manifest.write(folder)  # Not before: it vouches for the games that are left in the log.
         if log.records:
             say(f"Going on from the {count(len(log.records), 'game')} in {folder}.")
         kept = {entrant.name: entrant.network for entrant in lineup}
@@ -82,12 +85,6 @@ def play_tournament(event: Tournament, folder: Path, say: Callable[[str], None])
             "then; name a new out= folder to rate it as it is now."
             for entrant in event.entrants
             if entrant.network != kept[entrant.name]
-        ]
-        notes += [
-            f"This tournament has no copy of {entrant.name}, so its games may be those of two "
-            "releases' agents; name a new out= folder to rate it as it is now."
-            for entrant in lineup
-            if entrant.spec.kind == "zoo"
         ]
         # An object of the user's cannot be copied for each thread.
         has_objects = any(entrant.chooser is not None for entrant in lineup)
@@ -129,27 +126,38 @@ def _manifest_for(event: Tournament, folder: Path, log: GameLog) -> Manifest:
     return manifest
 
 
-def _set_aside_external_games(
-    lineup: Sequence[Entrant], folder: Path, log: GameLog, say: Callable[[str], None]
+def _set_aside(
+    lineup: Sequence[Entrant],
+    manifest: Manifest,
+    unchanged: bool,
+    log: GameLog,
+    say: Callable[[str], None],
 ) -> list[str]:
-    """Take the games of external agents out of the log, and return the report's note on that.
+    """Take the games of agents that may have changed out of the log, and return a note on that.
 
-    Such an agent may import or read anything, so no digest could show that it is still the same.
-    The tournament is first copied whole, so that it can be rated or resumed as it was.
+    The user's own code may import or read anything, so no digest could show that it is the same.
+    An upgrade may change what a name such as `best` stands for, whatever the user vouches for.
+    The tournament is first copied whole, so that nothing is lost.
     """
-    external = {entrant.name for entrant in lineup if KINDS[entrant.spec.kind].is_external}
-    names = ", ".join(sorted(external & {name for r in log.records for name in r["seats"]}))
+    folder, played = log.path.parent, {name for r in log.records for name in r["seats"]}
+    kinds = {entrant.name: KINDS[entrant.spec.kind] for entrant in lineup if entrant.name in played}
+    is_upgraded = manifest.version != __version__
+    upgraded = {name for name, kind in kinds.items() if kind.changes_with_version and is_upgraded}
+    changed = upgraded | {name for name in kinds if kinds[name].is_external and not unchanged}
+    names = ", ".join(sorted(changed))
     if not names:
         return []
     copies = (folder / _EARLIER / str(number) for number in itertools.count(1))
     copy = next(path for path in copies if not path.exists())
     for file in log.path, folder / MANIFEST, *(folder / NETWORKS).glob("[!.]*"):
         write_atomically(copy / file.relative_to(folder), file.read_bytes())
-    log.replace([record for record in log.records if external.isdisjoint(record["seats"])])
-    say(
-        f"{names} may have changed, and will play afresh. "
-        f"To resume the earlier games instead, add out={copy} unchanged=true."
+    log.replace([record for record in log.records if changed.isdisjoint(record["seats"])])
+    remedy = (
+        f"Another version played the earlier games; to rate those, give only out={copy}."
+        if upgraded
+        else f"To resume the earlier games instead, add out={copy} unchanged=true."
     )
+    say(f"{names} may have changed, and will play afresh. {remedy}")
     return [f"The earlier games of {names} do not count here. They are kept in {copy}."]
 
 

@@ -173,6 +173,31 @@ def test_an_object_plays_afresh_and_its_earlier_games_are_kept(
         play("minimax:1", out=out)
 
 
+@pytest.mark.parametrize("version", [None, "0.1.9"])
+@pytest.mark.parametrize("agent", ["best@1ms", "untrained@2"])
+def test_an_upgrade_sets_aside_the_games_of_agents_that_it_may_change(
+    cli, tmp_path, logged, agent, version
+):
+    agents, copy = f"agents=[mine={agent},minimax:1,random]", tmp_path / "earlier" / "1"
+    command = *EVALUATE, agents, "unchanged=true", f"out={tmp_path}"
+    cli(*command, "games=4")
+    assert "afresh" not in cli(*command, "games=4") and not copy.exists()
+    before, file = logged(tmp_path), tmp_path / "tournament.json"
+    manifest = json.loads(file.read_text())
+    assert manifest.pop("version") == pz.__version__
+    file.write_text(json.dumps(manifest | ({"version": version} if version else {})))
+
+    assert "mine may have changed, and will play afresh" in cli(*command, "games=2")
+    assert {r["agent"]: r["games"] for r in ratings(tmp_path)} == {
+        "mine": 4,
+        "minimax:1": 6,
+        "random": 6,
+    }
+    assert "afresh" not in cli(*command, "games=2")
+    assert logged(copy) == before and "12 games" in cli("evaluate", f"out={copy}")
+    assert json.loads((copy / "tournament.json").read_text()).get("version") == version
+
+
 def test_ratings_are_refitted_from_the_log_alone(cli, sample):
     cli("evaluate", TWO, "games=4", f"out={sample}")
     played = ratings(sample)
