@@ -1,5 +1,16 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+SCRIPTS := Scripts
+else
 PYTHON ?= python3
-BIN := .venv/bin
+SCRIPTS := bin
+endif
+BIN := .venv/$(SCRIPTS)
+# A torch that is already in .venv stays. Otherwise this is the version that the tests ran with,
+# or the last before it that the machine can have.
+TESTED_TORCH := "torch<=2.13.0"
+INSTALL = $(BIN)/pip install --quiet -c constraints.txt \
+	$(if $(shell $(BIN)/pip list --format=freeze | grep "^torch=="),,$(TESTED_TORCH))
 # Tests run side by side, so each keeps to one thread.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 OLDEST_PYTHON ?= python3.11
@@ -27,15 +38,15 @@ test-full: lint
 test-versions: test-oldest test-newest
 
 # Each lower bound in pyproject.toml is installed exactly.
-test-oldest: | build/oldest/bin/python
+test-oldest: | build/oldest/pyvenv.cfg
 	sed -n '/^dependencies/,/^dev /p' pyproject.toml | grep -oE '[a-z0-9_-]+>=[0-9.]+' | sed 's/>=/==/' > build/oldest/floors.txt
-	build/oldest/bin/pip install --quiet -c build/oldest/floors.txt $(TO_TEST)
-	OMP_NUM_THREADS=1 build/oldest/bin/pytest $(VERSION_TESTS)
+	build/oldest/$(SCRIPTS)/pip install --quiet -c build/oldest/floors.txt $(TO_TEST)
+	OMP_NUM_THREADS=1 build/oldest/$(SCRIPTS)/pytest $(VERSION_TESTS)
 
 # Nothing is pinned. Delete build/newest to take newer releases.
-test-newest: | build/newest/bin/python
-	build/newest/bin/pip install --quiet $(TO_TEST)
-	OMP_NUM_THREADS=1 build/newest/bin/pytest $(VERSION_TESTS)
+test-newest: | build/newest/pyvenv.cfg
+	build/newest/$(SCRIPTS)/pip install --quiet $(TO_TEST)
+	OMP_NUM_THREADS=1 build/newest/$(SCRIPTS)/pytest $(VERSION_TESTS)
 
 # mypy and import-linter need the packages where they are installed: inside pencilzero/.
 lint: .venv/installed-dev
@@ -50,19 +61,19 @@ format: .venv/installed-dev
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
 
-$(BIN)/python:
+.venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
 
-build/oldest/bin/python:
+build/oldest/pyvenv.cfg:
 	$(OLDEST_PYTHON) -m venv build/oldest
 
-build/newest/bin/python:
+build/newest/pyvenv.cfg:
 	$(NEWEST_PYTHON) -m venv build/newest
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/pip install --quiet -c constraints.txt -e .
+.venv/installed: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	$(INSTALL) -e .
 	touch $@
 
-.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev]"
+.venv/installed-dev: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	$(INSTALL) -e ".[dev]"
 	touch $@ .venv/installed

@@ -1,12 +1,12 @@
-"""What the package declares is what it imports, and what the README tells users to install."""
+"""What the package declares is what it imports, and its pins leave every machine a choice."""
 
 import ast
-import re
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -30,6 +30,15 @@ def imported():
                     yield node.module
 
 
+def constraints_on(platform):
+    lines = (ROOT / "constraints.txt").read_text("utf-8").splitlines()
+    return {
+        canonicalize_name(constraint.name): constraint.specifier
+        for constraint in (Requirement(line) for line in lines if not line.startswith("#"))
+        if constraint.marker is None or constraint.marker.evaluate({"sys_platform": platform})
+    }
+
+
 def test_every_library_that_is_imported_is_declared():
     homes = packages_distributions()
     libraries = {name.partition(".")[0] for name in imported()} - sys.stdlib_module_names
@@ -45,7 +54,18 @@ def test_every_library_has_a_lower_bound_for_make_test_oldest():
     assert [name for name, bounds in DECLARED.items() if ">=" not in str(bounds)] == []
 
 
-def test_the_cpu_build_of_torch_that_the_readme_installs_is_kept():
-    advised = Requirement(re.search(r"'(torch.*?)'", (ROOT / "README.md").read_text("utf-8"))[1])
-    assert set(advised.specifier) == {bound for bound in DECLARED["torch"] if bound.operator == "<"}
-    assert not re.search(r"^torch\b", (ROOT / "constraints.txt").read_text("utf-8"), re.M)
+def test_a_torch_that_the_user_has_is_kept():
+    assert [bound.operator for bound in DECLARED["torch"]] == [">="]
+    assert "torch" not in constraints_on("linux")
+
+
+@pytest.mark.parametrize("platform", ["linux", "darwin", "win32"])
+def test_every_other_library_is_constrained_within_its_declared_bounds(platform):
+    constraints = constraints_on(platform)
+    for name in DECLARED.keys() - {"torch"}:
+        (constraint,) = constraints[name]
+        assert constraint.version in DECLARED[name], name
+
+
+def test_the_constraints_allow_the_last_onnxruntime_for_macos_13():
+    assert "1.23.2" in constraints_on("darwin")["onnxruntime"]

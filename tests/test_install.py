@@ -8,9 +8,11 @@ import sysconfig
 import urllib.request
 import venv
 import zipfile
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
+from packaging.version import Version
 
 ROOT = Path(__file__).parents[1]
 FOLDERS = "pencilzero", "envs", "models", "mcts", "configs"
@@ -81,7 +83,8 @@ def test_every_file_is_in_the_wheel_and_inside_the_package(wheel):
 
 def test_the_wheel_installs_all_that_it_needs(wheel, tmp_path, quick_training):
     environment = Environment(tmp_path)
-    environment.run("pip", "install", "-c", ROOT / "constraints.txt", wheel)
+    tested_torch = f"torch=={Version(version('torch')).public}"  # The constraints leave it out.
+    environment.run("pip", "install", "-c", ROOT / "constraints.txt", wheel, tested_torch)
     use_read_only(environment, quick_training)
 
 
