@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pencilzero import __version__
+from pencilzero.base.errors import UserError, unknown
 
 COMMANDS = {
     "train": "train an agent by self-play",
@@ -42,8 +43,6 @@ def main(argv: list[str] | None = None) -> None:
     if argv[0] == "--version":
         print(f"pencilzero {__version__}")
         return
-    from pencilzero.base.errors import UserError, unknown
-
     if isinstance(sys.stdout, io.TextIOWrapper):  # an accent must not crash an ASCII terminal
         sys.stdout.reconfigure(errors="replace")
     try:

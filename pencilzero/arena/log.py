@@ -21,8 +21,7 @@ class GameLog:
         self.path = path
         self.records: list[LoggedGame] = []
         self._lock = threading.Lock()
-        self._sound_bytes = 0
-        self._needs_newline = False
+        self._sound_bytes, self._needs_newline = 0, False
         if path.exists():
             self._read()
 
@@ -66,9 +65,8 @@ class GameLog:
             self._needs_newline = not line.endswith(b"\n")
 
     def _checked(self, value: Any, where: str) -> LoggedGame:
-        check_format(
-            value.get("format_version") if type(value) is dict else None, LOG_FORMAT, where
-        )
+        version = value.get("format_version") if type(value) is dict else None
+        check_format(version, LOG_FORMAT, where)
         if not _is_a_game(value):
             raise UserError(f"{where} is not the record of a game")
         first = self.records[0] if self.records else value

@@ -42,13 +42,13 @@ def play_match(
     In a puzzle, each agent tries the same fresh instances. Give each match that is to be rated
     with others a seed of its own.
     """
-    names = list(agents)
-    pairings = [[name] for name in names] if game.seats == 1 else [names]
+    places = {name: place for place, name in enumerate(agents)}
+    pairings = [{name: places[name]} for name in places] if game.seats == 1 else [places]
     fixtures = [
         fixture
         for pairing in pairings
         for number in range(openings)
-        for fixture in fixtures_of(game, Book(seed), {n: names.index(n) for n in pairing}, number)
+        for fixture in fixtures_of(game, Book(seed), pairing, number)
     ]
     return list(play_games(fixtures, agents))
 
@@ -62,16 +62,11 @@ def fixtures_of(game: Game, book: Book, pairing: Mapping[str, int], number: int)
     names = sorted(pairing, key=pairing.__getitem__)
     places = tuple(pairing[name] for name in names)
     opening = book.opening(game, places, number)
-    return [
-        Fixture(
-            tuple(names[agent] for agent in seating),
-            opening,
-            number,
-            book.seed,
-            derive_seed(book.seed, places, number, seating),
-        )
-        for seating in seatings(len(names), game.seats)
-    ]
+    fixtures = []
+    for seating in seatings(len(names), game.seats):
+        luck = derive_seed(book.seed, places, number, seating)
+        fixtures.append(Fixture(tuple(names[i] for i in seating), opening, number, book.seed, luck))
+    return fixtures
 
 
 @functools.cache
@@ -120,10 +115,6 @@ class _Board:
     @property
     def mover(self) -> str:
         return self.fixture.seats[self.state.to_move]
-
-    @property
-    def seed(self) -> int:
-        return derive_seed(self.fixture.luck, len(self.moves))
 
     def play(self, move: str) -> None:
         """An illegal move forfeits, but a game that outlasts `longest` raises an error."""
@@ -181,10 +172,11 @@ def _move(chooser: Chooser, boards: Sequence[_Board]) -> None:
     both counting the game as lost and leaving it out would bias the ratings.
     """
     states = [board.state for board in boards]
+    seeds = (derive_seed(board.fixture.luck, len(board.moves)) for board in boards)
     start = time.perf_counter()
     try:
         if isinstance(chooser, Agent):
-            moves = chooser.choose_many(states, [board.seed for board in boards])
+            moves = chooser.choose_many(states, seeds)
         else:
             moves = [chooser.choose(state) for state in states]
     except Exception as error:

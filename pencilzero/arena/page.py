@@ -56,8 +56,8 @@ def _sections(summary: Summary) -> Iterator[str]:
         "Each opening is played from every seat. It is split if the result goes with the seat, "
         "whoever sits there."
         + " LOS is the likelihood of superiority, by the joint fit."
-        * summary.has_pairing_likelihoods,
-        table(summary.pairing_rows(), names=2 if summary.seats == 2 else 1),
+        * summary.has_los,
+        table(summary.pairing_rows(), summary.name_columns),
     )
     yield section("Scores by seat", summary.seat_line() or "", table(summary.seat_rows()))
 
@@ -70,11 +70,13 @@ def _estimate(rating: Rating) -> Estimate:
 
 
 def _crosstable(summary: Summary) -> str:
-    scores, numbered = tallies.crosstable(summary.records), list(enumerate(summary.names, 1))
+    taken, numbered = tallies.points_taken(summary.records), list(enumerate(summary.names, 1))
 
     def cell(agent: str, other: str) -> str:
-        if (score := scores.get((agent, other))) is None:
+        total = taken.get((agent, other), 0) + taken.get((other, agent), 0)
+        if agent == other or not total:
             return '<td class="self"></td>' if agent == other else "<td></td>"
+        score = taken[agent, other] / total
         side, depth = "ahead" if score >= 0.5 else "behind", abs(2 * score - 1)
         return f'<td class="{side}" style="--depth:{depth:.2f}">{score:.0%}</td>'
 

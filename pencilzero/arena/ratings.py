@@ -1,17 +1,15 @@
 """From the records of games to a ranking: Elo ratings, or solve rates in a puzzle."""
 
 import functools
-import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from statistics import fmean
 from typing import Literal
 
 from pencilzero.arena import tallies
-from pencilzero.arena.likelihood import Likelihood
-from pencilzero.arena.records import LoggedGame, distinct, failed_agent, sets_of, shares
+from pencilzero.arena.likelihood import Floats, Likelihood
+from pencilzero.arena.records import LoggedGame, distinct, failed_agent, grouped, sets_of, shares
 from pencilzero.base.errors import UserError, unknown
 from pencilzero.reports import intervals
 from pencilzero.reports.intervals import Estimate
@@ -56,11 +54,7 @@ class Ranking:
     """What the first seat is worth in Elo, against the mean of the others."""
 
     def __getitem__(self, agent: str) -> Rating:
-        return self._by_name[agent]
-
-    @functools.cached_property
-    def _by_name(self) -> dict[str, Rating]:
-        return {rating.agent: rating for rating in self.ratings}
+        return {rating.agent: rating for rating in self.ratings}[agent]
 
 
 def rank(records: Sequence[LoggedGame], anchor: str | None = None) -> Ranking:
@@ -74,26 +68,30 @@ def rank_without_failures(records: Sequence[LoggedGame], anchor: str | None) -> 
     """Ratings from the games in which no agent failed, for those whom they link to the anchor."""
     sound = [record for record in records if failed_agent(record) is None]
     if anchor is not None:
-        linked = _reach(_Links(sound).met, anchor)
+        linked = _reach(tallies.points_taken(sound), anchor)
         sound = [record for record in sound if record["seats"][0] in linked]
     return {rating.agent: rating for rating in rank(sound, anchor).ratings} if sound else {}
 
 
 def fit_ratings(records: Sequence[LoggedGame], anchor: str | None = None) -> Ranking:
     """One joint fit, in which the anchor has 0 Elo."""
-    scores, links = _scores(records), _Links(records)
+    scores = tallies.means(each for r in records for each in zip(r["seats"], shares(r)))
+    taken = tallies.points_taken(records)
     if anchor is None:
         # As few agents as can be should be parted from the anchor by a shutout.
-        anchor = min(scores, key=lambda a: (len(links.bounds(a)), a != "random", scores[a], a))
+        anchor = min(scores, key=lambda a: (len(_bounds(taken, a)), a != "random", scores[a], a))
     if anchor not in scores:
         raise unknown("anchor", anchor, scores)
-    bounds = links.bounds(anchor)
+    bounds = _bounds(taken, anchor)
     evidence = distinct(records)
     model = Likelihood(sets_of(evidence), anchor)
     games, counted = _games_by_agent(records), _games_by_agent(evidence)
 
+    def in_elo(contrast: Floats) -> Estimate:
+        return Estimate(*(value * ELO for value in model.estimate(contrast)))
+
     def rating(agent: str) -> Rating:
-        elo, low, high = _in_elo(model.estimate(model.strength[agent]))
+        elo, low, high = in_elo(model.strength[agent])
         return Rating(
             agent, elo, low, high, games[agent], scores[agent], bounds.get(agent), counted[agent]
         )
@@ -105,8 +103,8 @@ def fit_ratings(records: Sequence[LoggedGame], anchor: str | None = None) -> Ran
         return model.chance_positive(model.strength[first] - model.strength[second])
 
     ratings = sorted(map(rating, sorted(scores)), key=lambda rating: -(rating.elo or 0))
-    first_seat = model.estimate(model.advantage[0] - model.advantage[1:].mean(axis=0))
-    return Ranking(ratings, superiority, tallies.failures(records), anchor, _in_elo(first_seat))
+    first_seat = in_elo(model.advantage[0] - model.advantage[1:].mean(axis=0))
+    return Ranking(ratings, superiority, _failures(records), anchor, first_seat)
 
 
 def solve_rates(records: Sequence[LoggedGame]) -> Ranking:
@@ -128,53 +126,31 @@ def solve_rates(records: Sequence[LoggedGame]) -> Ranking:
         return intervals.NORMAL.cdf(sum(gaps) / math.sqrt(sum(map(abs, gaps)) or 1))
 
     ratings = sorted(map(rating, sorted(solved)), key=lambda rating: -rating.score)
-    return Ranking(ratings, superiority, tallies.failures(records))
+    return Ranking(ratings, superiority, _failures(records))
 
 
-def _in_elo(estimate: Estimate) -> Estimate:
-    return Estimate(*(value * ELO for value in estimate))
+def _failures(records: Iterable[LoggedGame]) -> Counter[str]:
+    return Counter(agent for agent in map(failed_agent, records) if agent is not None)
 
 
 def _games_by_agent(records: Iterable[LoggedGame]) -> Counter[str]:
     return Counter(agent for record in records for agent in set(record["seats"]))
 
 
-def _scores(records: Iterable[LoggedGame]) -> dict[str, float]:
-    earned = defaultdict(list)
-    for record in records:
-        for agent, share in zip(record["seats"], shares(record)):
-            earned[agent].append(share)
-    return {agent: fmean(earned[agent]) for agent in earned}
+def _bounds(taken: Mapping[tuple[str, str], float], anchor: str) -> dict[str, Bound]:
+    """A rating is finite without the prior only if points flow both to and from the anchor."""
+    agents, flows = {agent for agent, _ in taken}, [pair for pair in taken if taken[pair] > 1e-9]
+    for agent in sorted(agents - _reach(taken, anchor)):
+        raise UserError(f"no chain of games links {agent} to {anchor}; play more games")
+    capped, floored = _reach(flows, anchor), _reach([(b, a) for a, b in flows], anchor)
+    return {
+        agent: "lower" if agent in floored else "upper" if agent in capped else "loose"
+        for agent in agents - (capped & floored)
+    }
 
 
-class _Links:
-    """Who met whom, and who took points from whom."""
-
-    def __init__(self, records: Iterable[LoggedGame]) -> None:
-        self.met: dict[str, set[str]] = defaultdict(set)
-        self.took_from: dict[str, set[str]] = defaultdict(set)
-        self.gave_to: dict[str, set[str]] = defaultdict(set)
-        for record in records:
-            seated = zip(record["seats"], shares(record))
-            for (agent, share), (other, _) in itertools.permutations(seated, 2):
-                self.met[agent].add(other)
-                if share > 1e-9:
-                    self.took_from[agent].add(other)
-                    self.gave_to[other].add(agent)
-
-    def bounds(self, anchor: str) -> dict[str, Bound]:
-        """A rating is finite without the prior only if points flow both to and from the anchor."""
-        for agent in sorted(self.met.keys() - _reach(self.met, anchor)):
-            raise UserError(f"no chain of games links {agent} to {anchor}; play more games")
-        capped, floored = _reach(self.took_from, anchor), _reach(self.gave_to, anchor)
-        return {
-            agent: "lower" if agent in floored else "upper" if agent in capped else "loose"
-            for agent in self.met.keys() - (capped & floored)
-        }
-
-
-def _reach(links: Mapping[str, set[str]], start: str) -> set[str]:
-    reached, frontier = {start}, {start}
+def _reach(edges: Iterable[tuple[str, str]], start: str) -> set[str]:
+    links, reached, frontier = grouped(edges), {start}, {start}
     while frontier := {other for agent in frontier for other in links.get(agent, ())} - reached:
         reached |= frontier
     return reached

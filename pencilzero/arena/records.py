@@ -1,8 +1,7 @@
 """The record of one game: a line of `games.jsonl`, and all that the statistics need."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from typing import NotRequired, TypedDict
+from typing import NotRequired, TypedDict, TypeVar
 
 from pencilzero.agents.base import RESIGNATION
 
@@ -10,6 +9,9 @@ LOG_FORMAT = 2
 """Version 2 has games that start from a position."""
 FEWEST_FOR_A_VERDICT = 10
 """Fewer distinct games than this, or openings in a sequential test, decide nothing."""
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 
 
 class Forfeit(TypedDict):
@@ -36,6 +38,13 @@ class LoggedGame(TypedDict):
     seconds_per_move: NotRequired[list[float | None]]
     """By seat, for agents that think by the clock. Without them, a seed fixes every byte."""
     forfeit: NotRequired[Forfeit]
+
+
+def grouped(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
+    groups: dict[Key, list[Value]] = {}
+    for key, value in pairs:
+        groups.setdefault(key, []).append(value)
+    return groups
 
 
 def shares(record: LoggedGame) -> list[float]:
@@ -86,7 +95,5 @@ def sets_of(records: Iterable[LoggedGame]) -> list[list[LoggedGame]]:
     Sets are independent of each other, and the games of a set are not. Their order does not
     depend on the order in which the games ended.
     """
-    sets = defaultdict(list)
-    for record in records:
-        sets[pairing_of(record), record["seed"], record["opening"]].append(record)
+    sets = grouped(((pairing_of(r), r["seed"], r["opening"]), r) for r in records)
     return [sorted(sets[key], key=lambda record: record["seats"]) for key in sorted(sets)]

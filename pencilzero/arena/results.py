@@ -68,7 +68,7 @@ def _text(summary: Summary) -> str:
     if len(summary.pairings) > _MOST_PAIRINGS_PRINTED:
         parts.append(f"The {len(summary.pairings)} pairings are in {REPORT}.")
     elif summary.pairings:
-        parts.append(table_text(summary.pairing_rows(), names=2 if summary.seats == 2 else 1))
+        parts.append(table_text(summary.pairing_rows(), summary.name_columns))
     parts += [table_text(summary.seat_rows()), summary.seat_line() or ""]
     parts += [table_text(summary.ranking_rows()), "\n".join(summary.notes)]
     return "\n\n".join(filter(None, parts))

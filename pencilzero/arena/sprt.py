@@ -65,17 +65,17 @@ class Sprt:
                 return Decision(ratio > 0, sets, ratio)
         return Decision(None, sets, ratio)
 
-    def in_words(self, verdict: Decision, first: str, second: str, remedy: str) -> str:
-        """Report a verdict. `remedy` is said if it is undecided."""
+    def in_words(self, decision: Decision, first: str, second: str, remedy: str) -> str:
+        """Report a decision. `remedy` is said if it is undecided."""
         finding = {
             True: f"{first} is stronger than {second} by more than {self.elo0:g} Elo",
             False: f"{first} is not stronger than {second} by as much as {self.elo1:g} Elo",
             None: f"undecided; {remedy}",
-        }[verdict.stronger]
+        }[decision.stronger]
         lower, upper = self.limits
         return (
-            f"SPRT after {count(verdict.sets, 'distinct opening')}: {finding} (log-likelihood "
-            f"ratio {verdict.log_ratio:.2f}, limits {lower:.2f} and {upper:.2f})."
+            f"SPRT after {count(decision.sets, 'distinct opening')}: {finding} (log-likelihood "
+            f"ratio {decision.log_ratio:.2f}, limits {lower:.2f} and {upper:.2f})."
         )
 
 

@@ -1,16 +1,14 @@
 """All that there is to say about a tournament, for a terminal, a page or a program."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
-from statistics import fmean
 from typing import Any
 
 from pencilzero.arena import standings, tallies
 from pencilzero.arena.entrants import Listing
 from pencilzero.arena.manifest import Manifest
 from pencilzero.arena.ratings import rank, rank_without_failures
-from pencilzero.arena.records import LoggedGame, distinct, failed_agent, sets_of
+from pencilzero.arena.records import LoggedGame, distinct, failed_agent, grouped, sets_of
 from pencilzero.reports.wording import Rows, count
 
 SUMMARY_FORMAT = 1
@@ -38,16 +36,16 @@ class Summary:
         self.seats = len(records[0]["seats"])
         self.distinct = len(distinct(records))
         self.failures = self.ranking.failures
-        self.without_failures = (
-            rank_without_failures(self.records, self.ranking.anchor)
-            if self.failures
-            else {rating.agent: rating for rating in self.ranking.ratings}
-        )
+        self.without_failures = dict(zip(self.names, self.ranking.ratings))
+        if self.failures:
+            self.without_failures = rank_without_failures(self.records, self.ranking.anchor)
+        winners = list(map(tallies.winner, records))
+        self.seat_wins = [winners.count(seat) for seat in range(self.seats)]
+        self.draws = sum(not any(r["returns"]) for r in records) if self.seats > 1 else 0
+        self.name_columns = 2 if self.seats == 2 else 1
         self.pairings = tallies.tally_pairings(records, self.names) if self.seats > 1 else []
-        self.has_pairing_likelihoods = (
-            self.seats == 2 and len(self.pairings) <= _MOST_PAIRINGS_WITH_LOS
-        )
-        self.trained = [agent for agent in manifest.agents if agent.training] if manifest else []
+        self.has_los = self.seats == 2 and len(self.pairings) <= _MOST_PAIRINGS_WITH_LOS
+        self._listings = manifest.agents if manifest else []
         self.test = test
         self.notes = [*self._warnings(), *notes]
 
@@ -64,11 +62,11 @@ class Summary:
             return None
         total = len(self.records)
         wins = ", ".join(
-            f"seat {seat} won {n / total:.0%}" for seat, n in enumerate(self._seat_wins())
+            f"seat {seat} won {n / total:.0%}" for seat, n in enumerate(self.seat_wins)
         )
         worth, low, high = map(standings.elo, self.ranking.first_seat)
         return (
-            f"{wins.capitalize()}, and {self._draws() / total:.0%} were drawn. "
+            f"{wins.capitalize()}, and {self.draws / total:.0%} were drawn. "
             f"Moving first is worth {worth} Elo ({low} to {high})."
         )
 
@@ -79,75 +77,52 @@ class Summary:
             rows[0] += ["Failures", "Without failures"]
             for row, name in zip(rows[1:], self.names):
                 sound = self.without_failures.get(name)
-                words = (
-                    "{} ({})".format(*standings.rated(sound, self.ranking.anchor))
-                    if sound
-                    else "unrated"
-                )
-                row += [f"{self.failures[name]:,}", words]
+                words = sound and "{} ({})".format(*standings.rated(sound, self.ranking.anchor))
+                row += [f"{self.failures[name]:,}", words or "unrated"]
         return rows
 
     def pairing_rows(self) -> Rows:
-        rows = self._pairing_rows()
+        if self.seats > 2:
+            shown, rows = self.pairings, [["Agents", "Games", "Wins", "Draws", "Openings", "Split"]]
+            for t in shown:
+                figures = t.games, t.result, t.draws, t.sets, t.split
+                rows.append([", ".join(t.agents), *map(str, figures)])
+        else:
+            shown = [tally for tally in self.pairings if tally.pairs]
+            rows = [["Agent", "Opponent", "W-D-L", "Pairs 2-0", *tallies.PAIR_RESULTS[1:]]]
+            rows += [[*t.agents, t.result, *map(str, t.pairs.values())] for t in shown]
+        if self.has_los:
+            _add_column(
+                rows, "LOS", (standings.superiority(self.ranking, *t.agents) for t in shown)
+            )
         if self.failures:
             sound = [record for record in self.records if failed_agent(record) is None]
             results = {tuple(t.agents): t.result for t in tallies.tally_pairings(sound, self.names)}
-            rows[0].append("Without failures")
-            for row, tally in zip(rows[1:], self.pairings):
-                row.append(results.get(tuple(tally.agents), "no games"))
-        return rows
-
-    def _pairing_rows(self) -> Rows:
-        if self.seats > 2:
-            return [["Agents", "Games", "Wins", "Draws", "Openings", "Split"]] + [
-                [
-                    ", ".join(tally.agents),
-                    str(tally.games),
-                    tally.result,
-                    *map(str, (tally.draws, tally.sets, tally.split)),
-                ]
-                for tally in self.pairings
-            ]
-        rows = [["Agent", "Opponent", "W-D-L", "Pairs 2-0", *tallies.PAIR_RESULTS[1:]]]
-        matches = [tally for tally in self.pairings if tally.pairs]
-        rows += [[*t.agents, t.result, *map(str, t.pairs.values())] for t in matches]
-        if self.has_pairing_likelihoods:
-            rows[0].append("LOS")
-            for row, tally in zip(rows[1:], matches):
-                row.append(standings.superiority(self.ranking, *tally.agents))
+            cells = (results.get(tuple(tally.agents), "no games") for tally in shown)
+            _add_column(rows, "Without failures", cells)
         return rows
 
     def seat_rows(self) -> Rows:
         """Each agent's score from each seat, and its time a move if any agent is timed."""
         scores, times = tallies.scores_by_seat(self.records), tallies.seconds_per_move(self.records)
-        seats = (
-            [f"Seat {seat}" for seat in range(self.seats)] if self.seats > 1 else ["Mean return"]
-        )
-        returns = defaultdict(list)
-        for record in self.records:
-            returns[record["seats"][0]].append(record["returns"][0])
-        rows = [["Agent", *seats, *(["Time a move"] if times else [])]]
-        for name in self.names:
-            row = [name, *("" if score is None else f"{score:.1%}" for score in scores[name])]
-            if self.seats == 1:
-                row[1] = f"{fmean(returns[name]):+.2f}"
-            if times:
-                row.append(f"{times[name] * 1000:.1f} ms" if name in times else "")
-            rows.append(row)
+        if self.seats == 1:
+            means = tallies.means((r["seats"][0], r["returns"][0]) for r in self.records)
+            rows = [["Agent", "Mean return"], *([n, f"{means[n]:+.2f}"] for n in self.names)]
+        else:
+            rows = [["Agent", *(f"Seat {seat}" for seat in range(self.seats))]]
+            rows += [[n, *("" if s is None else f"{s:.1%}" for s in scores[n])] for n in self.names]
+        if times:
+            cells = (f"{times[name] * 1000:.1f} ms" if name in times else "" for name in self.names)
+            _add_column(rows, "Time a move", cells)
         return rows
 
     def curves(self) -> dict[str, list[Listing]]:
         """The runs that entered several checkpoints, each with those, oldest first."""
-        runs: dict[str, list[Listing]] = {}
-        for agent in self.trained:
-            if agent.name in self.names:
-                runs.setdefault(agent.entry, []).append(agent)
+        runs = grouped((a.entry, a) for a in self._listings if a.training and a.name in self.names)
         return {entry: agents for entry, agents in runs.items() if len(agents) > 1}
 
     def ratings_json(self) -> list[dict[str, Any]]:
-        training = {
-            agent.name: agent.training._asdict() for agent in self.trained if agent.training
-        }
+        training = {a.name: a.training._asdict() for a in self._listings if a.training}
         below = dict(zip(self.names, self.names[1:]))
         return [
             asdict(rating)
@@ -170,8 +145,8 @@ class Summary:
             "distinct_games": self.distinct,
             "anchor": self.ranking.anchor,
             "first_seat_elo": first_seat._asdict() if first_seat else None,
-            "wins_by_seat": self._seat_wins(),
-            "draws": self._draws(),
+            "wins_by_seat": self.seat_wins,
+            "draws": self.draws,
             "scores_by_seat": tallies.scores_by_seat(self.records) if self.seats > 1 else {},
             "pairings": [asdict(tally) for tally in self.pairings],
             "seconds_per_move": tallies.seconds_per_move(self.records),
@@ -179,13 +154,6 @@ class Summary:
             "sprt": self.test,
             "notes": self.notes,
         }
-
-    def _seat_wins(self) -> list[int]:
-        winners = list(map(tallies.winner, self.records))
-        return [winners.count(seat) for seat in range(self.seats)]
-
-    def _draws(self) -> int:
-        return sum(not any(record["returns"]) for record in self.records) if self.seats > 1 else 0
 
     def _warnings(self) -> Iterator[str]:
         if note := standings.bound_note(self.ranking):
@@ -211,6 +179,11 @@ class Summary:
         for agent, reasons in tallies.forfeits(self.records).items():
             reason, _ = reasons.most_common(1)[0]
             yield f"{agent} forfeited {count(reasons.total(), 'game')}, most often for: {reason}"
+
+
+def _add_column(rows: Rows, heading: str, cells: Iterable[str]) -> None:
+    for row, cell in zip(rows, [heading, *cells], strict=True):
+        row.append(cell)
 
 
 def _named(pairings: Sequence[tallies.PairingTally]) -> str:

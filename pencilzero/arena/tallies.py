@@ -2,12 +2,12 @@
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
 from pencilzero.arena.matches import seatings
-from pencilzero.arena.records import LoggedGame, failed_agent, pairing_of, points, sets_of, shares
+from pencilzero.arena.records import Key, LoggedGame, grouped, pairing_of, points, sets_of, shares
 
 PAIR_RESULTS = "2-0", "1.5-0.5", "split", "0.5-1.5", "0-2"
 
@@ -16,11 +16,11 @@ PAIR_RESULTS = "2-0", "1.5-0.5", "split", "0.5-1.5", "0-2"
 class PairingTally:
     agents: list[str]
     wins: list[int]
-    games: int = 0
-    draws: int = 0
-    sets: int = 0
+    games: int
+    draws: int
+    sets: int
     """Openings that were played from every seating."""
-    split: int = 0
+    split: int
     """Sets in which every seat had the same result, whoever sat in it."""
     pairs: dict[str, int] = field(default_factory=dict)
     """With two seats, the sets by the first agent's result."""
@@ -34,9 +34,8 @@ class PairingTally:
 
 def tally_pairings(records: Sequence[LoggedGame], order: Sequence[str]) -> list[PairingTally]:
     """Each pairing's games, with its agents and the pairings themselves in the given order."""
-    tallies = []
-    for pairing, sets in itertools.groupby(sets_of(records), lambda games: pairing_of(games[0])):
-        tallies.append(_tally(sorted(pairing, key=order.index), list(sets)))
+    by_pairing = grouped((pairing_of(games[0]), games) for games in sets_of(records))
+    tallies = [_tally(sorted(agents, key=order.index), sets) for agents, sets in by_pairing.items()]
     return sorted(tallies, key=lambda tally: list(map(order.index, tally.agents)))
 
 
@@ -46,50 +45,37 @@ def winner(record: LoggedGame) -> int | None:
 
 
 def scores_by_seat(records: Sequence[LoggedGame]) -> dict[str, list[float | None]]:
-    seats = len(records[0]["seats"])
-    earned: dict[str, list[list[float]]] = defaultdict(lambda: [[] for _ in range(seats)])
-    for record in records:
-        for seat, (agent, share) in enumerate(zip(record["seats"], shares(record))):
-            earned[agent][seat].append(share)
-    return {
-        agent: [fmean(own) if own else None for own in earned[agent]] for agent in sorted(earned)
-    }
+    seats = range(len(records[0]["seats"]))
+    scores = means(((r["seats"][seat], seat), shares(r)[seat]) for r in records for seat in seats)
+    return {agent: [scores.get((agent, seat)) for seat in seats] for agent, _ in scores}
 
 
-def crosstable(records: Sequence[LoggedGame]) -> dict[tuple[str, str], float]:
-    """Of the points that two agents took where they met, the first one's part, seat for seat."""
+def points_taken(records: Sequence[LoggedGame]) -> dict[tuple[str, str], float]:
+    """For each two agents that met, the points that the first took there, seat for seat."""
     taken: dict[tuple[str, str], float] = defaultdict(float)
     for record in records:
         seated = zip(record["seats"], shares(record))
         for (agent, share), (other, _) in itertools.permutations(seated, 2):
-            if agent != other:
-                taken[agent, other] += share
-    totals = {(agent, other): own + taken[other, agent] for (agent, other), own in taken.items()}
-    return {pair: taken[pair] / total for pair, total in totals.items() if total}
+            taken[agent, other] += share
+    return dict(taken)
 
 
 def seconds_per_move(records: Sequence[LoggedGame]) -> dict[str, float]:
     """For each timed agent, the mean over its games."""
-    times = defaultdict(list)
-    for record in records:
-        for agent, seconds in zip(record["seats"], record.get("seconds_per_move", ())):
-            if seconds is not None:
-                times[agent].append(seconds)
-    return {agent: fmean(times[agent]) for agent in sorted(times)}
+    times = (each for r in records for each in zip(r["seats"], r.get("seconds_per_move", ())))
+    return means((agent, seconds) for agent, seconds in times if seconds is not None)
 
 
 def forfeits(records: Sequence[LoggedGame]) -> dict[str, Counter[str]]:
     """For each agent that forfeited, how often for each reason."""
-    reasons: dict[str, Counter[str]] = defaultdict(Counter)
-    for record in records:
-        if forfeit := record.get("forfeit"):
-            reasons[record["seats"][forfeit["seat"]]][forfeit["reason"]] += 1
-    return dict(reasons)
+    reasons = grouped(
+        (r["seats"][f["seat"]], f["reason"]) for r in records if (f := r.get("forfeit"))
+    )
+    return {agent: Counter(own) for agent, own in reasons.items()}
 
 
-def failures(records: Sequence[LoggedGame]) -> Counter[str]:
-    """For each agent, the games that it forfeited other than by resigning."""
-    return Counter(agent for agent in map(failed_agent, records) if agent is not None)
+def means(pairs: Iterable[tuple[Key, float]]) -> dict[Key, float]:
+    return {key: fmean(values) for key, values in sorted(grouped(pairs).items())}
 
 
 def _tally(agents: list[str], sets: Sequence[Sequence[LoggedGame]]) -> PairingTally:

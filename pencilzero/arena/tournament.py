@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -89,12 +90,12 @@ def play_tournament(event: Tournament, folder: Path, say: Callable[[str], None])
         # An object of the user's cannot be copied for each thread.
         has_objects = any(entrant.chooser is not None for entrant in lineup)
         test = None
-        with Crew(1 if has_objects else event.workers, event.book.seed) as crew:
+        with closing(Crew(1 if has_objects else event.workers, event.book.seed)) as crew:
             if event.format == "sprt":
-                verdict, remedy = _play_until_decided(event, schedule, crew)
+                decision, remedy = _play_until_decided(event, schedule, crew)
                 first, second = (entrant.name for entrant in event.entrants)
-                notes.append(event.sprt.in_words(verdict, first, second, remedy))
-                test = {"agents": [first, second], **vars(event.sprt), **verdict._asdict()}
+                notes.append(event.sprt.in_words(decision, first, second, remedy))
+                test = {"agents": [first, second], **vars(event.sprt), **decision._asdict()}
             else:
                 schedule.play_up_to(event.games, crew)
         return files.publish(Summary(log.records, manifest, event.anchor, notes, test))
@@ -118,8 +119,7 @@ def _manifest_for(event: Tournament, folder: Path, log: GameLog) -> Manifest:
     if manifest is None and log.path.exists() and log.path.stat().st_size:
         raise UserError(f"{folder} has no {MANIFEST}, so its games can be rated but not added to")
     if manifest is None or not log.records:
-        if not log.path.exists():
-            write_atomically(log.path, "")  # first, since it marks the folder as a tournament
+        log.replace([])  # first, since it marks the folder as a tournament
         manifest = Manifest.new(event.game, event.book)
     elif difference := manifest.difference(event.game, event.book, event.entrants):
         raise UserError(f"{folder} holds another tournament: {difference}; name a new out= folder")
@@ -173,9 +173,9 @@ def _play_until_decided(event: Tournament, schedule: Schedule, crew: Crew) -> tu
         schedule.play_up_to(games, crew)
         is_last = games == event.games
         so_far = [r for r in schedule.log.records if is_last or r["opening"] < sets]
-        verdict = event.sprt.judge(set_scores(so_far, agent, schedule.set_size))
-        if is_last or verdict.stronger is not None:
-            return verdict, "raise games to go on"
-        if verdict.sets == counted:
-            return verdict, "further games only repeated earlier ones, or ended in a failure"
-        counted = verdict.sets
+        decision = event.sprt.judge(set_scores(so_far, agent, schedule.set_size))
+        if is_last or decision.stronger is not None:
+            return decision, "raise games to go on"
+        if decision.sets == counted:
+            return decision, "further games only repeated earlier ones, or ended in a failure"
+        counted = decision.sets

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from typing import Self
 
 from pencilzero.arena.entrants import Entrant
 from pencilzero.arena.matches import Chooser
@@ -41,33 +40,37 @@ Job = Callable[[Worker], None]
 
 
 class Crew:
-    """Workers that keep their agents from one list of jobs to the next."""
+    """Workers that keep their agents from one list of jobs to the next, until it is closed."""
 
     def __init__(self, size: int, seed: int) -> None:
-        self.size = size
-        self._stop = threading.Event()
+        self.size, self._stop = size, threading.Event()
         self._workers = [Worker(seed, self._stop) for _ in range(size)]
-        self._next_job = threading.Lock()
-        self._errors: list[BaseException] = []
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         for worker in self._workers:
             worker.release()
 
-    def run(self, jobs: Iterable[Job]) -> None:
+    def run(self, jobs: Iterator[Job]) -> None:
         """Do the jobs in turn. An error or Ctrl-C stops every worker after its move."""
         if self.size == 1:
             for job in jobs:
                 job(self._workers[0])
             return
-        queue = iter(jobs)
-        threads = [
-            threading.Thread(target=self._work, args=(worker, queue), daemon=True)
-            for worker in self._workers
-        ]
+        taking, errors = threading.Lock(), list[BaseException]()
+
+        def next_job() -> Job | None:
+            with taking:
+                return None if self._stop.is_set() else next(jobs, None)
+
+        def work(worker: Worker) -> None:
+            try:
+                for job in iter(next_job, None):
+                    job(worker)
+            except BaseException as error:
+                errors.append(error)
+                self._stop.set()
+
+        threads = [threading.Thread(target=work, args=[w], daemon=True) for w in self._workers]
         try:
             for thread in threads:
                 thread.start()
@@ -76,20 +79,8 @@ class Crew:
             self._stop.set()
             _wait_for(threads)
             raise
-        if self._errors:
-            raise self._errors[0]
-
-    def _work(self, worker: Worker, queue: Iterator[Job]) -> None:
-        try:
-            while not self._stop.is_set():
-                with self._next_job:
-                    job = next(queue, None)
-                if job is None:
-                    return
-                job(worker)
-        except BaseException as error:
-            self._errors.append(error)
-            self._stop.set()
+        if errors:
+            raise errors[0]
 
 
 def _wait_for(threads: Iterable[threading.Thread]) -> None:

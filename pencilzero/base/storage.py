@@ -1,4 +1,4 @@
-"""Files that survive a crash: atomic writes, one writer a folder, and a version in each format."""
+"""Files that survive a crash: atomic writes, and one writer for a folder."""
 
 import os
 import time
@@ -20,18 +20,15 @@ def replace(source: Path, target: Path) -> None:
 
     Windows refuses the rename while a reader, a virus scanner or a backup has one of them open.
     """
-    for pause in _RETRY_PAUSES:
+    for pause in *_RETRY_PAUSES, 0:
         try:
             source.replace(target)
             return
-        except PermissionError:
+        except PermissionError as error:
+            if not pause:
+                remedy = "close any program that has it open"
+                raise UserError(f"cannot replace {target}: {error.strerror}; {remedy}") from None
             time.sleep(pause)
-    try:
-        source.replace(target)
-    except PermissionError as error:
-        raise UserError(
-            f"cannot replace {target}: {error.strerror}; close any program that has it open"
-        ) from None
 
 
 def write_atomically(path: Path, data: bytes | str) -> None:

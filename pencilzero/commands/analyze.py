@@ -1,11 +1,9 @@
 """`pencilzero analyze`: what an agent thinks of a position."""
 
-import contextlib
 import json
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
-
-from rich.table import Table
 
 from pencilzero.agents import loading
 from pencilzero.agents.base import Analysis
@@ -13,6 +11,7 @@ from pencilzero.commands.starting import StartSettings
 from pencilzero.records.formats import save
 from pencilzero.records.record import Record
 from pencilzero.reports.board_text import board_text, plain_console
+from pencilzero.reports.terminal import table_text
 from pencilzero.settings.schema import seed_setting, setting
 
 FORMAT_VERSION = 1
@@ -32,13 +31,12 @@ class Settings(StartSettings):
 
 def run(settings: Settings) -> None:
     record = settings.start(loading.stored_game(settings.agent))
-    game = record.game
     if settings.save:
         save(record, settings.save)
     if record.state.is_over:
         analysis = Analysis({}, {}, {}, record.state.returns, [], is_proved=True)
     else:
-        with contextlib.closing(loading.agent(settings.agent, game, settings.seed)) as agent:
+        with closing(loading.agent(settings.agent, record.game, settings.seed)) as agent:
             analysis = agent.analyze(record.state)
     report = _report(record, analysis, settings)
     if settings.format == "json":
@@ -76,17 +74,13 @@ def _print(record: Record, report: dict[str, Any]) -> None:
     console.print(board_text(record.state), "", record.status(), sep="\n")
     if record.state.is_over:
         return
-    table = Table("move", box=None, pad_edge=False)
-    for heading in "visits", "prior", "value", "":
-        table.add_column(heading, justify="right")
+    rows = [["Move", "Visits", "Prior", "Value", ""]]
     for row in report["top"]:
         value = "-" if row["value"] is None else f"{row['value']:+.3f}"
         proof = "proved" * row["proved"]
-        table.add_row(row["move"], f"{row['visits']:,}", f"{row['prior']:.1%}", value, proof)
-    console.print(table)
-    values = (
-        f"{record.seat_name(seat)} {value:+.3f}" for seat, value in enumerate(report["value"])
-    )
+        rows.append([row["move"], f"{row['visits']:,}", f"{row['prior']:.1%}", value, proof])
+    console.print(table_text(rows))
+    values = (f"{record.seat_name(seat)} {v:+.3f}" for seat, v in enumerate(report["value"]))
     verdict = "Proved" if report["proved"] else "Expected"
     console.print(f"{verdict} by {report['source']}: {', '.join(values)}")
     console.print(f"Best line: {' '.join(report['line'])}")

@@ -4,6 +4,7 @@ import itertools
 import json
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -90,7 +91,7 @@ def _play(settings: Settings, copies: Path) -> list[Variant]:
     matches = {label: [SelfMatch(games[label], e, *sizes) for e in entrants] for label in games}
     every = [match for own in matches.values() for match in own]
     with (
-        Crew(settings.workers or usable_cores(), settings.seed) as crew,
+        closing(Crew(settings.workers or usable_cores(), settings.seed)) as crew,
         terminal.progress(sum(map(len, every))) as advance,
     ):
         crew.run(job for match in every for job in match.jobs(advance))

@@ -1,10 +1,11 @@
 """`pencilzero grade`: the share of an agent's moves that perfect play would not make."""
 
 import contextlib
+import itertools
 import json
-import statistics
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from pencilzero.agents.loading import agent, parse_agent, stored_game
@@ -37,17 +38,12 @@ class Settings(InstanceSettings):
     out: str | None = setting(None, "a JSON file for the figures and every mistake")
 
 
-@dataclass(frozen=True)
-class Paper:
-    """An agent's mistakes, stage by stage: each is a question and the move that it chose."""
-
-    agent: str
-    mistakes: list[list[tuple[Question, str]]]
+Mistakes = dict[str, list[list[tuple[Question, str]]]]
+"""For each agent and each stage, the questions that it got wrong and the moves that it chose."""
 
 
 def run(settings: Settings) -> None:
-    path = Path(settings.out).expanduser() if settings.out else None
-    out = Output(path, "a report of grade", _is_report) if path else None
+    out = settings.out and Output(Path(settings.out).expanduser(), "a report of grade", _is_report)
     game = settings.game(stored_game(settings.agent))
     solver = Solver(game, seconds=settings.seconds, nodes=settings.nodes)
     with contextlib.ExitStack() as stack:
@@ -57,13 +53,13 @@ def run(settings: Settings) -> None:
             for name in _entrants(settings.agent)
         }
         exam = set_exam(solver, settings.positions, settings.seed, settings.seconds)
-        papers = [
-            Paper(name, [mistakes_of(player.choose_many, stage.questions) for stage in exam.stages])
+        mistakes = {
+            name: [mistakes_of(player.choose_many, stage.questions) for stage in exam.stages]
             for name, player in agents.items()
-        ]
-    _print_report(game, exam, papers)
+        }
+    _print_report(game, exam, mistakes)
     if out:
-        record = _record(game, exam, papers, settings.seed)
+        record = _as_json(game, exam, mistakes, settings.seed)
         write_outputs({out: json.dumps(record, indent=1) + "\n"})
 
 
@@ -75,32 +71,22 @@ def _entrants(description: str) -> list[str]:
     return [f"{spec.source or spec.kind}@0", description]
 
 
-def _chance(questions: list[Question]) -> float:
-    """The share of mistakes to expect of uniformly random moves."""
-    return statistics.fmean(
-        1 - len(question.right) / len(question.position.state.legal_actions)
-        for question in questions
-    )
-
-
-def _print_report(game: Game, exam: Exam, papers: list[Paper]) -> None:
+def _print_report(game: Game, exam: Exam, mistakes: Mistakes) -> None:
     questions = exam.questions
     count, solved = len(questions), sum(stage.tally["solved"] for stage in exam.stages)
     source = f"all {solved:,} of the game" if exam.is_complete else f"{solved:,} solved"
     print(f"{game}: {count:,} positions in which a mistake is possible, of {source}.\n")
     rows = [["Agent", "Mistakes", "Share", "95% interval"]]
-    for paper in papers:
-        wrong = sum(map(len, paper.mistakes))
-        rate = share(wrong, count)
-        rows += [
-            [paper.agent, f"{wrong:,}", f"{rate.value:.1%}", f"{rate.low:.1%} to {rate.high:.1%}"]
-        ]
+    for name, stages in mistakes.items():
+        rate, low, high = share(wrong := sum(map(len, stages)), count)
+        rows.append([name, f"{wrong:,}", f"{rate:.1%}", f"{low:.1%} to {high:.1%}"])
     print(table_text(rows))
-    print(f"\nRandom moves would be mistakes {_chance(questions):.1%} of the time.\n")
-    rows = [["Moves played", "Positions", "Too large", *(paper.agent for paper in papers)]]
-    for stage, *mistakes in zip(exam.stages, *(paper.mistakes for paper in papers)):
+    chance = fmean(1 - len(q.right) / len(q.position.state.legal_actions) for q in questions)
+    print(f"\nRandom moves would be mistakes {chance:.1%} of the time.\n")
+    rows = [["Moves played", "Positions", "Too large", *mistakes]]
+    for stage, *by_agent in zip(exam.stages, *mistakes.values()):
         asked = len(stage.questions)
-        rates = [f"{len(wrong) / asked:.1%}" if asked else "-" for wrong in mistakes]
+        rates = [f"{len(wrong) / asked:.1%}" if asked else "-" for wrong in by_agent]
         first, last = stage.played[0], stage.played[-1]
         played = f"{first} to {last}" if last > first else str(first)
         rows += [[played, f"{asked:,}", f"{stage.tally['too large']:,}", *rates]]
@@ -111,24 +97,16 @@ def _print_report(game: Game, exam: Exam, papers: list[Paper]) -> None:
         print("\nSampling ran out of time; seconds= allows more.")
 
 
-def _record(game: Game, exam: Exam, papers: list[Paper], seed: int) -> dict[str, Any]:
-    count = len(exam.questions)
-    agents = []
-    for paper in papers:
-        mistakes = [
-            {
-                "instance": q.position.instance,
-                "moves": q.position.moves,
-                "played": m,
-                "best": q.right,
-            }
-            for stage in paper.mistakes
-            for q, m in stage
+def _as_json(game: Game, exam: Exam, mistakes: Mistakes, seed: int) -> dict[str, Any]:
+    count, agents = len(exam.questions), []
+    for name, stages in mistakes.items():
+        wrong = [
+            {"instance": q.position.instance, "moves": q.position.moves}
+            | {"played": move, "best": q.right}
+            for q, move in itertools.chain(*stages)
         ]
-        rate, low, high = share(len(mistakes), count)
-        agents += [
-            {"agent": paper.agent, "share": rate, "low": low, "high": high, "mistakes": mistakes}
-        ]
+        rate, low, high = share(len(wrong), count)
+        agents.append({"agent": name, "share": rate, "low": low, "high": high, "mistakes": wrong})
     return {
         "format_version": FORMAT_VERSION,
         "game": game.identity(),

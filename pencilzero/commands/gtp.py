@@ -30,8 +30,7 @@ def run(settings: Settings) -> None:
     def load(sized: Game, seconds: float | None) -> Agent:
         return load_spec(spec.on_the_clock(seconds) if seconds else spec, sized, settings.seed)
 
-    engine = GtpEngine(game, load)
-    with contextlib.closing(engine):
+    with contextlib.closing(GtpEngine(game, load)) as engine:
         for answer in engine.answers(line.decode(errors="replace") for line in sys.stdin.buffer):
             sys.stdout.buffer.write(answer.encode())
             sys.stdout.buffer.flush()

@@ -78,10 +78,8 @@ def _sections(record: Record, review: Review) -> Iterator[str]:
     rows = [["Move", "By", "Better", "Proved after it", f"Chance of {_names(record)[0]}"]]
     for move, after in zip(review["moves"], record.states[1:]):
         better, mark = (move["better"], "?") if move["is_mistake"] else ("", "")
-        played, chance = (
-            f"{move['number']}. {move['move']}{mark}",
-            f"{move['after']['chances'][0]:.0%}",
-        )
+        played = f"{move['number']}. {move['move']}{mark}"
+        chance = f"{move['after']['chances'][0]:.0%}"
         rows.append([played, move["seat_name"], better, _proof(after, move["after"]), chance])
     yield section("Moves", "What is not proved is the judge's estimate.", table(rows, names=4))
 

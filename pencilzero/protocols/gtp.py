@@ -68,7 +68,7 @@ class GtpEngine:
             "hexgui-analyze_commands": lambda: _ANALYZE_COMMANDS,
             "gogui-analyze_commands": lambda: _ANALYZE_COMMANDS,
             "gogui-rules_game_id": lambda: self._words.game.rules.title,
-            "gogui-rules_board": self._board,
+            "gogui-rules_board": lambda: "\n".join(map("".join, self._rows().values())),
             "gogui-rules_board_size": self._gogui_board_size,
             # GoGui looks for a click's point in upper case.
             "gogui-rules_legal_moves": lambda colour=None: self._legal_moves(colour).upper(),
@@ -179,8 +179,7 @@ class GtpEngine:
                 step = f"move {number}" if is_move else "a stone that is set up"
                 raise UserError(f"{step}, {COLOURS[colour]} {vertex}, is illegal") from None
         if to_move is not None:
-            last = self._history[-1]
-            self._history[-1] = last._replace(state=self._turn_of(to_move))
+            self._history[-1] = self._history[-1]._replace(state=self._turn_of(to_move))
 
     def _undo(self) -> None:
         if len(self._history) == 1:
@@ -271,14 +270,9 @@ class GtpEngine:
             for number in (numbers if words.dialect.slant else reversed(numbers))
         }
 
-    def _board(self) -> str:
-        return "\n".join("".join(marks) for marks in self._rows().values())
-
     def _showboard(self) -> str:
         size, dialect = self._words.size, self._words.dialect
-        indents = [
-            max(dialect.slant * row, dialect.slant * (row - size)) for row in range(size + 1)
-        ]
+        indents = [dialect.slant * row - min(dialect.slant, 0) * size for row in range(size + 1)]
         rows = [*self._rows().items(), ("", list(dialect.letters[:size]))]
         return "".join(
             f"\n{' ' * indent}{number:>2} {' '.join(marks)}"

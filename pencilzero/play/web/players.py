@@ -11,9 +11,7 @@ from pencilzero import zoo
 from pencilzero.agents import loading
 from pencilzero.agents.base import Agent
 from pencilzero.agents.best import BestAgent
-from pencilzero.agents.minimax import MinimaxAgent
 from pencilzero.agents.perfect import PerfectAgent
-from pencilzero.agents.searching import RolloutAgent
 from pencilzero.base.errors import unknown
 from pencilzero.envs.core.game import Game
 from pencilzero.models.adapt import Fit, fits_of
@@ -94,17 +92,15 @@ class Players:
     def _load(self, description: str, game: Game, shelf: list[Checkpoint]) -> Agent:
         """Every agent is held to the time limit: on the largest boards, two plies take a minute."""
         seed = secrets.randbits(32)
-        if description.startswith("best@"):
+        spec = loading.parse_agent(description)
+        if spec.kind == "best":
             runs = [trained for trained in shelf if trained.name != zoo.TITLE]
-            return BestAgent(game, seed, loading.parse_agent(description).effort.seconds or 0, runs)
-        match description.partition(":"):
-            case "perfect", _, _:
-                return PerfectAgent(game, seed, self.seconds, SOLVER_MEGABYTES)
-            case "minimax", _, depth if depth.isdecimal():
-                return MinimaxAgent(game, seed, int(depth), self.seconds)
-            case "rollout", _, simulations if simulations.isdecimal():
-                return RolloutAgent(game, seed, int(simulations), self.seconds)
-        return loading.agent(description, game, seed)
+            return BestAgent(game, seed, spec.effort.seconds or 0, runs)
+        if spec.kind == "perfect":
+            return PerfectAgent(game, seed, self.seconds, SOLVER_MEGABYTES)
+        if spec.effort.amount and not spec.has_network:
+            spec = spec.on_the_clock(self.seconds)
+        return loading.load_agent(spec, game, seed)
 
     def _take(self, key: tuple[Any, ...]) -> Agent | None:
         with self._lock:
