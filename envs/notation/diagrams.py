@@ -2,20 +2,34 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.base.errors import UserError, unknown
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.board_plan import BoardPlan, Mark, Place
 from pencilzero.envs.core.layout import MOVER, Ints
+from pencilzero.envs.core.picture import Label, Patch
 from pencilzero.envs.core.rules import Rules
-from pencilzero.envs.notation.diagram_rows import rows_in
+from pencilzero.envs.notation.diagram_rows import Numbered, Row, at_line, rows_in
 
-_TURN = re.compile(r"(\w+)(?: is)? to (?:move|play)\b|to[ _](?:move|play) ?[:=] ?(\w+)", re.I)
-_ENTRY = re.compile(r"\s*([^\W\d][\w ]*?)\s*:(.*)")
+_TITLE = re.compile(r"(?:problem|puzzle|diagram|figure|position|exercise|study) \d+[ :.,-]*", re.I)
+_TURN = re.compile(
+    r"\(?(?:(?:seat )?(\w+)(?:(?: is)? to (?:move|play)(?: and \w+)?|['\u2019]s (?:turn|move))"
+    r"|(?:(?:side )?to[ _](?:move|play)|turn|next) ?[:=] ?(\w+))[.!]?\)?",
+    re.IGNORECASE,
+)
+_ENTRY = re.compile(r"([^\W\d][\w ]*+):(.*)")
 _WORD = re.compile(r"[^\W\d_]{3,}")
+_COMMENT = re.compile(r"(^|\s)#\s*+[^\W\d]{2,}+(?<![XO]).*")
+"""Where # may be a symbol, a comment begins with a word."""
+_ASIDE = re.compile(
+    r"^(?:```.*|sep=.|\s*+(?=\w*\d)(?=\w*[a-f])[\da-f]{16}\s*$)|^array\(|(?<=\])(?:, dtype=\w+)?\)"
+    r"|\b(?i:black|white)(?: \([XO]\))? has (?:captured|taken) 0(?: stones)?\s*$"
+)
+"""What is no part of a board: Markdown's fence, Excel's hint, Benzene's hash of the position,
+NumPy's wrapping, and GNU Go's count of captures."""
 
 
 class Sketch(NamedTuple):
@@ -55,20 +69,35 @@ def write_diagram(rules: Rules, state: Ints) -> str:
 
 
 def read_diagram(rules: Rules, text: str) -> Sketch:
+    """Read a diagram. A line that is no row, list, comment or known caption is refused."""
     plan = plan_of(rules)
-    state, drawn, to_move = empty_board(rules, plan), [], None
-    listed: dict[str, str] = {}
+    state, drawn, captions = empty_board(rules, plan), list[Numbered](), list[Numbered]()
     symbols = {symbol for place in plan.places for symbol in _by_symbol(place)}
-    has_entries = False
-    for line in _lines(text):
-        if turn := _TURN.search(line):
-            to_move = turn[1] or turn[2]
-        elif (entry := _ENTRY.fullmatch(line)) and not _is_caption(line, entry[1], plan):
-            _enter(plan, state, _folded(entry[1]), entry[2], listed)
-            has_entries = True
-        elif not _is_prose(line, symbols):
-            drawn.append(line)
-    if any(map(str.strip, drawn)) or not has_entries:
+    keys = *_kinds(place.marks for place in plan.places), *(_folded(n.name) for n in plan.notes)
+    colours = {mark.symbol.lower(): mark.name for mark in plan.places[0].marks}
+    listed, to_move, has_entries = dict[str, str](), None, False
+    for number, line in _lines(text, symbols):
+        words = " ".join(line.split()).strip(',;"')
+        if title := _TITLE.match(words):
+            line = words = words[title.end() :]
+        try:
+            if turn := _TURN.fullmatch(words):
+                named = colours.get(name := (turn[1] or turn[2]).lower(), name)
+                seat_called(rules, state, named)
+                if to_move not in (None, named):
+                    raise UserError(f"{to_move} was to move, and now {named} is; remove one")
+                to_move = named
+            elif (entry := _ENTRY.fullmatch(words)) and _folded(entry[1]) in keys:
+                _enter(plan, state, _folded(entry[1]), entry[2], listed)
+                has_entries = True
+            else:
+                is_prose = any(not set(word.upper()) <= symbols for word in _WORD.findall(line))
+                is_caption = entry or (is_prose and (" " in words or not plan.rows))
+                (captions if is_caption else drawn).append((number, line))
+        except UserError as error:
+            raise UserError(f"line {number} of the diagram: {error}") from None
+    _require_own_captions(rules, state, captions, keys)
+    if any(line.strip() for _, line in drawn) or not has_entries:
         _draw(rules, plan, state, drawn, symbols, listed)
     return Sketch(state, to_move)
 
@@ -94,30 +123,44 @@ def seat_called(rules: Rules, state: Ints, name: int | str) -> int:
     return seats[word]
 
 
-def _lines(text: str) -> Iterator[str]:
+def _lines(text: str, symbols: set[str]) -> Iterator[Numbered]:
+    """Yield the lines without their comments. On one line, slashes part the rows."""
     text = text.replace("\ufeff", "")
-    if not re.search("[\n:]", text.strip()):
-        text = text.strip().strip("/").replace("/", "\n")
-    for line in re.split(r"\r\n|[\r\n]|\\n", text):
-        if not line.lstrip().startswith(("```", "sep=")):
-            line = re.sub(r"(^|\s)#\s*[^\W\d]{2,}\b(?<![XO]).*", "", line)
-            yield from line.split(";") if ":" in line else [line]
+    if not re.search("[\n:]", text.strip()) and "/" in text:
+        text = "\n".join(row.strip(" ") for row in text.strip().strip("/").split("/"))
+    for number, line in enumerate(re.split(r"\r\n|[\r\n]|\\n", text), 1):
+        line = _COMMENT.sub("", line) if "#" in symbols else re.sub(r"(^|\s)#.*", "", line)
+        line = _ASIDE.sub("", line)
+        yield from ((number, part) for part in (line.split(";") if ":" in line else [line]))
 
 
-def _is_caption(line: str, key: str, plan: BoardPlan) -> bool:
-    """Such as `Directions: Black 1, White 0.`, which looks like a list of places."""
-    keys = *_kinds(place.marks for place in plan.places), *(note.name for note in plan.notes)
-    return line.rstrip().endswith(".") and _folded(key) not in keys
+def _require_own_captions(
+    rules: Rules, state: Ints, captions: list[Numbered], keys: Sequence[str]
+) -> None:
+    """Refuse a line of words, unless our terminal prints it with this board, as it does the key."""
+    if not captions:
+        return
 
+    def gist(line: str) -> str:
+        """Leave out what changes as the game goes on: the scores, and the order of play."""
+        head, _, tail = line.partition(":")
+        return re.sub(r"[\d\s,.]", "", head + re.sub("|".join(map(re.escape, seats)), "", tail))
 
-def _is_prose(line: str, symbols: set[str]) -> bool:
-    """Such as the key that we print under a board."""
-    words = _WORD.findall(line)
-    return " " in line.strip() and any(not set(word.upper()) <= symbols for word in words)
+    seats = [rules.name_of_seat(state, seat) for seat in range(rules.seats)]
+    picture = rules.draw(state.copy())
+    words = sorted((s.centre, s.text) for s in picture.shapes if isinstance(s, Label))
+    labels = " ".join(text for _, text in words if _WORD.search(text))
+    printed = [*(rules.text(state.copy()) or "").split("\n"), picture.caption, labels]
+    printed += ["X is black, and O is white.", rules.click_help(state.copy())]
+    gists = [gist(line) for line in printed]
+    for number, line in captions:
+        if not any(own.startswith(gist(line)) for own in gists):
+            remedy = f"remove it, begin it with #, or say it with {': or '.join(keys[1:])}:"
+            raise at_line(number, f"has {line.strip()[:60]!r}, which is not understood; {remedy}")
 
 
 def _enter(plan: BoardPlan, state: Ints, key: str, value: str, listed: dict[str, str]) -> None:
-    """A line such as `red: a1 b2`, or a note."""
+    """Put on the board what a line such as `red: a1 b2` or `ball: e7` says."""
     notes = {_folded(note.name): note for note in plan.notes}
     if key in notes:
         marks = {mark.name: mark for mark in notes[key].marks}
@@ -125,8 +168,6 @@ def _enter(plan: BoardPlan, state: Ints, key: str, value: str, listed: dict[str,
             raise UserError(f"{key} cannot be {value.strip()!r}")
         state[notes[key].field] = marks[_folded(value)].value
         return
-    if key not in (kinds := _kinds(place.marks for place in plan.places)):
-        raise unknown("mark", key, [*kinds, *notes])
     places = {_folded(place.name): place for place in plan.places}
     for part in map(_folded, value.split(",")):
         for name in [part] if part in places else _names_in(part, places):
@@ -154,32 +195,48 @@ def _draw(
     rules: Rules,
     plan: BoardPlan,
     state: Ints,
-    lines: list[str],
+    lines: list[Numbered],
     symbols: set[str],
     listed: dict[str, str],
 ) -> None:
     if not plan.rows:
         kind, first = _kinds(place.marks[1:] for place in plan.places)[0], plan.places[0].name
-        raise UserError(f"a position of {rules.name} lists its places, as in '{kind}: {first}'")
+        number = next((number for number, line in lines if line.strip()), 1)
+        example = f"a position of {rules.name} lists its places, as in '{kind}: {first}'"
+        raise at_line(number, f"is no list; {example}")
     places = {place.name: place for place in plan.places}
     wanted = [[places[name] for name in row if name in places] for row in plan.rows]
-    rows = plan.tidy(lines) if plan.tidy else rows_in(lines, symbols, list(map(len, wanted)))
+    if plan.tidy:
+        rows = [Row(n, row) for n, row in enumerate(plan.tidy([line for _, line in lines]), 1)]
+    else:
+        rows = rows_in(lines, symbols, list(map(len, wanted)), is_rhombus=_is_rhombus(wanted))
+    for row in rows:
+        if strange := [symbol for symbol in row.symbols if symbol not in symbols]:
+            known = ", ".join(f"{mark.symbol} ({mark.name})" for mark in wanted[0][0].marks)
+            raise at_line(row.line, f"has {strange[0]!r}, which is not one of {known}")
     if len(rows) != len(wanted):
         raise UserError(
             f"the diagram has {len(rows)} rows, and this board of {rules.name} has {len(wanted)}"
         )
-    for number, (row, own) in enumerate(zip(rows, wanted), 1):
-        where = f"line {number} of the diagram"
-        if strange := [symbol for symbol in row if symbol not in symbols]:
-            known = ", ".join(f"{mark.symbol} ({mark.name})" for mark in own[0].marks)
-            raise UserError(f"{where} has {strange[0]!r}, which is not one of {known}")
-        if len(row) != len(own):
-            raise UserError(f"{where} has {len(row)} places, and that row of the board {len(own)}")
-        for symbol, place in zip(row, own):
-            if symbol not in _by_symbol(place):
-                raise UserError(f"{where} has {symbol!r} for {place.name}, which cannot hold that")
+    spelled: dict[Mark, str] = {}
+    for row, own in zip(rows, wanted):
+        if (count := len(row.symbols)) != len(own):
+            raise at_line(row.line, f"has {count} places, and that row of the board {len(own)}")
+        for symbol, place in zip(row.symbols, own):
+            if (mark := _by_symbol(place).get(symbol)) is None:
+                raise at_line(row.line, f"has {symbol!r} for {place.name}, which cannot hold that")
+            if symbol.isalpha() and spelled.setdefault(mark, symbol) != symbol:
+                both = f"has {symbol!r}, and {spelled[mark]!r} is {mark.name} too"
+                raise at_line(row.line, f"{both}; keep to one, and write . for an empty place")
             if place.name not in listed:
-                state[place.field] = _by_symbol(place)[symbol].value
+                state[place.field] = mark.value
+
+
+def _is_rhombus(rows: list[list[Place]]) -> bool:
+    """Tell whether the top row is drawn further right than the bottom one, as in Hex."""
+    shapes = [row[0].shape for row in (rows[0], rows[-1]) if row]
+    lefts = [min(shape.points)[0] for shape in shapes if isinstance(shape, Patch)]
+    return len(set(map(len, rows))) == 1 and len(lefts) == 2 and lefts[0] > lefts[1] + 0.25
 
 
 def _by_symbol(place: Place) -> dict[str, Mark]:

@@ -1,11 +1,14 @@
 """Read a line of moves as people, game sites and our own logs write it."""
 
+import contextlib
 import itertools
+import json
 import re
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from pencilzero.base.errors import UserError
+from pencilzero.base.text import split_lines
 
 if TYPE_CHECKING:
     from pencilzero.envs.core.game import Game
@@ -36,6 +39,24 @@ def first_turn_number(text: str) -> int | None:
     """The number with which a numbered line begins."""
     found = _TURN_NUMBER.match(text.lstrip(f"[ {_WRAPPING}"))
     return int(found[1]) if found else None
+
+
+def move_lines(text: str, game: "Game") -> list[tuple[str, str]]:
+    """Return each list of moves in a file, after the words that say where it is.
+
+    That is each line, unless the file is JSON, which may have them all on one, or a move on each.
+    """
+    data = None
+    with contextlib.suppress(ValueError, RecursionError):
+        data = json.loads(text)
+    if not isinstance(data, list):
+        lines = split_lines(text, "")
+        return [(f"line {line.number}", line.text) for line in lines if _WORD.search(line.text)]
+    is_one = all(len(game.rules.split_moves(json.dumps(item))) == 1 for item in data)
+    lists = [data] if is_one and not any(isinstance(item, list) for item in data) else data
+    return [
+        (f"list {n}", json.dumps(moves, ensure_ascii=False)) for n, moves in enumerate(lists, 1)
+    ]
 
 
 def typed_moves(game: "Game", text: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from string import ascii_lowercase
 
 from pencilzero.envs.core import UserError
 
@@ -14,6 +15,10 @@ def rows_of_drawing(lines: list[str]) -> list[str]:
     dotted = [number for number, line in enumerate(lines) if _DOT.search(line)]
     if not dotted:
         raise UserError("draw each dot as +, with - and | for the lines, and B or R in a taken box")
+    for line in lines:
+        stray = re.search(r"[^\s\d+•·*.█|│┃_=─━\u2013\u2014BRXObrxo-]", line)
+        if stray and not ascii_lowercase.startswith("".join(line.lower().split())):
+            raise UserError(f"{stray[0]!r} is no part of a drawing; remove it from {line!r}")
     rows = []
     for number, following in itertools.zip_longest(dotted, dotted[1:]):
         columns = [dot.start() for dot in _DOT.finditer(lines[number])]

@@ -1,18 +1,17 @@
 """Where the games of a tournament start."""
 
-import contextlib
 import hashlib
-import json
 import random
 import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from pencilzero.base.errors import UserError
-from pencilzero.base.text import Line, read_text, split_lines
+from pencilzero.base.text import read_text
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.instances import AnyInstance
-from pencilzero.envs.notation.move_lists import first_turn_number, typed_moves
+from pencilzero.envs.notation.dialects import GO_LETTERS, Translator
+from pencilzero.envs.notation.move_lists import first_turn_number, move_lines, typed_moves
 
 ENOUGH_OPENINGS = 1000
 Position = tuple[str, int]
@@ -71,18 +70,15 @@ def derive_seed(*parts: object) -> int:
 
 
 def read_openings(path: str, game: Game) -> tuple[tuple[str, ...], ...]:
-    """A user's file with the moves of one opening on each line."""
+    """Read a user's file with the moves of one opening on each line."""
     openings = []
-    for line in _lines(path, game):
-        if first_turn_number(line.text) not in (None, 1):
-            raise line.error("write each opening on one line, with its turns numbered from 1")
+    for place, line in move_lines(read_text(path), game):
         try:
-            moves = typed_moves(game, line.text.replace('"', " "))  # Spreadsheets quote them.
-            state = game.initial().play_all(moves)
+            moves = _moves(line.replace('"', " "), game)  # Spreadsheets quote them.
+            if game.initial().play_all(moves).is_over:
+                raise UserError("this opening ends the game")
         except UserError as error:
-            raise line.error(str(error)) from None
-        if state.is_over:
-            raise line.error("this opening ends the game")
+            raise UserError(f"{path}, {place}: {error}") from None
         if moves:
             openings.append(tuple(map(game.spelling, moves)))
     if not openings:
@@ -113,20 +109,22 @@ def _numbered_position(game: Game, diagram: str, to_move: str | None, number: in
         raise UserError(f"position {number}: {error}") from None
 
 
-def _lines(path: str, game: Game) -> list[Line]:
-    """A line for each opening. JSON may have all of them on one line, or a move on each."""
-    text = read_text(path)
-    data = None
-    with contextlib.suppress(ValueError, RecursionError):
-        data = json.loads(text)
-    if not isinstance(data, list):
-        return split_lines(text, path)
-    is_one = all(len(game.rules.split_moves(json.dumps(item))) == 1 for item in data)
-    openings = [data] if is_one and not any(isinstance(item, list) for item in data) else data
-    return [
-        Line(f"{path}, opening {number}", 0, json.dumps(opening, ensure_ascii=False))
-        for number, opening in enumerate(openings, 1)
-    ]
+def _moves(line: str, game: Game) -> list[str]:
+    """Read one opening. In Gomoku it may be Gomocup's pairs of offsets from the centre."""
+    if first_turn_number(line) not in (None, 1):
+        raise UserError("write each opening on one line, with its turns numbered from 1")
+    words = re.findall(r"[^\s,;]+", line)
+    if game.name != "gomoku" or not all(re.fullmatch(r"[-+]?\d{1,4}", word) for word in words):
+        return typed_moves(game, line)
+    if len(words) % 2:
+        raise UserError(f"the offset {words[-1]} has no partner; write each stone as x,y")
+    translator, moves = Translator(game), []
+    for x, y in zip(words[::2], words[1::2]):
+        col, row = (translator.size // 2 + int(offset) for offset in (x, y))
+        if not (0 <= col < translator.size and 0 <= row < translator.size):
+            raise UserError(f"{x},{y} is off the board; count from the centre, or set env.size")
+        moves.append(translator.moves[f"{GO_LETTERS[col]}{translator.size - row}"])
+    return moves
 
 
 def _random_opening(state: State, rng: random.Random, length: int | None) -> Opening:

@@ -9,7 +9,7 @@ from typing import Any
 
 from pencilzero.arena.manifest import Manifest
 from pencilzero.base.errors import UserError
-from pencilzero.base.text import read_text
+from pencilzero.base.text import read_bytes, read_text
 from pencilzero.envs import registry
 from pencilzero.envs.core.behaviour import without_digest
 from pencilzero.envs.core.game import Game
@@ -30,7 +30,7 @@ class StartSettings(GameSettings):
     to_move: str | None = setting(None, TO_MOVE_HELP)
     record: str | None = setting(
         None,
-        "a game: an SGF, .psq or games.jsonl file, a list of moves, or a hexworld or trmph link",
+        "a game: an SGF, .psq or games.jsonl file, a list of moves, or a link",
     )
     number: int | None = setting(None, "which game, of a record that has several", 1)
     until: int | None = setting(None, "take only so many of the record's moves", 0)
@@ -63,13 +63,17 @@ class StartSettings(GameSettings):
             game = self.game({"name": name, "options": own | options})
             if game.name != name:
                 raise UserError(f"it is a game of {name}, not {game.name}")
-            recorded = without_digest(game.identity()) | {"options": game.options | options}
+            if (stated := game.options | options) != game.options:  # A link's options are text.
+                stated = registry.remake({"name": name, "options": stated}).options
+            recorded = without_digest(game.identity()) | {"options": stated}
             if difference := game.difference(recorded, instance=True):
                 raise UserError(difference)
             return game
 
-        text, is_file = file_or_text(source), _is_file(source)
-        beside = Manifest.read(Path(source).expanduser().parent) if is_file else None
+        is_file = _is_file(source)
+        text = read_bytes(source) if is_file else file_or_text(source)
+        is_log = is_file and source.lower().endswith((".jsonl", ".json"))
+        beside = Manifest.read(Path(source).expanduser().parent) if is_log else None
         try:
             options = beside.game["options"] if beside else {}
             context = Context(make, likely and str(likely).lower(), options)
@@ -78,7 +82,8 @@ class StartSettings(GameSettings):
             raise UserError(f"{source if is_file else 'record'}: {error}") from None
         if self.until is not None and self.until > len(record.moves):
             raise UserError(f"until is {self.until}, but the record has {len(record.moves)} moves")
-        return record if self.until is None else record.first(self.until)
+        until = record.shown if self.until is None else self.until
+        return record if until is None else record.first(until)
 
 
 def require_position_for(to_move: str | None, position: str | None) -> None:

@@ -1,11 +1,38 @@
-"""A game's moves so far."""
+"""The record of a game: its start, its moves, its players and its result."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.notation import teaching
+
+CAUSES = {"resign": "has resigned", "time": "has lost on time", "forfeit": "has lost by forfeit"}
+_WIN = re.compile(r"(b|black|w|white)(?: wins| won)?(?:(?:\+ ?| by | on )([\w. ]*))?\.?")
+_SCORES = {"1-0": 1, "0-1": 0, **dict.fromkeys(["1/2-1/2", "0", "draw", "jigo"])}
+
+
+class Result(NamedTuple):
+    """How a game ended that its moves do not finish."""
+
+    loser: int | None
+    """The seat that lost, or None in a draw."""
+    cause: str = ""
+    """One of `CAUSES`, if the record gives one."""
+
+
+def read_result(text: str) -> Result | None:
+    """Read a result as SGF or PGN writes it, such as `B+Time` or `1-0`. Black is seat 0."""
+    if (word := text.strip().lower()) in _SCORES:
+        return Result(_SCORES[word])
+    if win := _WIN.fullmatch(word):
+        cause = next((cause for cause in CAUSES if (win[2] or "").startswith(cause[0])), "")
+        return Result(int(word[0] == "b"), cause)
+    if word not in ("", "*", "?", "void", "unknown"):
+        raise UserError(f"{text!r} is not a result; write one such as B+R, W+T, 1-0 or Draw")
+    return None
 
 
 class Context(NamedTuple):
@@ -28,8 +55,9 @@ class Record:
     """The arguments of `Game.generate`, if that made the start."""
     players: tuple[str, ...] = ()
     """By seat, if they are known."""
-    resigned: int | None = None
-    """The seat that gave up after the last move."""
+    result: Result | None = None
+    shown: int | None = None
+    """How many of the moves are on the board, for a link that shows an earlier position."""
 
     @classmethod
     def of(cls, start: State, moves: str | Iterable[str] = (), **more: Any) -> "Record":
@@ -47,25 +75,50 @@ class Record:
     def is_set_up(self) -> bool:
         return self.instance is None and self.states[0] != self.game.initial()
 
+    @property
+    def resigned(self) -> int | None:
+        """The seat that lost with the game unfinished, as by resigning or on time."""
+        return self.result.loser if self.result else None
+
     def play(self, move: str) -> "Record":
-        states, moves = (
-            (*self.states, self.state.play(move)),
-            (*self.moves, self.game.spelling(move)),
-        )
-        return replace(self, states=states, moves=moves, resigned=None)
+        states = *self.states, self.state.play(move)
+        moves = *self.moves, self.game.spelling(move)
+        return replace(self, states=states, moves=moves, result=None, shown=None)
 
     def play_all(self, moves: str | Iterable[str]) -> "Record":
-        listed = self.game.rules.split_moves(moves) if isinstance(moves, str) else list(moves)
-        self.state.play_all(listed)  # Its error says which move is at fault.
+        listed = self.game.rules.split_moves(moves) if isinstance(moves, str) else moves
         record = self
-        for move in listed:
-            record = record.play(move)
+        for number, move in enumerate(listed, 1):
+            try:
+                record = record.play(move)
+            except UserError as error:
+                raise UserError(f"move {number}: {error}") from None
         return record
 
     def first(self, count: int) -> "Record":
         states, moves = self.states[: count + 1], self.moves[:count]
-        resigned = self.resigned if moves == self.moves else None
-        return replace(self, states=states, moves=moves, resigned=resigned)
+        result = self.result if moves == self.moves else None
+        return replace(self, states=states, moves=moves, result=result, shown=None)
+
+    def between(self, players: Iterable[object]) -> "Record":
+        """Return the record with the names of its players, by seat."""
+        names = tuple(map(str, players))
+        if len(names) not in (0, self.game.seats):
+            raise UserError(f"it names {len(names)} players for {self.game.seats} seats")
+        return replace(self, players=names)
+
+    def ended(self, result: Result | None) -> "Record":
+        """Return the record with a result that was written down, if the board agrees with it."""
+        if result is None:
+            return self
+        if result.loser not in (None, *range(self.game.seats)) or result.cause not in ("", *CAUSES):
+            raise UserError(f"its result needs a seat of this game, and one of {', '.join(CAUSES)}")
+        if not self.state.is_over:
+            return replace(self, result=result)
+        returns = self.state.returns
+        if any(returns) if result.loser is None else returns[result.loser] >= 0:
+            raise UserError(f"its result is not that of its moves; correct it. {self.status()}")
+        return self
 
     def seat_name(self, seat: int) -> str:
         return self.game.rules.name_of_seat(self.state.array, seat)
@@ -73,10 +126,12 @@ class Record:
     def status(self) -> str:
         """Whose turn it is, or the result with its reason."""
         state = self.state
+        if self.result and self.result.loser is None:
+            return "A draw was agreed."
+        if self.result and self.resigned is not None:
+            return f"{self.seat_name(self.resigned)} {CAUSES.get(self.result.cause, 'has lost')}."
         if not state.is_over:
-            has_resigned = self.resigned is not None
-            seat = state.to_move if self.resigned is None else self.resigned
-            return f"{self.seat_name(seat)} {'has resigned' if has_resigned else 'to move'}."
+            return f"{self.seat_name(state.to_move)} to move."
         if state.game.seats == 1:
             result = "Solved." if state.returns[0] == 1 else "A dead end: not solved."
         elif 1 in state.returns:

@@ -1,5 +1,6 @@
 """SGF records of games of stones. Only the main line is read."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +10,7 @@ from sgfmill import sgf_grammar
 
 from pencilzero import __version__
 from pencilzero.base.errors import UserError
-from pencilzero.base.text import read_text
+from pencilzero.base.text import decode, read_bytes
 from pencilzero.envs import registry
 from pencilzero.envs.notation.dialects import (
     BLACK,
@@ -20,22 +21,30 @@ from pencilzero.envs.notation.dialects import (
     Dialect,
     Translator,
 )
-from pencilzero.records.record import Context, Record
-from pencilzero.records.stones import PASS, RESIGN, Step, StoneGame, record_of
+from pencilzero.records.record import Context, Record, read_result
+from pencilzero.records.stones import PASS, RESIGN, Step, StoneGame, gomoku_rule, record_of
 
 SIGN = re.compile(r"\(\s*;\s*[A-Za-z]+\s*\[")
 _GO, _GOMOKU, _HEX = "1", "4", "11"  # HexGui stores Y as Hex, and GoGui any game as Go.
 _COLOURS = {"B": BLACK, "W": WHITE}
+_PLAYERS = {"b": BLACK, "black": BLACK, "1": BLACK, "w": WHITE, "white": WHITE, "2": WHITE}
+_GOLEM_EVENT = re.compile(r"hex\.\w+\.")
+_FREE = "free_start"
 _LARGEST_WITH_TT_AS_PASS = 19
 _NAMES = "PB", "PW"
+_CHARSET = re.compile(rb"[;\]]\s*+CA\s*\[\s*(?!(?i:utf|us-ascii|ascii))([\w.-]+)\s*\]")
+# Programs name these encodings, and write the larger ones that Windows has under those names.
+_SUPERSETS = {"shift_jis": "cp932", "sjis": "cp932", "gb2312": "gb18030", "euc_kr": "cp949"}
+_BETWEEN_GAMES = re.compile(rb"(?:\s|(?:#|```).*)*+")
+_WELL_FORMED = re.compile(rb"(?:[\s;()]|[A-Za-z]++(?:\s*+\[(?:[^\\\]]|\\.)*+\])++)*+", re.DOTALL)
 _WRITTEN = {"FF", "GM", "CA", "SZ", "AP", "RU", "SW", "RE", "AB", "AW", "PL", *_NAMES, *_COLOURS}
 
 Node = dict[str, list[str]]
 
 
 def read_sgf(path: str | Path, name: str) -> StoneGame:
-    """The rules are not consulted: whoever plays the steps finds out whether they are legal."""
-    text = read_text(path)
+    """Read a file's stones. Whoever plays the steps finds out whether they are legal."""
+    text = text_of(read_bytes(path), path)
     try:
         nodes, *others = split(text)
         if others:
@@ -45,15 +54,41 @@ def read_sgf(path: str | Path, name: str) -> StoneGame:
         raise UserError(f"{path}: {error}") from None
 
 
+def text_of(data: bytes, path: str | Path) -> str:
+    """Decode a record as its CA says, since a byte of a name may look like a bracket."""
+    declared = _CHARSET.search(data) if not data.startswith(codecs.BOM_UTF8) else None
+    name = declared[1].decode() if declared else ""
+    return decode(data, path, _SUPERSETS.get(name.lower().replace("-", "_"), name))
+
+
 def split(text: str, _: Context | None = None) -> list[list[Node]]:
-    try:
-        trees = sgf_grammar.parse_sgf_collection(text.encode(errors="replace"))
-    except ValueError as error:
-        raise UserError(str(error)) from None
-    return [
-        [{key: [_text(key, value) for value in node[key]] for key in node} for node in main_line]
-        for main_line in map(sgf_grammar.main_sequence_iter, trees)
-    ]
+    """Return the main line of each game. sgfmill would skip what stands between the games."""
+    data, games, end = text.encode(errors="replace"), [], 0
+    while (start := _end_of(_BETWEEN_GAMES, data, end)) < len(data) or not games:
+        end = sgf_grammar.tokenise(data, start)[1]
+        if not re.match(rb"\(\s*;", data[start:end]):
+            raise _misplaced(data, start, "is no SGF data; remove it")
+        try:
+            tree = sgf_grammar.parse_sgf_game(data[start:end])
+        except ValueError as error:
+            if (fault := _end_of(_WELL_FORMED, data, start)) > _end_of(
+                _BETWEEN_GAMES, data, end
+            ) or fault == len(data):
+                raise _misplaced(data, start, f"begins a damaged game: {error}") from None
+            remedy = "is no SGF; remove it, or write a ] that is part of a text as \\]"
+            raise _misplaced(data, fault, remedy) from None
+        nodes = sgf_grammar.main_sequence_iter(tree)
+        games.append([{key: [_text(key, v) for v in node[key]] for key in node} for node in nodes])
+    return games
+
+
+def _end_of(pattern: re.Pattern[bytes], data: bytes, start: int) -> int:
+    return found.end() if (found := pattern.match(data, start)) else start
+
+
+def _misplaced(data: bytes, at: int, problem: str) -> UserError:
+    line, text = data.count(b"\n", 0, at) + 1, data[at : at + 20].decode(errors="ignore")
+    return UserError(f"line {line}: {text.split(chr(10))[0]!r} {problem}")
 
 
 def read(nodes: list[Node], context: Context) -> Record:
@@ -62,9 +97,9 @@ def read(nodes: list[Node], context: Context) -> Record:
 
 
 def name_of(nodes: list[Node], likely: str | None) -> str:
-    """Our own files name their rules. Little Golem's name only their event."""
+    """Return the game's name. Our own files have it in RU, and Little Golem's in their event."""
     root, dialects = nodes[0], _dialects()
-    named = [root.get("RU", [""])[0], root.get("EV", [""])[0].partition(".")[0]]
+    named = [root.get("RU", [""])[0].partition(" ")[0], root.get("EV", [""])[0].partition(".")[0]]
     if said := next((name for name in named if name in dialects), None):
         return said
     kind = root.get("GM", [None])[0]
@@ -85,40 +120,55 @@ def stones_of(nodes: list[Node], name: str) -> StoneGame:
     written = root.get("SZ", ["11" if dialect.slant else "19"])[0]
     if not (square := re.fullmatch(r"([0-9]{1,2})(:\1)?", written)):
         raise UserError(f"SZ[{written}] is not the size of a square board")
-    size, steps, to_move = int(square[1]), list[Step](), None
+    size, steps, placed, to_move = int(square[1]), list[Step](), set[str](), None
     for node in nodes:
         emptied = {_vertex(point, size, dialect) for point in _points(node.get("AE", []))}
-        if removed := emptied & {step.vertex for step in steps}:
+        if removed := emptied & placed:
             raise UserError(f"it takes the stone at {min(removed)} off the board")
-        if new := list(_steps_in(node, size, dialect)):
-            steps, to_move = steps + new, None
-        if "PL" in node:
-            to_move = _COLOURS.get(node["PL"][0].upper())
-    # In Hex, Little Golem writes W for whoever moves first and joins the rows, which is Black.
-    is_golem = bool(dialect.slant) and "littlegolem" in root.get("SO", [""])[0]
+        for step in _steps_in(node, size, dialect):
+            steps.append(step)
+            placed.add(step.vertex)
+            to_move = None
+        for player in node.get("PL", []):
+            if (to_move := _PLAYERS.get(player)) is None:
+                raise UserError(f"PL[{player}] names no colour; write PL[B] or PL[W]")
+    rules, event, source = (root.get(key, [""])[0] for key in ("RU", "EV", "SO"))
+    options: dict[str, Any] = gomoku_rule(rules) if name == "gomoku" else {}
+    if rules.startswith("gomoku"):
+        options = (
+            {"rule": "standard"} | options | {key: True for key in rules.split() if key == _FREE}
+        )
+    # In Hex, Little Golem writes the moves of Black, who begins and joins the rows, as W.
+    is_golem = dialect.slant and ("littlegolem" in source or _GOLEM_EVENT.match(event))
     if is_golem and steps and steps[0].colour:
         steps = [step._replace(colour=1 - step.colour) for step in steps]
-    elif won := re.fullmatch(r"([bw])\+r(esign)?", root.get("RE", [""])[0]):
-        steps.append(Step(1 - _COLOURS[won[1].upper()], RESIGN))
-    players = tuple(root[key][0] for key in _NAMES) if root.keys() >= set(_NAMES) else ()
-    return StoneGame(size, steps, to_move, players, is_golem or root.get("SW") == ["yes"])
+    if dialect.swap and (is_golem or root.get("SW") == ["yes"]):
+        options[SWAP] = True
+    players = tuple(root.get(key, ["?"])[0] for key in _NAMES) if root.keys() & _NAMES else ()
+    result = read_result(next((node["RE"][0] for node in nodes if "RE" in node), ""))
+    return StoneGame(size, steps, to_move, players, result, options)
 
 
 def write(record: Record) -> str:
-    """Hex and Y as HexGui writes them. `RU` and `SW` keep the game's name and its swap rule."""
+    """Write Hex and Y as HexGui does. `RU` keeps the game's name and rules, and `SW` its swap."""
     game, start = record.game, record.states[0]
     if game.name not in _dialects():
         raise UserError(f"SGF has no form for {game.name}; save it as .json")
     words = Translator(game)
     root = {"FF": ["4"], "GM": [words.dialect.sgf], "CA": ["UTF-8"], "SZ": [str(words.size)]}
     root |= {"AP": [f"pencilzero:{__version__}"], "RU": [game.name]}
+    root["RU"][0] += " freestyle" * (game.options.get("rule") == "freestyle")
+    root["RU"][0] += f" {_FREE}" * game.options.get(_FREE, False)
     root |= {"SW": ["yes"]} if game.options.get(SWAP) else {}
     root |= {key: [name] for key, name in zip(_NAMES, record.players)}
     if record.state.is_over:
         returns = record.state.returns
         root["RE"] = [f"{record.seat_name(returns.index(1))[0]}+" if 1 in returns else "0"]
-    elif record.resigned is not None:
-        root["RE"] = [f"{record.seat_name(1 - record.resigned)[0]}+R"]
+    elif record.result:
+        loser, cause = record.result
+        root["RE"] = [
+            "0" if loser is None else f"{record.seat_name(1 - loser)[0]}+{cause[:1].upper()}"
+        ]
     if record.is_set_up:
         for move, colour in words.stones(start).items():
             root.setdefault(f"A{COLOURS[colour][0].upper()}", []).append(_point(words, move))

@@ -1,6 +1,8 @@
 """From another program's list of black and white stones to a record of ours."""
 
 import logging
+import re
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from pencilzero.base.errors import UserError
@@ -8,9 +10,10 @@ from pencilzero.envs import registry
 from pencilzero.envs.core.game import State
 from pencilzero.envs.core.options import declared_options
 from pencilzero.envs.notation.dialects import COLOURS, SWAP_WORDS, Translator
-from pencilzero.records.record import Context, Record
+from pencilzero.records.record import Context, Record, Result
 
 PASS, RESIGN = "pass", "resign"
+_RULES = {"freestyle": "freestyle|^0$", "standard": "standard|exact|^1$"}
 log = logging.getLogger(__name__)
 
 
@@ -29,8 +32,10 @@ class StoneGame(NamedTuple):
     """Who is to move after the last step, where the record says so."""
     players: tuple[str, ...] = ()
     """Whoever began as Black, and the other."""
-    offers_swap: bool = False
-    """Whether the rule is known to have been in force, even if nobody used it."""
+    result: Result | None = None
+    """Its loser is a colour, and not yet a seat."""
+    options: Mapping[str, Any] = {}
+    """The game's options that the record states, such as a swap rule that nobody used."""
 
 
 def record_of(name: str, found: StoneGame, context: Context) -> Record:
@@ -39,16 +44,44 @@ def record_of(name: str, found: StoneGame, context: Context) -> Record:
     count = _stones_to_set_up(steps)
     to_move = steps[count].colour if steps[count:] else found.to_move
     record = Record.of(_start(words, steps[:count], to_move), _moves(words, steps[count:]))
-    quitters = [step.colour for step in found.steps if step.vertex == RESIGN]
-    names = [record.seat_name(seat).lower() for seat in range(2)]
-    resigned = names.index(COLOURS[quitters[0]]) if quitters else None
-    return Record(record.states, record.moves, players=found.players, resigned=resigned)
+    quits = (Result(step.colour, RESIGN) for step in found.steps if step.vertex == RESIGN)
+    result = found.result if found.result and found.result.cause else next(quits, found.result)
+    if "rule" not in found.options and not (result and result.cause):
+        record = under_its_own_rule(record, context)
+    if result and result.loser is not None and record.seat_name(0).lower() != COLOURS[0]:
+        result = result._replace(loser=1 - result.loser)  # The players have traded colours.
+    return record.between(found.players).ended(result)
+
+
+def gomoku_rule(text: str) -> dict[str, str]:
+    """Return the option for a rule of Gomoku that is named in words, or by Gomocup's code."""
+    word = text.strip().lower()
+    if other := re.search("renju|caro|^4$", word):
+        name = "Caro" if other[0] == "caro" else "Renju"
+        raise UserError(f"it is a game of {name}, and our Gomoku has only {' and '.join(_RULES)}")
+    return next(({"rule": rule} for rule, sign in _RULES.items() if re.search(sign, word)), {})
+
+
+def under_its_own_rule(record: Record, context: Context) -> Record:
+    """Replay a game of Gomoku as freestyle if it stops just as a line of six or more is made."""
+    if record.game.name != "gomoku" or record.state.is_over:
+        return record
+    options = record.game.options | {"rule": "freestyle"}
+    start = record.states[0]
+    try:
+        state = registry.make("gomoku", **options).position(start.diagram(), start.to_move)
+        is_won = bool(record.moves) and state.play_all(record.moves).is_over
+    except UserError:  # Play went on after such a line.
+        return record
+    if not is_won:
+        return record
+    return Record.of(State(context.make("gomoku", options), start.array), record.moves)
 
 
 def _options(name: str, found: StoneGame, steps: list[Step]) -> dict[str, Any]:
     rules: Any = registry.rules_of(name)
-    options: dict[str, Any] = {"size": found.size}
-    if rules.gtp.swap and (found.offers_swap or any(s.vertex in SWAP_WORDS for s in steps)):
+    options: dict[str, Any] = {"size": found.size, **found.options}
+    if rules.gtp.swap and any(step.vertex in SWAP_WORDS for step in steps):
         options["swap"] = True
     middle = f"{rules.gtp.letters[found.size // 2 % 25]}{found.size // 2 + 1}"
     begins_elsewhere = found.size % 2 == 0 or any(step.vertex != middle for step in steps[:1])

@@ -86,7 +86,7 @@ def test_an_indented_list_of_moves_is_one_opening(openings):
         ("44\n4453,-12\n", "line 2: '-12' beside '4453'"),
         ("1,44536\n", "line 1: '1' beside '44536'"),
         ("1. 4 4\n2. 5 3\n", "line 2: write each opening on one line"),
-        ("[[4], [8]]", "opening 2: move 1: '8' is not a move"),
+        ("[[4], [8]]", "list 2: move 1: '8' is not a move"),
     ],
 )
 def test_openings_that_could_be_misread_are_refused(openings, text, problem):

@@ -91,7 +91,7 @@ def test_a_board_as_we_print_it_can_be_pasted(name):
     [
         "..X/.O./X..",
         "..x .o. x..",
-        "\ufeff. . X\r\n . O .\r\n  X . .\r\n\r\n",
+        "\ufeffX . .\r\n . O .\r\n  . . X\r\n\r\n",
         "3 . . X 3\n2 . O . 2\n1 X . . 1\n  a b c",
         "  A B C\n1 X . .\n 2 . O .\n  3 . . X",
         "\t\tX\n\tO\t\nX\t\t\n",

@@ -27,7 +27,7 @@ def read(record, number=None, **env):
         "(;FF[4]EV[hex.ch.1]SZ[3]SO[http://www.littlegolem.com];W[ba];B[swap];W[cc];B[bb];W[resign])",
         "(;GM[11]SZ[3]RE[W+Resign];B[b1];W[swap];B[c3](;W[b2])(;W[a1]))",
         "https://hexworld.org/board/#3c1,b1:sc3b2:rb",
-        "hexworld.org/board/#3r9nc1,b1:s,c3b2:rb",
+        "hexworld.org/board/#3r9nc1,b1:sc3b2:rb",
         "http://www.trmph.com/hex/board#3,b1swapc3b2:rb",
         "1. b1 swap-pieces\n2. c3 b2\n3. resign",
         "b1swap-piecesc3b2 resigns 0-1",
@@ -60,7 +60,7 @@ def test_a_swap_that_white_follows_left_the_stone_alone(word):
         (
             "Piskvorky 20x20, 11:11, 0\r\n1,1,0\r\n9,20,15\r\na.zip\r\nb.zip\r\n-1\r\n1,Freestyle",
             {},
-            "gomoku(size=20, free_start=true, rule=standard)",
+            "gomoku(size=20, free_start=true, rule=freestyle)",
             ("a20", "i1"),
         ),
         ("(;GM[1]SZ[5]PB[Ann]PW[Bo];B[aa];W[bb];B[];W[])", {}, "atari_go(size=5)", ("a5", "b4")),

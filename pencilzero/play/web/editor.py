@@ -31,7 +31,7 @@ def sketch(question: Question) -> dict[str, Any]:
         if clicked not in places:
             raise unknown("place", clicked, places)
         _advance(places[clicked], state)
-    seat = mover or question.get("draft_to_move", int, 0)
+    seat = mover or question.get("draft_to_move", int, int(plan.mover(state)) if plan.mover else 0)
     state[MOVER] = diagrams.seat_called(game.rules, state, seat)
     try:
         settled = State(game, diagrams.settled(game.rules, diagrams.Sketch(state, None), seat))

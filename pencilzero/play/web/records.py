@@ -5,38 +5,38 @@ import binascii
 from typing import Any
 
 from pencilzero.base.errors import UserError
-from pencilzero.base.text import decode
 from pencilzero.envs.core.game import Game
 from pencilzero.play.web.questions import Question, game_of, option_text, unusual_options
 from pencilzero.records.formats import WRITERS, read_record
-from pencilzero.records.record import Context
+from pencilzero.records.record import Context, Result
 
 
 def open_record(question: Question) -> dict[str, Any]:
-    """The match that the bytes in `file`, or else the `text`, hold."""
+    """Return the match that the bytes in `file`, or else the `text`, hold.
+
+    The page's game and options count only for a record that says nothing of its board.
+    """
     try:
         data = base64.b64decode(question.get("file", str, ""))
     except (binascii.Error, ValueError):
         raise UserError("file must be in base64") from None
-    text, here = decode(data, "it") if data else question.get("text", str, ""), question.game
-
-    def make(name: str, options: dict[str, Any]) -> Game:
-        kept = unusual_options(type(here.rules), here.options) if name == here.name else {}
-        return game_of(
-            name, kept | {key: option_text(value) or "null" for key, value in options.items()}
-        )
-
+    source, here = data or question.get("text", str, ""), question.game
     try:
         number = question.number("number", 0, 10**6, 0) or None
-        record = read_record(text, Context(make, here.name), number)
+        record = read_record(source, Context(_make, here.name, here.options), number)
     except UserError as error:
-        raise UserError(f"This record cannot be opened: {error}.") from None
+        raise UserError(f"This record cannot be opened: {str(error).rstrip('.')}.") from None
     match: dict[str, Any] = {
         "game": record.game.name,
         "options": unusual_options(type(record.game.rules), record.game.options),
         "moves": record.moves,
+        "players": record.players,
         "seats": [{"agent": "person"}] * record.game.seats,
     }
+    if record.shown is not None:
+        match["shown"] = record.shown
+    if record.result:
+        match |= {"resigned": record.result.loser, "cause": record.result.cause}
     if record.instance:
         match |= {"instance": record.instance[0], "difficulty": round(100 * record.instance[1])}
     if record.is_set_up:
@@ -44,7 +44,15 @@ def open_record(question: Question) -> dict[str, Any]:
     return match
 
 
+def _make(name: str, options: dict[str, Any]) -> Game:
+    return game_of(name, {key: option_text(value) or "null" for key, value in options.items()})
+
+
 def save_record(question: Question) -> dict[str, Any]:
-    record = question.record()
+    """Return the name and the text of a file with the game, its players and its result."""
+    record = question.record().between(question.get("players", list, []))
+    loser, cause = question.get("resigned", int, -1), question.get("cause", str, "resign")
+    if loser >= 0 or not cause:
+        record = record.ended(Result(loser if loser >= 0 else None, cause))
     kind = ".sgf" if hasattr(record.game.rules, "gtp") else ".json"
     return {"name": f"{record.game.name}{kind}", "text": WRITERS[kind].write(record)}
