@@ -49,6 +49,8 @@ WRITERS = {writer.suffix: writer for _, writer in FORMATS if writer}
 def read_record(source: str | bytes, context: Context, number: int | None = None) -> Record:
     """Read a game in the first format whose sign the text has. `number` picks one of several."""
     text = source if isinstance(source, str) else sgf.text_of(source, "it")
+    if not (text := re.sub("(?m)^```.*", "", text)).strip():  # Markdown's fences are no content.
+        raise UserError("it is empty")
     reader = next(reader for reader, _ in FORMATS if reader and reader.sign.search(text))
     games = reader.split(text, context)
     if number is None and len(games) > 1:

@@ -54,7 +54,7 @@ def split(text: str, context: Context) -> list[Listing]:
         is_marked = listing.tags or first_turn_number(listing.lines[0][1])
         goes_on = bool(is_one or is_marked) and not end[0]
     if not listings:
-        raise UserError("it is empty")
+        raise UserError("it has only comments")
     for listing in listings if listings[1:] else ():  # A heading must not count as a game.
         for place, line in [] if listing.tags else listing.lines[:1]:
             for move in game.rules.split_moves(line)[:1]:

@@ -35,7 +35,7 @@ _NAMES = "PB", "PW"
 _CHARSET = re.compile(rb"[;\]]\s*+CA\s*\[\s*(?!(?i:utf|us-ascii|ascii))([\w.-]+)\s*\]")
 # Programs name these encodings, and write the larger ones that Windows has under those names.
 _SUPERSETS = {"shift_jis": "cp932", "sjis": "cp932", "gb2312": "gb18030", "euc_kr": "cp949"}
-_BETWEEN_GAMES = re.compile(rb"(?:\s|(?:#|```).*)*+")
+_BETWEEN_GAMES = re.compile(rb"(?:\s|#.*)*+")
 _WELL_FORMED = re.compile(rb"(?:[\s;()]|[A-Za-z]++(?:\s*+\[(?:[^\\\]]|\\.)*+\])++)*+", re.DOTALL)
 _WRITTEN = {"FF", "GM", "CA", "SZ", "AP", "RU", "SW", "RE", "AB", "AW", "PL", *_NAMES, *_COLOURS}
 
@@ -63,7 +63,7 @@ def text_of(data: bytes, path: str | Path) -> str:
 
 def split(text: str, _: Context | None = None) -> list[list[Node]]:
     """Return the main line of each game. sgfmill would skip what stands between the games."""
-    data, games, end = text.encode(errors="replace"), [], 0
+    data, games, end = text.encode(errors="replace"), list[list[Node]](), 0
     while (start := _end_of(_BETWEEN_GAMES, data, end)) < len(data) or not games:
         end = sgf_grammar.tokenise(data, start)[1]
         if not re.match(rb"\(\s*;", data[start:end]):

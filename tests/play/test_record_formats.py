@@ -150,7 +150,7 @@ def test_a_link_opens_at_the_position_that_it_shows():
 
 
 def test_links_may_have_a_column_of_winners():
-    text = "# Two games\ntrmph.com/hex/board#2,a1b1a2 b\ntrmph.com/hex/board#3,a1\tr"
+    text = "```\n# Two games\ntrmph.com/hex/board#2,a1b1a2 b\ntrmph.com/hex/board#3,a1\tr"
     assert [read(text, n).status()[:11] for n in (1, 2)] == ["Black wins.", "Black has l"]
 
 
