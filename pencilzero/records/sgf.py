@@ -71,9 +71,8 @@ def split(text: str, _: Context | None = None) -> list[list[Node]]:
         try:
             tree = sgf_grammar.parse_sgf_game(data[start:end])
         except ValueError as error:
-            if (fault := _end_of(_WELL_FORMED, data, start)) > _end_of(
-                _BETWEEN_GAMES, data, end
-            ) or fault == len(data):
+            fault = _end_of(_WELL_FORMED, data, start)  # sgfmill does not say where.
+            if fault == len(data) or fault > _end_of(_BETWEEN_GAMES, data, end):
                 raise _misplaced(data, start, f"begins a damaged game: {error}") from None
             remedy = "is no SGF; remove it, or write a ] that is part of a text as \\]"
             raise _misplaced(data, fault, remedy) from None
@@ -87,8 +86,8 @@ def _end_of(pattern: re.Pattern[bytes], data: bytes, start: int) -> int:
 
 
 def _misplaced(data: bytes, at: int, problem: str) -> UserError:
-    line, text = data.count(b"\n", 0, at) + 1, data[at : at + 20].decode(errors="ignore")
-    return UserError(f"line {line}: {text.split(chr(10))[0]!r} {problem}")
+    line, text = data.count(b"\n", 0, at) + 1, data[at : at + 20].partition(b"\n")[0]
+    return UserError(f"line {line}: {text.decode(errors='ignore')!r} {problem}")
 
 
 def read(nodes: list[Node], context: Context) -> Record:
@@ -134,10 +133,9 @@ def stones_of(nodes: list[Node], name: str) -> StoneGame:
                 raise UserError(f"PL[{player}] names no colour; write PL[B] or PL[W]")
     rules, event, source = (root.get(key, [""])[0] for key in ("RU", "EV", "SO"))
     options: dict[str, Any] = gomoku_rule(rules) if name == "gomoku" else {}
-    if rules.startswith("gomoku"):
-        options = (
-            {"rule": "standard"} | options | {key: True for key in rules.split() if key == _FREE}
-        )
+    if rules.startswith("gomoku"):  # Our own files name only what is not the default.
+        options.setdefault("rule", "standard")
+        options |= {_FREE: True} if _FREE in rules else {}
     # In Hex, Little Golem writes the moves of Black, who begins and joins the rows, as W.
     is_golem = dialect.slant and ("littlegolem" in source or _GOLEM_EVENT.match(event))
     if is_golem and steps and steps[0].colour:
@@ -160,15 +158,14 @@ def write(record: Record) -> str:
     root["RU"][0] += " freestyle" * (game.options.get("rule") == "freestyle")
     root["RU"][0] += f" {_FREE}" * game.options.get(_FREE, False)
     root |= {"SW": ["yes"]} if game.options.get(SWAP) else {}
-    root |= {key: [name] for key, name in zip(_NAMES, record.players)}
+    for seat, player in enumerate(record.players):
+        root[f"P{game.rules.name_of_seat(start.array, seat)[0]}"] = [player]
     if record.state.is_over:
         returns = record.state.returns
         root["RE"] = [f"{record.seat_name(returns.index(1))[0]}+" if 1 in returns else "0"]
     elif record.result:
-        loser, cause = record.result
-        root["RE"] = [
-            "0" if loser is None else f"{record.seat_name(1 - loser)[0]}+{cause[:1].upper()}"
-        ]
+        loser, letter = record.result.loser, record.result.cause[:1].upper()
+        root["RE"] = ["0" if loser is None else f"{record.seat_name(1 - loser)[0]}+{letter}"]
     if record.is_set_up:
         for move, colour in words.stones(start).items():
             root.setdefault(f"A{COLOURS[colour][0].upper()}", []).append(_point(words, move))
