@@ -14,6 +14,7 @@ from pencilzero.envs.puzzles._puzzle import NONE, empty_field, fields_of, symbol
 from pencilzero.envs.puzzles._routes import first_cut_off
 
 BLANKS = ".0_-"
+LONGEST_SIDE = 20
 
 Rows = list[tuple[list[str], Line]]
 
@@ -27,6 +28,8 @@ class Village(NamedTuple):
 def read_village(lines: Sequence[Line]) -> Village:
     rows = _rows(lines)
     grid = Grid(len(rows), len(rows[0][0]) if rows else 0)
+    if max(grid.rows, grid.cols) > LONGEST_SIDE:
+        raise lines[0].error(f"a grid has at most {LONGEST_SIDE} rows and {LONGEST_SIDE} columns")
     uses = Counter(label for labels, _ in rows for label in labels)
     houses: dict[str, list[int]] = {}
     last_seen: dict[str, Line] = {}

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from pencilzero.base.text import Line
+from pencilzero.base.text import Line, check_length
 from pencilzero.envs.core import Rules, Stuck, UserError, compiled
+from pencilzero.envs.core.options import StoredText
 
 NONE = -1
 """In place of a cell, a digit or a distance."""
@@ -27,6 +28,8 @@ class Puzzle(Rules):
     def lines(self, name: str) -> list[Line]:
         """A row of empty cells that is copied from a spreadsheet is nothing but tabs. It counts."""
         lines = super().lines(name)
+        for line in lines if not isinstance(getattr(self, name), StoredText) else ():
+            check_length(line)
         tabs = {line.spaced.count("\t") for line in lines if "\t" in line.spaced.strip()}
         for number, text in enumerate(getattr(self, name).split("\n"), 1):
             if not text.strip() and text.count("\t") in tabs:

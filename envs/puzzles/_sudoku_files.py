@@ -1,5 +1,6 @@
 """Read Sudoku files: a puzzle a line, or a row a line, with or without separators."""
 
+import bisect
 import itertools
 import math
 import re
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.base.text import Line
+from pencilzero.base.text import Line, check_length
 from pencilzero.envs.core import Ints, UserError
 from pencilzero.envs.puzzles._puzzle import NONE, empty_field, symbols
 from pencilzero.envs.puzzles._sudoku_grids import CLUES, UNIT_KINDS, units_of
@@ -21,7 +22,8 @@ _CELL = f"[1-9{BLANKS}]"
 _BAR = re.compile(r"[|!\u2502\u2503\u2551]")
 _RULE = "-=\u2013\u2014\u2500-\u257f"
 _SEPARATOR = re.compile(r"[+=|!/\u2500-\u257f]")
-_BORDER = re.compile(rf"[{_RULE}+|!*.:' ]*[{_RULE}]{{3}}[^0-9]*|[{_RULE}+| ]+|_{{10,}}")
+_BORDER = re.compile(rf"(?>[{_RULE}+|!*.:' ]*?[{_RULE}]{{3}})[^0-9]*|[{_RULE}+| ]+|_{{10,}}")
+_NOT_IN_A_RULE = rf"""[^{_RULE}+|!*.:' _?xX\xb7,;"/\\]"""
 _WORD = re.compile(r"(?![xX]{3})[^\W\d_]{3}")
 _COLUMN_LETTERS = re.compile(r"(?i)\W*a\W*b\W*c\W*d(\W*e\W*f\W*g\W*h\W*[ij])?\W*")
 _COLUMN_NUMBERS = "123456789", "012345678", "1234", "0123"
@@ -51,22 +53,48 @@ class _Style(NamedTuple):
     """Whether a line of nothing but dashes is a row with no clue, and not a rule."""
 
 
-def read_sudoku(lines: Iterable[Line], number: int) -> tuple[Ints, Line]:
+def read_sudoku(lines: Iterable[Line], number: int, is_strict: bool = False) -> tuple[Ints, Line]:
     """The board of the file's puzzle of that number, from 1, and the line where it begins.
 
-    The lines after it are not read.
+    The lines after it are not read. `is_strict` is for a user's file that has not been through
+    `check_sudokus`; stored text must keep the meaning that it had.
     """
     lines = iter(lines)
     head = list(itertools.islice(lines, _SAMPLE_LINES))
     if not head:
         raise UserError("puzzle: the file is empty")
     found = 0
-    for found, rows in enumerate(_puzzles(itertools.chain(head, lines), _style(head)), 1):
+    puzzles = _puzzles(itertools.chain(head, lines), _style(head), is_strict)
+    for found, rows in enumerate(puzzles, 1):
         if found == number:
             return _board([(symbol, line) for text, line in rows for symbol in text]), rows[0][1]
     if not found:
         raise head[0].error("expected a Sudoku: 81 digits or dots on a line, or nine rows of nine")
     raise UserError(f"number must be from 1 to {found} for {head[0].origin}, not {number}")
+
+
+def check_sudokus(lines: Sequence[Line]) -> None:
+    """Refuse a user's file unless all of it is understood, whichever puzzle is wanted from it."""
+    titles = [line for line in lines if _is_title(line) and not _whole(line.text)]
+    for rows in _puzzles(lines, _style(lines[:_SAMPLE_LINES]), is_strict=True):
+        after = bisect.bisect(titles, rows[0][1])
+        if after < len(titles) and titles[after] < rows[-1][1]:
+            raise titles[after].error("these words stand within a grid; put # before them")
+
+
+def _check(line: Line) -> None:
+    """Refuse a line whose cells would pass for a name, a title or a rule."""
+    check_length(line)
+    if whole := _whole(line.text):
+        for run in re.findall(f"{_CELL}{{{len(whole)},}}", line.text):
+            if whole not in run and re.search("[1-9]", run) and run.strip("123456789-"):
+                raise line.error("this line has more than one puzzle; give each its own line")
+    elif _is_title(line):
+        runs = re.findall(r"[\d._]{9,}", re.sub(r"[ |]", "", line.text))
+        if any(re.search(r"\d", run) and len(re.findall("[._]", run)) > 3 for run in runs):
+            raise line.error("this row has words beside its cells; put # before the words")
+    elif _BORDER.fullmatch(line.text) and (stray := re.search(_NOT_IN_A_RULE, line.text)):
+        raise line.error(f"{stray[0]!r} is neither a cell nor part of a rule; remove it")
 
 
 def as_line(board: Ints) -> str:
@@ -109,30 +137,36 @@ def _has_empty_rows(rows: Sequence[Line], size: int) -> bool:
     return True
 
 
-def _puzzles(lines: Iterable[Line], style: _Style) -> Iterator[Rows]:
+def _puzzles(lines: Iterable[Line], style: _Style, is_strict: bool) -> Iterator[Rows]:
     rows: Rows = []
-    for text, line in _without_coordinates(_rows(lines, style)):
+    for text, line in _without_coordinates(_rows(lines, style, is_strict)):
         if rows and len(text) != len(rows[0][0]):
             above = len(rows[0][0])
             raise line.error(f"this row has {len(text)} cells, but the one above has {above}")
         if len(text) not in CLUES and len(text) not in (size * size for size in CLUES):
             raise line.error(
-                f"expected 81 cells or a row of 9 (16 or 4 at size 4), but found {len(text)}"
+                f"expected 81 cells or a row of 9 (16 or 4 at size 4), but found {len(text)}; "
+                "correct the line, or put # before it"
             )
         rows.append((text, line))
         if len(text) not in CLUES or len(rows) == len(text):
             yield rows
             rows = []
     if rows:
-        raise rows[-1][1].error(f"the grid ends after {len(rows)} of its {len(rows[0][0])} rows")
+        raise rows[-1][1].error(
+            f"the grid ends after {len(rows)} of its {len(rows[0][0])} rows; "
+            "complete it, or put # before its rows"
+        )
 
 
-def _rows(lines: Iterable[Line], style: _Style) -> Iterator[tuple[str, Line]]:
+def _rows(lines: Iterable[Line], style: _Style, is_strict: bool) -> Iterator[tuple[str, Line]]:
     """The symbols of each row or whole puzzle, without titles, rules and a count of puzzles."""
     lines, ahead = itertools.tee(lines)
     next(ahead)
     is_between_grids = True
     for line, after in itertools.zip_longest(lines, ahead):
+        if is_strict:
+            _check(line)
         if whole := _whole(line.text):
             yield whole, line
         elif _is_title(line) or _COLUMN_LETTERS.fullmatch(line.text):
@@ -153,6 +187,8 @@ def _is_a_count(line: Line, after: Line) -> bool:
 
 def _whole(text: str) -> str:
     """A puzzle on one line. Collections put a name, a rating or the solution beside it."""
+    if re.match(r":\d{4}[-\dx]*:", text):  # HoDoKu puts + before the digits that were placed.
+        text = text.replace("+", "")
     for cells, pattern in _WHOLE:
         found = pattern.findall(text) if len(text) >= cells else []
         # A rule of just that length is no puzzle.

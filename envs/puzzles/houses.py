@@ -34,7 +34,7 @@ from pencilzero.envs.core import (
 )
 from pencilzero.envs.geometry.grid import OFF_BOARD, ORTHOGONAL, Grid
 from pencilzero.envs.geometry.stones import EMPTY, grid_plan
-from pencilzero.envs.puzzles._houses_files import read_village, refuse_padding
+from pencilzero.envs.puzzles._houses_files import LONGEST_SIDE, read_village, refuse_padding
 from pencilzero.envs.puzzles._puzzle import DEFAULT_SEED, NONE, Puzzle
 from pencilzero.envs.puzzles._routes import SIDES, distances, fresh_houses, touches
 
@@ -152,8 +152,10 @@ class Houses(Puzzle, name="houses"):
     nor take a step that cuts a pair off. The attempt fails when no step is left.
     """
 
-    rows: int = option(None, "rows; by default the puzzle's own, or 7", within=(2, 20))
-    cols: int = option(None, "columns; by default the puzzle's own, or 12", within=(2, 20))
+    rows: int = option(None, "rows; by default the puzzle's own, or 7", within=(2, LONGEST_SIDE))
+    cols: int = option(
+        None, "columns; by default the puzzle's own, or 12", within=(2, LONGEST_SIDE)
+    )
     pairs: int = option(
         None, "pairs of houses; by default the puzzle's own, or 4 if there is room", within=(1, 16)
     )

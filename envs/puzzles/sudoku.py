@@ -32,11 +32,16 @@ from pencilzero.envs.core import (
     option,
     win,
 )
-from pencilzero.envs.core.options import LargeFile
+from pencilzero.envs.core.options import LargeFile, StoredText
 from pencilzero.envs.geometry.grid import Grid
 from pencilzero.envs.geometry.stones import grid_plan
 from pencilzero.envs.puzzles._puzzle import DEFAULT_SEED, NONE, Puzzle, without_fences
-from pencilzero.envs.puzzles._sudoku_files import TYPED, as_line, read_sudoku
+from pencilzero.envs.puzzles._sudoku_files import (
+    TYPED,
+    as_line,
+    check_sudokus,
+    read_sudoku,
+)
 from pencilzero.envs.puzzles._sudoku_grids import (
     CLUES,
     UNIT_KINDS,
@@ -188,11 +193,14 @@ class Sudoku(Puzzle, name="sudoku"):
         if self.size not in (None, *CLUES):
             raise UserError(f"size must be 4 or 9, not {self.size}")
         if isinstance(self.puzzle, LargeFile):
-            board, line = read_sudoku(without_fences(stream_lines(self.puzzle)), self.number)
+            lines = without_fences(stream_lines(self.puzzle))
+            board, line = read_sudoku(lines, self.number, is_strict=True)
             self.adopt("size", math.isqrt(len(board)), line)
             object.__setattr__(self, "puzzle", f"{as_line(board)}  # number {self.number}\n")
             object.__setattr__(self, "number", 1)
         elif self.puzzle is not None:
+            if not isinstance(self.puzzle, StoredText):
+                check_sudokus(self.lines("puzzle"))
             board, line = read_sudoku(self.lines("puzzle"), self.number)
             self.adopt("size", math.isqrt(len(board)), line)
         elif self.number != 1:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pencilzero.base.errors import UserError
 
 MAX_BYTES = 16 * 2**20
+LONGEST_LINE = 20_000
 
 _ENCODINGS = "utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 _SAMPLE_BYTES = 2**16
@@ -28,6 +29,8 @@ class Line(NamedTuple):
     def error(self, problem: str) -> UserError:
         """Return an error that names this line. Line 0 stands for the whole file."""
         place = f", line {self.number}" if self.number else ""
+        if len(problem) > 400:  # It quotes something huge. The remedy is at its end.
+            problem = f"{problem[:100]} ... {problem[-150:]}"
         return UserError(f"{self.origin}{place}: {problem}")
 
 
@@ -65,6 +68,12 @@ def decode(data: bytes, path: str | Path, declared: str | None = None) -> str:
 def split_lines(text: str, origin: str) -> list[Line]:
     """The lines that hold something. `#` begins a comment."""
     return list(_filled(text.split("\n"), origin))
+
+
+def check_length(line: Line) -> None:
+    """Refuse a line that is far longer than any row of a table or a grid."""
+    if len(line.spaced) > LONGEST_LINE:
+        raise line.error(f"this line has over {LONGEST_LINE:,} characters; shorten or break it")
 
 
 def read_lines(path: str | Path) -> list[Line]:

@@ -10,7 +10,9 @@ MOST_VALUES = 20_000
 MOST_DEPTH = 50
 
 
-def parse_yaml(text: str, origin: str, loader: type[yaml.SafeLoader] = yaml.SafeLoader) -> Any:
+def parse_yaml(
+    text: str, origin: str, loader: type[yaml.SafeLoader | yaml.BaseLoader] = yaml.SafeLoader
+) -> Any:
     """Return a document's contents, or raise a UserError that names `origin` and the line."""
     try:
         reader = loader(text)
@@ -23,6 +25,8 @@ def parse_yaml(text: str, origin: str, loader: type[yaml.SafeLoader] = yaml.Safe
         raise _too_deep(origin) from None
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
+        if getattr(error, "context", None) == "while scanning a simple key":
+            mark = getattr(error, "context_mark", None)  # The fault is noticed only a line later.
         where = f"{origin}, line {mark.line + 1}" if mark else origin
         raise UserError(f"{where}: {getattr(error, 'problem', 'not YAML')}") from None
 

@@ -202,7 +202,7 @@ def test_a_files_suffix_settles_that_numbers_are_neighbours(read):
         (rows("e {} {}", NUMBERED), "may not both be regions"),
         ("1 Fen\n2 Moor\n#\n1 2\n", "may not both be regions"),
         (rows("{} {} {n}"), "line 1: a weight of 0"),
-        ("code,name,border code,border name\nF,Fen,M,Moor\n", "no use for a column 'border code'"),
+        ("code,name,border code,border name\nF,Fen,M,Moor\n", "column 'code' or 'border code'"),
         (",Fen,Moor\nFen,,x\nMoor,x,\n", "matrix"),
         ("0 1 1\n1 0 0\n1 0 0\n", "matrix"),
         ("[[0, 1, 1], [1, 0, 0], [1, 0, 0]]", "matrix"),

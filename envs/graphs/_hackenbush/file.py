@@ -8,11 +8,13 @@ from pencilzero.base.errors import UserError
 from pencilzero.base.text import Line
 from pencilzero.envs.core.options import StoredText
 from pencilzero.envs.graphs._maps.graph_files import format_of
-from pencilzero.envs.graphs._maps.names import Row, cells, check_name, key, refuse_hashes_in_names
+from pencilzero.envs.graphs._maps.headings import refuse_stray_headings
+from pencilzero.envs.graphs._maps.names import Row, cells, check_lines, check_marks, check_name, key
 from pencilzero.envs.graphs._maps.notation import stored_lines
 from pencilzero.envs.graphs._maps.tables import refuse_counts
 
 MOST_EDGES = 128
+LARGEST_PICTURE = 100_000
 GROUND = 0
 GROUND_NAMES = "0", "ground", "frame"
 
@@ -34,13 +36,18 @@ def check_picture(text: str) -> str:
     if isinstance(text, StoredText):
         return text
     origin = getattr(text, "path", "picture")
-    refuse_hashes_in_names(text, origin)
+    if len(text) > LARGEST_PICTURE:
+        raise UserError(f"{origin}: a picture has at most {MOST_EDGES} edges and 100 kB of text")
+    check_lines(text, origin)
     if known := format_of(text):
         raise UserError(f"{origin} is {known}; write a picture as an edge a line: '0 1 blue'")
     rows = _rows(text)
     refuse_counts(rows)
+    refuse_stray_headings(rows)
     nodes = {key(word) for _, words in rows for word in words[:2]} | set(GROUND_NAMES)
     for row, words in rows:
+        for word in words:
+            check_marks(word, row)
         parts = words[1].split() if len(words) == 2 else []
         is_rare = sum(words[-1] in others for _, others in rows) == 1
         if len(parts) > 1 and is_rare and all(key(part) in {*nodes, *"brg"} for part in parts):
@@ -65,7 +72,8 @@ def read_edge_list(edges: Sequence[Any]) -> tuple[Edge, ...]:
 
 
 def _rows(text: str) -> list[Row]:
-    rows = [Row(line, _words(line.text)) for line in stored_lines(text, "picture")]
+    lines = stored_lines(text, "picture")[: MOST_EDGES + 1]  # One too many is enough to refuse it.
+    rows = [Row(line, _words(line.text)) for line in lines]
     for line, words in rows:
         for word in words:
             check_name(word, line)
@@ -76,7 +84,9 @@ def _words(text: str) -> list[str]:
     """Split a line at its spaces, unless commas separate names that have spaces in them."""
     text = re.sub(r"^(\d+|ground|frame)[-\u2013](?=\w)", r"\1 ", text.replace(":", " "), flags=re.I)
     text = " ".join(text.split()).strip(" ,")
-    nodes, *colour = re.split(r"[ ,]+(blue|red|green|(?<=\d )[brg])$", text, flags=re.I)[:2]
+    nodes, *colour = re.split(r"(?<![ ,])[ ,]++(blue|red|green|(?<=\d )[brg])$", text, flags=re.I)[
+        :2
+    ]
     parts = cells(nodes)
     only_numbers = re.fullmatch(r"[\d ,]+", nodes)
     return (" ".join(parts).split() if len(parts) == 1 or only_numbers else parts) + colour

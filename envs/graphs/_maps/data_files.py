@@ -1,5 +1,6 @@
 """Read maps that programs save as JSON or YAML: lists of neighbours, of pairs, or of records."""
 
+import contextlib
 import itertools
 import json
 import re
@@ -11,8 +12,9 @@ import yaml
 
 from pencilzero.base.errors import UserError
 from pencilzero.base.text import Line, split_lines
+from pencilzero.base.yaml_text import parse_yaml
 from pencilzero.envs.graphs._maps.graph_files import rows_of
-from pencilzero.envs.graphs._maps.names import Row, cells, key, plain_name
+from pencilzero.envs.graphs._maps.names import STRAY_MARK, Row, cells, check_marks, key, plain_name
 from pencilzero.envs.graphs._maps.notation import MOST_REGIONS, TOO_MANY
 from pencilzero.envs.graphs._maps.tables import read_table
 
@@ -24,56 +26,65 @@ _SHAPES = "write each region's name with the list of its neighbours"
 
 def read_data(text: str, whole: Line) -> list[Row] | None:
     """Read a map from JSON or YAML, or return None if the text is neither."""
-    lines = [line.text for line in split_lines(text, "")]
-    is_json = bool(lines) and lines[0][0] in "[{"
+    lines = split_lines(text, whole.origin)
+    is_json = bool(lines) and lines[0].text[0] in "[{"
     is_yaml = re.search(r"(?im)^[ \t]+(neighbou?rs|borders|target|to):", text) or any(
         re.fullmatch(r"- [^-].*", after) and (line.endswith(":") or re.match(r"- \w+:", line))
-        for line, after in itertools.pairwise(lines)
+        for line, after in itertools.pairwise(line.text for line in lines)
     )
     if not is_json and not is_yaml:
         return None
     try:
         if not is_json:
-            data = yaml.load(text.expandtabs(2), _TextLoader)
-        elif len(lines) > 1 and all(re.fullmatch(r"\{.*\}|\[.*\]", line) for line in lines):
-            data = list(map(_parse, lines))
+            data = parse_yaml(text.expandtabs(2), whole.origin, _TextLoader)
+        elif len(lines) > 1 and all(re.fullmatch(r"\{.*\}|\[.*\]", line.text) for line in lines):
+            data = [_parse(line.text, line) for line in lines]
         else:
-            data = _parse(text)
-    except (ValueError, yaml.YAMLError, RecursionError) as error:
-        if not is_yaml and not re.search(r"""["'\u201d]\s*:""", text):
-            return None
-        kind, cause = "JSON" if is_json else "YAML", " ".join(str(error).split())[:160]
-        raise UserError(f"{whole.origin} cannot be read as {kind}: {cause}") from None
-    return _Reader(whole).rows(data)
+            data = _parse(text, whole)
+    except UserError:
+        if is_yaml or re.search(r"""["'\u201d]\s*:|\[{9}""", text):
+            raise
+        return None  # Plain lines may have brackets round their names.
+    try:
+        return _Reader(text, whole).rows(data)
+    except RecursionError:
+        raise whole.error(f"its values are nested too deeply; {_SHAPES}") from None
 
 
 class _TextLoader(yaml.BaseLoader):
-    """Keeps every scalar as text, so that `NO` is Norway."""
+    """Keeps every scalar as text, so that `NO` is Norway, and refuses a repeated key."""
 
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        _unique((str(name.value), None) for name, _ in node.value)
+        try:
+            _unique((str(name.value), None) for name, _ in node.value)
+        except ValueError as error:
+            raise yaml.MarkedYAMLError(problem=str(error), problem_mark=node.start_mark) from None
         return super().construct_mapping(node, deep)
 
 
-def _parse(text: str) -> Any:
+def _parse(text: str, place: Line) -> Any:
     """Parse JSON. As people type it or Python prints it, with other quotes, it is YAML."""
     try:
         return json.loads(text, object_pairs_hook=_unique)
     except json.JSONDecodeError as error:
         typed = re.sub("[\u201c\u201d]", '"', text.expandtabs(2).replace("\xa0", " "))
-        typed = re.sub(r"(?m)(^|\s)//.*", "", typed)
+        typed = re.sub(r"(?m)(^|\s)//.*", r"\1", typed)
         typed = re.sub(r"(?<=[\[,:])(\s*)\(([^()]*)\)", r"\1[\2]", typed)
-        try:
-            return yaml.load(typed, _TextLoader)
-        except yaml.YAMLError:
-            raise error from None
+        with contextlib.suppress(UserError):
+            return parse_yaml(typed, place.origin, _TextLoader)
+        cause = f"line {place.number or error.lineno}: {error.msg}; correct it"
+    except RecursionError:
+        cause = f"its values are nested too deeply; {_SHAPES}"
+    except ValueError as error:
+        cause = str(error)
+    raise UserError(f"{place.origin} cannot be read as JSON: {cause}")
 
 
 def _unique(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for name, value in pairs:
         if name in found:
-            raise ValueError(f"the key {name!r} is there twice")
+            raise ValueError(f"the key {name[:60]!r} is there twice; join the two")
         found[name] = value
     return found
 
@@ -84,10 +95,10 @@ def _fields(record: Any) -> dict[str, Any]:
 
 
 class _Reader:
-    """Finds the regions and borders in parsed data. Its errors name the file as a whole."""
+    """Finds the regions and borders in parsed data."""
 
-    def __init__(self, whole: Line) -> None:
-        self.whole, self.error = whole, whole.error
+    def __init__(self, text: str, whole: Line) -> None:
+        self.text, self.whole, self.error = text, whole, whole.error
 
     def rows(self, data: Any) -> list[Row]:
         if isinstance(data, dict):
@@ -121,7 +132,7 @@ class _Reader:
             parts = inner.values() if isinstance(inner, dict) else inner
             if any(part and isinstance(part, list | dict) for part in parts):
                 return self.rows(inner)
-        has_records = any(self.neighbours(value) is not None for value in data.values())
+        has_records = self.have_neighbours(list(data.values()))
         regions = set(map(key, map(plain_name, data)))
         rows = []
         for region, value in data.items():
@@ -140,7 +151,7 @@ class _Reader:
         for start, end in _ENDS:
             if all(start in record and end in record for record in records):
                 return [self.row(record[start], *self.names(record[end])) for record in records]
-        if all(self.neighbours(record) is None for record in records):
+        if not self.have_neighbours(records):
             raise self.error("its records need `source` and `target`, or `name` and `neighbours`")
         lists = [self.names(self.neighbours(record)) for record in records]
         mentioned = {key(name) for names in lists for name in names}
@@ -164,6 +175,8 @@ class _Reader:
             data = _fields(node.get("data", node)) if isinstance(node, dict) else {}
             labels = {name: self.name(data[name]) for name in ("name", "label") if name in data}
             graph.add_node(self.name(data or node), **labels)
+        if len(graph) != len(nodes) or (by_node and len(links) != len(nodes)):
+            raise self.error("a node is there twice, or lacks its list; give each node once")
         if by_node:
             pairs = [(a, b) for a, listed in zip(graph, links) for b in self.names(listed)]
         else:
@@ -184,6 +197,14 @@ class _Reader:
             raise self.error(f"{found[0][0]!r} or {found[1][0]!r} could list the borders; keep one")
         return found[0][1] if found else None
 
+    def have_neighbours(self, records: list[Any]) -> bool:
+        """Say whether records list neighbours. A list under another name would be lost."""
+        usual = {f for each in records if self.neighbours(each) is not None for f in _fields(each)}
+        for field, value in (item for each in records if usual for item in _fields(each).items()):
+            if field not in usual and value and isinstance(value, list):
+                raise self.error(f"{field!r} may list neighbours; name it as other records do")
+        return bool(usual)
+
     def row(self, *values: Any) -> Row:
         return Row(self.whole, list(map(self.name, values)))
 
@@ -200,4 +221,7 @@ class _Reader:
             value = next((fields[name] for name in _NAMES if name in fields), None)
         if isinstance(value, bool) or not isinstance(value, str | int | float):
             raise self.error(f"found something other than a region's name; {_SHAPES}")
-        return plain_name(value)
+        if mark := STRAY_MARK.search(name := plain_name(value)):
+            before = self.text[: max(0, self.text.find(mark[0]))]
+            check_marks(name, self.whole._replace(number=before.count("\n") + 1))
+        return name

@@ -1,19 +1,45 @@
 """Read maps in the file formats of graph programs, each through the library that knows it."""
 
+import contextlib
 import io
 import itertools
 import re
 import threading
 from collections.abc import Callable, Mapping
 from typing import Any
+from xml.parsers import expat
 
 import networkx as nx
 
 from pencilzero.base.errors import UserError
-from pencilzero.base.text import Line, split_lines
-from pencilzero.envs.graphs._maps.names import Row, key, plain_name
+from pencilzero.base.text import Line, check_length, split_lines
+from pencilzero.envs.graphs._maps.names import STRAY_MARK, Row, key, plain_name
 from pencilzero.envs.graphs._maps.notation import MATRIX, MOST_REGIONS, TOO_MANY
 
+LARGEST_DOT = 200_000
+DEEPEST_DOT = 6
+
+# What may stand in the elements that give a graph its shape. Any other holds only attributes.
+_XML_CHILDREN = {
+    "graphml": "graph|key|desc|data",
+    "gexf": "graph|meta",
+    "graph": "nodes?|edges?|desc|data|attributes",
+    "nodes": "node",
+    "edges": "edge",
+    "node": "(?!(node|edge|locator)$).*",
+    "edge": "(?!(node|edge)$).*",
+}
+_PAJEK_HEADING = (
+    r"\*(network( .*)?|vertices (?P<size>\d+)( \d+)?"
+    r'|((edges|arcs)(list)?|matrix)( ?:\d+( ("[^"]*"|\w+))?)?)'
+)
+_PAJEK_LINES = {
+    "*vertices": (r'(\d+)(?: "[^"]*"(?: [-.\w].*)?| [^ "]+(?: [-.\d].*)?)?', 'a vertex: 1 "Ash"'),
+    "*edges": (r"(\d+) (\d+)(?: [-.\de]+)?(?: [A-Za-z]\w* .*)?", "an edge such as 1 2"),
+    "*matrix": (r"\d+(?: \d+)*", "a row of whole numbers"),
+}
+_DOT_BRACES = r'"(?:\\.|[^"\\])*+"?|//.*|(?m:^#.*)|(?s:/\*.*?(?:\*/|$))|[{}]'
+_DOT_GROUP = r'\{(?:\s*+(?:\w++|"[^"\n]*")\s*+,)++\s*+(?:\w++|"[^"\n]*")\s*+\}'
 _one_dot_file_at_a_time = threading.Lock()
 
 
@@ -25,16 +51,16 @@ def format_of(text: str) -> str | None:
 def read_graph(text: str, whole: Line) -> list[Row] | None:
     """Read a map from a graph format, or return None if the text is in none."""
     if (name := format_of(text)) is None:
-        if text.lstrip().startswith("<"):
-            raise UserError(f"{whole.origin} is XML, but neither GraphML nor GEXF")
         if text.startswith("%%MatrixMarket"):
             raise whole.error(MATRIX)
         return None
     try:
         graph = _FORMATS[name][1](text)
     except Exception as error:  # Each parser has errors of its own, and lets Python's through.
-        cause = " ".join(str(error).split())[:160]
-        raise UserError(f"{whole.origin} cannot be read as {name}: {cause}") from None
+        cause = re.sub(r"at \((\d+), \d+\)$", r"on line \1", " ".join(str(error).split()))
+        cause = cause if len(cause) < 200 else f"{cause[:80]} ... {cause[-80:]}"
+        remedy = "" if isinstance(error, UserError) else "; correct it, or export the map again"
+        raise UserError(f"{whole.origin} cannot be read as {name}: {cause}{remedy}") from None
     return rows_of(graph, whole)
 
 
@@ -56,41 +82,127 @@ def rows_of(graph: nx.Graph, whole: Line) -> list[Row]:
     return [Row(whole, [names[node] for node in ends]) for ends in (*zip(graph), *graph.edges())]
 
 
+def _refusal(number: int, problem: str) -> UserError:
+    return UserError(f"line {number}: {problem}")
+
+
+def _xml(text: str, parse: Callable[[str], nx.Graph]) -> nx.Graph:
+    """Refuse what NetworkX would lose or invent in GraphML or GEXF, and then let it parse."""
+    parser, blank_lines = expat.ParserCreate(), text[: text.index("<")].count("\n")
+    path = [""]
+    graphs: set[str] = set()
+    nodes: set[str] = set()
+    ends: dict[str | None, UserError] = {}
+
+    def refusal(problem: str) -> UserError:
+        return _refusal(blank_lines + parser.CurrentLineNumber, problem)
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        if len(path) == 1 and tag not in ("graphml", "gexf"):
+            raise refusal(f"<{tag}> is neither GraphML nor GEXF; export the map as one of them")
+        if path[-1] in _XML_CHILDREN and tag in ("graph", "nodes", "edges"):
+            if tag in graphs:
+                raise refusal("an inner or second graph would be lost; ungroup it, or remove it")
+            graphs.add(tag)
+        if ":" not in tag and not re.fullmatch(_XML_CHILDREN.get(path[-1], ".*"), tag):
+            raise refusal(f"<{tag}> has no meaning in <{path[-1]}>; move it, or remove it")
+        if tag == "node" and path[-1] in _XML_CHILDREN:
+            if "id" not in attributes or attributes["id"] in nodes:
+                raise refusal("this node needs an id of its own; give it one")
+            nodes.add(attributes["id"])
+            if len(nodes) > MOST_REGIONS:
+                raise refusal(TOO_MANY)
+        elif tag == "edge" and path[-1] in _XML_CHILDREN:
+            for end in map(attributes.get, ("source", "target")):
+                ends.setdefault(end, refusal(f"no node has the id {end!r}; add one"))
+        path.append(tag)
+
+    def characters(data: str) -> None:
+        if data.strip() and path[-1] in _XML_CHILDREN:
+            raise refusal(f"{data.strip()[:20]!r} has no meaning in <{path[-1]}>; remove it")
+
+    parser.StartElementHandler, parser.CharacterDataHandler = start, characters
+    parser.EndElementHandler = lambda tag: path.pop()
+    parser.Parse(text.strip(), True)
+    for end in itertools.filterfalse(nodes.__contains__, ends):
+        raise ends[end]
+    return parse(text.strip())
+
+
 def _gml(text: str) -> nx.Graph:
+    if group := re.search(r"\bisGroup\s+1", text):
+        line = text.count("\n", 0, group.start()) + 1
+        raise _refusal(line, "a group of nodes would become a region; ungroup it")
     # Only a multigraph may list a border from both of its sides.
     return nx.parse_gml(re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1), label=None)
 
 
 def _pajek(text: str) -> nx.Graph:
-    if section := re.search(r"(?im)^\s*\*(arcs|edges)list", text):
-        raise ValueError(f"write {section[0].strip()} as *Edges, a pair on each line")
-    return nx.parse_pajek([line.strip() for line in text.split("\n") if line.strip()])
+    """Check each line, and join the sections of edges, since NetworkX reads only one."""
+    section, size = "", 0
+    vertices: dict[str, str] = {}
+    borders: dict[str, list[str]] = {"*edges": [], "*matrix": []}
+    for number, spaced in enumerate(text.split("\n"), 1):
+        check_length(Line("the file", number, line := " ".join(spaced.split()), spaced))
+        if heading := re.fullmatch(_PAJEK_HEADING, line.lower()):
+            section = heading[0].split()[0].replace("arcs", "edges")
+            if (size := size + int(heading["size"] or 0)) > MOST_REGIONS:
+                raise _refusal(number, TOO_MANY)
+        elif line and line[0] not in "%#":
+            pattern, form = _PAJEK_LINES.get(section, ("(?!)", "*Vertices, or pairs under *Edges"))
+            if not (found := re.fullmatch(pattern, line)):
+                raise _refusal(number, f"expected {form}; correct the line, or put % before it")
+            if section == "*vertices":
+                if found[1] in vertices or len(vertices) == size:
+                    raise _refusal(number, "this vertex is one too many; remove it")
+                vertices[found[1]] = line if " " in line else f"{line} {line}"
+                continue
+            for end in set(found.groups()) - {*vertices, *_unlisted(vertices, size)}:
+                raise _refusal(number, f"there is no vertex {end}; correct the number")
+            borders[section].append(line)
+    if all(borders.values()) or len(borders["*matrix"]) not in (0, size):
+        raise UserError(f"give either pairs under *Edges, or one *Matrix of {size} rows")
+    named = [*vertices.values(), *(f"{n} {n}" for n in _unlisted(vertices, size))]
+    section = "*matrix" if borders["*matrix"] else "*edges"
+    graph = nx.parse_pajek([f"*vertices {size}", *named, section, *borders[section]])
+    if len(graph) < size:
+        raise UserError("two vertices have the same label; rename one")
+    return graph
+
+
+def _unlisted(vertices: Mapping[str, str], size: int) -> list[str]:
+    """Return the numbers of the Pajek vertices that have no line, and so no label."""
+    return [str(n) for n in range(1, size + 1) if str(n) not in vertices][: size - len(vertices)]
 
 
 def _edges_with_data(text: str) -> nx.Graph:
-    rows = [line.text for line in split_lines(text, "")]
-    for row in rows:
-        if not re.fullmatch(r"\S+ \S+( \{.*\})?", row):
-            raise ValueError(f"expected two names of one word before the braces, not {row!r}")
-    return nx.parse_edgelist(rows)
+    graph = nx.Graph()
+    for line in split_lines(text, ""):
+        with contextlib.suppress(TypeError):  # NetworkX cannot read what is in the braces.
+            found = re.fullmatch(r"(\S+ \S+)( \{.*\})?", line.text)
+            if found and not STRAY_MARK.search(found[1]):
+                graph.update(nx.parse_edgelist([line.text]))
+                continue
+        raise _refusal(line.number, "expected two names of one word, then perhaps {'weight': 3}")
+    return graph
 
 
 def _dimacs(text: str) -> nx.Graph:
-    """No library reads DIMACS, whose lines are `c` and a comment, `p edge 5 6`, or `e 1 2`."""
+    """Read DIMACS, which no library does. A line is `c` and a comment, `p edge 5 6`, or `e 1 2`."""
     graph, promised, listed = nx.Graph(), 0, 0
     for line in split_lines(text, ""):
-        kind, *words = line.text.lower().split()
-        ends = words[:2] if kind in ("e", "a") else [kind, *words]
-        if kind == "p" and not graph:
-            regions, promised = map(int, words[-2:])
-            if regions > MOST_REGIONS:
-                raise ValueError(TOO_MANY)
-            graph.add_nodes_from(map(str, range(1, regions + 1)))
-        elif len(ends) == 2 and all(end in graph for end in ends):
-            graph.add_edge(*ends)
+        size = re.fullmatch(r"(?i)p [a-z]+ (\d+) (\d+)", line.text)
+        edge = re.fullmatch(r"(?i)(?:[ea] )?(\d+) (\d+)( [-\d.]+)?", line.text)
+        if size and not graph:
+            if int(size[1]) > MOST_REGIONS:
+                raise _refusal(line.number, TOO_MANY)
+            graph.add_nodes_from(str(n + 1) for n in range(int(size[1])))
+            promised = int(size[2])
+        elif edge and edge[1] in graph and edge[2] in graph:
+            graph.add_edge(edge[1], edge[2], weight=(edge[3] or "").strip())
             listed += 1
-        elif kind not in ("c", "n"):
-            raise ValueError(f"line {line.number} is not an edge between nodes 1 to {len(graph)}")
+        elif not re.fullmatch(r"(?i)c( .*)?|n \d+ [-\w.]+", line.text):
+            raise _refusal(line.number, f"expected 'e' and two nodes from 1 to {len(graph)}")
     # Some files list each edge twice, and some count it twice.
     if promised not in (listed, graph.number_of_edges(), 2 * graph.number_of_edges()):
         raise ValueError(f"its p line promises {promised} edges, but it lists {listed}")
@@ -98,13 +210,23 @@ def _dimacs(text: str) -> nx.Graph:
 
 
 def _dot(text: str) -> nx.Graph:
-    """NetworkX's own conversion from pydot loses the edges of subgraphs."""
+    """Parse DOT with pydot. NetworkX's own conversion from it loses the edges of subgraphs."""
     from pydot.dot_parser import graphparser
 
+    # pydot is slow, and takes twice as long with each level of braces.
+    steps = ((mark == "{") - (mark == "}") for mark in re.findall(_DOT_BRACES, text))
+    if len(text) > LARGEST_DOT or max(itertools.accumulate(steps, initial=0)) > DEEPEST_DOT:
+        raise UserError(f"{TOO_MANY}, in 200 kB of DOT with braces {DEEPEST_DOT} deep; simplify it")
+    # Graphviz allows commas between the nodes of a group, and pydot does not.
+    text = re.sub(_DOT_GROUP, lambda group: re.sub(r'(".*?")|,', r"\1 ", group[0]), text)
     with _one_dot_file_at_a_time:
-        found = graphparser.parse_string(text, parse_all=True)
+        try:
+            found = graphparser.parse_string(text, parse_all=True)
+        except Exception as error:  # pyparsing's, which knows where the statement begins.
+            problem = "the statement that begins here is not DOT; correct it, or quote its names"
+            raise _refusal(getattr(error, "lineno", 1), problem) from None
     if len(found) > 1:
-        raise ValueError(f"it holds {len(found)} graphs, and a map is one")
+        raise UserError(f"it holds {len(found)} graphs; keep one")
     graph = nx.Graph()
     _add_statements(graph, found[0].obj_dict)
     return graph
@@ -136,15 +258,18 @@ def _add_end(graph: nx.Graph, end: Any) -> list[str]:
     quoted = re.match(r'"((?:\\.|[^"\\])*)"', end)
     name = quoted[1].replace('\\"', "") if quoted else end.partition(":")[0]
     graph.add_node(name)
+    if len(graph) > MOST_REGIONS:
+        raise UserError(TOO_MANY)
     return [name]
 
 
 # Each format has a pattern that is found in its files alone, and a parser.
 _FORMATS: dict[str, tuple[str, Callable[[str], nx.Graph]]] = {
-    "GraphML": (r"<graphml\b", lambda text: nx.parse_graphml(text.strip())),
-    "GEXF": (r"<gexf\b", lambda text: nx.read_gexf(io.StringIO(text.strip()))),
-    "GML": (r"\bgraph\s*\[[^{]*?\bnode\s*\[\s*\w+\s+[\"\d]", _gml),
-    "DOT": (r'(?im)^[ \t]*(strict\s+)?(di)?graph\s*("[^"\n]*"|\w+)?\s*\{', _dot),
+    "GraphML": (r"<graphml\b", lambda text: _xml(text, nx.parse_graphml)),
+    "GEXF": (r"<gexf\b", lambda text: _xml(text, lambda xml: nx.read_gexf(io.StringIO(xml)))),
+    "XML": (r"\A\s*<", lambda text: _xml(text, nx.parse_graphml)),
+    "GML": (r"\A(?>(?s:.*?)\bgraph\s*\[)[^{]*?\bnode\s*\[\s*\w+\s+[\"\d]", _gml),
+    "DOT": (r"""(?i)(?<![\w"'])(di)?graph\s*+("[^"\n]*"|[\w.-]++)?\s*+\{""", _dot),
     "Pajek": (r"(?im)^[ \t]*\*vertices\b", _pajek),
     "DIMACS": (r"(?im)^[ \t]*p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d+[ \t]*$", _dimacs),
     "an edge list": (r"(?m)^[ \t]*[^\s:{#]+ [^\s:{]+ \{('.*)?\}[ \t]*$", _edges_with_data),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from pencilzero.envs.graphs._maps.names import Row, is_number, key, plain_name
+from pencilzero.envs.graphs._maps.names import Row, check_marks, is_number, key, plain_name
 
 _LISTS = r"neighbou?rs|borders|adjacencies|targets|regions|districts|states|countries"
 _REGIONS = (
@@ -13,6 +13,7 @@ _REGIONS = (
 )
 _INDEX = r"(id|index|row|no|nr|n|number|unnamed|edge(-id)?)?"
 _DETAIL = r"(\w+-)?(weight|length|distance|cost|km|miles|type|label|note|remark|comment)s?(-\w+)?"
+_CODES = r"(\w+-)*(code|id|geoid|fips|iso)"
 _TITLES = "title", "map", "graph", "name", "author", "date", "source", "edges", "links"
 
 
@@ -89,12 +90,16 @@ def region_columns(top: Row, body: Sequence[Row]) -> list[Row]:
             break
         spare.add(kept.pop(0))
     # Columns past the second must be more of the same, as in `neighbour 1, neighbour 2`.
-    for n in kept[2:]:
-        if headings[n] and _stem(headings[n]) != _stem(headings[kept[1]]):
-            raise top.line.error(
-                f"there is no use for a column {headings[n]!r} beside "
-                f"{headings[kept[0]]!r} and {headings[kept[1]]!r}; keep just the two with regions"
-            )
+    extra = [n for n in kept[2:] if headings[n] and _stem(headings[n]) != _stem(headings[kept[1]])]
+    if extra:
+        codes = [n for n in kept if re.fullmatch(_CODES, kinds[n])]
+        extra = codes if len(kept) - len(codes) == 2 else extra
+        unused = " or ".join(repr(headings[n]) for n in extra)
+        raise top.line.error(
+            f"there is no use for a column {unused}; keep just the two that name regions"
+        )
+    for n in kept:
+        check_marks(headings[n], top.line)
     return [Row(line, [c for n, c in enumerate(names) if n not in spare]) for line, names in body]
 
 
@@ -122,7 +127,7 @@ def _words(cell: str) -> list[str]:
 
 def _stem(cell: str) -> str:
     """Return what `Region 1` and `region_2` share."""
-    return re.sub(r"-?\d+$", "", key(cell))
+    return re.sub(r"-?(?<!\d)\d++$", "", key(cell))
 
 
 def _shape(name: str) -> str:

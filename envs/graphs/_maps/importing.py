@@ -11,8 +11,18 @@ from pencilzero.envs.core.options import StoredText
 from pencilzero.envs.graphs._maps.data_files import read_data
 from pencilzero.envs.graphs._maps.graph_files import read_graph
 from pencilzero.envs.graphs._maps.names import key
-from pencilzero.envs.graphs._maps.notation import Map, map_of, read_map, write_map
+from pencilzero.envs.graphs._maps.notation import (
+    MOST_REGIONS,
+    TOO_MANY,
+    Map,
+    map_of,
+    read_map,
+    write_map,
+)
 from pencilzero.envs.graphs._maps.plain_files import read_plain
+
+LARGEST_MAP = 2**20
+"""In characters. XML is parsed quickly, and may be larger."""
 
 _log = logging.getLogger(__name__)
 
@@ -23,12 +33,15 @@ def import_map(text: str) -> str:
     So a stored game's map is always read by `read_map`, whichever formats come and go here.
     """
     origin = getattr(text, "path", "map")
-    if isinstance(text, StoredText) or _holds(lambda: write_map(read_map(text)) == text):
+    is_short = text.count("\n") <= MOST_REGIONS and len(text) <= LARGEST_MAP
+    if isinstance(text, StoredText) or (
+        is_short and _holds(lambda: write_map(read_map(text)) == text)
+    ):
         layout = read_map(text)
     else:
         layout = _read(text, origin)
         # The text may be given again without its file, whose name can decide how it is read.
-        is_kept = _holds(
+        is_kept = len(text) <= LARGEST_MAP and _holds(
             lambda: _outline(layout) == _outline(read_map(text)) == _outline(_read(text, "map"))
         )
         text = text if is_kept else write_map(layout)
@@ -39,8 +52,10 @@ def import_map(text: str) -> str:
 
 
 def _read(text: str, origin: str) -> Map:
-    text = re.sub(r"(?m)^[ \t]*(```|//).*", "", text)
     whole = Line(origin, 0, "")
+    if len(text) > LARGEST_MAP and not text.lstrip().startswith("<"):
+        raise whole.error(f"{TOO_MANY} and 1 MB of text; keep only their names and borders")
+    text = re.sub(r"(?m)^[ \t]*(`{3,}[\w+-]*[ \t]*$|//.*)", "", re.sub(r"\r\n?", "\n", text))
     rows = read_graph(text, whole)
     if rows is None:
         rows = read_data(text, whole)

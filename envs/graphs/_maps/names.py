@@ -4,12 +4,15 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from pencilzero.base.text import Line
+from pencilzero.base.text import Line, check_length
 
 LONGEST_NAME = 48
 
 _WRAPPING = re.compile(r"""["“”«»\[\]{}]|(?<!\w)['\u2018\u2019]|['\u2018\u2019](?!\w)""")
 _SEPARATOR = re.compile(r"[\t;|\uff0c]|(?<=\S)\s+[-\u2013—]\s+|<?-+>|--+")
+_HASH_IN_NAME = re.compile(r"[^#]*?((?<!\w)\w++(?: ?#\d+|#(?=[,;\t]))|#N/A|#[A-Z/0]+[!?])")
+STRAY_MARK = re.compile(r"[=^~<>\\`?*$]")
+"""A mark that no name has: the sign of a formula, a footnote, or a syntax that we do not read."""
 
 
 class Row(NamedTuple):
@@ -61,10 +64,17 @@ def check_name(name: str, line: Line) -> None:
         raise line.error(f"{name!r} is not a name")
 
 
-def refuse_hashes_in_names(text: str, origin: str) -> None:
-    """Refuse `Ward #3` and a spreadsheet's `#N/A`, which would turn their line into a comment."""
-    for number, line in enumerate(text.split("\n"), 1):
-        if found := re.match(r"[^#]*?((?:\w+ ?)#\d+|#N/A|#[A-Z/0]+[!?])", line):
-            raise Line(origin, number, line).error(
+def check_marks(name: str, line: Line) -> None:
+    """Refuse a name in a user's file that has a stray mark or half a pair of brackets."""
+    if STRAY_MARK.search(name) or name.count("(") != name.count(")"):
+        raise line.error(f"{name!r} is not a name; remove the marks, or put # before a remark")
+
+
+def check_lines(text: str, origin: str) -> None:
+    """Refuse an overlong line, and a name such as `Ward #3`, whose end would become a comment."""
+    for number, spaced in enumerate(text.split("\n"), 1):
+        check_length(line := Line(origin, number, "", spaced))
+        if found := _HASH_IN_NAME.match(spaced):
+            raise line.error(
                 f"# begins a comment, so {found[1]!r} cannot be a name; a comment needs '# '"
             )

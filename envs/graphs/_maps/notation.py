@@ -10,7 +10,14 @@ from typing import NamedTuple
 
 from pencilzero.base.errors import UserError
 from pencilzero.base.text import Line, split_lines
-from pencilzero.envs.graphs._maps.names import Row, cells, check_name, key, with_commas
+from pencilzero.envs.graphs._maps.names import (
+    LONGEST_NAME,
+    Row,
+    cells,
+    check_name,
+    key,
+    with_commas,
+)
 
 MOST_REGIONS = 128
 TOO_MANY = f"a map may have at most {MOST_REGIONS} regions"
@@ -54,7 +61,7 @@ def map_of(rows: Sequence[Row]) -> Map:
         for name in names[1:]:
             a, b = sorted((numbers[key(names[0])], numbers[key(name)]))
             if a == b:
-                raise line.error(f"{name!r} cannot border itself")
+                raise line.error(f"{name!r} cannot border itself; remove it from its neighbours")
             borders.add((a, b))
     return Map(tuple(spellings.values()), tuple(sorted(borders)))
 
@@ -87,7 +94,7 @@ def read_rows(lines: Sequence[Line]) -> list[Row]:
     certain = [region for _, region, _ in entries]
     certain += [name for _, _, text in entries if _is_certain(text) for name in cells(text)]
     known = set(map(key, certain))
-    most_words = max((name.count("-") + 1 for name in known), default=1)
+    most_words = min(LONGEST_NAME, max((name.count("-") + 1 for name in known), default=1))
     has_commas = any("," in text.strip(" ,") for _, _, text in entries)
     has_spaces = any(" " in name for name in certain)
 
@@ -112,7 +119,7 @@ def _entries(line: Line, has_colons: bool) -> Iterator[tuple[str, str]]:
     if ":" in line.text:
         region, _, rest = line.text.partition(":")
         # Entries may stand side by side: the word before each further colon begins the next.
-        parts = [region, *re.split(r"([^\s,:]+)\s*:", rest)]
+        parts = [region, *re.split(r"(?<![^\s,:])([^\s,:]++)\s*:", rest)]
         for region, neighbours in zip(parts[::2], parts[1::2]):
             if len(cells(region)) != 1 or ":" in neighbours:
                 raise line.error("one region's name must stand before each colon")
@@ -120,7 +127,7 @@ def _entries(line: Line, has_colons: bool) -> Iterator[tuple[str, str]]:
     elif has_colons or not re.search("[ ,]", line.text):
         raise line.error("expected 'region: its neighbours', or 'region:' if it has none")
     elif "," in line.text:
-        region, *others = cells(line.text)
+        region, *others = cells(line.text) or [""]
         yield region, ",".join(others) + ","
     else:
         yield line.text.partition(" ")[::2]

@@ -3,40 +3,53 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from pencilzero.base.errors import UserError
 from pencilzero.base.text import Line, split_lines
 from pencilzero.envs.graphs._maps.headings import has_headings, refuse_stray_headings, refuse_title
 from pencilzero.envs.graphs._maps.names import (
     Row,
     cells,
+    check_lines,
+    check_marks,
+    check_name,
     is_number,
     key,
     plain_name,
-    refuse_hashes_in_names,
     with_commas,
 )
-from pencilzero.envs.graphs._maps.notation import read_rows
-from pencilzero.envs.graphs._maps.tables import read_table, split_cells
+from pencilzero.envs.graphs._maps.notation import MOST_REGIONS, TOO_MANY, read_rows
+from pencilzero.envs.graphs._maps.tables import read_gal, read_table, split_cells
 
 _LINK = re.compile(r"<?-+>|--+|(?<=\S)\s+[-\u2013\u2014]\s+|[\u2192\u2194]")
 _BULLET = re.compile(r"^\s*([-*\u2022]|\d+[.)])\s+(?=[^\s:-])")
+_COMMENT_OR_RULE = re.compile(r'%.*|sep=.?[,;]*|[-=|+:,; "]*')
 _NO_NEIGHBOURS = "", "-", "\u2013", "\u2014", "none", "null", "nan", "nil", "n/a", "nothing"
 _JOINING_WORDS = "and", "&", "borders", "touches", "neighbours", "neighbors", "to"
 
 
 def read_plain(text: str, origin: str) -> list[Row]:
-    refuse_hashes_in_names(text, origin)
+    """Read a map from plain lines. Only comments and ruled lines are passed over."""
+    check_lines(text, origin)
     lines = [
         line._replace(spaced=_BULLET.sub("", line.spaced))
         for line in split_lines(text, origin)
-        if not line.text.startswith(("%", "sep=")) and re.search(r"[^-=|+:,; \"]", line.text)
+        if not _COMMENT_OR_RULE.fullmatch(line.text)
     ]
+    for line in lines[MOST_REGIONS**2 :]:
+        raise line.error(f"{TOO_MANY}, and this is more lines than they can have borders")
+    for line in lines:
+        if re.search(r"""\{ ?["'][^"']*["'] ?:""", line.text):
+            raise line.error("this looks like JSON; remove whatever stands before or around it")
     if _has_colons(lines):
         rows = _from_colons(lines)
     elif _has_links(lines):
         rows = [row for line in lines for row in _from_links(line)]
+    elif gal := read_gal(table := list(split_cells(lines))):
+        return gal
+    elif origin.lower().endswith(".gal"):
+        raise UserError(f"{origin}: its counts of regions and neighbours are wrong; correct them")
     else:
-        is_adjacency = origin.lower().endswith(".adjlist")
-        rows = read_table(list(split_cells(lines)), is_adjacency=is_adjacency)
+        rows = read_table(table, is_adjacency=origin.lower().endswith(".adjlist"))
     rows = list(_without_filler(rows))
     _refuse_doubtful_names(rows)
     if rows and rows[0].line.number == lines[0].number:
@@ -94,7 +107,8 @@ def _from_links(line: Line) -> Iterator[Row]:
                 for stop in _LINK.split(chain)
             ]
             is_unlinked = len(stops) == 1 and " " in chain.strip() and '"' not in line.text
-            if is_unlinked or any(len(stop) != 1 for stop in stops[:-1] or stops):
+            is_unfinished = len(stops) > 2 and not stops[-1]
+            if is_unlinked or is_unfinished or any(len(stop) != 1 for stop in stops[:-1] or stops):
                 raise line.error("expected a chain such as 'a -- b -- c', or 'a -> b, c'")
             yield from (Row(line, a + b) for a, b in zip(stops, stops[1:] or [[]]))
 
@@ -121,8 +135,8 @@ def _refuse_doubtful_names(rows: Sequence[Row]) -> None:
     is_named = not any(map(is_number, regions))
     for line, names in rows:
         for name in names:
-            if "=" in name or name.count("(") != name.count(")"):
-                raise line.error(f"{name!r} is not a name; a line has only regions on it")
+            check_name(name, line)
+            check_marks(name, line)
         is_pairs = len(names) > 2 and all(re.fullmatch(r"\w+-\w+", name) for name in names)
         if is_pairs and len(rows) == 1 and len(set("-".join(names).split("-"))) < 2 * len(names):
             raise line.error(f"{names[0]!r} could be a name or a border; write 'a -- b' for one")

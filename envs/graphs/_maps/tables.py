@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from pencilzero.base.text import Line
 from pencilzero.envs.graphs._maps import headings
-from pencilzero.envs.graphs._maps.names import Row, is_number, key, plain_name
+from pencilzero.envs.graphs._maps.names import Row, check_marks, is_number, key, plain_name
 from pencilzero.envs.graphs._maps.notation import MATRIX
 
 _MARKS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
@@ -27,9 +27,7 @@ def split_cells(lines: Sequence[Line]) -> Iterator[Row]:
         mark, texts = " ", [text.strip(f" {mark}") for text in texts]
     for line, text, bare in zip(lines, texts, unquoted):
         if mark != " " and mark not in bare and re.search(r"\S[\s;|,]+\S", bare):
-            raise line.error(
-                f"other lines have {_MARKS[mark]}, so put one after each name here"
-            )
+            raise line.error(f"other lines have {_MARKS[mark]}, so put one after each name here")
         if text.count('"') % 2:
             raise line.error("a quotation mark is not closed on this line")
         text = " ".join(text.split()) if mark == " " else text.removeprefix("|")
@@ -44,7 +42,11 @@ def read_table(table: Sequence[Row], *, is_adjacency: bool = False) -> list[Row]
     has_headings = bool(table) and headings.has_headings(table, is_table=True)
     has_lists = has_headings and headings.lists_neighbours(table[0].names)
     body = headings.region_columns(table[0], table[1:]) if has_headings else table
+    for line, row in body:
+        for cell in row:
+            check_marks(cell, line)
     headings.refuse_stray_headings(body)
+    _refuse_missing_regions(body)
     padded = {line for line, row in body if len(row) > 1}
     body = [Row(line, [cell for cell in row if cell]) for line, row in body if any(row)]
     if is_bare := not is_adjacency and not has_headings:
@@ -58,8 +60,11 @@ def read_table(table: Sequence[Row], *, is_adjacency: bool = False) -> list[Row]
         rows.append(Row(line, [plain_name(region), *names]))
     mentioned = {key(name) for _, names in rows for name in names[1:]}
     for line, (region, *others) in rows:
-        if is_bare and not others and line not in padded and key(region) not in mentioned:
-            raise line.error(f"{region!r} stands alone; if it is an island, {_USE_COLONS}")
+        is_doubtful = (is_bare and line not in padded) or key(region) in ("total", "totals", "sum")
+        if is_doubtful and not others and key(region) not in mentioned:
+            raise line.error(
+                f"{region!r} stands alone; remove it, or if it is an island {_USE_COLONS}"
+            )
     word = next((name for _, names in rows for name in names if not is_number(name)), None)
     for line, names in rows if word is not None and not is_adjacency else ():
         for number in filter(is_number, names):
@@ -68,6 +73,24 @@ def read_table(table: Sequence[Row], *, is_adjacency: bool = False) -> list[Row]
                 f"keywords, or {_USE_COLONS}"
             )
     return rows
+
+
+def read_gal(table: Sequence[Row]) -> list[Row] | None:
+    """Read GeoDa's GAL format, or return None if its counts do not fit the table.
+
+    The number of regions comes first. Each region then has a line with its name and its number of
+    neighbours, and a line that lists them.
+    """
+    if not table or len(top := table[0].names) not in (1, 4):
+        return None
+    rows, rest = [], iter(table[1:])
+    for line, (region, *count) in rest:
+        listed = [] if count == ["0"] else next(rest, Row(line, [])).names
+        if count != [str(len(listed))]:
+            return None
+        rows.append(Row(line, [plain_name(name) for name in (region, *listed)]))
+    named = {name for row in rows for name in row.names}
+    return rows if top[len(top) > 1] == str(len(rows)) == str(len(named)) else None
 
 
 def refuse_counts(rows: Sequence[Row]) -> None:
@@ -95,6 +118,17 @@ def _refuse_matrix(rows: Sequence[Row]) -> None:
         is_square = all(len(row) == len(side) + 1 for _, row in body)
         if top[-len(side) :] == side and (not top[0] or (is_square and marks)):
             raise line.error(MATRIX)
+
+
+def _refuse_missing_regions(rows: Sequence[Row]) -> None:
+    """Refuse an empty first cell, as merged cells leave. A row that is only indented is wider."""
+    filled = [row for row in rows if any(row.names)]
+    starts = [next(n for n, cell in enumerate(row.names) if cell) for row in filled]
+    first = min(starts, default=0)
+    width = max((len(row.names) for row, n in zip(filled, starts) if n == first), default=0)
+    for row, start in zip(filled, starts):
+        if start > first and len(row.names) <= width:
+            raise row.line.error("the region's cell is empty; repeat its name on each of its rows")
 
 
 def _without_weights(rows: list[Row]) -> list[Row]:
