@@ -66,7 +66,7 @@ def decode(data: bytes, path: str | Path, declared: str | None = None) -> str:
 
 
 def split_lines(text: str, origin: str) -> list[Line]:
-    """The lines that hold something. `#` begins a comment."""
+    """Return the lines that hold something. `#` begins a comment."""
     return list(_filled(text.split("\n"), origin))
 
 
@@ -76,12 +76,8 @@ def check_length(line: Line) -> None:
         raise line.error(f"this line has over {LONGEST_LINE:,} characters; shorten or break it")
 
 
-def read_lines(path: str | Path) -> list[Line]:
-    return split_lines(read_text(path), str(path))
-
-
 def stream_lines(path: str | Path) -> Iterator[Line]:
-    """The lines of a file of any size, which is read only as far as they are asked for."""
+    """Yield the lines of a file of any size, reading it only as far as they are asked for."""
     encoding = _encoding(_head(path, _SAMPLE_BYTES), path)
     with Path(path).expanduser().open(encoding=encoding, errors="replace") as file:
         yield from _filled((_INVISIBLE.sub("", line).rstrip("\n") for line in file), str(path))
