@@ -35,7 +35,7 @@ _PAJEK_HEADING = (
 )
 _PAJEK_LINES = {
     "*vertices": (r'(\d+)(?: "[^"]*"(?: [-.\w].*)?| [^ "]+(?: [-.\d].*)?)?', 'a vertex: 1 "Ash"'),
-    "*edges": (r"(\d+) (\d+)(?: [-.\de]+)?(?: [A-Za-z]\w* .*)?", "an edge such as 1 2"),
+    "*edges": (r"(\d+) (\d+)(?: [-+.\deE]+)?(?: [A-Za-z]\w* .*)?", "an edge such as 1 2"),
     "*matrix": (r"\d+(?: \d+)*", "a row of whole numbers"),
 }
 _DOT_BRACES = r'"(?:\\.|[^"\\])*+"?|//.*|(?m:^#.*)|(?s:/\*.*?(?:\*/|$))|[{}]'
@@ -252,7 +252,7 @@ def _add_statements(graph: nx.Graph, block: Mapping[str, Any]) -> list[str]:
 
 
 def _add_end(graph: nx.Graph, end: Any) -> list[str]:
-    """The end of an edge is a block, or a node's name with perhaps a port after a colon."""
+    """Add one end of an edge, which is a block, or a name with perhaps a port after a colon."""
     if not isinstance(end, str):
         return _add_statements(graph, end)
     quoted = re.match(r'"((?:\\.|[^"\\])*)"', end)
