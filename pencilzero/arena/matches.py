@@ -6,6 +6,7 @@ import threading
 import time
 import traceback
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from statistics import fmean
 from typing import NamedTuple, Protocol
 
 from pencilzero.agents.base import Agent, ForfeitError
@@ -117,19 +118,17 @@ class _Board:
         return self.fixture.seats[self.state.to_move]
 
     def play(self, move: str) -> None:
-        """An illegal move forfeits, but a game that outlasts `longest` raises an error."""
-        game = self.state.game
         try:
             self.state = self.state.play(move)
+            self.moves.append(self.state.game.spelling(move))
         except UserError as error:
-            if len(self.moves) >= game.longest:
-                raise
-            self.give_up(str(error))
-        else:
-            self.moves.append(game.spelling(move))
+            self.give_up(error)
 
-    def give_up(self, reason: str) -> None:
-        self.forfeit = Forfeit(seat=self.state.to_move, reason=" ".join(reason.split())[:300])
+    def give_up(self, error: UserError) -> None:
+        """Forfeit the game, unless it is itself at fault for outlasting its `longest`."""
+        if len(self.moves) >= self.state.game.longest:
+            raise error
+        self.forfeit = Forfeit(seat=self.state.to_move, reason=" ".join(str(error).split())[:300])
 
     def record(self) -> LoggedGame:
         fixture = self.fixture
@@ -148,9 +147,7 @@ class _Board:
         if fixture.opening.position:
             record["position"], record["to_move"] = fixture.opening.position
         if any(self.clocks):
-            record["seconds_per_move"] = [
-                round(sum(clock) / len(clock), 6) if clock else None for clock in self.clocks
-            ]
+            record["seconds_per_move"] = [round(fmean(c), 6) if c else None for c in self.clocks]
         if self.forfeit:
             record["forfeit"] = self.forfeit
         return record
@@ -182,7 +179,7 @@ def _move(chooser: Chooser, boards: Sequence[_Board]) -> None:
     except Exception as error:
         if not isinstance(error, ForfeitError) or len(boards) > 1:
             raise UserError(_error_in_words(boards[0], error)) from error
-        boards[0].give_up(str(error))
+        boards[0].give_up(error)
         return
     for board, move in zip(boards, moves, strict=True):
         if is_timed(chooser):

@@ -21,6 +21,18 @@ def test_a_match_stops_and_forfeits_nobody():
         play_match(game, {name: pz.agent("random", game) for name in "ab"}, 2)
 
 
+class First:
+    def choose(self, state):
+        return state.legal_moves()[0]
+
+
+def test_a_py_agent_is_not_blamed_either(monkeypatch):
+    game = too_short("connect4")
+    monkeypatch.setattr("pencilzero.agents.python.import_named", lambda name: First)
+    with pytest.raises(ValueError, match="longest"):
+        play_match(game, {name: pz.agent("py:mine.First", game) for name in "ab"}, 2)
+
+
 def test_agents_in_the_terminal_stop():
     game = too_short("connect4")
     table = TerminalGame(Record.of(game.initial()), [], *[lambda: pz.agent("random", game)] * 2)
