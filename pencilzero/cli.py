@@ -113,9 +113,9 @@ def _saying_what_is_read() -> Iterator[None]:
     said: set[str] = set()
 
     def is_new(record: logging.LogRecord) -> bool:
-        before = len(said)
-        said.add(record.getMessage())
-        return len(said) > before
+        is_said = (message := record.getMessage()) in said
+        said.add(message)
+        return not is_said
 
     log, handler = logging.getLogger("pencilzero"), logging.StreamHandler(sys.stderr)
     handler.addFilter(is_new)

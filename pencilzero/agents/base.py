@@ -116,15 +116,14 @@ class Agent(ABC):
 
     @contextlib.contextmanager
     def _on_one_thread(self) -> Iterator[None]:
-        if self._thread_guard and not self._thread_guard.acquire(blocking=False):
-            raise UserError(
-                "this agent is thinking on another thread; give each thread a copy.copy(agent)"
-            )
+        guard = self._thread_guard or threading.Lock()
+        if not guard.acquire(blocking=False):
+            remedy = "give each thread a copy.copy(agent)"
+            raise UserError(f"this agent is thinking on another thread; {remedy}")
         try:
             yield
         finally:
-            if self._thread_guard:
-                self._thread_guard.release()
+            guard.release()
 
     def _require_playable(self, state: State) -> None:
         if not isinstance(state, State):

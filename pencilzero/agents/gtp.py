@@ -88,9 +88,8 @@ class GtpAgent(SerialAgent):
     def _generate(self, engine: Connection, colour: int) -> str:
         patience = None
         if self._seconds:
-            patience = Patience(
-                2 * self._seconds + _GRACE_SECONDS, f"its time for a move is {self._seconds:g} s"
-            )
+            advice = f"its time for a move is {self._seconds:g} s"
+            patience = Patience(2 * self._seconds + _GRACE_SECONDS, advice)
         if self._period:
             engine.ask(f"time_left {COLOURS[colour]} {self._period}")
         return engine.ask(f"genmove {COLOURS[colour]}", patience).lower()

@@ -11,7 +11,7 @@ from pencilzero.envs.core.game import Game, State
 from pencilzero.mcts.endings import loses_at_once
 from pencilzero.solvers.alpha_beta import WIN
 from pencilzero.solvers.search import Search
-from pencilzero.solvers.solve import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Solver, TooLarge
+from pencilzero.solvers.solve import DEFAULT_SECONDS, Solver, TooLarge
 
 _ADVISERS_NODES = 50_000
 
@@ -24,16 +24,11 @@ class PerfectAgent(SerialAgent):
     """
 
     def __init__(
-        self,
-        game: Game,
-        seed: int = 0,
-        seconds: float = DEFAULT_SECONDS,
-        megabytes: float = DEFAULT_MEGABYTES,
-        solver: Solver | None = None,
+        self, game: Game, seed: int, seconds: float = DEFAULT_SECONDS, solver: Solver | None = None
     ) -> None:
         super().__init__(game, seed)
         self._seconds = seconds
-        self._solver = solver or Solver(game, seconds=seconds, megabytes=megabytes)
+        self._solver = solver or Solver(game, seconds=seconds)
         # Only a short limit hurries the adviser: otherwise its advice would depend on the clock.
         self._hurry = seconds / 4 if seconds < DEFAULT_SECONDS else math.inf
         self._adviser = Search(game, megabytes=1)

@@ -52,9 +52,8 @@ class SearchingAgent(Agent):
             self._trees = max(1, min(most_trees, room // nodes))
         else:
             room *= 4 if seconds > 1 else 1
-            self._simulations = min(
-                room // 2, simulations or int(seconds * _MOST_SIMULATIONS_A_SECOND)
-            )
+            most = simulations or int(seconds * _MOST_SIMULATIONS_A_SECOND)
+            self._simulations = min(room // 2, most)
             self._trees, nodes = 1, 2 * self._simulations
         require_memory({"the agent's simulations": nodes * bytes_per_node(game)})
         self._search = Search(game, options, self._trees, nodes, cache_mb)

@@ -31,10 +31,8 @@ class SwapAgent(Agent):
     def _analyze(self, state: State) -> Analysis:
         countdown, mover = state.array[COUNTDOWN], state.to_move
         if countdown == _AFTER_THIS_MOVE:
-            values = {
-                move: self._before_swap(state.play(move), mover) for move in state.legal_moves()
-            }
-            values = dict(sorted(values.items(), key=lambda entry: -entry[1]))
+            worths = [(m, self._before_swap(state.play(m), mover)) for m in state.legal_moves()]
+            values = dict(sorted(worths, key=lambda entry: -entry[1]))
             best = next(iter(values))
             return Analysis.without_visits(values, values, by_seat(state, values[best]), [best])
         found = self._searching.analyze(self._plain(state))
@@ -44,12 +42,10 @@ class SwapAgent(Agent):
             return found
         value, visits = -found.value[mover], sum(found.visits.values())
         swap = {"priors": 0.0, "visits": visits * (value > 0), "values": value}
-        both = {
-            name: {SWAP: figure} | getattr(found, name)
-            if value > 0
-            else getattr(found, name) | {SWAP: figure}
-            for name, figure in swap.items()
-        }
+        both = {}
+        for name, figure in swap.items():
+            others = getattr(found, name)
+            both[name] = {SWAP: figure} | others if value > 0 else others | {SWAP: figure}
         line = [SWAP] * (value > 0) + found.line
         return dataclasses.replace(found, value=by_seat(state, abs(value)), line=line, **both)
 

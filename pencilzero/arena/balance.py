@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pencilzero.agents.base import Agent
+from pencilzero.agents.base import Agent, Analysis
 from pencilzero.agents.best import strongest
 from pencilzero.agents.loading import KINDS
 from pencilzero.agents.swapping import without_swap
@@ -23,10 +23,10 @@ from pencilzero.arena.records import (
     shares,
 )
 from pencilzero.arena.tallies import winner
-from pencilzero.arena.variety import Variety
+from pencilzero.arena.variety import varied_opening
 from pencilzero.arena.workers import Job, Worker
 from pencilzero.base.errors import UserError
-from pencilzero.envs.core.game import Game
+from pencilzero.envs.core.game import Game, State
 from pencilzero.reports import intervals
 from pencilzero.reports.intervals import Estimate
 from pencilzero.solvers.solve import Solver, TooLarge
@@ -128,19 +128,18 @@ class SelfMatch:
             first_move_games = max(math.ceil(games / len(self._classes)), _FEWEST_FIRST_MOVE_GAMES)
         forced = self._classes if len(self._classes) > 1 else []
         self._starts = [()] * games + [moves[:1] for moves in forced] * first_move_games
-        self._variety = Variety(0 if KINDS[entrant.spec.kind].is_random else varied_moves)
+        self.size = len(self._starts)
+        self._varied = 0 if KINDS[entrant.spec.kind].is_random else varied_moves
+        self._known: dict[State, Analysis] = {}
         self._records: dict[int, LoggedGame] = {}
 
-    def __len__(self) -> int:
-        return len(self._starts)
-
     def jobs(self, advance: Callable[[], None]) -> Iterator[Job]:
-        numbers, batch = range(len(self)), self.entrant.batch
+        numbers, batch = range(self.size), self.entrant.batch
         for first in numbers[::batch]:
             yield functools.partial(self._play, numbers[first : first + batch], advance)
 
     def finding(self) -> Finding:
-        records = [self._records[number] for number in range(len(self))]
+        records = [self._records[number] for number in range(self.size)]
         free, seats = records[: self._free], range(self.game.seats)
         winners, lengths = [winner(r) for r in free], [len(r["moves"]) for r in free]
         return Finding(
@@ -173,7 +172,7 @@ class SelfMatch:
                 return
             # Other options get other luck, so that their results are independent.
             luck = derive_seed(self._seed, self.game.options, number)
-            opening = self._variety.opening(self._starts[number], agent, luck)
+            opening = varied_opening(self._starts[number], self._varied, agent, luck, self._known)
             fixtures.append(Fixture((name,) * self.game.seats, opening, number, self._seed, luck))
         for record in play_games(fixtures, {name: agent}, worker.stop):
             if failed_agent(record) or not record["moves"]:  # It would count against the game.

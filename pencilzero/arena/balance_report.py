@@ -83,30 +83,22 @@ def _seat_rows(findings: Sequence[Finding]) -> Rows:
 
 def _first_move_rows(findings: Sequence[Finding]) -> Rows:
     """The best first, by all the agents' games together."""
-    by_move = sorted(
-        zip(*(found.first_moves for found in findings)),
-        key=lambda moves: -sum(move.score.value for move in moves),
-    )
-    return [["Move", *(found.agent for found in findings)]] + [
-        [_class_name(moves[0].moves), *(percent_range(move.score) for move in moves)]
-        for moves in by_move
-    ]
-
-
-def _class_name(moves: Sequence[str]) -> str:
-    return " = ".join(moves if len(moves) <= 4 else [*moves[:3], "..."])
+    by_move = zip(*(found.first_moves for found in findings))
+    rows = [["Move", *(found.agent for found in findings)]]
+    for moves in sorted(by_move, key=lambda moves: -sum(move.score.value for move in moves)):
+        names = moves[0].moves
+        title = " = ".join(names if len(names) <= 4 else [*names[:3], "..."])
+        rows.append([title, *(percent_range(move.score) for move in moves)])
+    return rows
 
 
 def _verdict(found: Finding) -> str:
+    differing = f"only {found.distinct_games} of the games differ"
     if found.distinct_games < FEWEST_FOR_A_VERDICT:
-        return (
-            f"With {found.agent}, only {found.distinct_games} of the games differ: "
-            "too few to tell which seat leads."
-        )
+        return f"With {found.agent}, {differing}: too few to tell which seat leads."
     leads = [f"seat {s} leads, scoring {percent_range(found.scores[s])}" for s in found.leaders]
     even = f"no seat is shown to lead; seat 0 scores {percent_range(found.scores[0])}"
-    few = found.distinct_games < found.games / 2
-    doubt = f", but only {found.distinct_games} of the games differ" if few else ""
+    doubt = f", but {differing}" if found.distinct_games < found.games / 2 else ""
     return f"With {found.agent}, {'; '.join(leads) or even}{doubt}."
 
 

@@ -91,9 +91,8 @@ class Manifest:
             require_few_enough(len(known) + len(newcomers))
         for new in newcomers:
             if new.network:
-                write_atomically(
-                    folder / NETWORKS / new.network, Path(new.spec.source).read_bytes()
-                )
+                data = Path(new.spec.source).read_bytes()
+                write_atomically(folder / NETWORKS / new.network, data)
             self.agents.append(new.listing())
         return [
             Entrant(**vars(a), spec=parse_agent(f"{folder / NETWORKS / a.network}{a.effort}"))

@@ -59,7 +59,7 @@ def _sections(summary: Summary) -> Iterator[str]:
         * summary.has_los,
         table(summary.pairing_rows(), summary.name_columns),
     )
-    yield section("Scores by seat", summary.seat_line() or "", table(summary.seat_rows()))
+    yield section("Scores by seat", summary.seat_line(), table(summary.seat_rows()))
 
 
 def _estimate(rating: Rating) -> Estimate:

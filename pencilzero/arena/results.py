@@ -39,24 +39,19 @@ class ResultFiles:
 
     def __init__(self, folder: Path) -> None:
         kind = "a tournament's results"
-        self._ratings = Output(folder / "ratings.json", kind, _is_ratings)
-        self._summary = Output(folder / "summary.json", kind, _is_summary)
-        self._table = Output(folder / "ratings.csv", kind, csv_with(*_RATING_KEYS))
-        self._page = page_output(folder / REPORT, "tournament")
+        self._outputs = (
+            Output(folder / "ratings.json", kind, _is_ratings),
+            Output(folder / "summary.json", kind, _is_summary),
+            Output(folder / "ratings.csv", kind, csv_with(*_RATING_KEYS)),
+            page_output(folder / REPORT, "tournament"),
+        )
 
     def publish(self, summary: Summary) -> Results:
-        results = Results(
-            summary.ratings_json(), summary.as_json(), summary.records, _text(summary)
-        )
-        write_outputs(
-            {
-                self._ratings: json.dumps(results.ratings, indent=2) + "\n",
-                self._summary: json.dumps(results.summary, indent=2) + "\n",
-                self._table: csv_text(results.ratings),
-                self._page: report_page(summary),
-            }
-        )
-        return results
+        ratings, figures = summary.ratings_json(), summary.as_json()
+        texts = [json.dumps(data, indent=2) + "\n" for data in (ratings, figures)]
+        texts += [csv_text(ratings), report_page(summary)]
+        write_outputs(dict(zip(self._outputs, texts, strict=True)))
+        return Results(ratings, figures, summary.records, _text(summary))
 
 
 def _is_ratings(file: Path) -> bool:
@@ -69,6 +64,6 @@ def _text(summary: Summary) -> str:
         parts.append(f"The {len(summary.pairings)} pairings are in {REPORT}.")
     elif summary.pairings:
         parts.append(table_text(summary.pairing_rows(), summary.name_columns))
-    parts += [table_text(summary.seat_rows()), summary.seat_line() or ""]
+    parts += [table_text(summary.seat_rows()), summary.seat_line()]
     parts += [table_text(summary.ranking_rows()), "\n".join(summary.notes)]
     return "\n\n".join(filter(None, parts))

@@ -5,7 +5,7 @@ import itertools
 from pencilzero.arena.ratings import Ranking, Rating
 from pencilzero.arena.records import FEWEST_FOR_A_VERDICT
 from pencilzero.reports.terminal import table_text
-from pencilzero.reports.wording import Rows, count, likelihood
+from pencilzero.reports.wording import Rows, count
 
 
 def print_standings(ranking: Ranking, order: list[str]) -> None:
@@ -21,38 +21,12 @@ def elo(value: float) -> str:
     return f"{round(value):+d}" if round(value) else "0"
 
 
-def superiority(ranking: Ranking, first: str, second: str) -> str:
-    if min(ranking[name].distinct_games for name in (first, second)) < FEWEST_FOR_A_VERDICT:
-        return "too few"
-    return likelihood(ranking.superiority(first, second))
-
-
-def ranking_rows(ranking: Ranking) -> Rows:
-    """The distinct games have a column only where some game was repeated."""
-    names = [rating.agent for rating in ranking.ratings]
-    leads = [superiority(ranking, *pair) for pair in itertools.pairwise(names)]
-    has_repeats = any(rating.distinct_games < rating.games for rating in ranking.ratings)
-    rows = []
-    for r, lead in zip(ranking.ratings, [*leads, ""]):
-        counts = {"Games" if ranking.anchor is not None else "Puzzles": f"{r.games:,}"}
-        if has_repeats:
-            counts["Distinct"] = f"{r.distinct_games:,}"
-        value, interval = rated(r, ranking.anchor)
-        if ranking.anchor is None:
-            cells = {"Solved": value, "95% interval": interval, **counts}
-        else:
-            cells = {"Elo": value, "95% interval": interval, **counts, "Score": f"{r.score:.1%}"}
-        rows.append({"Agent": r.agent, **cells, "Above next": lead})
-    return [list(rows[0]), *(list(row.values()) for row in rows)]
-
-
 def standings_rows(ranking: Ranking, order: list[str]) -> Rows:
     """For agents that met unlike opponents. They stand in `order`, so the rows claim no rank."""
     ratings = sorted(ranking.ratings, key=lambda rating: order.index(rating.agent))
     known = [r.agent for r in ratings if r.distinct_games >= FEWEST_FOR_A_VERDICT]
-    leads = [
-        pair for pair in itertools.permutations(known, 2) if ranking.superiority(*pair) > 0.975
-    ]
+    pairs = itertools.permutations(known, 2)
+    leads = [pair for pair in pairs if ranking.superiority(*pair) > 0.975]
     value, games = ("Elo", "Games") if ranking.anchor else ("Solved", "Puzzles")
     rows = [["Agent", value, "95% interval", games, "Rank"]]
     for r in ratings:

@@ -1,5 +1,6 @@
 """All that there is to say about a tournament, for a terminal, a page or a program."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -8,8 +9,15 @@ from pencilzero.arena import standings, tallies
 from pencilzero.arena.entrants import Listing
 from pencilzero.arena.manifest import Manifest
 from pencilzero.arena.ratings import rank, rank_without_failures
-from pencilzero.arena.records import LoggedGame, distinct, failed_agent, grouped, sets_of
-from pencilzero.reports.wording import Rows, count
+from pencilzero.arena.records import (
+    FEWEST_FOR_A_VERDICT,
+    LoggedGame,
+    distinct,
+    failed_agent,
+    grouped,
+    sets_of,
+)
+from pencilzero.reports.wording import Rows, count, likelihood
 
 SUMMARY_FORMAT = 1
 _NEARLY_ALL = 0.9
@@ -57,13 +65,11 @@ class Summary:
         where = count(len(instances), "fresh instance") if instances else "the game's own instance"
         return f"{games}, on {where}"
 
-    def seat_line(self) -> str | None:
+    def seat_line(self) -> str:
         if self.ranking.first_seat is None:
-            return None
+            return ""
         total = len(self.records)
-        wins = ", ".join(
-            f"seat {seat} won {n / total:.0%}" for seat, n in enumerate(self.seat_wins)
-        )
+        wins = ", ".join(f"seat {s} won {n / total:.0%}" for s, n in enumerate(self.seat_wins))
         worth, low, high = map(standings.elo, self.ranking.first_seat)
         return (
             f"{wins.capitalize()}, and {self.draws / total:.0%} were drawn. "
@@ -72,13 +78,21 @@ class Summary:
 
     def ranking_rows(self) -> Rows:
         """Where an agent failed, each rating has beside it the one from the other games."""
-        rows = standings.ranking_rows(self.ranking)
+        ratings, anchor = self.ranking.ratings, self.ranking.anchor
+        rows = [["Agent", "Elo" if anchor else "Solved", "95% interval"]]
+        rows += [[rating.agent, *standings.rated(rating, anchor)] for rating in ratings]
+        _add_column(rows, "Games" if anchor else "Puzzles", (f"{r.games:,}" for r in ratings))
+        if self.distinct < len(self.records):
+            _add_column(rows, "Distinct", (f"{r.distinct_games:,}" for r in ratings))
+        if anchor:
+            _add_column(rows, "Score", (f"{r.score:.1%}" for r in ratings))
+        leads = map(self._superiority, itertools.pairwise(self.names))
+        _add_column(rows, "Above next", [*leads, ""])
         if self.failures:
-            rows[0] += ["Failures", "Without failures"]
-            for row, name in zip(rows[1:], self.names):
-                sound = self.without_failures.get(name)
-                words = sound and "{} ({})".format(*standings.rated(sound, self.ranking.anchor))
-                row += [f"{self.failures[name]:,}", words or "unrated"]
+            _add_column(rows, "Failures", (f"{self.failures[name]:,}" for name in self.names))
+            sound = {n: standings.rated(r, anchor) for n, r in self.without_failures.items()}
+            cells = ("{} ({})".format(*sound[n]) if n in sound else "unrated" for n in self.names)
+            _add_column(rows, "Without failures", cells)
         return rows
 
     def pairing_rows(self) -> Rows:
@@ -92,9 +106,7 @@ class Summary:
             rows = [["Agent", "Opponent", "W-D-L", "Pairs 2-0", *tallies.PAIR_RESULTS[1:]]]
             rows += [[*t.agents, t.result, *map(str, t.pairs.values())] for t in shown]
         if self.has_los:
-            _add_column(
-                rows, "LOS", (standings.superiority(self.ranking, *t.agents) for t in shown)
-            )
+            _add_column(rows, "LOS", (self._superiority(tally.agents) for tally in shown))
         if self.failures:
             sound = [record for record in self.records if failed_agent(record) is None]
             results = {tuple(t.agents): t.result for t in tallies.tally_pairings(sound, self.names)}
@@ -155,6 +167,10 @@ class Summary:
             "notes": self.notes,
         }
 
+    def _superiority(self, pair: Sequence[str]) -> str:
+        is_known = min(self.ranking[name].distinct_games for name in pair) >= FEWEST_FOR_A_VERDICT
+        return likelihood(self.ranking.superiority(*pair)) if is_known else "too few"
+
     def _warnings(self) -> Iterator[str]:
         if note := standings.bound_note(self.ranking):
             yield note
@@ -163,9 +179,8 @@ class Summary:
                 f"Only {self.distinct:,} of the {len(self.records):,} games differ, and a "
                 "repeated game counts once. More varied starts would tell more."
             )
-        even = [
-            t for t in self.pairings if t.sets >= _ENOUGH_SETS and t.split >= _NEARLY_ALL * t.sets
-        ]
+        long_enough = [tally for tally in self.pairings if tally.sets >= _ENOUGH_SETS]
+        even = [tally for tally in long_enough if tally.split >= _NEARLY_ALL * tally.sets]
         if drawn := [tally for tally in even if tally.draws > tally.games / 2]:
             yield (
                 f"Most games were drawn ({_named(drawn)}), so they do not tell these agents "

@@ -15,23 +15,19 @@ from pencilzero.envs.core.game import State
 _TEMPERATURE = 0.02  # a move that is worse by this much is e times less likely
 
 
-class Variety:
-    """Draws openings, and remembers what the agent thought of the positions in them."""
-
-    def __init__(self, length: int) -> None:
-        self._length = length
-        self._weights: dict[State, dict[str, float]] = {}
-
-    def opening(self, first_moves: Sequence[str], agent: Agent, seed: int) -> Opening:
-        moves, rng = list(first_moves), random.Random(seed)
-        state = agent.game.initial().play_all(moves)
-        while len(moves) < self._length and not state.is_over:
-            if state not in self._weights:
-                self._weights[state] = move_weights(agent.analyze(state))
-            names, weights = zip(*sorted(self._weights[state].items()))
-            moves += rng.choices(names, weights)
-            state = state.play(moves[-1])
-        return Opening(state, tuple(moves))
+def varied_opening(
+    first_moves: Sequence[str], length: int, agent: Agent, seed: int, known: dict[State, Analysis]
+) -> Opening:
+    """Draw moves until there are `length`. `known` keeps the analyses for the next call."""
+    moves, rng = list(first_moves), random.Random(seed)
+    state = agent.game.initial().play_all(moves)
+    while len(moves) < length and not state.is_over:
+        if state not in known:
+            known[state] = agent.analyze(state)
+        names, weights = zip(*sorted(move_weights(known[state]).items()))
+        moves += rng.choices(names, weights)
+        state = state.play(moves[-1])
+    return Opening(state, tuple(moves))
 
 
 def move_weights(analysis: Analysis) -> dict[str, float]:

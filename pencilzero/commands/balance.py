@@ -92,7 +92,7 @@ def _play(settings: Settings, copies: Path) -> list[Variant]:
     every = [match for own in matches.values() for match in own]
     with (
         closing(Crew(settings.workers or usable_cores(), settings.seed)) as crew,
-        terminal.progress(sum(map(len, every))) as advance,
+        terminal.progress(sum(match.size for match in every)) as advance,
     ):
         crew.run(job for match in every for job in match.jobs(advance))
     return [

@@ -44,9 +44,8 @@ def run(settings: Settings) -> None:
         return
     mistakes = [in_words(move) for move in review["moves"] if move["is_mistake"]]
     written = [f"Wrote {out.path}."] if out else []
-    plain_console().print(
-        record.status(), summary(review), *mistakes, *losses(record, review), *written, sep="\n"
-    )
+    lines = record.status(), summary(review), *mistakes, *losses(record, review), *written
+    plain_console().print(*lines, sep="\n")
 
 
 def _output(path: Path) -> Output:

@@ -177,15 +177,10 @@ def explain_losses(
             chances = [outlooks[ply]["chances"][seat] for ply in [*turns, -1]]
             falls = zip(turns, chances, chances[1:])
             ply, before, after = max(falls, key=lambda fall: fall[1] - fall[2])
-            whose = (
-                "The chance" if is_puzzle else f"{name} made no clear mistake. That side's chance"
-            )
+            whose = "The" if is_puzzle else f"{name} made no clear mistake. That side's"
             move, fall = f"move {ply + 1} ({record.moves[ply]})", f"{before:.0%} to {after:.0%}"
-            yield (
-                f"{whose} fell most after {move}, from {fall}."
-                if before > after
-                else f"{whose} never fell."
-            )
+            trend = f"fell most after {move}, from {fall}" if before > after else "never fell"
+            yield f"{whose} chance {trend}."
 
 
 def _is_lost(outlook: Outlook, seat: int) -> bool:

@@ -24,10 +24,10 @@ def aec_env(
 
     With a `difficulty` from 0 to 1, each reset of a puzzle deals a fresh instance.
     """
-    _require("pettingzoo")
+    made = _game(game, options, "pettingzoo")
     from pencilzero.protocols.aec import GameEnv
 
-    return GameEnv(_game(game, options), difficulty, render_mode)
+    return GameEnv(made, difficulty, render_mode)
 
 
 def gym_env(
@@ -39,18 +39,15 @@ def gym_env(
     **options: Any,
 ) -> "PuzzleEnv":
     """A puzzle as a Gymnasium environment, with the arguments of `aec_env`."""
-    _require("gymnasium")
+    made = _game(puzzle, options, "gymnasium")
     from pencilzero.protocols.gym import PuzzleEnv
 
-    return PuzzleEnv(_game(puzzle, options), difficulty, render_mode)
+    return PuzzleEnv(made, difficulty, render_mode)
 
 
-def _require(library: str) -> None:
+def _game(game: str | Game, options: dict[str, Any], library: str) -> Game:
     if importlib.util.find_spec(library) is None:
         raise ImportError(f"this needs {library}: pip install 'pencilzero[rl]'", name=library)
-
-
-def _game(game: str | Game, options: dict[str, Any]) -> Game:
     if not isinstance(game, Game):
         return registry.make(game, **options)
     if options:

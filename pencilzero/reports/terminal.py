@@ -33,9 +33,8 @@ def table_text(rows: Rows, names: int = 1) -> str:
 def progress(total: int, done: int = 0, title: str = "Playing") -> Iterator[Callable[[], None]]:
     """A bar, if someone is watching. Yields the function that counts one more as done."""
     console = Console(stderr=True)
+    is_hidden = not console.is_terminal
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
+    with Progress(*columns, console=console, transient=True, disable=is_hidden) as bar:
         task = bar.add_task(title, total=total, completed=done)
         yield lambda: bar.advance(task)

@@ -19,6 +19,7 @@ from pencilzero.models.checkpoint import Checkpoint
 from pencilzero.play.web.questions import unusual_options
 from pencilzero.play.web.shelf import agents_for
 from pencilzero.reports.wording import count
+from pencilzero.solvers.solve import Solver
 
 STRENGTHS = 5
 MOST_IDLE = 4
@@ -97,7 +98,8 @@ class Players:
             runs = [trained for trained in shelf if trained.name != zoo.TITLE]
             return BestAgent(game, seed, spec.effort.seconds or 0, runs)
         if spec.kind == "perfect":
-            return PerfectAgent(game, seed, self.seconds, SOLVER_MEGABYTES)
+            solver = Solver(game, seconds=self.seconds, megabytes=SOLVER_MEGABYTES)
+            return PerfectAgent(game, seed, self.seconds, solver)
         if spec.effort.amount and not spec.has_network:
             spec = spec.on_the_clock(self.seconds)
         return loading.load_agent(spec, game, seed)
