@@ -1,4 +1,4 @@
-"""What every agent can do."""
+"""The interface that every agent has, and the analysis that it gives."""
 
 import contextlib
 import copy
@@ -23,7 +23,10 @@ class ForfeitError(UserError):
 
 @dataclass(frozen=True)
 class Analysis:
-    """What an agent thinks of a position. Each dictionary has its moves best first."""
+    """An agent's opinion of a position, as `Agent.analyze` returns it.
+
+    Each dictionary is keyed by the names of moves, best first. A return lies between -1 and 1.
+    """
 
     priors: dict[str, float]
     """Every legal move's probability before any search."""
@@ -40,7 +43,7 @@ class Analysis:
     is_proved: bool = False
     """Whether `value` is exact."""
     source: str = ""
-    """What `best` used for it. Other agents leave it empty."""
+    """The method or network that `best` used. Other agents leave it empty."""
 
     @classmethod
     def without_visits(cls, moves: Collection[str], *fields: Any, **named: Any) -> Self:
@@ -49,9 +52,10 @@ class Analysis:
 
 
 class Agent(ABC):
-    """Chooses moves in one game, for one thread at a time.
+    """A player that chooses moves in one game. `pz.agent` makes one.
 
-    One from `pz.agent` may be copied and pickled, and raises if two threads use it at once.
+    An agent from `pz.agent` may be copied and pickled. It serves one thread at a time, and raises
+    ValueError if a second thread asks while it is thinking.
     """
 
     timed = False
@@ -59,7 +63,7 @@ class Agent(ABC):
     gives_moves_only = False
     """Whether it has no analysis to show."""
     used = ""
-    """For `best`: what chose its latest move, or gave its latest analysis."""
+    """The method or network behind the latest answer of `best`. Other agents leave it empty."""
     _copy_recipe: "Callable[[], Agent] | None" = None
     _thread_guard: "threading.Lock | None" = None
 
@@ -68,14 +72,18 @@ class Agent(ABC):
         self.seed = seed
 
     def choose(self, state: State) -> str:
-        """Its best move, with no exploration noise."""
+        """Return the name of the agent's best move in `state`, with no exploration noise.
+
+        Raises ValueError if the game is over, or if the state belongs to another game.
+        """
         return self.choose_many([state])[0]
 
     def choose_many(self, states: Iterable[State], seeds: Iterable[int] | None = None) -> list[str]:
-        """A move for each state, searched as one batch where the agent can.
+        """Return a move for each state. A network searches them all as one batch.
 
-        With `seeds`, each move of an untimed agent depends only on its state and its seed,
-        whatever the agent was asked before and whatever else is in the batch.
+        `seeds` has a whole number for each state. With them, an untimed agent's move depends only
+        on the state and its seed, and not on earlier calls or on the rest of the batch. Raises
+        ValueError as `choose` does.
         """
         if not isinstance(states, Iterable) or isinstance(states, str):
             raise wrong_type("states", "a list of states", states)
@@ -88,18 +96,21 @@ class Agent(ABC):
         return [self.game.actions[action] for action in actions]
 
     def analyze(self, state: State) -> Analysis:
-        """Priors, visits and values by move."""
+        """Search `state`, and return the priors, visits and values of its moves.
+
+        Raises ValueError as `choose` does, and if the agent gives only moves, as `random` does.
+        """
         self._require_playable(state)
         with self._on_one_thread():
             return self._analyze(state)
 
     def close(self) -> None:  # noqa: B027 (most agents hold nothing)
-        """Release what the agent holds outside this process."""
+        """Release what the agent holds, such as an outside engine's process."""
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
-        """A search's arrays hold views of each other and addresses of code, which no copy keeps.
+        """Copy the agent by making it anew, with its public attributes and its random generator.
 
-        So a copy is made anew, and takes only the public attributes and the random numbers to come.
+        A search's arrays hold views of each other and addresses of code, which no copy would keep.
         """
         if self._copy_recipe is None:
             return super().__reduce_ex__(protocol)

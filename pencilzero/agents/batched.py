@@ -1,4 +1,4 @@
-"""`pz.search`: self-play's search, for a loop of the user's own."""
+"""`pz.search`, which offers the search of self-play to a training loop of the user's own."""
 
 import weakref
 from collections.abc import Hashable, Iterable
@@ -21,6 +21,8 @@ from pencilzero.mcts.tree import bytes_per_node
 
 
 class Searched(NamedTuple):
+    """The result of `pz.search`: a move to play and two training targets for each game."""
+
     actions: NDArray[np.int64]  # [games]
     policies: NDArray[np.float32]  # [games, actions]: the improved policy
     values: NDArray[np.float32]  # [games, seats], counted from the mover
@@ -48,10 +50,18 @@ def search(
     explore: bool = True,
     weights_version: Hashable = None,
 ) -> Searched:
-    """Search all `states` as one batch, guided by a torch module or by a function over arrays.
+    """Search many positions as one batch, and return their actions, policies and values.
 
-    `explore` adds self-play's noise, drawn from `seed`. A vector env keeps its trees and the
-    network's answers from call to call for as long as a `weights_version` stays the same.
+    `states` is a vector env, or a list of unfinished states of one game. `network` is a torch
+    module, or a function from an array of observations to `[batch, actions]` logits and `[batch,
+    seats]` returns, counted from the mover. Each position gets `simulations` simulations of the
+    `algorithm`, which is "gumbel" or "puct".
+
+    `explore` adds the noise of self-play, drawn from `seed`. A vector env keeps its trees and the
+    network's answers between calls for as long as a given `weights_version` stays the same.
+
+    Raises ValueError for a bad argument or a search that would not fit in memory, and
+    FloatingPointError if the network's answer is not finite.
     """
     game, arrays = _positions(states)
     if not callable(network):

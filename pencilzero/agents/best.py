@@ -1,4 +1,4 @@
-"""The agent `best`, which needs no choosing."""
+"""The agent `best`, which picks the strongest way to play each position."""
 
 import contextlib
 import dataclasses
@@ -19,7 +19,7 @@ from pencilzero.solvers.solve import Solver, TooLarge
 from pencilzero.solvers.theory import theory_of
 
 _SOLVERS_SHARE = 0.3
-"""Of a move's time. What it finds is kept, so an attempt that fails helps the next."""
+"""The solver's part of a move's time. It keeps what it finds, so even a failed attempt helps."""
 _MEGABYTES = 256
 _Answer = TypeVar("_Answer")
 
@@ -38,7 +38,10 @@ def strongest(game: Game, runs: Sequence[Checkpoint]) -> Fit | None:
 
 
 class BestAgent(Agent):
-    """Theory, or else the solver if it answers in time, the strongest network, and minimax last."""
+    """An agent that plays perfectly where theory or the solver answers in time.
+
+    Elsewhere it searches with the strongest network that fits, or with minimax if none does.
+    """
 
     timed = True
 

@@ -1,4 +1,4 @@
-"""An agent for any instance, playing on one."""
+"""Play one map or start with a network that was trained on random ones."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -10,6 +10,8 @@ from pencilzero.envs.core.instances import AnyInstance
 
 
 class EmbeddedAgent(Agent):
+    """An agent that puts each position into `inner`'s larger game, and translates moves back."""
+
     def __init__(self, game: Game, inner: Agent) -> None:
         super().__init__(game)
         self._inner, self.timed = inner, inner.timed

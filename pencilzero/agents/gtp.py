@@ -20,9 +20,10 @@ _GRACE_SECONDS = 2
 
 
 class GtpAgent(SerialAgent):
-    """Agents are given positions and no history, so it sets up the engine's board by colour.
+    """An agent that asks an outside engine for its moves, over the Go Text Protocol.
 
-    After a failure the engine is stopped, and the next move starts it afresh.
+    Agents are given positions without their history, so it sets up the engine's board stone by
+    stone. After a failure the engine is stopped, and the next move starts it afresh.
     """
 
     timed = gives_moves_only = True
@@ -30,7 +31,7 @@ class GtpAgent(SerialAgent):
     def __init__(
         self, game: Game, command: str, set_up: Sequence[str], seconds: float | None
     ) -> None:
-        """`set_up` has commands to send at each start, and `seconds` is its time for a move."""
+        """Start the engine, send it the `set_up` commands, and allow it `seconds` for a move."""
         super().__init__(game)
         self._words = Translator(game)
         self._command, self._set_up_commands, self._seconds = command, set_up, seconds
@@ -129,7 +130,7 @@ class GtpAgent(SerialAgent):
 
 
 def _playable(state: State, moves: list[str]) -> tuple[str, State]:
-    """One of these moves that is legal and does not end the game, and the state after it."""
+    """Return one of these moves that is legal and does not end the game, and the state after it."""
     legal = state.legal_moves()
     for move in moves:
         if move in legal and not (after := state.play(move)).is_over:

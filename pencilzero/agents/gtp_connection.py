@@ -1,4 +1,4 @@
-"""An outside engine's process: commands go in, and answers come out in time or not at all."""
+"""The pipe to an outside engine's process, with a time limit on every answer."""
 
 import contextlib
 import os
@@ -53,7 +53,7 @@ class Connection:
         return os.getpid() != self._owner
 
     def ask(self, command: str, patience: Patience | None = None) -> str:
-        """The first line of the answer to a command."""
+        """Send a command, and return the first line of its answer."""
         _send(self._process, command)
         lines = self._lines_in_time(command, patience or self._patience)
         # Some engines greet, or log, on the same stream.

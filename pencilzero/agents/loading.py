@@ -1,4 +1,4 @@
-"""From what a user types, such as `minimax:4` or `runs/hex7@600`, to an agent."""
+"""The kinds of agent, and how a description such as `minimax:4` becomes one."""
 
 import copy
 import functools
@@ -43,7 +43,7 @@ class Effort(NamedTuple):
 
 
 class Spec(NamedTuple):
-    """A parsed agent. `kind` is a key of `KINDS`, and `source` is a path, command or class."""
+    """A parsed description. `kind` is a key of `KINDS`; `source` is a path, command or class."""
 
     kind: str
     effort: Effort = Effort()
@@ -58,7 +58,7 @@ class Spec(NamedTuple):
         return KINDS[self.kind].has_network
 
     def on_the_clock(self, seconds: float) -> "Spec":
-        """With this time in place of its own. A count stays, as the most that it may search."""
+        """Give the agent this time for a move. A count that it has stays as an upper limit."""
         if not KINDS[self.kind].default_effort or self.effort.amount == 0:
             return self
         return self._replace(effort=Effort(self.effort.amount, min(seconds, MOST_SECONDS)))
@@ -140,7 +140,7 @@ KINDS = NAMED | {"file": Kind("runs/hex7@200", _trained, *_NETWORK)}
 
 
 def parse_agent(text: str) -> Spec:
-    """Check an agent's description, without loading it."""
+    """Parse an agent's description without loading the agent. Raises UserError if it is wrong."""
     text = text.strip()
     name = re.split("[(@:]", text)[0].lower()
     found = name in NAMED and re.fullmatch(NAMED[name].pattern, text[len(name) :], re.S)
@@ -161,12 +161,12 @@ def parse_agent(text: str) -> Spec:
 
 
 def names_a_file(text: str) -> bool:
-    """Whether this is a path that exists, with or without an effort after it."""
+    """Tell whether this is a path that exists, with or without an effort after it."""
     return _exists(text) or _exists(text.rpartition("@")[0])
 
 
 def stored_game(text: str) -> dict[str, Any] | None:
-    """The identity of the game that an agent's files name, if it has files."""
+    """Return the identity of the game in an agent's checkpoint, or None if it has no file."""
     spec = parse_agent(text)
     return read_checkpoint(Path(spec.source)).game if spec.kind == "file" else None
 
@@ -184,9 +184,15 @@ def agent(
     *,
     simulations: int | None = None,
 ) -> Agent:
-    """Load an agent, or make one of a torch module as it is now, with so many `simulations`.
+    """Load the agent that a description names, and return it as an `Agent`.
 
-    `game` may be left out when the agent's files name it.
+    `description` is text such as "minimax:4", "zoo@50ms" or "runs/hex7@600", or the path of a run,
+    a checkpoint or an ONNX file. It may also be a torch module, which is copied as it is now and
+    searches `simulations` times a move (200 by default). `game` may be left out when the agent's
+    files name it. `seed` fixes the agent's random choices.
+
+    Raises ValueError if the description is wrong, if a file is missing or damaged, or if the agent
+    does not fit the game.
     """
     generator_of(seed)
     if is_module(description):

@@ -14,10 +14,10 @@ _MEGABYTES_A_SECOND = 100
 
 
 class MinimaxAgent(SerialAgent):
-    """Alpha-beta over the game's heuristic, to a depth in moves or until its time is up.
+    """An agent that searches by alpha-beta on the game's heuristic, to a depth or for a time.
 
-    It wins as soon as it can and loses as late as it can; other ties are broken by the seed.
-    With three or four seats it is paranoid: it expects all the others to play against it.
+    It wins as soon as it can and loses as late as it can; other ties are broken by the seed. With
+    three or four seats it is paranoid: it expects all the others to play against it.
     """
 
     def __init__(
@@ -39,7 +39,7 @@ class MinimaxAgent(SerialAgent):
         return names[self._search.deepen(state, self._depth, seed=seed, deadline=deadline).action]
 
     def _analyze(self, state: State) -> Analysis:
-        """Choosing needs only the best move's score. This finds every move's, so it is slower."""
+        """Find every move's score, which is slower than finding only the best move."""
         seats, names = self.game.seats, self.game.actions
         verdicts, depth = self._search.rate_moves(
             state, self._depth, deadline=time.perf_counter() + self._seconds

@@ -45,11 +45,12 @@ def module_agent(module: "Module", game: Game, simulations: int) -> NetworkAgent
 
 
 def is_module(value: object) -> "TypeGuard[Module]":
-    """Nobody holds a torch module before torch is imported, so this need not import it."""
+    """Tell whether a value is a torch module, without importing torch."""
     return "torch" in sys.modules and isinstance(value, sys.modules["torch"].nn.Module)
 
 
 def evaluator_of_network(network: Any, game: Game) -> NetworkEvaluator:
+    """Wrap a user's torch module, or function over arrays, for the search."""
     if not is_module(network):
         return FunctionEvaluator(network)
     from pencilzero.models.modules import evaluator_of_module

@@ -17,10 +17,10 @@ _ADVISERS_NODES = 50_000
 
 
 class PerfectAgent(SerialAgent):
-    """Never gives up value. It raises TooLarge where it cannot tell, and does not guess.
+    """An agent that plays only moves that keep the exact value of the position.
 
-    The solver knows results, but not how far off they are. So among equal moves it takes the advice
-    of a short minimax search, which wins soonest and loses latest as far as it sees.
+    It raises TooLarge where it cannot tell, and does not guess. The solver knows results, but not
+    how far off they are, so a short minimax search chooses among equal moves.
     """
 
     def __init__(
@@ -59,7 +59,7 @@ class PerfectAgent(SerialAgent):
             return self._solver.best_move(state)
 
     def _analyze(self, state: State) -> Analysis:
-        """The value and a best move, and as much else as there is time for."""
+        """Find the value and a best move, and then as much else as there is time for."""
         solver, moves, mover = self._solver, state.legal_moves(), state.to_move
         deadline, rng = time.perf_counter() + self._seconds, np.random.default_rng(self.seed)
 

@@ -11,6 +11,8 @@ from pencilzero.envs.core.game import Game, State
 
 
 class PythonAgent(SerialAgent):
+    """An agent that asks an object of the user's class. An illegal move forfeits the game."""
+
     timed = True
     """The user's object may remember its game, so it plays one at a time."""
 

@@ -24,12 +24,18 @@ _MOST_SIMULATIONS_A_SECOND = 500_000
 
 
 def playing_options(game: Game) -> SearchOptions:
-    """Gumbel's targets make a sharp policy, behind which a long search would miss refutations."""
+    """Return the search's options for playing to win.
+
+    They soften the policy, which training makes so sharp that a search would miss refutations.
+    """
     return SearchOptions(temperature=2.0, caution=1.0) if game.seats > 1 else SearchOptions()
 
 
 class SearchingAgent(Agent):
-    """Thinks until its simulations or its time are spent. Only on the clock is the tree kept."""
+    """An agent that grows a search tree until its simulations or its time are spent.
+
+    Only a timed agent keeps its tree from one move to the next.
+    """
 
     def __init__(
         self,
@@ -104,7 +110,7 @@ class SearchingAgent(Agent):
 
 
 class NetworkAgent(SearchingAgent):
-    """PUCT search guided by a network. It draws no random numbers."""
+    """An agent whose PUCT search is guided by a network. It draws no random numbers."""
 
     def __init__(
         self,
@@ -125,7 +131,7 @@ class NetworkAgent(SearchingAgent):
 
 
 class RolloutAgent(SearchingAgent):
-    """The agent `rollout:N`."""
+    """The agent `rollout:N`, whose search judges a position by playing it out at random."""
 
     def __init__(
         self, game: Game, seed: int, simulations: int | None = None, seconds: float | None = None

@@ -13,13 +13,17 @@ _ON_OFFER, _AFTER_THIS_MOVE = 1, 2
 
 
 def without_swap(game: Game) -> Game:
+    """Return the same game without the swap rule."""
     if isinstance(game.rules, ConnectionGame) and game.rules.swap:
         return Game(dataclasses.replace(game.rules, swap=False))
     return game
 
 
 class SwapAgent(Agent):
-    """It opens with the move that looks most even, and swaps if the other side looks better."""
+    """An agent that opens with the most even move, and swaps if the other side looks better.
+
+    Both inner agents play without the swap rule. `glancing` only values the first moves.
+    """
 
     def __init__(self, game: Game, searching: Agent, glancing: Agent) -> None:
         super().__init__(game)
@@ -50,7 +54,7 @@ class SwapAgent(Agent):
         return dataclasses.replace(found, value=by_seat(state, abs(value)), line=line, **both)
 
     def _before_swap(self, after: State, mover: int) -> float:
-        """The opponent will take whichever side is better."""
+        """Value a first move, after which the opponent will take whichever side is better."""
         if after.is_over:
             return after.returns[mover]
         return -abs(self._glancing.analyze(self._plain(after)).value[mover])

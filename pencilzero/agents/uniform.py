@@ -7,7 +7,7 @@ from pencilzero.envs.core.game import State
 
 
 class RandomAgent(SerialAgent):
-    """Plays a uniform legal move."""
+    """An agent that plays each legal move with the same probability."""
 
     def _move(self, state: State, rng: np.random.Generator) -> str:
         return self.game.actions[rng.choice(state.legal_actions)]

@@ -26,6 +26,8 @@ NETWORKS = "networks"
 
 @dataclass
 class Manifest:
+    """The game, the openings and the agents of the tournament in a folder."""
+
     game: dict[str, Any]
     title: str
     openings: dict[str, Any]

@@ -17,7 +17,7 @@ from pencilzero.envs.core.game import Game, State
 
 
 class Chooser(Protocol):
-    """Anything that can take a seat."""
+    """Anything that can take a seat: an `Agent`, or an object of the user's."""
 
     def choose(self, state: State) -> str: ...
 
@@ -28,9 +28,9 @@ class Fixture(NamedTuple):
     seats: tuple[str, ...]
     opening: Opening
     number: int
-    """Of the opening."""
+    """The opening's number among those of these agents."""
     seed: int
-    """Of the tournament."""
+    """The tournament's seed."""
     luck: int
     """The seed of this game's moves."""
 

@@ -20,6 +20,8 @@ class Forfeit(TypedDict):
 
 
 class LoggedGame(TypedDict):
+    """One finished game, as a line of `games.jsonl` has it."""
+
     format_version: int
     game: str
     seed: int

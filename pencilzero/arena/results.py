@@ -20,14 +20,14 @@ _is_summary = json_with("format_version", "game", "anchor", "first_seat_elo", "p
 
 @dataclass(frozen=True)
 class Results:
-    """What a tournament's files hold. Print it to see the tables."""
+    """The ratings, the summary and the games of a tournament. Print it to see the tables."""
 
     ratings: list[dict[str, Any]]
-    """As in `ratings.json`, best first."""
+    """Each agent's `agent`, `elo`, `low`, `high`, `score` and more, best first: `ratings.json`."""
     summary: dict[str, Any] = field(repr=False)
-    """As in `summary.json`."""
+    """The figures of the whole tournament, such as `wins_by_seat`: `summary.json`."""
     games: list[LoggedGame] = field(repr=False)
-    """The lines of `games.jsonl`, by pairing and opening."""
+    """Each game's `seats`, `moves`, `returns` and more, by pairing and opening: `games.jsonl`."""
     text: str = field(repr=False)
 
     def __str__(self) -> str:
@@ -35,7 +35,7 @@ class Results:
 
 
 class ResultFiles:
-    """The files of a tournament's results. Making this raises if a foreign one is there."""
+    """The files of a tournament's results. Raises UserError if a foreign file has one's name."""
 
     def __init__(self, folder: Path) -> None:
         kind = "a tournament's results"

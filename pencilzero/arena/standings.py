@@ -22,7 +22,7 @@ def elo(value: float) -> str:
 
 
 def standings_rows(ranking: Ranking, order: list[str]) -> Rows:
-    """For agents that met unlike opponents. They stand in `order`, so the rows claim no rank."""
+    """Tabulate agents that met unlike opponents, in `order`, each with its possible ranks."""
     ratings = sorted(ranking.ratings, key=lambda rating: order.index(rating.agent))
     known = [r.agent for r in ratings if r.distinct_games >= FEWEST_FOR_A_VERDICT]
     pairs = itertools.permutations(known, 2)

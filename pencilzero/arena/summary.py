@@ -27,7 +27,10 @@ _MOST_PAIRINGS_WITH_LOS = 120
 
 
 class Summary:
-    """It needs only the games. A manifest adds the game's options and each network's training."""
+    """The ratings, tallies and warnings of some games, as tables and as JSON.
+
+    It needs only the games. A manifest adds the game's options and each network's training.
+    """
 
     def __init__(
         self,
@@ -77,7 +80,7 @@ class Summary:
         )
 
     def ranking_rows(self) -> Rows:
-        """Where an agent failed, each rating has beside it the one from the other games."""
+        """Tabulate the ratings, and beside them those without the games in which one failed."""
         ratings, anchor = self.ranking.ratings, self.ranking.anchor
         rows = [["Agent", "Elo" if anchor else "Solved", "95% interval"]]
         rows += [[rating.agent, *standings.rated(rating, anchor)] for rating in ratings]

@@ -31,7 +31,7 @@ def varied_opening(
 
 
 def move_weights(analysis: Analysis) -> dict[str, float]:
-    """Visits after a tree search, values after alpha-beta, and priors after no search at all."""
+    """Weigh moves by their visits, by their values after alpha-beta, or else by their priors."""
     best = analysis.line[0]
     if analysis.is_proved and best in analysis.proved:
         exact = analysis.proved

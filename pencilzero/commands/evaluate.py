@@ -33,7 +33,7 @@ Entries = Sequence[Entry] | Mapping[str, Entry]
 
 @dataclass(kw_only=True)
 class Settings(InstanceSettings):
-    """An agent is random, minimax:4, minimax:50ms, rollout:1000, perfect, gtp:COMMAND,
+    """An agent is best, random, minimax:4, minimax:50ms, rollout:1000, perfect, gtp:COMMAND,
     py:module.Class, or a network: zoo, untrained, or a run, checkpoint or ONNX file, with @600
     simulations, @50ms, or @0 for the network alone. NAME=AGENT gives one a short name.
     gtp(SET-UP; SET-UP)@1s:COMMAND sets up an engine and its time.
@@ -82,10 +82,17 @@ def run(settings: Settings) -> None:
 
 
 def tournament(agents: Entries = (), **settings: Any) -> Results:
-    """Do what `pencilzero evaluate` does, with its settings as keywords.
+    """Play a tournament, rate its agents, and return the `Results`.
 
-    An agent is a description such as `"minimax:4"`, or any object with `choose(state)`. A
-    dictionary gives them names. Without `out`, no files are left. Print the result to see it.
+    `agents` is a list, or a dictionary that gives them names. Each is a description such as
+    "minimax:4", a path, or any object with a method `choose(state)`. The keywords are the settings
+    of `pencilzero evaluate`, as in `env="hex", games=200`.
+
+    With `out`, the log and the reports are kept in that folder, and a later call resumes there.
+    With `out` and no agents, its games are only rated again. Without it, no files are left.
+
+    Raises ValueError for a bad setting, an agent that does not fit the game, a folder that holds
+    another tournament, or an exception in an agent.
     """
     if isinstance(agents, str | os.PathLike):
         raise UserError(f"agents must be a list, as in agents=[{os.fspath(agents)!r}, 'random']")

@@ -26,7 +26,10 @@ _WIDTH = 80
 
 
 class TerminalGame:
-    """People hold some seats, and the opponent the rest. Agents load when they are first needed."""
+    """A game in which people type the moves of some seats, and an agent plays the others.
+
+    `opponent` and `adviser` load their agents, which happens only when one is first needed.
+    """
 
     def __init__(
         self,
@@ -52,7 +55,7 @@ class TerminalGame:
         }
 
     def play(self) -> None:
-        """Until `quit` or the end of the input. A finished game can still be undone or saved."""
+        """Play until `quit` or the end of the input. A finished game can be undone or saved."""
         self._show()
         while self._people or not self.record.state.is_over:
             state = self.record.state

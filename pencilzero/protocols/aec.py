@@ -11,7 +11,10 @@ from pencilzero.protocols.episodes import RENDER_MODES, Episodes
 
 
 class GameEnv(Episodes, AECEnv):
-    """Seat n is `player_n`. Rewards come at the end. An illegal action raises ValueError."""
+    """A game in which seat n is `player_n`, and the rewards come at the end.
+
+    An action is an index into `game.actions`. An illegal one raises ValueError.
+    """
 
     def __init__(self, game: Game, difficulty: float | None, render_mode: str | None) -> None:
         super().__init__(game, difficulty, render_mode)
@@ -48,7 +51,7 @@ class GameEnv(Episodes, AECEnv):
         self._settle()
 
     def observe(self, agent: str) -> dict[str, Any]:
-        """The planes are always as the seat to move sees them; only that seat has actions."""
+        """Return the planes as the seat to move sees them, and a mask that is empty for others."""
         is_mover = agent == self.possible_agents[self.position.to_move]
         mask = self.position.legal_mask() & is_mover
         return {"observation": self._planes(), "action_mask": mask.astype(np.int8)}

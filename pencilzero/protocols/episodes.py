@@ -16,7 +16,7 @@ RENDER_MODES = ["ansi", "human"]
 
 
 class Episodes:
-    """One game after another."""
+    """A game that is played again and again. `position` is its current `State`."""
 
     def __init__(self, game: Game, difficulty: float | None, render_mode: str | None) -> None:
         if render_mode not in (None, *RENDER_MODES):
@@ -35,7 +35,7 @@ class Episodes:
         return board_text(self.position).plain if self.render_mode == "ansi" else None
 
     def _planes(self) -> NDArray[np.float32]:
-        """A game encodes only positions in which someone is to move."""
+        """Return the observation, or zeros once the game is over and has none."""
         if self.position.is_over:
             return np.zeros(self.game.encoding.shape, np.float32)
         return self.position.observation()

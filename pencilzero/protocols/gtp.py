@@ -24,7 +24,7 @@ _MARKS = {None: ".", BLACK: "X", WHITE: "O"}
 
 
 class _Turn(NamedTuple):
-    """Seats are colours here: GTP knows nothing of who holds which."""
+    """An entry of the engine's history. Its seats are colours, since GTP knows no seats."""
 
     state: State
     may_swap: bool = False
@@ -33,10 +33,10 @@ class _Turn(NamedTuple):
 
 
 class GtpEngine:
-    """Answers commands.
+    """An engine that keeps a board and answers GTP commands about it.
 
-    `load` makes the agent for a game and, under a clock, for so many seconds a move. It may
-    refuse the game.
+    `load` makes the agent for a game and, under a clock, for so many seconds a move. It may refuse
+    the game by raising UserError.
     """
 
     def __init__(self, game: Game, load: Callable[[Game, float | None], Agent]) -> None:

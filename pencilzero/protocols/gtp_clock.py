@@ -10,7 +10,7 @@ _LEAST_SECONDS = 0.001
 
 @dataclass
 class GtpClock:
-    """The default has no limit."""
+    """The time that one player has left. By default there is no limit."""
 
     left: float = math.inf
     """The seconds of main time, or of the period under way."""

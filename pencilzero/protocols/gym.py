@@ -14,7 +14,7 @@ Planes = NDArray[np.float32]
 
 
 class PuzzleEnv(Episodes, gymnasium.Env[Planes, np.int64]):
-    """The reward comes at the end.
+    """A puzzle whose reward comes at the end. An action is an index into `game.actions`.
 
     Gymnasium lets an agent try any action, so an illegal one ends the episode, with the worst
     reward and the reason in `info["illegal"]`.
@@ -50,7 +50,7 @@ class PuzzleEnv(Episodes, gymnasium.Env[Planes, np.int64]):
         return self._planes(), reward, is_over, False, self._info()
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """The legal actions, under the name that maskable policies look for."""
+        """Return the mask of legal actions. Maskable policies look for a method of this name."""
         return self.position.legal_mask()
 
     def _info(self, **more: str) -> dict[str, Any]:

@@ -20,9 +20,12 @@ def aec_env(
     render_mode: str | None = None,
     **options: Any,
 ) -> "GameEnv":
-    """A game as a PettingZoo AEC environment. `options` are those of `make`.
+    """Return a game as a PettingZoo environment, in which the agents act one after another.
 
-    With a `difficulty` from 0 to 1, each reset of a puzzle deals a fresh instance.
+    `game` is a `Game`, or a name with the `options` of `pz.make`. With a `difficulty` from 0 to 1,
+    each reset of a puzzle deals a fresh instance. `render_mode` is "ansi" or "human".
+
+    Raises ValueError for a bad argument, and ImportError if PettingZoo is not installed.
     """
     made = _game(game, options, "pettingzoo")
     from pencilzero.protocols.aec import GameEnv
@@ -38,7 +41,11 @@ def gym_env(
     render_mode: str | None = None,
     **options: Any,
 ) -> "PuzzleEnv":
-    """A puzzle as a Gymnasium environment, with the arguments of `aec_env`."""
+    """Return a puzzle as a Gymnasium environment. It takes the arguments of `pz.aec_env`.
+
+    Raises ValueError for a bad argument or a game of several seats, and ImportError if Gymnasium is
+    not installed.
+    """
     made = _game(puzzle, options, "gymnasium")
     from pencilzero.protocols.gym import PuzzleEnv
 

@@ -20,7 +20,7 @@ _INK_WORDS = {
 
 
 def board_text(state: State) -> Text:
-    """The game's own text where it has one, or else its picture; then the caption."""
+    """Draw a position in the game's own text, or else from its picture, with its caption."""
     picture, own = state.picture(), state.game.rules.text(state.array.copy())
     board = rasterise(picture) if own is None else _coloured(own)
     if own is None and STONES.keys() <= {s.fill for s in picture.shapes if _is_stone(s)}:
@@ -31,7 +31,7 @@ def board_text(state: State) -> Text:
 
 
 def plain_console() -> Console:
-    """It takes users' text as text, breaks no line, and uses colour only on a terminal."""
+    """Make a console that reads no markup, breaks no line, and uses colour only on a terminal."""
     console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
     if reconfigure := getattr(console.file, "reconfigure", None):
         reconfigure(errors="replace")

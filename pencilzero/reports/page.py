@@ -67,6 +67,8 @@ def section(title: str, introduction: str, *parts: str) -> str:
 
 
 def table(rows: Rows, names: int = 1) -> str:
+    """Make an HTML table whose first `names` columns are text, and the others figures."""
+
     def cells(row: list[str], tag: str) -> str:
         starts = [f'<{tag} class="name">'] * names + [f"<{tag}>"] * (len(row) - names)
         return "".join(f"{start}{escape(text)}</{tag}>" for start, text in zip(starts, row))
@@ -77,5 +79,6 @@ def table(rows: Rows, names: int = 1) -> str:
 
 
 def table_of_cells(rows: list[str], kind: str) -> str:
+    """Make a table of the CSS class `kind`, from rows whose cells are HTML already."""
     body = "\n".join(f"<tr>{row}</tr>" for row in rows)
     return f'<div class="scroll"><table class="{kind}">\n{body}\n</table></div>'

@@ -17,7 +17,7 @@ _RULE_UNDER_HEAD = Box("    \n" * 2 + " -- \n" + "    \n" * 5, ascii=True)
 
 
 def table_text(rows: Rows, names: int = 1) -> str:
-    """The first `names` columns are text, and the others figures. Nothing is ever cut short."""
+    """Lay out a table whose first `names` columns are text. No cell is ever cut short."""
     table = Table(box=_RULE_UNDER_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
     for column, heading in enumerate(rows[0]):
         table.add_column(heading, justify="left" if column < names else "right")
@@ -31,7 +31,7 @@ def table_text(rows: Rows, names: int = 1) -> str:
 
 @contextmanager
 def progress(total: int, done: int = 0, title: str = "Playing") -> Iterator[Callable[[], None]]:
-    """A bar, if someone is watching. Yields the function that counts one more as done."""
+    """Show a bar if standard error is a terminal, and yield the function that advances it."""
     console = Console(stderr=True)
     is_hidden = not console.is_terminal
     columns = *Progress.get_default_columns(), MofNCompleteColumn()

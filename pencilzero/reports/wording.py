@@ -15,7 +15,7 @@ def percent_range(estimate: Estimate) -> str:
 
 
 def likelihood(chance: float) -> str:
-    """Never 0% or 100%, which no number of games can show."""
+    """Write a probability, but never as 0% or 100%, which no number of games can show."""
     return ">99.9%" if chance > 0.999 else "<0.1%" if chance < 0.001 else f"{chance:.1%}"
 
 
