@@ -13,7 +13,7 @@ from pencilzero.envs.core.board_plan import BoardPlan
 from pencilzero.envs.core.encoding import Encoding
 from pencilzero.envs.core.layout import Ints, Mask, Planes, Stuck
 from pencilzero.envs.core.options import declared_options, option
-from pencilzero.envs.core.picture import Ending, Ink, Picture
+from pencilzero.envs.core.picture import Ending, Ink, Picture, Shape
 from pencilzero.envs.core.symmetry import Symmetry
 from pencilzero.envs.notation.move_lists import split_line
 
@@ -58,6 +58,7 @@ class Rules(ABC):
             are counted for you. A game that is not over after `longest()` moves is then a draw, and
             a puzzle has failed. Hooks may read the field, and `encode` should show it.
         title: The name that players read.
+        other_names: What else the game is called, for the gallery's search.
         notation: How moves are written.
         house_rules: Where these rules differ from the usual ones.
         inventor: Who made the game up.
@@ -76,6 +77,7 @@ class Rules(ABC):
     tie_counter: ClassVar[int | None] = None
 
     title: ClassVar[str] = ""
+    other_names: ClassVar[Sequence[str]] = ()
     notation: ClassVar[str] = ""
     house_rules: ClassVar[str] = ""
     inventor: ClassVar[str] = ""
@@ -140,6 +142,14 @@ class Rules(ABC):
     def click_help(self, state: Ints) -> str:
         """A line that says what a click does now, in a game that is not over."""
         return self.click_hint
+
+    def remark_on(self, before: Ints, after: Ints) -> str:
+        """A sentence on what a move has caused that a player could miss, such as a skipped turn."""
+        return ""
+
+    def drawn_by(self, before: Ints, action: int, after: Ints) -> Sequence[Shape] | None:
+        """The shapes to mark as the last move. None marks those that are new in the picture."""
+        return None
 
     def explain_end(self, state: Ints, winner: int | None) -> Ending | None:
         """Why the game is over. None leaves it to a general sentence."""

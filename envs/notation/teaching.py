@@ -31,6 +31,16 @@ def prompt(state: State) -> str:
     return "" if state.is_over else state.game.rules.click_help(state.array.copy())
 
 
+def remark(states: Sequence[State]) -> str:
+    """Return the game's latest remark on the run of moves that the last mover has made."""
+    for before, after in zip(states[-2::-1], states[::-1]):
+        if before.to_move != states[-2].to_move:
+            break
+        if found := before.game.rules.remark_on(before.array.copy(), after.array.copy()):
+            return found
+    return ""
+
+
 def ending(state: State) -> Ending:
     """Of a game that is over."""
     rules, returns = state.game.rules, state.returns

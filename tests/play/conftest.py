@@ -58,9 +58,7 @@ class Visitor:
     def open(self, game, seats=(), moves="", **options):
         fields = [(f"env.{name}", option_text(value)) for name, value in options.items()]
         fields += [*(("seat", seat) for seat in seats), ("moves", moves)]
-        self.page.goto("about:blank")
-        self.page.goto(f"{self.address}#{game}?{urlencode(fields)}")
-        self.wait()
+        self.follow(f"{game}?{urlencode(fields)}")
 
     def wait(self):
         """Until the page has done all that it was asked, the agents' replies included."""
@@ -90,6 +88,29 @@ class Visitor:
 
     def text(self, selector):
         return self.page.inner_text(selector)
+
+    def hold(self, route):
+        """Keep the requests of a route from the server, until `release`."""
+        self.held = []
+        self.page.route(f"**/api/{route}", lambda request: self.held.append(request))
+
+    def release(self):
+        """Let them through, once there is one, and all that follow."""
+        while not self.held:
+            self.page.wait_for_timeout(10)
+        self.page.unroute_all()
+
+    def cut_off(self, route, after=0):
+        """Let so many requests through, and then behave as if the server were down."""
+        answers = iter([True] * after)
+        self.page.route(
+            f"**/api/{route}", lambda it: it.continue_() if next(answers, False) else it.abort()
+        )
+
+    def follow(self, link):
+        self.page.goto("about:blank")
+        self.page.goto(f"{self.address}#{link.rpartition('#')[2]}")
+        self.wait()
 
     def forgive_failed_requests(self):
         self.errors[:] = [error for error in self.errors if "Failed to load" not in error]

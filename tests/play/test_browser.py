@@ -11,6 +11,7 @@ from pencilzero.envs.notation import teaching
 from pencilzero.envs.registry import built_in
 
 TWO_PEOPLE = "person", "person"
+TO_THE_BOARD = ["Tab"] * 6  # past two links and three buttons
 QUICK = "connect4", "nim", "sprouts", "sudoku"
 
 
@@ -38,6 +39,8 @@ def test_the_gallery_finds_and_opens_a_game(visitor):
     page.wait_for_selector(".card")
     assert page.locator(".card").count() == len(pz.games())
     assert visitor.text("#counts") == f"{len(pz.games()) - 4} games and 4 puzzles."
+    page.get_by_label("Find a game").fill("puzzle")
+    assert page.locator(".card").count() == 4
     page.get_by_label("Find a game").fill("connect four")
     page.locator(".card img").evaluate("image => image.decode()")
     page.locator(".card").click()
@@ -117,7 +120,7 @@ def test_review_marks_a_mistake_and_shows_the_better_move(visitor):
 
 def test_a_game_is_played_by_keyboard(visitor):
     visitor.open("connect4", ["person", "1:random"])
-    visitor.keys("Tab", "Tab", "Tab", "ArrowRight", "ArrowRight", "Enter", "ArrowLeft", " ")
+    visitor.keys(*TO_THE_BOARD, "ArrowRight", "ArrowRight", "Enter", "ArrowLeft", " ")
     assert visitor.moves[::2] == ["3", "2"]
     visitor.keys("u")
     assert visitor.moves[::2] == ["3"]
@@ -125,7 +128,7 @@ def test_a_game_is_played_by_keyboard(visitor):
 
 def test_the_arrows_pass_over_no_column_however_full(visitor):
     visitor.open("connect4", TWO_PEOPLE, "2 2 2 2")
-    visitor.keys("Tab", "Tab", "Tab", "ArrowRight", "Enter")
+    visitor.keys(*TO_THE_BOARD, "ArrowRight", "Enter")
     assert visitor.moves[-1] == "2"
 
 

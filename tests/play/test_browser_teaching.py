@@ -17,22 +17,16 @@ def own_run(runs, quick_training):
     return pz.train(pz.make("col", map=MAP), run_dir=runs / "mine", **quick_training)
 
 
-def cut_off(visitor, route, after=0):
-    """Let so many requests through, and then behave as if the server were down."""
-    answers = iter([True] * after)
-    visitor.page.route(
-        f"**/api/{route}", lambda it: it.continue_() if next(answers, False) else it.abort()
-    )
-
-
 @pytest.mark.parametrize("name", ["hex", "y"])
 def test_colours_are_named_rightly_after_a_swap(visitor, name):
     visitor.open(name, TWO_PEOPLE, "a1 swap b1", size=2, swap=True)
+    menus = visitor.page.locator("#seats select")
     assert visitor.text("#status") == "Black to move"
     assert visitor.page.locator("#seats .seat > :first-child").all_inner_texts() == [
         "White",
         "Black",
     ]
+    assert [menu.get_attribute("aria-label") for menu in menus.all()] == ["White", "Black"]
     visitor.click("a2")
     assert visitor.text("#status") == "Black wins"
     assert visitor.page.locator("#status .ink.black").count() == 1
@@ -97,8 +91,8 @@ def test_a_misere_game_shows_its_own_goal(visitor):
 
 def test_with_the_server_down_nothing_is_dropped_and_a_review_says_so(visitor):
     visitor.open("nim", TWO_PEOPLE, "1:1 2:1 1:1", heaps=[4, 2])
-    cut_off(visitor, "position")
-    cut_off(visitor, "review", after=1)
+    visitor.cut_off("position")
+    visitor.cut_off("review", after=1)
     visitor.press("Undo")
     visitor.press("Back")
     visitor.press("Review")
@@ -147,7 +141,8 @@ def test_a_refused_paste_is_explained_in_sight_and_kept(visitor):
     page.select_option("[name=puzzle]", label="your own…")
     page.fill(".paste textarea", "11..\n....\n....\n....")
     visitor.press("Use it")
-    expect(page.locator("#options-notice")).to_be_in_viewport()
+    assert "twice" in visitor.text("#notice")
+    expect(page.locator("#notice")).to_be_in_viewport(ratio=1)
     visitor.press("New game")
     assert page.input_value(".paste textarea").startswith("11")
     page.fill(".paste textarea", "1\t2\t\t\n\t\t1\t\n\t1\t\t\n\t\t\t")
@@ -221,7 +216,7 @@ def test_a_record_is_opened_and_saved(visitor, tmp_path):
     visitor.open("nim")
     page.get_by_text("Open or save a game").click()
     page.set_input_files("#file", tmp_path / "games.sgf")
-    visitor.await_text("#record-notice", "holds 2 games")
+    visitor.await_text("#notice", "holds 2 games")
     visitor.enter("#number", "2")
     page.get_by_text("Open that game").click()
     visitor.await_text("#title", "Hex")

@@ -82,6 +82,20 @@ def test_a_position_follows_from_its_moves(client):
     assert answer(client, "position", SMALL, typed="1212121")["returns"] == [1, -1]
 
 
+def test_an_earlier_position_comes_with_the_whole_game(client):
+    view = answer(client, "position", SMALL, moves=["1212121"], shown=3)
+    assert (view["moves"], view["shown"], view["to_move"]) == (list("1212121"), 3, 1)
+    assert (view["returns"], view["is_finished"]) == (None, True)
+
+
+def test_a_draft_keeps_its_marks_on_a_board_of_another_size(client):
+    larger = {"game": "connect4", "options": {"rows": "5", "cols": "3"}}
+    sketch = answer(
+        client, "sketch", larger, draft="..../..../X.../OX.O", draft_options=SMALL["options"]
+    )
+    assert sketch["draft"].split() == ["...", "...", "...", "X..", "OX."]
+
+
 def test_a_puzzle_is_made_again_from_its_seed(client):
     puzzle = {"game": "sudoku", "options": {"size": "4"}, "difficulty": 50}
     first, again, other = (answer(client, "position", puzzle, instance=n) for n in (1, 1, 2))
@@ -101,6 +115,8 @@ def test_a_puzzle_is_made_again_from_its_seed(client):
         ({"game": "nim", "options": {"heaps": "[&a [1], *a]"}}, "must be a list"),
         ({"game": "nim", "options": {"heaps": "[" * 1500 + "]" * 1500}}, "within lists"),
         ({"instance": -1}, "instance must be from 0"),
+        ({"resigned": 2}, "needs a seat of this game"),
+        ({"players": ["one"]}, "1 players for 2 seats"),
         ({"strength": 6}, "from 1 to 5"),
         ({"typed": "1212121"}, "the game is over"),
     ],
@@ -316,4 +332,5 @@ def test_best_is_the_first_opponent_and_the_zoo_plays_other_sizes(client):
     assert answer(client, "move", small, agent="best", strength=1)["move"]
     assert answer(client, "analysis", small, agent="best", strength=5)["source"] == "the solver"
     swapped = answer(client, "agents", {"game": "hex", "options": {"swap": "true"}})
+    assert swapped["has_network"]  # `best` plays the zoo's network with the swap rule
     assert swapped["elsewhere"] == [{"name": "zoo", "options": {}}]

@@ -1,16 +1,16 @@
 """The server's routes. It keeps no games: each request names a position by its moves."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
-from anyio import CapacityLimiter, to_thread
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from pencilzero.agents.base import Agent
@@ -21,6 +21,7 @@ from pencilzero.envs.notation import teaching
 from pencilzero.play.judging import Judge, explain_losses
 from pencilzero.play.web import board, editor, gallery, records
 from pencilzero.play.web.guard import Guard
+from pencilzero.play.web.lanes import Lane
 from pencilzero.play.web.players import STRENGTHS, Players
 from pencilzero.play.web.questions import Question
 from pencilzero.play.web.shelf import trained_agents
@@ -28,7 +29,10 @@ from pencilzero.play.web.shelf import trained_agents
 Answer = Callable[[Question], dict[str, Any]]
 
 MOST_BYTES = 256 * 2**10
+SHORT_BYTES = 8 * 2**10
+"""A longer request holds a pasted map or a file, which takes longer to read."""
 SEARCHES_A_CORE = 4
+BOARDS_AT_ONCE = 32
 # Stated here because Windows takes them from its registry, where they are often wrong.
 MEDIA_TYPES = {
     ".html": "text/html",
@@ -41,8 +45,16 @@ MEDIA_TYPES = {
 def create_app(folder: Path, seconds: float, *, shared: bool = False) -> Starlette:
     """The site, with the agents in `folder`. No search takes more than `seconds`."""
     players = Players(folder, seconds)
-    # Searches queue apart from other requests, so boards are drawn however many are waiting.
-    searches = CapacityLimiter(SEARCHES_A_CORE * usable_cores())
+    searches, boards = Lane(SEARCHES_A_CORE * usable_cores()), Lane(BOARDS_AT_ONCE)
+    long_texts = Lane(usable_cores())
+
+    def post(path: str, answer: Answer, lane: Lane = boards) -> Route:
+        async def endpoint(request: Request) -> Response:
+            body = await _body(request)
+            own = long_texts if lane is boards and len(body) > SHORT_BYTES else lane
+            return await own.run(request, lambda: JSONResponse(answer(Question(body))))
+
+        return Route(path, endpoint, methods=["POST"])
 
     def agent_for(question: Question) -> AbstractContextManager[Agent]:
         strength = question.number("strength", 1, STRENGTHS)
@@ -79,16 +91,16 @@ def create_app(folder: Path, seconds: float, *, shared: bool = False) -> Starlet
     routes = [
         Route("/api/games", games),
         Route("/pictures/{game}.svg", _preview),
-        _post("/api/agents", lambda question: players.offer(question.game)),
-        _post("/api/position", lambda question: board.show(question.record())),
-        _post("/api/refusal", _refusal),
-        _post("/api/losses", _losses),
-        _post("/api/sketch", editor.sketch),
-        _post("/api/open", records.open_record),
-        _post("/api/save", records.save_record),
-        _post("/api/move", move, searches),
-        _post("/api/analysis", analysis, searches),
-        _post("/api/review", review, searches),
+        post("/api/agents", lambda question: players.offer(question.game)),
+        post("/api/position", _position),
+        post("/api/refusal", _refusal),
+        post("/api/losses", _losses),
+        post("/api/sketch", editor.sketch),
+        post("/api/open", records.open_record),
+        post("/api/save", records.save_record),
+        post("/api/move", move, searches),
+        post("/api/analysis", analysis, searches),
+        post("/api/review", review, searches),
         *(_file(path) for path in Path(__file__).parent.iterdir() if path.suffix in MEDIA_TYPES),
     ]
     return Starlette(
@@ -96,16 +108,6 @@ def create_app(folder: Path, seconds: float, *, shared: bool = False) -> Starlet
         middleware=[Middleware(Guard, shared=shared)],
         exception_handlers={UserError: _refuse, HTTPException: _refuse, ClientDisconnect: _refuse},
     )
-
-
-def _post(path: str, answer: Answer, limiter: CapacityLimiter | None = None) -> Route:
-    """A route that works in a thread. Compiled code releases the GIL, so others go on."""
-
-    async def endpoint(request: Request) -> Response:
-        question = Question(await _body(request))
-        return JSONResponse(await to_thread.run_sync(answer, question, limiter=limiter))
-
-    return Route(path, endpoint, methods=["POST"])
 
 
 async def _body(request: Request) -> bytes:
@@ -121,10 +123,18 @@ async def _body(request: Request) -> bytes:
 
 
 def _file(path: Path) -> Route:
+    """Serve a file from memory, so that the page loads even while every thread is at work."""
+    content = path.read_bytes()
+
     async def endpoint(request: Request) -> Response:
-        return FileResponse(path, media_type=MEDIA_TYPES[path.suffix])
+        return Response(content, media_type=MEDIA_TYPES[path.suffix])
 
     return Route("/" if path.name == "index.html" else f"/{path.name}", endpoint)
+
+
+def _position(question: Question) -> dict[str, Any]:
+    record = question.record()
+    return board.show(record, question.number("shown", 0, sys.maxsize, len(record.moves)))
 
 
 def _refusal(question: Question) -> dict[str, Any]:

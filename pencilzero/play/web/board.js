@@ -1,6 +1,6 @@
 // The drawn board. It knows no game: only which targets, clicked in order, make each move.
 
-import { el, fill, percent } from "./dom.js";
+import { el, fill, percent, same } from "./dom.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const LAST_MOVE = "last move";
@@ -9,8 +9,8 @@ const MOST_CORNERS = 6; // A region of a map has more, and its middle may lie ou
 
 export class Board {
   /** `buttons` holds the moves that have no place on the board. */
-  constructor(sheet, buttons, { onMove, onMiss }) {
-    Object.assign(this, { sheet, buttons, onMove, onMiss });
+  constructor(sheet, buttons, { onMove, onEcho, onMiss }) {
+    Object.assign(this, { sheet, buttons, onMove, onEcho, onMiss });
     this.shapes = [];
     sheet.onclick = (event) => this.isEcho(event) || this.pick(event.target.dataset.target);
     sheet.onkeydown = (event) => this.press(event);
@@ -18,8 +18,20 @@ export class Board {
     sheet.onpointerleave = () => this.mark("hovered", []);
   }
 
-  /** With `repeats`, a double click counts twice. */
-  show({ svg, clicks, more_clicks = [] }, { isPlayable, repeats = false }) {
+  /** Show a view. While the page `isWaiting`, clicks do nothing; with `repeats`, every one counts.
+   *
+   * `shares` colour moves by their part in a search. `tips` point them out, as in { better: "d4" }.
+   */
+  show(view, { isPlayable, isWaiting = false, repeats = false, shares = [], tips = {} }) {
+    const isNew = view !== this.view || isPlayable !== this.isPlayable;
+    const isMarkedAnew = !same([shares, tips], [this.shares, this.tips]);
+    Object.assign(this, { view, isPlayable, isWaiting, repeats, shares, tips });
+    this.sheet.classList.toggle("waiting", isWaiting);
+    if (isNew) this.lay(view);
+    else if (isMarkedAnew) this.refresh();
+  }
+
+  lay({ svg, clicks, more_clicks = [] }) {
     const hadFocus = this.sheet.contains(document.activeElement) || this.wantsFocus;
     const picture = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
     fill(this.sheet, picture);
@@ -27,45 +39,27 @@ export class Board {
     for (const drawn of picture.children) drawn.ariaHidden = !drawn.matches(".targets");
     this.layer = picture.querySelector(".targets");
     this.shapes = [...this.layer.children];
-    Object.assign(this, { clicks: new Map(clicks), isPlayable, repeats });
-    Object.assign(this, { chosen: [], shares: [], tips: {} });
+    Object.assign(this, { clicks: new Map(clicks), chosen: [] });
     this.forwards = [...clicks, ...more_clicks];
-    this.routes = isPlayable ? routesOf(this.forwards) : [];
+    this.routes = this.isPlayable ? routesOf(this.forwards) : [];
     this.mark("last", [LAST_MOVE]);
     this.refresh();
     // The keyboard's place is kept through the other seats' turns.
-    this.wantsFocus = hadFocus && !isPlayable;
+    this.wantsFocus = hadFocus && !this.isPlayable;
     if (hadFocus && document.activeElement === document.body) this.focus();
   }
 
-  /** While a move is on its way, clicks do nothing. */
-  lock(isLocked) {
-    this.isLocked = isLocked;
-    this.sheet.classList.toggle("waiting", isLocked);
-  }
-
-  /** The second half of a double click, or a held key, must not make the next move too. */
+  /** The second half of a double click, or a held key, is no move of its own. */
   isEcho(event) {
     const isEcho = this.hasMoved && !this.repeats && (event.detail > 1 || event.repeat);
     this.hasMoved = isEcho;
+    if (isEcho && event.detail === 2) this.onEcho();
     return isEcho;
   }
 
   move(move) {
     this.hasMoved = true;
     this.onMove(move);
-  }
-
-  /** Colour the board by each move's share of the search. */
-  heat(shares) {
-    this.shares = shares;
-    this.refresh();
-  }
-
-  /** Point out moves, as in `{ better: "d4" }`. Each key is a style. */
-  point(tips) {
-    this.tips = tips;
-    this.refresh();
   }
 
   /** What a route needs clicked next, if the clicks so far are on it. */
@@ -81,7 +75,7 @@ export class Board {
 
   /** A click off the route starts the move again; one on a chosen target only takes it back. */
   pick(target) {
-    if (!this.isPlayable || this.isLocked) return;
+    if (!this.isPlayable || this.isWaiting) return;
     const clicked = target === undefined ? [] : [...this.chosen, target];
     const isIdle = !this.chosen.length;
     const isOnRoute = this.open.has(target);
@@ -139,7 +133,6 @@ export class Board {
   }
 
   refresh() {
-    if (!this.layer) return;
     const open = this.open;
     const hadFocus = this.sheet.contains(document.activeElement);
     this.mark("open", open);
@@ -165,7 +158,7 @@ export class Board {
 
   button(move) {
     const className = move === this.tips.better ? "inviting" : "";
-    const onclick = (event) => this.isEcho(event) || this.isLocked || this.move(move);
+    const onclick = (event) => this.isEcho(event) || this.isWaiting || this.move(move);
     return el("button", { className, value: move, onclick }, move);
   }
 

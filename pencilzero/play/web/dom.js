@@ -2,6 +2,8 @@
 
 export const byId = (id) => document.getElementById(id);
 
+export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
 const isShown = (child) => Boolean(child) || child === 0;
 
 export function el(tag, properties = {}, ...children) {
@@ -12,6 +14,24 @@ export function el(tag, properties = {}, ...children) {
 /** Replace an element's children, leaving out those that are false, null or empty. */
 export function fill(element, ...children) {
   element.replaceChildren(...children.flat(Infinity).filter(isShown));
+  return element;
+}
+
+const drawnFrom = new WeakMap();
+
+/** Fill an element with `build()` if its `facts` have changed, and then call `after` with it.
+ *
+ * What has not changed is left alone, so that an open menu or a press on a button survives.
+ */
+export function redraw(id, facts, build, after) {
+  const element = byId(id);
+  if (drawnFrom.has(element) && same(drawnFrom.get(element), facts)) return element;
+  drawnFrom.set(element, facts);
+  const controls = () => [...element.querySelectorAll("button, select")];
+  const focused = controls().indexOf(document.activeElement);
+  fill(element, build());
+  controls()[focused]?.focus({ preventScroll: true });
+  after?.(element);
   return element;
 }
 

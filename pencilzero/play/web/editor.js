@@ -1,93 +1,45 @@
 // Set up a position: by clicks on the board, or as the text of a diagram.
 
-import { ask } from "./api.js";
-import { byId, el, fill, inked, menu } from "./dom.js";
+import { byId, el, menu, redraw } from "./dom.js";
+import { begin, stopEditing } from "./match.js";
 
-export class Editor {
-  constructor(table) {
-    this.table = table;
-    this.changes = Promise.resolve();
-    byId("edit").onclick = () => this.open();
-    byId("clear").onclick = () => this.change({ clear: true });
-    byId("diagram").onchange = ({ target }) => this.change({ draft: target.value || "\n" });
-    byId("cancel").onclick = () => this.leave(() => table.show());
-    byId("use-position").onclick = () => this.use();
-  }
+/** An action that changes the draft, as in `{ click: "a1" }`. */
+export const edit = (once) => () => ({ once });
 
-  get isOpen() {
-    return !byId("editor").hidden;
-  }
+export function listenToEditor(table) {
+  // Who is to move in a pasted diagram follows from its caption or its stones.
+  const paste = () => {
+    const draft = byId("diagram").value || "\n";
+    if (draft !== table.state.match.draft) table.act(() => ({ draft, draft_to_move: undefined }));
+  };
+  const use = ({ sketch }) =>
+    !sketch || sketch.problem ? {} : begin({ position: sketch.draft, to_move: sketch.to_move })();
+  byId("edit").onclick = () => table.act(() => ({ draft: "" }));
+  byId("clear").onclick = () => table.act(edit({ clear: true }));
+  byId("cancel").onclick = () => table.act(stopEditing);
+  byId("diagram").onchange = paste;
+  byId("use-position").onclick = () => {
+    if (!table.state.isBusy) paste(); // If the text was refused before, it is refused again.
+    table.act(use);
+  };
+}
 
-  open() {
-    this.table.work?.abort();
-    this.sketch = {};
-    this.change({});
-  }
-
-  close() {
-    byId("editor").hidden = true;
-    document.querySelector(".table").classList.remove("editing");
-  }
-
-  /** What was clicked or typed last may still be on its way. */
-  async leave(then) {
-    await this.changes;
-    this.close();
-    then();
-  }
-
-  async use() {
-    await this.changes;
-    const { draft: position, to_move, problem } = this.sketch;
-    if (problem || this.isMisread) return;
-    this.leave(() => this.table.begin({ position, to_move }));
-  }
-
-  /** Changes queue, so that quick clicks all count. */
-  change(change) {
-    const { table } = this;
-    byId("board").ariaBusy = true;
-    const last = (this.changes = this.changes.then(async () => {
-      const { draft, to_move: draft_to_move } = this.sketch;
-      this.isMisread = "draft" in change;
-      const question = { ...table.position(), draft, draft_to_move, ...change };
-      await table.report(ask("sketch", question).then((sketch) => this.draw(sketch)));
-      if (last === this.changes) byId("board").ariaBusy = false;
-    }));
-  }
-
-  draw(sketch) {
-    const { table } = this;
-    Object.assign(this, { sketch, isMisread: false });
-    byId("editor").hidden = false;
-    document.querySelector(".table").classList.add("editing");
-    table.board.show(sketch, { isPlayable: true, repeats: true });
+export function drawEditor({ sketch }, table) {
+  byId("editor").hidden = byId("editor-tools").hidden = !sketch;
+  document.querySelector(".table").classList.toggle("editing", Boolean(sketch));
+  const field = (name, choices, value, actionFor) => {
+    const onchange = ({ target }) => table.act(actionFor(target.value));
+    return el("label", { className: "row" }, name, menu(name, choices, value, onchange));
+  };
+  const setMover = (seat) => () => ({ draft_to_move: Number(seat) });
+  const noteField = ({ name, value, choices }) => {
+    const pairs = choices.map((choice) => [choice, choice]);
+    return field(name, pairs, value, (choice) => edit({ note: `${name}: ${choice}` }));
+  };
+  redraw("editor-notes", sketch, () => {
+    if (!sketch) return;
     byId("diagram").value = sketch.draft;
-    fill(byId("status"), "Setting up").className = "";
-    fill(byId("prompt"), "Each click on a place gives it its next mark.");
-    fill(byId("caption"), inked(sketch.result ?? "", table.game.inks));
-    table.notify(sketch.problem ?? "");
-    byId("use-position").disabled = Boolean(sketch.problem);
-    const field = (name, choices, value, change) =>
-      el(
-        "label",
-        { className: "row" },
-        name,
-        menu(name, choices, value, ({ target }) => this.change(change(target.value))),
-      );
-    fill(
-      byId("editor-notes"),
-      field("to move", [...sketch.names.entries()], sketch.to_move, (seat) => ({
-        draft_to_move: Number(seat),
-      })),
-      sketch.notes.map(({ name, value, choices }) =>
-        field(
-          name,
-          choices.map((choice) => [choice, choice]),
-          value,
-          (choice) => ({ note: `${name}: ${choice}` }),
-        ),
-      ),
-    );
-  }
+    const mover = field("to move", [...sketch.names.entries()], sketch.to_move, setMover);
+    return [mover, sketch.notes.map(noteField)];
+  });
 }

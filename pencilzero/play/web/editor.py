@@ -8,8 +8,9 @@ from pencilzero.envs.core.board_plan import Place
 from pencilzero.envs.core.game import State
 from pencilzero.envs.core.layout import MOVER, Ints
 from pencilzero.envs.core.picture import Picture
+from pencilzero.envs.core.rules import Rules
 from pencilzero.envs.notation import diagrams
-from pencilzero.play.web.questions import Question
+from pencilzero.play.web.questions import Question, game_of
 from pencilzero.records.record import Record
 from pencilzero.reports.svg import to_svg
 
@@ -18,9 +19,11 @@ def sketch(question: Question) -> dict[str, Any]:
     """The position in `draft`, or else the game's, after a `click`, a `note` or `clear`."""
     game, plan = question.game, diagrams.plan_of(question.game.rules)
     if draft := question.get("draft", str, ""):
+        drawn_for = game_of(game.name, question.get("draft_options", dict, question.options))
         state, mover = diagrams.read_diagram(
-            game.rules, f"{draft}\n{question.get('note', str, '')}"
+            drawn_for.rules, f"{draft}\n{question.get('note', str, '')}"
         )
+        state = state if drawn_for == game else _carried(state, drawn_for.rules, game.rules)
     else:
         now = question.record().state
         state, mover = diagrams.read_diagram(game.rules, now.diagram()).state, str(now.to_move)
@@ -53,6 +56,18 @@ def sketch(question: Question) -> dict[str, Any]:
         "problem": problem,
         "result": Record.of(settled).status() if settled and settled.is_over else None,
     }
+
+
+def _carried(state: Ints, old: Rules, new: Rules) -> Ints:
+    """Copy a draft's marks to the places of the same names on a board with other options."""
+    marks = {place.name: place.mark_in(state).name for place in diagrams.plan_of(old).places}
+    plan = diagrams.plan_of(new)
+    carried = diagrams.empty_board(new, plan)
+    for place in plan.places:
+        for mark in place.marks:
+            if mark.name == marks.get(place.name):
+                carried[place.field] = mark.value
+    return carried
 
 
 def _advance(place: Place, state: Ints) -> None:

@@ -21,7 +21,7 @@ export function showGallery(games, search) {
   const find = Object.assign(byId("find"), { value: search });
   find.oninput = () => {
     const fits = (game) =>
-      [game.name, game.title, game.goal].some((text) =>
+      [game.name, game.title, game.goal, game.family, ...game.other_names].some((text) =>
         spellings(find.value).some((words) => spellings(text).some((own) => own.includes(words))),
       );
     const shelves = families(games.filter(fits)).map(shelf);

@@ -27,6 +27,7 @@ def describe(name: str) -> dict[str, Any]:
     return {
         "name": rules.name,
         "title": rules.title,
+        "other_names": list(rules.other_names),
         "family": _family(rules.name),
         "goal": goal,
         "rules": paragraphs,
@@ -90,6 +91,7 @@ def _field(rules: type[Rules], name: str, option: Option) -> dict[str, Any]:
         "name": name,
         "help": option.help,
         "kind": "document" if is_document else kinds.get(kind_of(rules, name), "text"),
+        "is_rule": option.changes == "rules",
         "default": option_text(option.default),
         "low": option.low,
         "high": option.high,

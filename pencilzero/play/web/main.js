@@ -4,7 +4,7 @@ import { ask } from "./api.js";
 import { aside, byId, fill } from "./dom.js";
 import { showGallery } from "./gallery.js";
 import { readLink } from "./link.js";
-import { Table } from "./table.js";
+import { showGame } from "./page.js";
 
 let table = null;
 
@@ -12,7 +12,7 @@ function route(games) {
   const match = readLink(location.hash);
   const game = games.find(({ name }) => name === match.game.toLowerCase());
   table?.close();
-  table = game ? new Table(game, match) : null;
+  table = game ? showGame(game, match) : null;
   byId("to-gallery").hidden = !game;
   if (!game) showGallery(games, match.game);
 }

@@ -1,40 +1,41 @@
 // The form for a game's options.
 
-import { byId, el, fill, menu, prose } from "./dom.js";
+import { byId, el, fill, menu, prose, same } from "./dom.js";
 
 const PASTED = "\n";
 const FRESH = "\t";
 
 export class Options {
-  /** `onchange` gets all the options. The form keeps those that the server refuses. */
+  /** `onchange` gets all the options. The form keeps those that are refused, to be mended. */
   constructor(game, onchange) {
     Object.assign(this, { game, onchange, drafts: {} });
     byId("setup").hidden = !game.options.length;
     byId("options").onsubmit = (event) => event.preventDefault();
   }
 
-  show({ options, instance }) {
-    this.options = { ...options };
-    this.isFresh = instance !== undefined;
-    fill(
-      byId("options"),
-      this.game.options.map((option) => this.row(option)),
-    );
-    this.complain("");
+  /** The form is rebuilt only if it disagrees with a new match, so that typing is not cut short. */
+  show(match) {
+    const isFresh = match.instance !== undefined;
+    const agrees = same([match.options, isFresh], [this.options, this.isFresh]);
+    if (match !== this.match && !agrees) this.build(match.options, isFresh);
+    this.match = match;
   }
 
-  /** The message stands by the form, since on a phone the board is out of sight. */
-  complain(message) {
-    fill(byId("options-notice"), prose(message));
-    if (message) byId("options-notice").scrollIntoView({ block: "nearest" });
+  build(options, isFresh) {
+    Object.assign(this, { options: { ...options }, isFresh });
+    fill(byId("options"), this.game.options.map(this.row, this));
   }
 
-  set(option, text) {
+  set(option, text, isKept = () => true) {
     this.options[option.name] = text;
     if (text === option.default || text === "") delete this.options[option.name];
-    this.complain("");
-    if (this.isFresh) this.show({ options: this.options }); // The fresh puzzle is about to go.
-    this.onchange({ ...this.options });
+    this.onchange(Object.fromEntries(Object.entries(this.options).filter(([it]) => isKept(it))));
+  }
+
+  /** A built-in map or puzzle brings its own size and number, so only the rules are kept. */
+  choose(option, text) {
+    const isRule = (name) => this.game.options.some((it) => it.name === name && it.is_rule);
+    this.set(option, text, (name) => name === option.name || isRule(name));
   }
 
   row(option) {
@@ -55,11 +56,8 @@ export class Options {
     }
     if (option.choices.length)
       return menu(option.name, withDefault(option, option.choices), value, onchange);
-    const limits = option.kind === "number" && {
-      type: "number",
-      min: option.low,
-      max: option.high,
-    };
+    const { low: min, high: max } = option;
+    const limits = option.kind === "number" && { type: "number", min, max };
     return el("input", { ...limits, value, onchange, spellcheck: false });
   }
 
@@ -68,28 +66,20 @@ export class Options {
     const { name, documents } = option;
     const isPasted = value.includes(PASTED);
     const oninput = () => (this.drafts[name] = text.value);
-    const text = el("textarea", {
-      rows: 8,
-      spellcheck: false,
-      ariaLabel: `Your own ${name}`,
-      oninput,
-    });
+    const ariaLabel = `Your own ${name}`;
+    const text = el("textarea", { rows: 8, spellcheck: false, ariaLabel, oninput });
     // A spreadsheet's last cells may be empty, so tabs at the end must stay.
     const onclick = () => this.set(option, `${text.value.replace(/\n+$/, "")}\n`);
     const example = documents[value] ?? Object.values(documents)[0] ?? "";
     text.value = this.drafts[name] ?? (isPasted ? value : example.replace(/^ +/gm, "").trim());
     const hidden = this.isFresh || !(isPasted || name in this.drafts);
-    const box = el(
-      "div",
-      { className: "paste", hidden },
-      text,
-      el("button", { type: "button", onclick }, "Use it"),
-    );
+    const use = el("button", { type: "button", onclick }, "Use it");
+    const box = el("div", { className: "paste", hidden }, text, use);
     const choices = [...withDefault(option, Object.keys(documents)), [PASTED, "your own…"]];
     if (this.isFresh) choices.push([FRESH, "a fresh one"]);
     const onchange = ({ target }) => {
       box.hidden = target.value !== PASTED;
-      if (box.hidden && target.value !== FRESH) this.set(option, target.value);
+      if (box.hidden && target.value !== FRESH) this.choose(option, target.value);
     };
     return [menu(name, choices, this.isFresh ? FRESH : isPasted ? PASTED : value, onchange), box];
   }

@@ -12,6 +12,7 @@ from pencilzero.agents import loading
 from pencilzero.agents.base import Agent
 from pencilzero.agents.best import BestAgent
 from pencilzero.agents.perfect import PerfectAgent
+from pencilzero.agents.swapping import without_swap
 from pencilzero.base.errors import unknown
 from pencilzero.envs.core.game import Game
 from pencilzero.models.adapt import Fit, fits_of
@@ -56,7 +57,9 @@ class Players:
         """The agents that fit a game, `best` first, and those trained for another board."""
         shelf = agents_for(game, self.folder)
         players = self._players(game, shelf)
+        plain = without_swap(game)  # `best` lets a network that knows no swap play with it.
         return {
+            "has_network": bool(fits_of(shelf, game) or fits_of(shelf, plain)),
             "agents": [
                 {
                     "name": name,

@@ -12,7 +12,7 @@ from pencilzero.envs import registry
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.options import declared_options, parse_options
 from pencilzero.envs.core.rules import Rules
-from pencilzero.records.record import Record
+from pencilzero.records.record import Record, Result
 from pencilzero.settings.schema import LARGEST_SEED
 
 Value = TypeVar("Value")
@@ -39,6 +39,8 @@ class Question:
             raise UserError("the request is not JSON") from None
         if not isinstance(self._fields, dict):
             raise UserError("the request must be a JSON object")
+        self.options = self.get("options", dict, {})
+        self.game = game_of(self.get("game", str), self.options)
 
     def get(self, key: str, kind: type[Value], default: Value | None = None) -> Value:
         value = self._fields.get(key, default)
@@ -52,17 +54,21 @@ class Question:
             raise UserError(f"{key} must be from {low} to {high}, not {value}")
         return value
 
-    @functools.cached_property
-    def game(self) -> Game:
-        return game_of(self.get("game", str), self.get("options", dict, {}))
-
     def record(self) -> Record:
-        """From the start, the moves in `moves` and then those `typed`."""
-        typed = self.game.rules.split_moves(self.get("typed", str, ""))
+        """Play the `moves` from the start, and then those that were `typed`."""
         record = self._start()
-        for move in *self.get("moves", list, []), *typed:
+        moves, rules = list(map(str, self.get("moves", list, []))), record.game.rules
+        is_spelled_out = set(moves) <= set(record.game.actions)
+        record = record.play_all(moves if is_spelled_out else " ".join(moves))
+        for move in rules.split_moves(self.get("typed", str, "")):
             record = record.play(move)
-        return record
+        return record.between(self.get("players", list, [])).ended(self._result())
+
+    def _result(self) -> Result | None:
+        """A record's own result. A `cause` with no seat that has `resigned` is an agreed draw."""
+        loser = self.get("resigned", int) if "resigned" in self._fields else None
+        is_given = loser is not None or "cause" in self._fields
+        return Result(loser, self.get("cause", str, "resign")) if is_given else None
 
     def _start(self) -> Record:
         if self._fields.get("position") is not None:

@@ -1,43 +1,35 @@
 // Open a game from a file or from pasted text, and save one.
 
 import { ask } from "./api.js";
-import { byId, el, fill } from "./dom.js";
+import { byId, el } from "./dom.js";
 import { writeLink } from "./link.js";
+import { recordOf } from "./match.js";
 
-export function offerRecords(table) {
-  const tell = (message) => {
-    fill(byId("record-notice"), message).scrollIntoView({ block: "nearest" });
-    byId("which").hidden &&= !message.includes("number=");
-  };
+export function listenToRecords(table) {
   let source;
-  const open = async (given) => {
+  async function open(given, number = 0) {
+    const { game, options } = table.state.match;
+    const which = Object.assign(byId("which"), { hidden: !number });
     source = given;
-    const number = byId("which").hidden ? 0 : byId("number").valueAsNumber || 0;
-    try {
-      const { game, options } = table.position();
-      const link = writeLink(await ask("open", { game, options, number, ...given }));
-      if (location.hash === link) tell("That game is on the board already.");
-      location.hash = link;
-    } catch (error) {
-      tell(error.message);
-    }
-  };
-  const openAnother = (given) => {
-    byId("which").hidden = true;
-    open(given);
-  };
-  byId("open-file").onclick = () => byId("file").click();
-  byId("file").onchange = async ({ target }) => {
+    const match = await ask("open", { game, options, number, ...given }).catch((error) => {
+      which.hidden &&= !error.message.includes("number=");
+      throw error;
+    });
+    if (location.hash === writeLink(match)) throw new Error("That game is on the board already.");
+    if (!table.isClosed) location.hash = writeLink(match);
+  }
+  async function openFile({ target }) {
     const bytes = new Uint8Array(await target.files[0].arrayBuffer());
     target.value = "";
-    openAnother({ file: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")) });
-  };
-  byId("open-text").onclick = () => openAnother({ text: byId("record-text").value });
-  byId("open-number").onclick = () => open(source);
-  byId("save").onclick = () =>
-    ask("save", table.position(Infinity)).then(
-      ({ name, text }) =>
-        el("a", { download: name, href: URL.createObjectURL(new Blob([text])) }).click(),
-      (error) => tell(error.message),
-    );
+    await open({ file: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")) });
+  }
+  async function save({ match }) {
+    const { name, text } = await ask("save", recordOf(match));
+    el("a", { download: name, href: URL.createObjectURL(new Blob([text])) }).click();
+  }
+  byId("open-file").onclick = () => byId("file").click();
+  byId("file").onchange = (event) => table.report(openFile(event));
+  byId("open-text").onclick = () => table.report(open({ text: byId("record-text").value }));
+  byId("open-number").onclick = () => table.report(open(source, byId("number").valueAsNumber || 0));
+  byId("save").onclick = () => table.consult(save);
 }

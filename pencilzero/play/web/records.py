@@ -8,7 +8,7 @@ from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.play.web.questions import Question, game_of, option_text, unusual_options
 from pencilzero.records.formats import WRITERS, read_record
-from pencilzero.records.record import Context, Result
+from pencilzero.records.record import Context
 
 
 def open_record(question: Question) -> dict[str, Any]:
@@ -50,9 +50,6 @@ def _make(name: str, options: dict[str, Any]) -> Game:
 
 def save_record(question: Question) -> dict[str, Any]:
     """Return the name and the text of a file with the game, its players and its result."""
-    record = question.record().between(question.get("players", list, []))
-    loser, cause = question.get("resigned", int, -1), question.get("cause", str, "resign")
-    if loser >= 0 or not cause:
-        record = record.ended(Result(loser if loser >= 0 else None, cause))
+    record = question.record()
     kind = ".sgf" if hasattr(record.game.rules, "gtp") else ".json"
     return {"name": f"{record.game.name}{kind}", "text": WRITERS[kind].write(record)}

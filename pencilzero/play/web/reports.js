@@ -1,7 +1,7 @@
 // Results, analyses and reviews, in words and bars.
 
 import { aside, el, inked, percent } from "./dom.js";
-import { agentTitle } from "./forms.js";
+import { agentTitle } from "./players.js";
 
 const MOST_ROWS = 5;
 
@@ -32,20 +32,12 @@ export function findings(seatNames, inks, analysis, onPoint) {
   const certainty = isPuzzle
     ? `it ${proved?.[0] === 1 ? "can" : "cannot"} be solved from here`
     : proved && `${result(seatNames, proved).replace("A draw", "a draw")} with best play`;
-  const headings = ["move", "preference", isPuzzle ? "prospect" : "chance"];
+  const columns = ["move", "preference", isPuzzle ? "prospect" : "chance"];
+  const headings = columns.map((text) => el("th", {}, text));
   return [
     chances.map((chance, seat) => bar(inked(seatNames[seat], inks), chance)),
     proved && el("p", { className: "proved" }, `Proved: ${certainty}.`),
-    el(
-      "table",
-      {},
-      el(
-        "tr",
-        {},
-        headings.map((text) => el("th", {}, text)),
-      ),
-      moves.slice(0, MOST_ROWS).map(row),
-    ),
+    el("table", {}, el("tr", {}, headings), moves.slice(0, MOST_ROWS).map(row)),
     aside(
       "Best line: ",
       line.map((move) => [el("span", { className: "line" }, move), " "]),
@@ -58,13 +50,18 @@ export function findings(seatNames, inks, analysis, onPoint) {
 function bar(name, chance) {
   const track = el("span", { className: "track" });
   track.style.setProperty("--share", percent(chance));
-  return el(
-    "div",
-    { className: "chance" },
-    el("span", {}, name),
-    track,
-    el("span", {}, percent(chance)),
-  );
+  const parts = [el("span", {}, name), track, el("span", {}, percent(chance))];
+  return el("div", { className: "chance" }, parts);
+}
+
+export function reviewSummary({ moves, verdicts, sentences, failure }) {
+  const progress = `move ${Math.min(verdicts.length + 1, moves.length)} of ${moves.length}`;
+  if (failure) return `The review stopped at ${progress}. ${failure}`;
+  if (!sentences) return `Looking at ${progress}…`;
+  const count = verdicts.filter(({ is_mistake }) => is_mistake).length;
+  const found = `${count} mistake${count > 1 ? "s" : ""} found. Choose one to see it on the board.`;
+  const judges = [...new Set(verdicts.map(({ judged_by }) => agentTitle(judged_by)))].join(" and ");
+  return [count ? found : "No mistakes found.", `Judged by ${judges}.`, ...sentences].join(" ");
 }
 
 export function mistake(number, inks, move, verdict, onclick) {
