@@ -18,7 +18,7 @@ from pencilzero.models.checkpoint import read_checkpoint
 ROOT = Path(__file__).parents[1]
 FIGURES = json.loads((ROOT / "benchmarks/table/figures.json").read_text())
 SETS = "L1_R1", "L2_R1", "L3_R1", "L1_R2", "L2_R2", "L1_R3"
-TINY_STRENGTH = "--minutes", 0.05, "--simulations", 8, "--milliseconds", 2
+TINY_STRENGTH = "--simulations", 8, "--milliseconds", 2
 TINY_NIM = (
     "pencilzero train env=nim budget.steps=2 deterministic=true model.width=16 "
     "search.simulations=4 learning.batch_size=16 rating.share=0"
@@ -97,12 +97,14 @@ def test_errors_are_a_share_of_all_positions(load, labels, tmp_path):
 
 
 @pytest.mark.slow
-def test_strength_trains_and_grades_once(run, labels, tmp_path):
+def test_strength_trains_and_grades_once(run, labels, monkeypatch, tmp_path):
+    train, in_steps = pz.train, {"budget": {"steps": 2}}  # A test must not depend on speed.
+    monkeypatch.setattr(pz, "train", lambda game, **settings: train(game, **settings | in_steps))
     arguments = "strength", tmp_path / "out", labels, *TINY_STRENGTH, "--without", "pgx"
     table = table_of(run(*arguments))
     assert_documented(table)
     assert [row[-1] for row in table[1:]] == ["**0.00**"] * 4
-    shutil.rmtree(trained := tmp_path / "out/defaults-0.05")
+    shutil.rmtree(trained := tmp_path / "out/defaults-5")
     assert table_of(run(*arguments)) == table
     assert not trained.exists()
 
