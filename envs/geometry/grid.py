@@ -6,7 +6,8 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from pencilzero.envs.core import Label, Patch, Picture, Point, Table, box
+from pencilzero.envs.core.layout import Table
+from pencilzero.envs.core.picture import Label, Patch, Picture, Point, box
 
 Step = tuple[int, int]
 """(columns to the right, rows up)."""

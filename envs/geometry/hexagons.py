@@ -9,7 +9,8 @@ from typing import Self
 
 import numpy as np
 
-from pencilzero.envs.core import Ink, Ints, Label, Point, Stroke, Table
+from pencilzero.envs.core.layout import Ints, Table
+from pencilzero.envs.core.picture import Ink, Label, Point, Stroke
 from pencilzero.envs.geometry.grid import OFF_BOARD, Grid, Step
 
 HEX_STEPS: tuple[Step, ...] = (1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from pencilzero.envs.core import Ints, Stroke, Table, compiled
+from pencilzero.base.compiler import compiled
+from pencilzero.envs.core.layout import Ints, Table
+from pencilzero.envs.core.picture import Stroke
 from pencilzero.envs.geometry.grid import KING, OFF_BOARD, Grid
 from pencilzero.envs.geometry.groups import groups_of
 from pencilzero.envs.geometry.stones import EMPTY, opposite

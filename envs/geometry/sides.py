@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core import Ints, Table, compiled
+from pencilzero.base.compiler import compiled
+from pencilzero.envs.core.layout import Ints, Table
 from pencilzero.envs.geometry.grid import OFF_BOARD
 from pencilzero.envs.geometry.groups import flood, groups_of
 from pencilzero.envs.geometry.stones import EMPTY

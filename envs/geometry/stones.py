@@ -3,19 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pencilzero.envs.core import (
-    BoardPlan,
-    Disc,
-    Ink,
-    Ints,
-    Mark,
-    Mask,
-    Patch,
-    Place,
-    Planes,
-    compiled,
-)
-from pencilzero.envs.geometry.grid import Grid
+from pencilzero.base.compiler import compiled
+from pencilzero.envs.core.board_plan import BoardPlan, Mark, Place
+from pencilzero.envs.core.layout import Ints, Mask, Planes, Table
+from pencilzero.envs.core.picture import Disc, Ink, Patch, Picture, Stroke
+from pencilzero.envs.geometry.grid import OFF_BOARD, Grid
 
 EMPTY, BLACK, WHITE = range(3)
 
@@ -70,6 +62,16 @@ def draw_stones(grid: Grid, board: Ints, inks: Sequence[Ink] = ("black", "white"
     ]
 
 
+def go_board(grid: Grid) -> Picture:
+    """Draw an empty board for stones that stand on the crossings of its lines."""
+    right, top, picture = grid.cols - 1, grid.rows - 1, Picture()
+    picture.add(*(Stroke([grid.point(0, r), grid.point(right, r)]) for r in range(grid.rows)))
+    picture.add(*(Stroke([grid.point(c, 0), grid.point(c, top)]) for c in range(grid.cols)))
+    picture.add(*(Patch(grid.outline(c), ink=None, target=grid.name(c)) for c in grid.members()))
+    picture.add(*grid.labels())
+    return picture
+
+
 def by_turns(board: Ints) -> int:
     """Whose turn it is, if the two colours have been placed in turn."""
     return int((board == BLACK).sum() == (board == WHITE).sum() + 1)
@@ -82,3 +84,21 @@ def grid_plan(grid: Grid, first: int, marks: Sequence[Mark] = STONES, **more: An
     rows = [[grid.name(c) for c in cells if c // grid.cols == row] for row in range(grid.rows)]
     more.setdefault("mover", lambda state: by_turns(state[first : first + grid.cells]))
     return BoardPlan(places, rows[::-1], **more)
+
+
+@compiled
+def count_beside(board: Ints, neighbours: Table, cell: int, content: int) -> int:
+    count = 0
+    for direction in range(neighbours.shape[1]):
+        other = neighbours[cell, direction]
+        count += other != OFF_BOARD and board[other] == content
+    return count
+
+
+@compiled
+def count_of(board: Ints, content: int) -> int:
+    """Return how many cells of the board hold `content`."""
+    count = 0
+    for held in board:
+        count += held == content
+    return count

@@ -1,6 +1,7 @@
 """The swap rule: once, in place of a move, seat 1 may take over the first colour."""
 
-from pencilzero.envs.core import Ints, compiled, fields
+from pencilzero.base.compiler import compiled
+from pencilzero.envs.core.layout import Ints, fields
 from pencilzero.envs.geometry.stones import stone_of
 
 COUNTDOWN, SWAPPED, AFTER_SWAP = fields(3)

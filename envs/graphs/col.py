@@ -5,39 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core import (
-    MOVER,
-    BoardPlan,
-    Encoding,
-    Hooks,
-    Ink,
-    Ints,
-    LastMoveWins,
-    Mask,
-    Patch,
-    Picture,
-    Place,
-    Planes,
-    Table,
-    UserError,
-    blank,
-    compiled,
-    end_turn,
-    fields,
-    file_option,
-    one_per_place,
-    squash,
-)
-from pencilzero.envs.geometry.stones import EMPTY, by_turns, colours, opposite, stone_of
+from pencilzero.envs import kit
 from pencilzero.envs.graphs._maps.drawing import draw_map
 from pencilzero.envs.graphs._maps.importing import import_map
 from pencilzero.envs.graphs._maps.names import hyphenated, key
 from pencilzero.envs.graphs._maps.notation import MOST_REGIONS, Map, read_map
 from pencilzero.envs.graphs._maps.portugal import PORTUGAL
 
-(REGIONS,) = fields(1)
+(REGIONS,) = kit.fields(1)
 MAPS = {"portugal": PORTUGAL}
-FILLS: tuple[Ink, ...] = "paper", "blue", "red"
+FILLS: tuple[kit.Ink, ...] = "paper", "blue", "red"
 
 # Colours matter only through what they leave open, so the network sees only that.
 PLANES = (
@@ -53,22 +30,22 @@ LINK_KINDS = "both open to the mover", "both open to the opponent"
 
 
 class Tables(NamedTuple):
-    borders: Table  # [borders, 2]
+    borders: kit.Table  # [borders, 2]
     misere: int
 
 
-@compiled
-def mark_open(regions: Ints, t: Tables, colour: int, is_open: Mask) -> None:
+@kit.compiled
+def mark_open(regions: kit.Ints, t: Tables, colour: int, is_open: kit.Mask) -> None:
     for region in range(len(regions)):
-        is_open[region] = regions[region] == EMPTY
+        is_open[region] = regions[region] == kit.EMPTY
     for border in range(len(t.borders)):
         a, b = t.borders[border, 0], t.borders[border, 1]
         is_open[a] &= regions[b] != colour
         is_open[b] &= regions[a] != colour
 
 
-@compiled
-def crowds(regions: Ints, t: Tables, colour: int) -> Mask:
+@kit.compiled
+def crowds(regions: kit.Ints, t: Tables, colour: int) -> kit.Mask:
     """For each region that is open to a colour, how many of them painting it would close."""
     crowd = np.empty(len(regions), np.int32)
     mark_open(regions, t, colour, crowd)
@@ -80,22 +57,22 @@ def crowds(regions: Ints, t: Tables, colour: int) -> Mask:
     return crowd
 
 
-@compiled
-def legal(state: Ints, t: Tables, mask: Mask) -> None:
-    mark_open(state[REGIONS:], t, stone_of(state[MOVER]), mask)
+@kit.compiled
+def legal(state: kit.Ints, t: Tables, mask: kit.Mask) -> None:
+    mark_open(state[REGIONS:], t, kit.stone_of(state[kit.MOVER]), mask)
 
 
-@compiled
-def apply(state: Ints, t: Tables, region: int) -> None:
-    state[REGIONS + region] = stone_of(state[MOVER])
-    end_turn(state)
+@kit.compiled
+def apply(state: kit.Ints, t: Tables, region: int) -> None:
+    state[REGIONS + region] = kit.stone_of(state[kit.MOVER])
+    kit.end_turn(state)
 
 
-@compiled
-def encode(state: Ints, t: Tables, planes: Planes) -> None:
+@kit.compiled
+def encode(state: kit.Ints, t: Tables, planes: kit.Planes) -> None:
     regions = state[REGIONS:]
     for side in range(2):
-        crowd = crowds(regions, t, stone_of((state[MOVER] + side) % 2))
+        crowd = crowds(regions, t, kit.stone_of((state[kit.MOVER] + side) % 2))
         for region in range(len(regions)):
             if crowd[region]:
                 planes[OPEN + side, region] = 1.0
@@ -109,8 +86,8 @@ def encode(state: Ints, t: Tables, planes: Planes) -> None:
         planes[ONES, region] = 1.0
 
 
-@compiled
-def moves_left(regions: Ints, t: Tables, colour: int) -> float:
+@kit.compiled
+def moves_left(regions: kit.Ints, t: Tables, colour: int) -> float:
     """How many moves a colour can count on if left alone (the Caro-Wei bound)."""
     moves = 0.0
     for crowd in crowds(regions, t, colour):
@@ -119,25 +96,25 @@ def moves_left(regions: Ints, t: Tables, colour: int) -> float:
     return moves
 
 
-@compiled
-def heuristic(state: Ints, t: Tables, seat: int) -> float:
-    regions, colour = state[REGIONS:], stone_of(seat)
-    lead = moves_left(regions, t, colour) - moves_left(regions, t, opposite(colour))
-    return squash(-lead if t.misere else lead)
+@kit.compiled
+def heuristic(state: kit.Ints, t: Tables, seat: int) -> float:
+    regions, colour = state[REGIONS:], kit.stone_of(seat)
+    lead = moves_left(regions, t, colour) - moves_left(regions, t, kit.opposite(colour))
+    return kit.squash(-lead if t.misere else lead)
 
 
-class Col(LastMoveWins, name="col"):
+class Col(kit.LastMoveWins, name="col"):
     """Be the last to colour a region of the map.
 
     On your turn, paint an empty region in your colour. It may not share a border with a region
     of your own colour. Regions that meet at a single point share no border.
     """
 
-    map: str = file_option(
+    map: str = kit.file_option(
         "portugal", f"the map, of up to {MOST_REGIONS} regions", MAPS, importer=import_map
     )
 
-    hooks = Hooks(legal, apply, encode, heuristic)
+    hooks = kit.Hooks(legal, apply, encode, heuristic)
     samples = (
         {"map": "North: East, West\nSouth: East, West, Cape\nEast: West\nIsle:\n"},
         {"map": "a: x y z\nb: x y z\nc: x y z\n", "misere": True},
@@ -157,8 +134,8 @@ class Col(LastMoveWins, name="col"):
     def tables(self) -> Tables:
         return Tables(np.array(self.layout.borders, int).reshape(-1, 2), self.misere)
 
-    def setup(self) -> Ints:
-        return blank(REGIONS + len(self.layout.names))
+    def setup(self) -> kit.Ints:
+        return kit.blank(REGIONS + len(self.layout.names))
 
     def actions(self) -> list[str]:
         return [hyphenated(name) for name in self.layout.names]
@@ -166,42 +143,43 @@ class Col(LastMoveWins, name="col"):
     def longest(self) -> int:
         return len(self.actions())
 
-    def encoding(self) -> Encoding:
+    def encoding(self) -> kit.Encoding:
         count = len(self.actions())
         links = [f"borders region {n + 1}, {kind}" for kind in LINK_KINDS for n in range(count)]
         planes = [*PLANES, *links]
-        return Encoding(planes, (count,), one_per_place(count), link_kinds=len(LINK_KINDS))
+        return kit.Encoding(planes, (count,), kit.one_per_place(count), link_kinds=len(LINK_KINDS))
 
     def split_moves(self, text: str) -> list[str]:
         spellings = {key(move): move for move in self.actions()}
         return [spellings.get(key(move), move) for move in super().split_moves(text)]
 
-    def why_illegal(self, state: Ints, action: int) -> str:
-        if state[REGIONS + action] != EMPTY:
+    def why_illegal(self, state: kit.Ints, action: int) -> str:
+        if state[REGIONS + action] != kit.EMPTY:
             return "that region is already coloured"
-        own = stone_of(state[MOVER])
+        own = kit.stone_of(state[kit.MOVER])
         clash = next(other for other in self.neighbours(action) if state[REGIONS + other] == own)
         return f"it borders {self.actions()[clash]}, which has your colour"
 
-    def board_plan(self) -> BoardPlan | None:
-        shapes = {s.target: s for s in self.draw(self.setup()).shapes if isinstance(s, Patch)}
-        marks = colours("blue", "red")
+    def board_plan(self) -> kit.BoardPlan | None:
+        shapes = {s.target: s for s in self.draw(self.setup()).shapes if isinstance(s, kit.Patch)}
+        marks = kit.colours("blue", "red")
         places = [
-            Place(name, REGIONS + n, marks, shapes[name]) for n, name in enumerate(self.actions())
+            kit.Place(name, REGIONS + n, marks, shapes[name])
+            for n, name in enumerate(self.actions())
         ]
-        return BoardPlan(places, mover=lambda state: by_turns(state[REGIONS:]))
+        return kit.BoardPlan(places, mover=lambda state: kit.by_turns(state[REGIONS:]))
 
-    def settle_position(self, state: Ints) -> None:
+    def settle_position(self, state: kit.Ints) -> None:
         names = self.actions()
         for a, b in self.layout.borders:
-            if EMPTY != (colour := state[REGIONS + a]) == state[REGIONS + b]:
-                raise UserError(f"{names[a]} borders {names[b]}, and both are {FILLS[colour]}")
+            if kit.EMPTY != (colour := state[REGIONS + a]) == state[REGIONS + b]:
+                raise kit.UserError(f"{names[a]} borders {names[b]}, and both are {FILLS[colour]}")
 
-    def draw(self, state: Ints) -> Picture:
+    def draw(self, state: kit.Ints) -> kit.Picture:
         fills = [FILLS[colour] for colour in state[REGIONS:]]
         return draw_map(self.layout, self.map == "portugal", fills)
 
-    def text(self, state: Ints) -> str:
+    def text(self, state: kit.Ints) -> str:
         names, colours = self.actions(), ("-", *self.seat_names)
         width = max(map(len, names))
         return "\n".join(

@@ -4,29 +4,8 @@ import math
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from pencilzero.envs.core import (
-    MOVER,
-    BoardPlan,
-    Encoding,
-    Hooks,
-    Ints,
-    LastMoveWins,
-    Mark,
-    Mask,
-    Picture,
-    Place,
-    Planes,
-    Point,
-    Stroke,
-    UserError,
-    blank,
-    compiled,
-    end_turn,
-    fields,
-    file_option,
-    option,
-    squash,
-)
+from pencilzero.envs import kit
+from pencilzero.envs.graphs._hackenbush import support
 from pencilzero.envs.graphs._hackenbush.drawing import draw_edges
 from pencilzero.envs.graphs._hackenbush.file import (
     COLOURS,
@@ -39,18 +18,9 @@ from pencilzero.envs.graphs._hackenbush.file import (
 )
 from pencilzero.envs.graphs._hackenbush.layout import lay_out
 from pencilzero.envs.graphs._hackenbush.scenes import PICTURES, curves_of
-from pencilzero.envs.graphs._hackenbush.support import (
-    ADRIFT,
-    ANY_COLOUR,
-    Graph,
-    across,
-    climb,
-    find_cycles,
-    graph_of,
-    lower_end,
-)
+from pencilzero.envs.graphs._hackenbush.support import ADRIFT, ANY_COLOUR, Graph
 
-(STANDING,) = fields(1)
+(STANDING,) = kit.fields(1)
 DEFAULT_PICTURE = "green"
 GREEN = COLOURS.index("green")
 
@@ -72,34 +42,34 @@ class Tables(NamedTuple):
     misere: int
 
 
-@compiled
-def legal(state: Ints, t: Tables, mask: Mask) -> None:
+@kit.compiled
+def legal(state: kit.Ints, t: Tables, mask: kit.Mask) -> None:
     for edge in range(len(mask)):
-        mask[edge] = state[STANDING + edge] != 0 and t.graph.colours[edge] != 1 - state[MOVER]
+        mask[edge] = state[STANDING + edge] != 0 and t.graph.colours[edge] != 1 - state[kit.MOVER]
 
 
-@compiled
-def apply(state: Ints, t: Tables, erased: int) -> None:
+@kit.compiled
+def apply(state: kit.Ints, t: Tables, erased: int) -> None:
     standing = state[STANDING:]
     standing[erased] = False
-    height = climb(standing, t.graph, ANY_COLOUR).height
+    height = support.climb(standing, t.graph, ANY_COLOUR).height
     for edge in range(len(standing)):
         if height[t.graph.ends[edge, 0]] == ADRIFT:
             standing[edge] = False
-    end_turn(state)
+    kit.end_turn(state)
 
 
-@compiled
-def encode(state: Ints, t: Tables, planes: Planes) -> None:
+@kit.compiled
+def encode(state: kit.Ints, t: Tables, planes: kit.Planes) -> None:
     standing, graph = state[STANDING:], t.graph
     count = len(standing)
-    forest = climb(standing, graph, ANY_COLOUR)
-    on_cycle = find_cycles(standing, graph, forest)
+    forest = support.climb(standing, graph, ANY_COLOUR)
+    on_cycle = support.find_cycles(standing, graph, forest)
     for edge in range(count):
         if not standing[edge]:
             continue
-        colour, node = graph.colours[edge], lower_end(graph, forest, edge)
-        planes[SHARED if colour == GREEN else OWN + (colour != state[MOVER]), edge] = 1.0
+        colour, node = graph.colours[edge], support.lower_end(graph, forest, edge)
+        planes[SHARED if colour == GREEN else OWN + (colour != state[kit.MOVER]), edge] = 1.0
         planes[GROUNDED, edge] = node == GROUND
         planes[LOOP, edge] = graph.ends[edge, 0] == graph.ends[edge, 1]
         planes[CYCLE, edge] = on_cycle[edge]
@@ -108,15 +78,15 @@ def encode(state: Ints, t: Tables, planes: Planes) -> None:
             stem = forest.stem[node]
             if not on_cycle[stem]:
                 planes[LOAD, stem] += 1.0
-            node = across(graph, stem, node)
+            node = support.across(graph, stem, node)
     for edge in range(count):
         planes[LOAD, edge] = math.log1p(planes[LOAD, edge])
 
 
-@compiled
-def reserve(standing: Ints, graph: Graph, seat: int) -> float:
+@kit.compiled
+def reserve(standing: kit.Ints, graph: Graph, seat: int) -> float:
     """A seat's edges. Those that the opponent can bring down count for less."""
-    height = climb(standing, graph, seat).height
+    height = support.climb(standing, graph, seat).height
     moves = 0.0
     for edge in range(len(standing)):
         if standing[edge] and graph.colours[edge] == seat:
@@ -124,13 +94,13 @@ def reserve(standing: Ints, graph: Graph, seat: int) -> float:
     return moves
 
 
-@compiled
-def heuristic(state: Ints, t: Tables, seat: int) -> float:
+@kit.compiled
+def heuristic(state: kit.Ints, t: Tables, seat: int) -> float:
     lead = reserve(state[STANDING:], t.graph, seat) - reserve(state[STANDING:], t.graph, 1 - seat)
-    return squash(-lead if t.misere else lead)
+    return kit.squash(-lead if t.misere else lead)
 
 
-class Hackenbush(LastMoveWins, name="hackenbush"):
+class Hackenbush(kit.LastMoveWins, name="hackenbush"):
     """Be the last to erase an edge of the picture.
 
     On your turn, erase one edge. All that loses its connection to the ground goes with it.
@@ -140,14 +110,14 @@ class Hackenbush(LastMoveWins, name="hackenbush"):
     and with all three it is Hotchpotch.
     """
 
-    picture: str = file_option(
+    picture: str = kit.file_option(
         DEFAULT_PICTURE, f"a picture of up to {MOST_EDGES} edges", PICTURES, importer=check_picture
     )
-    edges: tuple[Any, ...] | None = option(
+    edges: tuple[Any, ...] | None = kit.option(
         None, "a picture as a list, such as [[0,1],[1,2,blue]]; 0 is the ground", changes="instance"
     )
 
-    hooks = Hooks(legal, apply, encode, heuristic)
+    hooks = kit.Hooks(legal, apply, encode, heuristic)
     samples = (
         {"edges": [[0, 1], [0, 2], [1, 2], [2, 3], [2, 3], [3, 3], [0, 0]]},
         {"picture": "blue_red"},
@@ -167,18 +137,18 @@ class Hackenbush(LastMoveWins, name="hackenbush"):
         if self.edges is None:
             return read_picture(PICTURES.get(self.picture, self.picture))
         if self.picture != DEFAULT_PICTURE:
-            raise UserError("give either picture or edges, not both")
+            raise kit.UserError("give either picture or edges, not both")
         return read_edge_list(self.edges)
 
-    def remaining_edges(self, state: Ints) -> dict[int, Edge]:
+    def remaining_edges(self, state: kit.Ints) -> dict[int, Edge]:
         """The edges that still stand, by action."""
         return {n: edge for n, edge in enumerate(self.all_edges) if state[STANDING + n]}
 
     def tables(self) -> Tables:
-        return Tables(graph_of(self.all_edges), self.misere)
+        return Tables(support.graph_of(self.all_edges), self.misere)
 
-    def setup(self) -> Ints:
-        state = blank(STANDING + len(self.all_edges))
+    def setup(self) -> kit.Ints:
+        state = kit.blank(STANDING + len(self.all_edges))
         state[STANDING:] = True
         return state
 
@@ -188,33 +158,33 @@ class Hackenbush(LastMoveWins, name="hackenbush"):
     def longest(self) -> int:
         return len(self.actions())
 
-    def encoding(self) -> Encoding:
+    def encoding(self) -> kit.Encoding:
         """Dense layers: values turn on parities, which messages along the edges learn poorly."""
-        return Encoding(PLANES, (len(self.all_edges),))
+        return kit.Encoding(PLANES, (len(self.all_edges),))
 
-    def why_illegal(self, state: Ints, action: int) -> str:
+    def why_illegal(self, state: kit.Ints, action: int) -> str:
         if not state[STANDING + action]:
             return "that edge is already gone"
         return f"that edge is {self.all_edges[action].colour}, so it is not yours to erase"
 
-    def draw(self, state: Ints) -> Picture:
+    def draw(self, state: kit.Ints) -> kit.Picture:
         return draw_edges(self.all_edges, self._curves(), list(self.remaining_edges(state)))
 
-    def board_plan(self) -> BoardPlan | None:
+    def board_plan(self) -> kit.BoardPlan | None:
         places = []
         for n, (edge, curve) in enumerate(zip(self.all_edges, self._curves())):
-            marks = Mark(1, "standing", ink=edge.colour), Mark(0, "erased")
-            places.append(Place(str(n + 1), STANDING + n, marks, Stroke(curve)))
-        return BoardPlan(places)
+            marks = kit.Mark(1, "standing", ink=edge.colour), kit.Mark(0, "erased")
+            places.append(kit.Place(str(n + 1), STANDING + n, marks, kit.Stroke(curve)))
+        return kit.BoardPlan(places)
 
-    def settle_position(self, state: Ints) -> None:
+    def settle_position(self, state: kit.Ints) -> None:
         edges, reached = self.remaining_edges(state), {GROUND}
         while held := [n for n, edge in edges.items() if reached & {edge.start, edge.end}]:
             reached |= {node for n in held for node in edges.pop(n)[:2]}
         for n in edges:
-            raise UserError(f"edge {n + 1} has lost its connection to the ground")
+            raise kit.UserError(f"edge {n + 1} has lost its connection to the ground")
 
-    def text(self, state: Ints) -> str:
+    def text(self, state: kit.Ints) -> str:
         def name(node: int) -> str:
             return "ground" if node == GROUND else f"n{node}"
 
@@ -224,6 +194,6 @@ class Hackenbush(LastMoveWins, name="hackenbush"):
         ]
         return "\n".join(rows) or "No edge is left."
 
-    def _curves(self) -> list[list[Point]]:
+    def _curves(self) -> list[list[kit.Point]]:
         is_built_in = self.edges is None and self.picture in PICTURES
         return curves_of(self.picture) if is_built_in else lay_out(self.all_edges)

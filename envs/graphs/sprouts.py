@@ -2,32 +2,13 @@
 
 from typing import NamedTuple
 
-from pencilzero.envs.core import (
-    Encoding,
-    Hooks,
-    Ints,
-    LastMoveWins,
-    Mask,
-    Picture,
-    blank,
-    compiled,
-    end_turn,
-    option,
-)
+from pencilzero.envs import kit
+from pencilzero.envs.graphs._sprouts import sheet as topology
 from pencilzero.envs.graphs._sprouts.numbering import renumber
 from pencilzero.envs.graphs._sprouts.picture import next_choice, picture_of
 from pencilzero.envs.graphs._sprouts.planes import describe, encode
 from pencilzero.envs.graphs._sprouts.reading import Reading
-from pencilzero.envs.graphs._sprouts.sheet import (
-    NONE,
-    SLOTS,
-    UNDECIDED,
-    assign,
-    draw_curve,
-    first_in,
-    lives_at,
-    lives_by,
-)
+from pencilzero.envs.graphs._sprouts.sheet import NONE, SLOTS, UNDECIDED
 from pencilzero.envs.graphs._sprouts.state import (
     SHEET,
     SIDES,
@@ -42,44 +23,44 @@ class Tables(NamedTuple):
     actions: int
 
 
-@compiled
-def legal(state: Ints, t: Tables, mask: Mask) -> None:
+@kit.compiled
+def legal(state: kit.Ints, t: Tables, mask: kit.Mask) -> None:
     sheet, start = sheet_of(state), state[START]
     if start != NONE:
         for action in range(t.actions):
             corner = corner_of(action)
             needed = 2 if corner // SLOTS == start // SLOTS else 1
             reachable = sheet.region[corner] == sheet.region[start]
-            mask[action] = reachable and lives_at(sheet, corner) >= needed
-    elif first_in(sheet, UNDECIDED) != NONE:
+            mask[action] = reachable and topology.lives_at(sheet, corner) >= needed
+    elif topology.first_in(sheet, UNDECIDED) != NONE:
         mask[0] = mask[1] = 1  # the two sides of the new spot
     else:
-        lives = lives_by(sheet, sheet.region)
+        lives = topology.lives_by(sheet, sheet.region)
         for action in range(t.actions):
             corner = corner_of(action)
-            mask[action] = lives_at(sheet, corner) > 0 and lives[sheet.region[corner]] >= 2
+            mask[action] = topology.lives_at(sheet, corner) > 0 and lives[sheet.region[corner]] >= 2
 
 
-@compiled
-def apply(state: Ints, t: Tables, action: int) -> None:
+@kit.compiled
+def apply(state: kit.Ints, t: Tables, action: int) -> None:
     sheet, corner = sheet_of(state), corner_of(action)
-    placing, new_spot = first_in(sheet, UNDECIDED), NONE
+    placing, new_spot = topology.first_in(sheet, UNDECIDED), NONE
     if placing != NONE:
-        assign(sheet, placing, sheet.region[corner])
+        topology.assign(sheet, placing, sheet.region[corner])
     elif state[START] != NONE:
-        new_spot = draw_curve(sheet, int(state[START]), corner)
+        new_spot = topology.draw_curve(sheet, int(state[START]), corner)
         state[START] = NONE
     else:
         state[START] = corner
         return
-    finished = first_in(sheet, UNDECIDED) == NONE
+    finished = topology.first_in(sheet, UNDECIDED) == NONE
     if finished or new_spot != NONE:  # the numbers hold still while sides are being chosen
         renumber(sheet, NONE if finished else new_spot)
     if finished:
-        end_turn(state)
+        kit.end_turn(state)
 
 
-class Sprouts(LastMoveWins, name="sprouts"):
+class Sprouts(kit.LastMoveWins, name="sprouts"):
     """Draw the last curve.
 
     On your turn, join two spots, or one spot to itself, by a curve that crosses nothing and
@@ -92,9 +73,9 @@ class Sprouts(LastMoveWins, name="sprouts"):
     afresh after every curve. A game of n spots lasts from 2n to 3n - 1 curves.
     """
 
-    spots: int = option(2, "spots at the start", within=(1, 12))
+    spots: int = kit.option(2, "spots at the start", within=(1, 12))
 
-    hooks = Hooks(legal, apply, encode)
+    hooks = kit.Hooks(legal, apply, encode)
     samples = ({"spots": 2}, {"spots": 1}, {"spots": 3, "misere": True})
     notation = (
         "Every decision names a side of a spot: a spot with two lines has the sides `3a` and `3b`, "
@@ -115,8 +96,8 @@ class Sprouts(LastMoveWins, name="sprouts"):
     def tables(self) -> Tables:
         return Tables(len(self.corners()))
 
-    def setup(self) -> Ints:
-        state = blank(SHEET + 2 * self.slots())
+    def setup(self) -> kit.Ints:
+        state = kit.blank(SHEET + 2 * self.slots())
         state[START:] = NONE
         regions = state[SHEET + self.slots() :]
         regions[: SLOTS * self.spots : SLOTS] = UNDECIDED + 1
@@ -129,17 +110,17 @@ class Sprouts(LastMoveWins, name="sprouts"):
         curves, other_components = 3 * self.spots - 1, self.spots - 1
         return curves * (2 + other_components)
 
-    def encoding(self) -> Encoding:
+    def encoding(self) -> kit.Encoding:
         return describe(self.actions())
 
-    def why_illegal(self, state: Ints, action: int) -> str:
+    def why_illegal(self, state: kit.Ints, action: int) -> str:
         return Reading(state).objection(self.corners()[action]) or self.illegal
 
-    def click_help(self, state: Ints) -> str:
+    def click_help(self, state: kit.Ints) -> str:
         return next_choice(Reading(state))
 
-    def text(self, state: Ints) -> str:
+    def text(self, state: kit.Ints) -> str:
         return Reading(state).text()
 
-    def draw(self, state: Ints) -> Picture:
+    def draw(self, state: kit.Ints) -> kit.Picture:
         return picture_of(Reading(state))

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pencilzero.envs.core import Ints, blank
+from pencilzero.envs import kit
 from pencilzero.envs.core.instances import AnyInstance, padded
 from pencilzero.envs.heaps._coins import STRIP, CoinGame
 from pencilzero.envs.heaps._loops import COUNTS, LoopGame
@@ -28,11 +28,11 @@ class AnyNim(AnyInstance, Nim):
     def holds(self, rules: Any) -> bool:
         return len(rules.heaps) <= len(self.heaps) and max(rules.heaps) <= max(self.heaps)
 
-    def embed(self, rules: Any, state: Ints) -> Ints:
+    def embed(self, rules: Any, state: kit.Ints) -> kit.Ints:
         return padded(state, HEAPS + len(self.heaps))
 
-    def generate(self, rng: np.random.Generator, difficulty: float) -> Ints:
-        state, heaps = blank(HEAPS + len(self.heaps)), _some(len(self.heaps), rng)
+    def generate(self, rng: np.random.Generator, difficulty: float) -> kit.Ints:
+        state, heaps = kit.blank(HEAPS + len(self.heaps)), _some(len(self.heaps), rng)
         state[HEAPS : HEAPS + heaps] = rng.integers(1, max(self.heaps) + 1, heaps)
         return state
 
@@ -50,11 +50,11 @@ class AnyDigits(AnyInstance, DigitalDeletions):
     def holds(self, rules: Any) -> bool:
         return len(rules.digits) <= len(self.digits)
 
-    def embed(self, rules: Any, state: Ints) -> Ints:
+    def embed(self, rules: Any, state: kit.Ints) -> kit.Ints:
         return padded(state, DIGITS + len(self.digits), ERASED)
 
-    def generate(self, rng: np.random.Generator, difficulty: float) -> Ints:
-        state = blank(DIGITS + _some(len(self.digits), rng))
+    def generate(self, rng: np.random.Generator, difficulty: float) -> kit.Ints:
+        state = kit.blank(DIGITS + _some(len(self.digits), rng))
         state[DIGITS:] = rng.integers(10, size=len(state) - DIGITS)
         return self.embed(self, state)
 
@@ -69,11 +69,11 @@ class AnyCoins(AnyInstance, CoinGame):
     def holds(self, rules: Any) -> bool:
         return len(rules.coins) <= len(self.coins) and max(rules.coins) <= max(self.coins)
 
-    def embed(self, rules: Any, state: Ints) -> Ints:
+    def embed(self, rules: Any, state: kit.Ints) -> kit.Ints:
         return padded(state, STRIP + max(self.coins))
 
-    def generate(self, rng: np.random.Generator, difficulty: float) -> Ints:
-        state, coins = blank(STRIP + max(self.coins)), _some(len(self.coins), rng)
+    def generate(self, rng: np.random.Generator, difficulty: float) -> kit.Ints:
+        state, coins = kit.blank(STRIP + max(self.coins)), _some(len(self.coins), rng)
         while not state[STRIP + coins :].any():  # Then no coin could move.
             state[STRIP:] = rng.permutation(max(self.coins)) < coins
         return state
@@ -89,11 +89,11 @@ class AnyDots(AnyInstance, LoopGame):
     def holds(self, rules: Any) -> bool:
         return rules.dots <= self.dots
 
-    def embed(self, rules: Any, state: Ints) -> Ints:
+    def embed(self, rules: Any, state: kit.Ints) -> kit.Ints:
         return padded(state, COUNTS + self.dots)
 
-    def generate(self, rng: np.random.Generator, difficulty: float) -> Ints:
-        state = blank(COUNTS + self.dots)
+    def generate(self, rng: np.random.Generator, difficulty: float) -> kit.Ints:
+        state = kit.blank(COUNTS + self.dots)
         state[COUNTS + _some(self.dots, rng) - 1] = 1
         return state
 

@@ -5,43 +5,21 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core import (
-    BoardPlan,
-    Disc,
-    Encoding,
-    Hooks,
-    Ints,
-    Label,
-    LastMoveWins,
-    Mark,
-    Mask,
-    Patch,
-    Picture,
-    Place,
-    Planes,
-    Table,
-    UserError,
-    blank,
-    box,
-    compiled,
-    end_turn,
-    fields,
-    option,
-)
+from pencilzero.envs import kit
 
-(STRIP,) = fields(1)
+(STRIP,) = kit.fields(1)
 """`state[STRIP + n - 1]` is 1 if square n holds a coin."""
 COINS, GAPS = range(2)
 
 
 class Tables(NamedTuple):
-    source: Table  # by action; squares count from 0
-    target: Table
+    source: kit.Table  # by action; squares count from 0
+    target: kit.Table
     may_pass: int
 
 
-@compiled
-def legal(state: Ints, t: Tables, mask: Mask) -> None:
+@kit.compiled
+def legal(state: kit.Ints, t: Tables, mask: kit.Mask) -> None:
     strip = state[STRIP:]
     for source in range(len(strip)):
         if strip[source]:
@@ -53,15 +31,15 @@ def legal(state: Ints, t: Tables, mask: Mask) -> None:
                     break
 
 
-@compiled
-def apply(state: Ints, t: Tables, action: int) -> None:
+@kit.compiled
+def apply(state: kit.Ints, t: Tables, action: int) -> None:
     state[STRIP + t.source[action]] = False
     state[STRIP + t.target[action]] = True
-    end_turn(state)
+    kit.end_turn(state)
 
 
-@compiled
-def encode(state: Ints, t: Tables, planes: Planes) -> None:
+@kit.compiled
+def encode(state: kit.Ints, t: Tables, planes: kit.Planes) -> None:
     coin = gap = 0
     for square, held in enumerate(state[STRIP:]):
         planes[COINS, square] = held
@@ -71,15 +49,15 @@ def encode(state: Ints, t: Tables, planes: Planes) -> None:
         gap = 0 if held else gap + 1
 
 
-class CoinGame(LastMoveWins):
-    coins: tuple[int, ...] = option(
+class CoinGame(kit.LastMoveWins):
+    coins: tuple[int, ...] = kit.option(
         (3, 5, 10, 14, 19), "the squares that hold a coin, from 1 at the left", within=(1, 128)
     )
 
     may_pass: ClassVar[bool]
     """Whether a coin may pass over others."""
 
-    hooks = Hooks(legal, apply, encode)
+    hooks = kit.Hooks(legal, apply, encode)
     samples = ({"coins": [2, 5, 7]}, {"coins": [9, 1, 4, 6], "misere": True})
     notation = "`10-7` moves the coin on square 10 to square 7."
     house_rules = "The starting squares are our own choice."
@@ -88,9 +66,9 @@ class CoinGame(LastMoveWins):
 
     def __post_init__(self) -> None:
         if len(set(self.coins)) < len(self.coins):
-            raise UserError("coins must all be on different squares")
+            raise kit.UserError("coins must all be on different squares")
         if max(self.coins, default=0) == len(self.coins):
-            raise UserError("coins must include one that has an empty square to its left")
+            raise kit.UserError("coins must include one that has an empty square to its left")
 
     @cached_property
     def slides(self) -> list[tuple[int, int]]:
@@ -98,7 +76,7 @@ class CoinGame(LastMoveWins):
         squares = range(1, max(self.coins) + 1)
         return [(source, target) for source in squares for target in range(1, source)]
 
-    def coin_squares(self, state: Ints) -> list[int]:
+    def coin_squares(self, state: kit.Ints) -> list[int]:
         """The squares that hold a coin, from 1, in order."""
         return (np.flatnonzero(state[STRIP:]) + 1).tolist()
 
@@ -106,8 +84,8 @@ class CoinGame(LastMoveWins):
         source, target = np.array(self.slides).T - 1
         return Tables(source, target, self.may_pass)
 
-    def setup(self) -> Ints:
-        state = blank(STRIP + max(self.coins))
+    def setup(self) -> kit.Ints:
+        state = kit.blank(STRIP + max(self.coins))
         state[[STRIP + square - 1 for square in self.coins]] = True
         return state
 
@@ -117,12 +95,12 @@ class CoinGame(LastMoveWins):
     def longest(self) -> int:
         return sum(self.coins) - sum(range(len(self.coins) + 1))
 
-    def encoding(self) -> Encoding:
+    def encoding(self) -> kit.Encoding:
         hemmed_in = 0 if self.may_pass else len(self.coins)
         gaps = [f"how far coin {n + 1} can slide, from 0" for n in range(hemmed_in)]
-        return Encoding(["coins", *gaps], (max(self.coins),))
+        return kit.Encoding(["coins", *gaps], (max(self.coins),))
 
-    def why_illegal(self, state: Ints, action: int) -> str:
+    def why_illegal(self, state: kit.Ints, action: int) -> str:
         (source, target), coins = self.slides[action], self.coin_squares(state)
         if source not in coins:
             return f"there is no coin on square {source}"
@@ -130,17 +108,22 @@ class CoinGame(LastMoveWins):
             return f"square {target} already holds a coin"
         return "a coin may not pass another"
 
-    def board_plan(self) -> BoardPlan | None:
-        marks, squares = (Mark(0, "empty"), Mark(1, "coin", ink="yellow")), range(max(self.coins))
-        places = [Place(str(n + 1), STRIP + n, marks, Patch(box((n + 1, 0)))) for n in squares]
-        return BoardPlan(places, instead="set env.coins")
+    def board_plan(self) -> kit.BoardPlan | None:
+        marks, squares = (
+            (kit.Mark(0, "empty"), kit.Mark(1, "coin", ink="yellow")),
+            range(max(self.coins)),
+        )
+        places = [
+            kit.Place(str(n + 1), STRIP + n, marks, kit.Patch(kit.box((n + 1, 0)))) for n in squares
+        ]
+        return kit.BoardPlan(places, instead="set env.coins")
 
-    def draw(self, state: Ints) -> Picture:
-        picture = Picture()
+    def draw(self, state: kit.Ints) -> kit.Picture:
+        picture = kit.Picture()
         for square in range(1, max(self.coins) + 1):
-            picture.add(Patch(box((square, 0)), target=str(square)))
-            picture.add(Label((square, 0.85), str(square), 0.32, ink="faint"))
+            picture.add(kit.Patch(kit.box((square, 0)), target=str(square)))
+            picture.add(kit.Label((square, 0.85), str(square), 0.32, ink="faint"))
         for square in self.coin_squares(state):
-            picture.add(Disc((square, 0), fill="yellow"))
+            picture.add(kit.Disc((square, 0), fill="yellow"))
         picture.clicks = {move: tuple(move.split("-")) for move in self.actions()}
         return picture

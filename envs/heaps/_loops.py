@@ -6,26 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core import (
-    BoardPlan,
-    Encoding,
-    Hooks,
-    Ints,
-    LastMoveWins,
-    Mask,
-    Picture,
-    Place,
-    Planes,
-    Table,
-    blank,
-    compiled,
-    end_turn,
-    fields,
-    option,
-)
+from pencilzero.envs import kit
 from pencilzero.envs.heaps._loops_drawing import dot_target, draw_regions
 
-(COUNTS,) = fields(1)
+(COUNTS,) = kit.fields(1)
 """`state[COUNTS + n - 1]` is the number of regions with n dots."""
 PLANES = "a region of this size", "two or more", "three or more", "an odd number", "a quarter each"
 AT_LEAST, _, _, ODD, AMOUNT = range(len(PLANES))
@@ -34,28 +18,28 @@ AT_LEAST, _, _, ODD, AMOUNT = range(len(PLANES))
 class Tables(NamedTuple):
     """What each action does: the size of the region, and those of its parts."""
 
-    size: Table
-    larger: Table
-    smaller: Table
+    size: kit.Table
+    larger: kit.Table
+    smaller: kit.Table
 
 
-@compiled
-def legal(state: Ints, t: Tables, mask: Mask) -> None:
+@kit.compiled
+def legal(state: kit.Ints, t: Tables, mask: kit.Mask) -> None:
     for action in range(len(mask)):
         mask[action] = state[COUNTS + t.size[action] - 1] > 0
 
 
-@compiled
-def apply(state: Ints, t: Tables, action: int) -> None:
+@kit.compiled
+def apply(state: kit.Ints, t: Tables, action: int) -> None:
     state[COUNTS + t.size[action] - 1] -= 1
     for part in (t.larger[action], t.smaller[action]):
         if part > 0:
             state[COUNTS + part - 1] += 1
-    end_turn(state)
+    kit.end_turn(state)
 
 
-@compiled
-def encode(state: Ints, t: Tables, planes: Planes) -> None:
+@kit.compiled
+def encode(state: kit.Ints, t: Tables, planes: kit.Planes) -> None:
     for place, count in enumerate(state[COUNTS:]):
         for more in range(ODD - AT_LEAST):
             planes[AT_LEAST + more, place] = count > more
@@ -63,11 +47,11 @@ def encode(state: Ints, t: Tables, planes: Planes) -> None:
         planes[AMOUNT, place] = count / 4
 
 
-class LoopGame(LastMoveWins):
-    misere: bool = option(True, "whoever draws the last loop loses", changes="rules")
-    dots: int = option(12, "dots on the sheet", within=(1, 48))
+class LoopGame(kit.LastMoveWins):
+    misere: bool = kit.option(True, "whoever draws the last loop loses", changes="rules")
+    dots: int = kit.option(12, "dots on the sheet", within=(1, 48))
 
-    hooks = Hooks(legal, apply, encode)
+    hooks = kit.Hooks(legal, apply, encode)
     samples = ({"dots": 5}, {"dots": 9, "misere": False})
     notation = (
         "`7:3+2` plays in a region of seven dots and leaves regions of three and two. "
@@ -95,15 +79,15 @@ class LoopGame(LastMoveWins):
             for smaller in range(left // 2 + 1)
         ]
 
-    def region_sizes(self, state: Ints) -> list[int]:
+    def region_sizes(self, state: kit.Ints) -> list[int]:
         """The free dots of each region that has any, from most to fewest."""
         return np.repeat(np.arange(1, self.dots + 1), state[COUNTS:]).tolist()[::-1]
 
     def tables(self) -> Tables:
         return Tables(*np.array(self.splits).T)
 
-    def setup(self) -> Ints:
-        state = blank(COUNTS + self.dots)
+    def setup(self) -> kit.Ints:
+        state = kit.blank(COUNTS + self.dots)
         state[-1] = 1
         return state
 
@@ -113,14 +97,14 @@ class LoopGame(LastMoveWins):
     def longest(self) -> int:
         return self.dots
 
-    def encoding(self) -> Encoding:
-        return Encoding(PLANES, (self.dots,))
+    def encoding(self) -> kit.Encoding:
+        return kit.Encoding(PLANES, (self.dots,))
 
-    def board_plan(self) -> BoardPlan | None:
-        places = [Place(f"regions of {n + 1}", COUNTS + n) for n in range(self.dots)]
-        return BoardPlan(places, instead="give the moves that lead to it")
+    def board_plan(self) -> kit.BoardPlan | None:
+        places = [kit.Place(f"regions of {n + 1}", COUNTS + n) for n in range(self.dots)]
+        return kit.BoardPlan(places, instead="give the moves that lead to it")
 
-    def draw(self, state: Ints) -> Picture:
+    def draw(self, state: kit.Ints) -> kit.Picture:
         sizes = self.region_sizes(state)
         picture = draw_regions(sizes, self.dots)
         for move, (size, larger, smaller) in zip(self.actions(), self.splits):
@@ -129,6 +113,6 @@ class LoopGame(LastMoveWins):
                 picture.clicks[move] = dot_target(size, first), dot_target(size, last)
         return picture
 
-    def text(self, state: Ints) -> str:
+    def text(self, state: kit.Ints) -> str:
         rows = [f"{size:>2}: ({' o' * size} )" for size in self.region_sizes(state)]
         return "\n".join(rows) or "No dot is left."

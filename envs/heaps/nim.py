@@ -4,65 +4,46 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core import (
-    BoardPlan,
-    Disc,
-    Encoding,
-    Hooks,
-    Ints,
-    Label,
-    LastMoveWins,
-    Mask,
-    Picture,
-    Place,
-    Planes,
-    Table,
-    UserError,
-    blank,
-    compiled,
-    end_turn,
-    fields,
-    option,
-)
+from pencilzero.envs import kit
 
-(HEAPS,) = fields(1)
+(HEAPS,) = kit.fields(1)
 MOST_HEAPS = 16
 
 
 class Tables(NamedTuple):
     """What each action does."""
 
-    heap: Table
-    taken: Table
+    heap: kit.Table
+    taken: kit.Table
 
 
-@compiled
-def legal(state: Ints, t: Tables, mask: Mask) -> None:
+@kit.compiled
+def legal(state: kit.Ints, t: Tables, mask: kit.Mask) -> None:
     for action in range(len(mask)):
         mask[action] = t.taken[action] <= state[HEAPS + t.heap[action]]
 
 
-@compiled
-def apply(state: Ints, t: Tables, action: int) -> None:
+@kit.compiled
+def apply(state: kit.Ints, t: Tables, action: int) -> None:
     state[HEAPS + t.heap[action]] -= t.taken[action]
-    end_turn(state)
+    kit.end_turn(state)
 
 
-@compiled
-def encode(state: Ints, t: Tables, planes: Planes) -> None:
+@kit.compiled
+def encode(state: kit.Ints, t: Tables, planes: kit.Planes) -> None:
     for heap, size in enumerate(state[HEAPS:]):
         planes[size, heap] = 1.0
 
 
-class Nim(LastMoveWins, name="nim"):
+class Nim(kit.LastMoveWins, name="nim"):
     """Take the last counter.
 
     On your turn, take one or more counters from one heap.
     """
 
-    heaps: tuple[int, ...] = option((3, 5, 7, 9), f"up to {MOST_HEAPS} heaps", within=(0, 255))
+    heaps: tuple[int, ...] = kit.option((3, 5, 7, 9), f"up to {MOST_HEAPS} heaps", within=(0, 255))
 
-    hooks = Hooks(legal, apply, encode)
+    hooks = kit.Hooks(legal, apply, encode)
     samples = ({"heaps": [1, 2, 4]}, {"heaps": [4, 0, 2], "misere": True})
     notation = "`2:3` takes three counters from the second heap."
     inventor = "traditional; solved by Charles Bouton in 1901"
@@ -72,7 +53,7 @@ class Nim(LastMoveWins, name="nim"):
 
     def __post_init__(self) -> None:
         if len(self.heaps) > MOST_HEAPS or not any(self.heaps):
-            raise UserError(f"heaps must list 1 to {MOST_HEAPS} heaps, not all of them empty")
+            raise kit.UserError(f"heaps must list 1 to {MOST_HEAPS} heaps, not all of them empty")
 
     def takes(self) -> list[tuple[int, int]]:
         return [(heap, n + 1) for heap, size in enumerate(self.heaps) for n in range(size)]
@@ -80,8 +61,8 @@ class Nim(LastMoveWins, name="nim"):
     def tables(self) -> Tables:
         return Tables(*np.array(self.takes()).T)
 
-    def setup(self) -> Ints:
-        state = blank(HEAPS + len(self.heaps))
+    def setup(self) -> kit.Ints:
+        state = kit.blank(HEAPS + len(self.heaps))
         state[HEAPS:] = self.heaps
         return state
 
@@ -91,23 +72,25 @@ class Nim(LastMoveWins, name="nim"):
     def longest(self) -> int:
         return sum(self.heaps)
 
-    def encoding(self) -> Encoding:
+    def encoding(self) -> kit.Encoding:
         planes = [f"heap holds {size}" for size in range(max(self.heaps) + 1)]
-        return Encoding(planes, (len(self.heaps),))
+        return kit.Encoding(planes, (len(self.heaps),))
 
-    def board_plan(self) -> BoardPlan | None:
-        places = [Place(str(n + 1), HEAPS + n, shape=Disc((0, n))) for n in range(len(self.heaps))]
-        return BoardPlan(places, instead="set env.heaps")
+    def board_plan(self) -> kit.BoardPlan | None:
+        places = [
+            kit.Place(str(n + 1), HEAPS + n, shape=kit.Disc((0, n))) for n in range(len(self.heaps))
+        ]
+        return kit.BoardPlan(places, instead="set env.heaps")
 
-    def draw(self, state: Ints) -> Picture:
-        picture = Picture()
+    def draw(self, state: kit.Ints) -> kit.Picture:
+        picture = kit.Picture()
         for heap, size in enumerate(state[HEAPS:].tolist()):
-            picture.add(Label((-1, heap), f"{heap + 1}:", ink="faint"))
+            picture.add(kit.Label((-1, heap), f"{heap + 1}:", ink="faint"))
             for place in range(self.heaps[heap]):
                 if place < size:
                     picture.add(
-                        Disc((place, heap), fill="black", target=f"{heap + 1}:{size - place}")
+                        kit.Disc((place, heap), fill="black", target=f"{heap + 1}:{size - place}")
                     )
                 else:
-                    picture.add(Disc((place, heap), 0.08, ink="faint"))
+                    picture.add(kit.Disc((place, heap), 0.08, ink="faint"))
         return picture

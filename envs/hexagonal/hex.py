@@ -2,21 +2,13 @@
 
 import numpy as np
 
-from pencilzero.envs.core import Ink, Ints, Picture, Table, option
-from pencilzero.envs.geometry.connection import BOARD, ConnectionGame, Tables
-from pencilzero.envs.geometry.hexagons import (
-    FIRST_COLUMN,
-    FIRST_ROW,
-    HEX_STEPS,
-    LAST_COLUMN,
-    LAST_ROW,
-    HexGrid,
-)
+from pencilzero.envs import kit
+from pencilzero.envs.connection import BOARD, ConnectionGame, Tables
+from pencilzero.envs.geometry.hexagons import FIRST_COLUMN, FIRST_ROW, LAST_COLUMN, LAST_ROW
 from pencilzero.envs.geometry.sides import region_of
-from pencilzero.envs.geometry.stones import draw_stones
 from pencilzero.envs.notation.dialects import Dialect
 
-SIDES: dict[int, Ink] = {
+SIDES: dict[int, kit.Ink] = {
     FIRST_ROW: "black",
     LAST_ROW: "black",
     FIRST_COLUMN: "white",
@@ -34,7 +26,7 @@ class Hex(ConnectionGame, name="hex"):
     where it is, and whoever placed it moves again, as White.
     """
 
-    size: int = option(11, "cells along each side", within=(2, 26))
+    size: int = kit.option(11, "cells along each side", within=(2, 26))
 
     samples = ({"size": 4}, {"size": 3, "swap": True})
     notation = "A move is a cell, such as `d4`, or `swap`."
@@ -42,23 +34,23 @@ class Hex(ConnectionGame, name="hex"):
     inventor = "Piet Hein in 1942, and John Nash a few years later"
 
     @property
-    def grid(self) -> HexGrid:
-        return HexGrid(self.size, self.size)
+    def grid(self) -> kit.HexGrid:
+        return kit.HexGrid(self.size, self.size)
 
     def tables(self) -> Tables:
         grid = self.grid
-        region = region_of(grid.neighbours(HEX_STEPS), [grid.rim(side) for side in SIDES])
+        region = region_of(grid.neighbours(kit.HEX_STEPS), [grid.rim(side) for side in SIDES])
         return Tables(region, np.arange(grid.cells), goals=np.array([[0, 1], [2, 3]]))
 
-    def images(self) -> list[Table]:
+    def images(self) -> list[kit.Table]:
         return [self.grid.half_turn()]
 
-    def draw(self, state: Ints) -> Picture:
+    def draw(self, state: kit.Ints) -> kit.Picture:
         picture = self.grid.sheet()
-        picture.add(*self.grid.borders(SIDES), *draw_stones(self.grid, state[BOARD:]))
+        picture.add(*self.grid.borders(SIDES), *kit.draw_stones(self.grid, state[BOARD:]))
         picture.caption = self.caption(state)
         return picture
 
-    def text(self, state: Ints) -> str:
+    def text(self, state: kit.Ints) -> str:
         key = "X (Black) joins bottom and top; O (White) joins left and right."
         return f"{self.grid.text(state[BOARD:])}\n{key}"

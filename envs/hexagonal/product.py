@@ -4,51 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core import (
-    MOVER,
-    BoardPlan,
-    Disc,
-    Encoding,
-    Ending,
-    Hooks,
-    Ink,
-    Ints,
-    Mask,
-    Picture,
-    Planes,
-    Reflection,
-    Rules,
-    Symmetry,
-    Table,
-    blank,
-    compiled,
-    end_by_margin,
-    end_turn,
-    fields,
-    kernel,
-    one_per_place,
-    option,
-    pointing_at,
-    squash,
-    win_by_margin,
-)
-from pencilzero.envs.geometry.grid import OFF_BOARD
-from pencilzero.envs.geometry.groups import NO_GROUP, groups_of, label_groups
-from pencilzero.envs.geometry.hexagons import HEX_STEPS, Hexagon
-from pencilzero.envs.geometry.stones import (
-    BLACK,
-    EMPTY,
-    WHITE,
-    draw_stones,
-    encode_stones,
-    fill,
-    grid_plan,
-    opposite,
-    stone_of,
-)
+from pencilzero.envs import kit
 
-VACANCIES, BOARD = fields(2)
-INKS: tuple[Ink, Ink] = "black", "white"
+VACANCIES, BOARD = kit.fields(2)
+INKS: tuple[kit.Ink, kit.Ink] = "black", "white"
 _COLOUR_PLANES = (
     "size of the group, or of the one that a stone here would make",
     "largest group",
@@ -74,8 +33,8 @@ THEIRS = OWN + len(_COLOUR_PLANES)
 
 
 class Tables(NamedTuple):
-    cells: Table  # the black actions, and then again the white ones
-    neighbours: Table
+    cells: kit.Table  # the black actions, and then again the white ones
+    neighbours: kit.Table
 
 
 class Holding(NamedTuple):
@@ -86,8 +45,8 @@ class Holding(NamedTuple):
     stones: int
 
 
-@compiled
-def holding(board: Ints, sizes: Table, stone: int) -> Holding:
+@kit.compiled
+def holding(board: kit.Ints, sizes: kit.Table, stone: int) -> Holding:
     largest = second = stones = 0
     for cell in range(len(board)):
         size = sizes[cell] * (board[cell] == stone)
@@ -95,87 +54,88 @@ def holding(board: Ints, sizes: Table, stone: int) -> Holding:
     return Holding(largest, second, stones)
 
 
-@compiled
-def holdings(board: Ints, neighbours: Table) -> tuple[Holding, Holding]:
-    _, sizes = label_groups(board, neighbours)
-    return holding(board, sizes, BLACK), holding(board, sizes, WHITE)
+@kit.compiled
+def holdings(board: kit.Ints, neighbours: kit.Table) -> tuple[Holding, Holding]:
+    _, sizes = kit.label_groups(board, neighbours)
+    return holding(board, sizes, kit.BLACK), holding(board, sizes, kit.WHITE)
 
 
-@kernel
-def scores(board: Ints, neighbours: Table) -> tuple[int, int]:
+@kit.kernel
+def scores(board: kit.Ints, neighbours: kit.Table) -> tuple[int, int]:
     black, white = holdings(board, neighbours)
     return black.largest * black.second, white.largest * white.second
 
 
-@compiled
-def legal(state: Ints, t: Tables, mask: Mask) -> None:
+@kit.compiled
+def legal(state: kit.Ints, t: Tables, mask: kit.Mask) -> None:
     for place, cell in enumerate(t.cells):
-        mask[place] = mask[len(t.cells) + place] = state[BOARD + cell] == EMPTY
+        mask[place] = mask[len(t.cells) + place] = state[BOARD + cell] == kit.EMPTY
 
 
-@compiled
-def apply(state: Ints, t: Tables, action: int) -> None:
+@kit.compiled
+def apply(state: kit.Ints, t: Tables, action: int) -> None:
     colour, place = divmod(action, len(t.cells))
-    state[BOARD + t.cells[place]] = stone_of(colour)
+    state[BOARD + t.cells[place]] = kit.stone_of(colour)
     state[VACANCIES] -= 1
     if state[VACANCIES] == 0:
         black, white = holdings(state[BOARD:], t.neighbours)
         margin = black.largest * black.second - white.largest * white.second
-        win_by_margin(state, margin if margin else white.stones - black.stones)
+        kit.win_by_margin(state, margin if margin else white.stones - black.stones)
     if state[VACANCIES] % 2 == 0:  # a hexagon has an odd number of cells
-        end_turn(state)
+        kit.end_turn(state)
 
 
-@compiled
-def encode(state: Ints, t: Tables, planes: Planes) -> None:
-    board, own = state[BOARD:], stone_of(state[MOVER])
-    encode_stones(board, own, planes)
+@kit.compiled
+def encode(state: kit.Ints, t: Tables, planes: kit.Planes) -> None:
+    board, own = state[BOARD:], kit.stone_of(state[kit.MOVER])
+    kit.encode_stones(board, own, planes)
     for cell in t.cells:
         planes[ON_BOARD, cell] = 1.0
-    fill(planes[LAST_STONE], state[VACANCIES] % 2)
-    fill(planes[ROOM], state[VACANCIES] / len(t.cells))
-    fill(planes[WHITE_MOVES], own == WHITE)
-    labels, sizes = label_groups(board, t.neighbours)
+    kit.fill(planes[LAST_STONE], state[VACANCIES] % 2)
+    kit.fill(planes[ROOM], state[VACANCIES] / len(t.cells))
+    kit.fill(planes[WHITE_MOVES], own == kit.WHITE)
+    labels, sizes = kit.label_groups(board, t.neighbours)
     _encode_colour(board, t, labels, sizes, own, planes[OWN:])
-    _encode_colour(board, t, labels, sizes, opposite(own), planes[THEIRS:])
+    _encode_colour(board, t, labels, sizes, kit.opposite(own), planes[THEIRS:])
 
 
-@compiled
+@kit.compiled
 def _encode_colour(
-    board: Ints, t: Tables, labels: Table, sizes: Table, stone: int, planes: Planes
+    board: kit.Ints, t: Tables, labels: kit.Table, sizes: kit.Table, stone: int, planes: kit.Planes
 ) -> None:
     held, unit = holding(board, sizes, stone), len(t.cells) / 4
-    fill(planes[SCORE], held.largest * held.second / unit**2)
-    fill(planes[STONES], held.stones / unit)
+    kit.fill(planes[SCORE], held.largest * held.second / unit**2)
+    kit.fill(planes[STONES], held.stones / unit)
     cluster_of, cluster_sizes, lasting_score = clusters(board, t, stone)
-    fill(planes[LASTING_SCORE], lasting_score / unit**2)
-    counted_for = np.full(len(board), OFF_BOARD)
+    kit.fill(planes[LASTING_SCORE], lasting_score / unit**2)
+    counted_for = np.full(len(board), kit.OFF_BOARD)
     for cell in t.cells:
-        if board[cell] != opposite(stone) and cluster_of[cell] != NO_GROUP:
+        if board[cell] != kit.opposite(stone) and cluster_of[cell] != kit.NO_GROUP:
             planes[CLUSTER, cell] = cluster_sizes[cluster_of[cell]] / unit
         if board[cell] == stone:
             size = sizes[labels[cell]]
             planes[SIZE, cell] = size / unit
             planes[LARGEST, cell], planes[SECOND, cell] = size == held.largest, size == held.second
-        elif board[cell] == EMPTY:
+        elif board[cell] == kit.EMPTY:
             size, groups = 1, 0
             for near in t.neighbours[cell]:
-                if near != OFF_BOARD and board[near] == stone and counted_for[labels[near]] != cell:
+                is_own = near != kit.OFF_BOARD and board[near] == stone
+                if is_own and counted_for[labels[near]] != cell:
                     counted_for[labels[near]] = cell
                     size, groups = size + sizes[labels[near]], groups + 1
             planes[SIZE, cell], planes[JOINS, cell] = size / unit, groups > 1
 
 
-@compiled
-def clusters(board: Ints, t: Tables, stone: int) -> tuple[Table, Table, int]:
+@kit.compiled
+def clusters(board: kit.Ints, t: Tables, stone: int) -> tuple[kit.Table, kit.Table, int]:
     """Labels, sizes and score, if groups that one or two more stones would join count as one."""
     padded = board.copy()
     for cell in t.cells:
         for direction in range(t.neighbours.shape[1] if board[cell] == stone else 0):
             near = t.neighbours[cell, direction]
-            if near != OFF_BOARD and board[near] == EMPTY:
+            if near != kit.OFF_BOARD and board[near] == kit.EMPTY:
                 padded[near] = stone
-    labels, sizes = label_groups(padded, t.neighbours)
+    labels, sizes = kit.label_groups(padded, t.neighbours)
     for cell in t.cells:
         if padded[cell] != board[cell]:
             sizes[labels[cell]] -= 1
@@ -183,16 +143,16 @@ def clusters(board: Ints, t: Tables, stone: int) -> tuple[Table, Table, int]:
     return labels, sizes, held.largest * held.second
 
 
-@compiled
-def heuristic(state: Ints, t: Tables, seat: int) -> float:
+@kit.compiled
+def heuristic(state: kit.Ints, t: Tables, seat: int) -> float:
     """Not the scores so far: either seat can ruin those by joining two groups that lie close."""
-    board, own = state[BOARD:], stone_of(seat)
+    board, own = state[BOARD:], kit.stone_of(seat)
     _, _, own_score = clusters(board, t, own)
-    _, _, their_score = clusters(board, t, opposite(own))
-    return squash((own_score - their_score) / len(t.cells))
+    _, _, their_score = clusters(board, t, kit.opposite(own))
+    return kit.squash((own_score - their_score) / len(t.cells))
 
 
-class Product(Rules, name="product"):
+class Product(kit.GridGame, name="product"):
     """Have the greater product of the sizes of your colour's two largest groups.
 
     Black begins with one stone, and then each turn places two. Every stone may be of either
@@ -200,61 +160,59 @@ class Product(Rules, name="product"):
     groups, or 0 if it has fewer than two. On a tie, the colour with fewer stones wins.
     """
 
-    size: int = option(5, "cells along each side of the hexagon", within=(2, 13))
+    size: int = kit.option(5, "cells along each side of the hexagon", within=(2, 13))
 
-    hooks = Hooks(legal, apply, encode, heuristic)
+    hooks = kit.Hooks(legal, apply, encode, heuristic)
+    board = BOARD
     samples = ({"size": 2}, {"size": 3})
     notation = "`b:e5` places a black stone on e5, and `w:e5` a white one."
     inventor = "Nick Bentley, with Bill Taylor and João Pedro Neto"
-    illegal = "that cell is taken"
 
     @property
-    def grid(self) -> Hexagon:
-        return Hexagon.of_side(self.size)
+    def grid(self) -> kit.Hexagon:
+        return kit.Hexagon.of_side(self.size)
 
     def tables(self) -> Tables:
-        return Tables(np.array(self.grid.members()), self.grid.neighbours(HEX_STEPS))
+        return Tables(np.array(self.grid.members()), self.grid.neighbours(kit.HEX_STEPS))
 
-    def setup(self) -> Ints:
-        state = blank(BOARD + self.grid.cells)
+    def setup(self) -> kit.Ints:
+        state = super().setup()
         state[VACANCIES] = self.longest()
         return state
 
     def actions(self) -> list[str]:
         return [f"{ink}:{self.grid.name(cell)}" for ink in "bw" for cell in self.grid.members()]
 
-    def longest(self) -> int:
-        return len(self.grid.members())
-
-    def encoding(self) -> Encoding:
+    def encoding(self) -> kit.Encoding:
         # The board is its own transpose, so White's view can trade the two layers of the policy
         # as well. The network then sees one layer for its own colour, whichever that is.
-        for_white = np.roll(self._moved(self.grid.transpose()), self.longest())
-        spots = one_per_place(self.grid.members(), layers=2)
-        reflection = Reflection(PLANES[WHITE_MOVES], "transpose", for_white)
-        return Encoding(PLANES, self.grid.shape, spots, reflection=reflection)
+        for_white = np.roll(self.moved(self.grid.transpose()), self.longest())
+        spots = kit.one_per_place(self.grid.members(), layers=2)
+        reflection = kit.Reflection(PLANES[WHITE_MOVES], "transpose", for_white)
+        return kit.Encoding(PLANES, self.grid.shape, spots, reflection=reflection)
 
-    def symmetries(self) -> list[Symmetry]:
-        return [Symmetry(self._moved(image), {BOARD: image}) for image in self.grid.symmetries()]
+    def moved(self, image: kit.Table) -> kit.Table:
+        black = super().moved(image)
+        return np.concatenate([black, black + len(black)])
 
-    def draw(self, state: Ints) -> Picture:
+    def draw(self, state: kit.Ints) -> kit.Picture:
         grid, picture = self.grid, self.grid.sheet()
-        picture.add(*draw_stones(grid, state[BOARD:]))
+        picture.add(*kit.draw_stones(grid, state[BOARD:]))
         middle, bottom = grid.point(1.5 * (self.size - 1), 0)
         for x, ink in zip((middle - 0.6, middle + 0.6), INKS):
-            picture.add(Disc((x, bottom + 2), fill=ink, target=ink))
+            picture.add(kit.Disc((x, bottom + 2), fill=ink, target=ink))
             for cell in map(grid.name, grid.members()):
                 picture.clicks[f"{ink[0]}:{cell}"] = ink, cell
-        black, white = scores(state[BOARD:], grid.neighbours(HEX_STEPS))
+        black, white = scores(state[BOARD:], grid.neighbours(kit.HEX_STEPS))
         picture.caption = f"Black {black}, White {white}."
         return picture
 
-    def click_help(self, state: Ints) -> str:
+    def click_help(self, state: kit.Ints) -> str:
         left = "One stone" if state[VACANCIES] % 2 else "Two stones"
         return f"{left} to place: choose a colour under the board, then an empty cell."
 
-    def explain_end(self, state: Ints, winner: int | None) -> Ending:
-        black, white = (self._largest(state, stone) for stone in (BLACK, WHITE))
+    def explain_end(self, state: kit.Ints, winner: int | None) -> kit.Ending:
+        black, white = (self._largest(state, stone) for stone in (kit.BLACK, kit.WHITE))
         sums = [
             f"{name} has {len(a)} \u00d7 {len(b)}"
             for name, (a, b) in zip(self.seat_names, (black, white))
@@ -262,32 +220,25 @@ class Product(Rules, name="product"):
         is_tied = len(black[0]) * len(black[1]) == len(white[0]) * len(white[1])
         reason = f"The board is full. {sums[0]}, and {sums[1]}."
         won = [cell for group in (white if winner else black) for cell in group]
-        return Ending(
-            reason + " Fewer stones break the tie." * is_tied,
-            pointing_at(map(self.grid.centre, won)),
-        )
+        reason += " Fewer stones break the tie." * is_tied
+        return kit.Ending(reason, kit.pointing_at(map(self.grid.centre, won)))
 
-    def board_plan(self) -> BoardPlan:
-        return grid_plan(
+    def board_plan(self) -> kit.BoardPlan:
+        return kit.grid_plan(
             self.grid, BOARD, mover=lambda state: (np.count_nonzero(state[BOARD:]) + 1) // 2 % 2
         )
 
-    def settle_position(self, state: Ints) -> None:
+    def settle_position(self, state: kit.Ints) -> None:
         board = state[BOARD:]
         state[VACANCIES] -= np.count_nonzero(board)
         if state[VACANCIES] == 0:
-            black, white = scores(board, self.grid.neighbours(HEX_STEPS))
-            end_by_margin(state, black - white or (board == WHITE).sum() - (board == BLACK).sum())
+            black, white = scores(board, self.grid.neighbours(kit.HEX_STEPS))
+            fewer_stones = (board == kit.WHITE).sum() - (board == kit.BLACK).sum()
+            kit.end_by_margin(state, black - white or fewer_stones)
 
-    def text(self, state: Ints) -> str:
+    def text(self, state: kit.Ints) -> str:
         return f"{self.grid.text(state[BOARD:])}\nX is black, and O is white."
 
-    def _largest(self, state: Ints, stone: int) -> list[list[int]]:
-        groups = groups_of(state[BOARD:], self.grid.neighbours(HEX_STEPS), stone)
+    def _largest(self, state: kit.Ints, stone: int) -> list[list[int]]:
+        groups = kit.groups_of(state[BOARD:], self.grid.neighbours(kit.HEX_STEPS), stone)
         return sorted([*groups, [], []], key=len, reverse=True)[:2]
-
-    def _moved(self, image: Table) -> Table:
-        """Each action's image, given each cell's."""
-        cells = self.grid.members()
-        black = np.searchsorted(cells, image[cells])
-        return np.concatenate([black, black + len(cells)])

@@ -10,46 +10,12 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core import (
-    MOVER,
-    BoardPlan,
-    Disc,
-    Encoding,
-    Ending,
-    Hooks,
-    Ink,
-    Ints,
-    Mask,
-    Place,
-    Planes,
-    Point,
-    Rules,
-    Symmetry,
-    Table,
-    blank,
-    compiled,
-    end_if_won,
-    fields,
-    one_per_place,
-    pointing_at,
-    win,
-)
-from pencilzero.envs.geometry.stones import (
-    BLACK,
-    EMPTY,
-    STONES,
-    WHITE,
-    encode_stones,
-    fill,
-    mark_empty,
-    opposite,
-    stone_of,
-)
+from pencilzero.envs import kit
 
-PLACED, HOLDERS = fields(2)
+PLACED, HOLDERS = kit.fields(2)
 ORDER = 0, 1, 1, 0, 1, 0, 0, 1
 """The seat that places each stone, over and over."""
-NO_MEMBER = -1
+NO_MEMBER = kit.OFF_BOARD
 LEVELS = 4
 PLANES = (
     "held by the mover",
@@ -69,53 +35,50 @@ LEVEL = len(PLANES) - LEVELS
 
 class Tables(NamedTuple):
     cells: int
-    members: Table  # [nodes, most members], padded with NO_MEMBER
-    quorum: Table  # [nodes]
-    level: Table  # [nodes]
+    members: kit.Table  # [nodes, most members], padded with NO_MEMBER
+    quorum: kit.Table  # [nodes]
+    level: kit.Table  # [nodes]
 
 
-@compiled
-def votes(holders: Ints, t: Tables, group: int, stone: int) -> int:
-    count = 0
-    for member in t.members[group]:
-        count += member != NO_MEMBER and holders[member] == stone
-    return count
+@kit.compiled
+def lacking(holders: kit.Ints, t: Tables, group: int, stone: int) -> int:
+    """Return how many more members a colour needs to hold a group."""
+    return t.quorum[group] - kit.count_beside(holders, t.members, group, stone)
 
 
-@compiled
-def legal(state: Ints, t: Tables, mask: Mask) -> None:
-    mark_empty(state[HOLDERS : HOLDERS + t.cells], mask)
+@kit.compiled
+def legal(state: kit.Ints, t: Tables, mask: kit.Mask) -> None:
+    kit.mark_empty(state[HOLDERS : HOLDERS + t.cells], mask)
 
 
-@compiled
-def apply(state: Ints, t: Tables, cell: int) -> None:
-    holders, stone = state[HOLDERS:], stone_of(state[MOVER])
+@kit.compiled
+def apply(state: kit.Ints, t: Tables, cell: int) -> None:
+    holders, stone = state[HOLDERS:], kit.stone_of(state[kit.MOVER])
     holders[cell] = stone
     for group in range(t.cells, len(holders)):
-        if holders[group] == EMPTY and votes(holders, t, group, stone) >= t.quorum[group]:
+        if holders[group] == kit.EMPTY and lacking(holders, t, group, stone) <= 0:
             holders[group] = stone
     if holders[-1] == stone:
-        win(state, state[MOVER])
+        kit.win(state, state[kit.MOVER])
     state[PLACED] += 1
-    state[MOVER] = ORDER[state[PLACED] % len(ORDER)]
+    state[kit.MOVER] = ORDER[state[PLACED] % len(ORDER)]
 
 
-@compiled
-def encode(state: Ints, t: Tables, planes: Planes) -> None:
-    holders, own = state[HOLDERS:], stone_of(state[MOVER])
-    encode_stones(holders, own, planes)
+@kit.compiled
+def encode(state: kit.Ints, t: Tables, planes: kit.Planes) -> None:
+    holders, own = state[HOLDERS:], kit.stone_of(state[kit.MOVER])
+    kit.encode_stones(holders, own, planes)
     for later in range(LEVEL - TURNS):
-        fill(planes[TURNS + later], ORDER[(state[PLACED] + 1 + later) % len(ORDER)] == state[MOVER])
+        seat = ORDER[(state[PLACED] + 1 + later) % len(ORDER)]
+        kit.fill(planes[TURNS + later], seat == state[kit.MOVER])
     planes[MATTERS, -1] = 1.0
     for node in range(len(holders) - 1, -1, -1):
         planes[LEVEL + t.level[node], node] = 1.0
-        if node >= t.cells and holders[node] == EMPTY:
-            planes[OWN_THREAT, node] = votes(holders, t, node, own) + 1 == t.quorum[node]
-            planes[THEIR_THREAT, node] = (
-                votes(holders, t, node, opposite(own)) + 1 == t.quorum[node]
-            )
+        if node >= t.cells and holders[node] == kit.EMPTY:
+            planes[OWN_THREAT, node] = lacking(holders, t, node, own) == 1
+            planes[THEIR_THREAT, node] = lacking(holders, t, node, kit.opposite(own)) == 1
         for member in t.members[node]:
-            if member != NO_MEMBER and holders[member] == EMPTY and planes[MATTERS, node]:
+            if member != NO_MEMBER and holders[member] == kit.EMPTY and planes[MATTERS, node]:
                 planes[MATTERS, member] = 1.0
     chance = chances(holders, t, own)
     sway = sways(holders, t, chance)
@@ -126,18 +89,18 @@ def encode(state: Ints, t: Tables, planes: Planes) -> None:
         planes[SWAY, node] = min(sway[node] / likeliest, 4.0)
 
 
-@compiled
-def heuristic(state: Ints, t: Tables, seat: int) -> float:
-    return 2 * chances(state[HOLDERS:], t, stone_of(seat))[-1] - 1
+@kit.compiled
+def heuristic(state: kit.Ints, t: Tables, seat: int) -> float:
+    return 2 * chances(state[HOLDERS:], t, kit.stone_of(seat))[-1] - 1
 
 
-@compiled
-def chances(holders: Ints, t: Tables, stone: int) -> np.ndarray:
+@kit.compiled
+def chances(holders: kit.Ints, t: Tables, stone: int) -> np.ndarray:
     """That `stone` would hold each node if coins filled the board, taking groups as independent."""
     chance = np.empty(len(holders))
     exactly = np.empty(t.members.shape[1] + 1)
     for node in range(len(holders)):
-        if holders[node] != EMPTY:
+        if holders[node] != kit.EMPTY:
             chance[node] = holders[node] == stone
         elif node < t.cells:
             chance[node] = 0.5
@@ -146,15 +109,15 @@ def chances(holders: Ints, t: Tables, stone: int) -> np.ndarray:
     return chance
 
 
-@compiled
-def sways(holders: Ints, t: Tables, chance: np.ndarray) -> np.ndarray:
+@kit.compiled
+def sways(holders: kit.Ints, t: Tables, chance: np.ndarray) -> np.ndarray:
     """How much the chance of the whole board turns on each open node: its derivative."""
     sway, exactly = np.zeros(len(holders)), np.empty(t.members.shape[1] + 1)
-    sway[-1] = holders[-1] == EMPTY
+    sway[-1] = holders[-1] == kit.EMPTY
     for group in range(len(holders) - 1, t.cells - 1, -1):
         members = t.members[group]
         for member in members:
-            if sway[group] and member != NO_MEMBER and holders[member] == EMPTY:
+            if sway[group] and member != NO_MEMBER and holders[member] == kit.EMPTY:
                 own, chance[member] = chance[member], 1.0
                 gain = _chance_of_quorum(chance, members, t.quorum[group], exactly) - chance[group]
                 chance[member] = own
@@ -162,9 +125,9 @@ def sways(holders: Ints, t: Tables, chance: np.ndarray) -> np.ndarray:
     return sway
 
 
-@compiled
+@kit.compiled
 def _chance_of_quorum(
-    chance: np.ndarray, members: Table, quorum: int, exactly: np.ndarray
+    chance: np.ndarray, members: kit.Table, quorum: int, exactly: np.ndarray
 ) -> float:
     """`exactly[n]` becomes the chance of n votes, for every n that falls short."""
     for count in range(quorum):
@@ -179,10 +142,10 @@ def _chance_of_quorum(
     return reached
 
 
-class MajorityGame(Rules):
+class MajorityGame(kit.Rules):
     """A game of this kind gives its cells' names as `actions`, its groups and its picture."""
 
-    hooks = Hooks(legal, apply, encode, heuristic)
+    hooks = kit.Hooks(legal, apply, encode, heuristic)
     group_names: ClassVar[str]
     """What the members of the last group are called."""
     click_hint = "Choose an empty cell for your stone."
@@ -193,7 +156,7 @@ class MajorityGame(Rules):
         """The members of each group. A group is held by whoever holds most of them."""
 
     @abstractmethod
-    def centre_of(self, cell: int) -> Point:
+    def centre_of(self, cell: int) -> kit.Point:
         """Where a cell is in the picture."""
 
     def nodes(self) -> list[Sequence[int]]:
@@ -208,62 +171,66 @@ class MajorityGame(Rules):
             level[node] = level[listed[0]] + 1 if listed else 0
         return Tables(self.longest(), members, np.array([len(n) // 2 + 1 for n in nodes]), level)
 
-    def setup(self) -> Ints:
-        return blank(HOLDERS + len(self.nodes()))
+    def setup(self) -> kit.Ints:
+        return kit.blank(HOLDERS + len(self.nodes()))
 
     def longest(self) -> int:
         return len(self.actions())
 
-    def encoding(self) -> Encoding:
+    def encoding(self) -> kit.Encoding:
         """Messages along the graph treat all ways to shuffle it alike, as the rules do."""
         nodes = self.nodes()
         down = np.array([np.isin(range(len(nodes)), members) for members in nodes], int)
         siblings = down.T @ down - np.diag(down.sum(axis=0))
         links = np.array([down, down.T, siblings])
-        return Encoding(PLANES, (len(nodes),), one_per_place(self.longest()), links=links)
+        return kit.Encoding(PLANES, (len(nodes),), kit.one_per_place(self.longest()), links=links)
 
-    def symmetry(self, cells: Sequence[int]) -> Symmetry:
+    def symmetry(self, cells: Sequence[int]) -> kit.Symmetry:
         """The symmetry that moves each cell as given, and the groups with their cells."""
         image = list(cells)
         number = {frozenset(members): node for node, members in enumerate(self.nodes())}
         for members in self.groups():
             image.append(number[frozenset(image[member] for member in members)])
-        return Symmetry(np.array(cells), {HOLDERS: np.array(image)})
+        return kit.Symmetry(np.array(cells), {HOLDERS: np.array(image)})
 
-    def caption(self, state: Ints) -> str:
+    def caption(self, state: kit.Ints) -> str:
         """The score, and whose stones come next."""
-        black, white = (self._last_members(state).count(stone) for stone in (BLACK, WHITE))
+        black, white = (self._last_members(state).count(stone) for stone in (kit.BLACK, kit.WHITE))
         score = f"{self.group_names.capitalize()}: Black {black}, White {white}."
         later = range(state[PLACED] + 1, min(state[PLACED] + 4, self.longest()))
-        seats = [state[MOVER], *(ORDER[stone % len(ORDER)] for stone in later)]
+        seats = [state[kit.MOVER], *(ORDER[stone % len(ORDER)] for stone in later)]
         order = ", ".join(self.seat_names[seat] for seat in seats)
-        return f"{score} Next stones: {order}." if state[-1] == EMPTY else score
+        return f"{score} Next stones: {order}." if state[-1] == kit.EMPTY else score
 
-    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+    def explain_end(self, state: kit.Ints, winner: int | None) -> kit.Ending:
         nodes, holders, deciding = self.nodes(), state[HOLDERS:], [len(self.nodes()) - 1]
         for node in deciding:
             deciding += [member for member in nodes[node] if holders[member] == holders[-1]]
         centres = [self.centre_of(node) for node in set(deciding) if node < self.longest()]
         reason = f"{self.seat_names[winner or 0]} holds two of the three {self.group_names}."
-        return Ending(reason, pointing_at(centres))
+        return kit.Ending(reason, kit.pointing_at(centres))
 
-    def board_plan(self) -> BoardPlan:
-        cells = enumerate(self.actions())
-        places = [Place(name, HOLDERS + n, STONES, Disc(self.centre_of(n))) for n, name in cells]
+    def board_plan(self) -> kit.BoardPlan:
+        places = [
+            kit.Place(name, HOLDERS + n, kit.STONES, kit.Disc(self.centre_of(n)))
+            for n, name in enumerate(self.actions())
+        ]
         fields = [place.field for place in places]
-        return BoardPlan(places, mover=lambda s: ORDER[np.count_nonzero(s[fields]) % len(ORDER)])
+        return kit.BoardPlan(
+            places, mover=lambda s: ORDER[np.count_nonzero(s[fields]) % len(ORDER)]
+        )
 
-    def settle_position(self, state: Ints) -> None:
+    def settle_position(self, state: kit.Ints) -> None:
         holders = state[HOLDERS:]
         state[PLACED] = np.count_nonzero(holders[: self.longest()])
         for group, members in enumerate(self.groups(), self.longest()):
-            counts = np.bincount(holders[list(members)], minlength=WHITE + 1)
-            holders[group] = counts.argmax() if 2 * counts.max() > len(members) else EMPTY
-        end_if_won(state, [holders[-1] - BLACK] if holders[-1] else [], "a majority")
+            counts = np.bincount(holders[list(members)], minlength=kit.WHITE + 1)
+            holders[group] = counts.argmax() if 2 * counts.max() > len(members) else kit.EMPTY
+        kit.end_if_won(state, [holders[-1] - kit.BLACK] if holders[-1] else [], "a majority")
 
-    def _last_members(self, state: Ints) -> list[int]:
+    def _last_members(self, state: kit.Ints) -> list[int]:
         return state[HOLDERS:][list(self.groups()[-1])].tolist()
 
 
-def ink_of(holder: int) -> Ink | None:
-    return None if holder == EMPTY else "black" if holder == BLACK else "white"
+def ink_of(holder: int) -> kit.Ink | None:
+    return None if holder == kit.EMPTY else "black" if holder == kit.BLACK else "white"

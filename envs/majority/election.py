@@ -4,26 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from pencilzero.envs.core import (
-    BoardPlan,
-    Disc,
-    Ints,
-    Label,
-    Patch,
-    Picture,
-    Point,
-    Stroke,
-    Symmetry,
-)
-from pencilzero.envs.geometry.grid import OFF_BOARD
-from pencilzero.envs.geometry.hexagons import Hexagon
-from pencilzero.envs.geometry.stones import grid_plan
+from pencilzero.envs import kit
 from pencilzero.envs.majority._majority import HOLDERS, MajorityGame, ink_of
 
 HOLES = (2, 1), (2, 2), (3, 2), (1, 3)
 
 
-class Ring(Hexagon):
+class Ring(kit.Hexagon):
     """The hexagon of side 3, less the four cells that would make some lines longer than three."""
 
     def includes(self, col: int, row: int) -> bool:
@@ -60,37 +47,41 @@ class Election(MajorityGame, name="election"):
         directions = np.arange(first_line, first_direction).reshape(len(DIRECTIONS), -1).tolist()
         return [*LINES, *directions, [first_direction + n for n in range(len(DIRECTIONS))]]
 
-    def centre_of(self, cell: int) -> Point:
+    def centre_of(self, cell: int) -> kit.Point:
         return GRID.centre(CELLS[cell])
 
-    def board_plan(self) -> BoardPlan:
-        return replace(super().board_plan(), rows=grid_plan(GRID, HOLDERS).rows)
+    def board_plan(self) -> kit.BoardPlan:
+        return replace(super().board_plan(), rows=kit.grid_plan(GRID, HOLDERS).rows)
 
-    def symmetries(self) -> list[Symmetry]:
+    def symmetries(self) -> list[kit.Symmetry]:
         images = (image[CELLS] for image in GRID.symmetries())
         return [self.symmetry([CELLS.index(cell) for cell in image]) for image in images]
 
-    def draw(self, state: Ints) -> Picture:
-        holders, picture = state[HOLDERS:].tolist(), Picture(caption=self.caption(state))
+    def draw(self, state: kit.Ints) -> kit.Picture:
+        holders, picture = state[HOLDERS:].tolist(), kit.Picture(caption=self.caption(state))
         for number, line in enumerate(LINES):
             # A small mark beyond the end of each line shows who holds it.
             right, up = DIRECTIONS[number * len(DIRECTIONS) // len(LINES)]
             start, _, (col, row) = sorted(
                 (PLACES[place] for place in line), key=lambda at: at[0] * right + at[1] * up
             )
-            while Hexagon.of_side(3).cell(col, row) != OFF_BOARD:
+            while kit.Hexagon.of_side(3).cell(col, row) != kit.OFF_BOARD:
                 col, row = col + right, row + up
             mark = GRID.point(col - 0.15 * right, row - 0.15 * up)
-            picture.add(Stroke([GRID.point(*start), mark], ink="faint"))
+            picture.add(kit.Stroke([GRID.point(*start), mark], ink="faint"))
             held = ink_of(holders[len(CELLS) + number])
-            picture.add(Disc(mark, 0.12, fill=held or "paper", ink="pencil" if held else "faint"))
+            picture.add(
+                kit.Disc(mark, 0.12, fill=held or "paper", ink="pencil" if held else "faint")
+            )
         for cell, name, holder in zip(CELLS, self.actions(), holders):
-            picture.add(Patch(GRID.outline(cell), fill="paper", target=name))
+            picture.add(kit.Patch(GRID.outline(cell), fill="paper", target=name))
             centre, ink = GRID.centre(cell), ink_of(holder)
-            picture.add(Disc(centre, fill=ink) if ink else Label(centre, name, 0.26, ink="faint"))
+            picture.add(
+                kit.Disc(centre, fill=ink) if ink else kit.Label(centre, name, 0.26, ink="faint")
+            )
         return picture
 
-    def text(self, state: Ints) -> str:
+    def text(self, state: kit.Ints) -> str:
         board = np.zeros(GRID.cells, np.int16)
         board[CELLS] = state[HOLDERS : HOLDERS + len(CELLS)]
         return f"{GRID.text(board)}\nX is Black, and O is White."

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pencilzero.envs.core import Disc, Ints, Label, Patch, Picture, Point, Symmetry
+from pencilzero.envs import kit
 from pencilzero.envs.majority._majority import HOLDERS, MajorityGame, ink_of
 
 DEPTH = 3
@@ -23,7 +23,7 @@ def radius(depth: int) -> float:
     return 0.85 * 2 ** (DEPTH - depth)
 
 
-def centre(path: Sequence[int]) -> Point:
+def centre(path: Sequence[int]) -> kit.Point:
     x, y = sum((radius(n) * CORNERS[corner] for n, corner in enumerate(path, 1)), np.zeros(2))
     return x, y
 
@@ -49,33 +49,33 @@ class Sierpinski(MajorityGame, name="sierpinski"):
     def groups(self) -> list[list[int]]:
         return [[PATHS.index((*path, n)) for n in range(3)] for path in PATHS[len(CELLS) :]]
 
-    def centre_of(self, cell: int) -> Point:
+    def centre_of(self, cell: int) -> kit.Point:
         return centre(CELLS[cell])
 
-    def symmetries(self) -> list[Symmetry]:
+    def symmetries(self) -> list[kit.Symmetry]:
         _, *shuffles = itertools.permutations(range(3))
         return [
             self.symmetry([CELLS.index(tuple(shuffle[n] for n in path)) for path in CELLS])
             for shuffle in shuffles
         ]
 
-    def draw(self, state: Ints) -> Picture:
-        holders, picture = state[HOLDERS:].tolist(), Picture(caption=self.caption(state))
+    def draw(self, state: kit.Ints) -> kit.Picture:
+        holders, picture = state[HOLDERS:].tolist(), kit.Picture(caption=self.caption(state))
         for path, name, holder in zip(CELLS, self.actions(), holders):
             corners = [(x, y) for x, y in centre(path) + radius(DEPTH) * CORNERS]
-            picture.add(Patch(corners, target=name))
+            picture.add(kit.Patch(corners, target=name))
             if not holder:
-                picture.add(Label(centre(path), name, 0.26, ink="faint"))
+                picture.add(kit.Label(centre(path), name, 0.26, ink="faint"))
         for path, holder in zip(PATHS, holders):
             if ink := ink_of(holder):  # a group's holder is shown by a triangle in its hole
                 if len(path) == DEPTH:
-                    picture.add(Disc(centre(path), 0.34, fill=ink))
+                    picture.add(kit.Disc(centre(path), 0.34, fill=ink))
                 else:
                     corners = [(x, y) for x, y in centre(path) - radius(len(path)) / 6 * CORNERS]
-                    picture.add(Patch(corners, fill=ink))
+                    picture.add(kit.Patch(corners, fill=ink))
         return picture
 
-    def text(self, state: Ints) -> str:
+    def text(self, state: kit.Ints) -> str:
         lines: dict[int, str] = {}
         for path, name, holder in zip(CELLS, self.actions(), state[HOLDERS:]):
             row = sum((corner > 0) << (DEPTH - n) for n, corner in enumerate(path, 1))

@@ -14,13 +14,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import polynomial
 
-from pencilzero.envs.core import Table, compiled
+from pencilzero.envs import kit
 
 
 class Chords(NamedTuple):
-    ends: Table  # [chords, 2], the smaller first
-    crosses: Table  # [chords, chords]: whether two meet inside the circle
-    powers: Table  # [3 x points, coefficients]: the powers of w
+    ends: kit.Table  # [chords, 2], the smaller first
+    crosses: kit.Table  # [chords, chords]: whether two meet inside the circle
+    powers: kit.Table  # [3 x points, coefficients]: the powers of w
 
 
 @functools.cache
@@ -36,7 +36,7 @@ def chords_of(points: int) -> Chords:
     return Chords(ends, (leads | leads.T).astype(int), powers)
 
 
-@compiled
+@kit.compiled
 def concurrent(chords: Chords, first: int, second: int, third: int) -> bool:
     """Whether three chords that cross each other do so in one point."""
     ends, powers = chords.ends, chords.powers
@@ -52,7 +52,7 @@ def concurrent(chords: Chords, first: int, second: int, third: int) -> bool:
 
 
 @functools.cache
-def _cyclotomic(order: int) -> Table:
+def _cyclotomic(order: int) -> kit.Table:
     """Its coefficients from the lowest: x^order - 1, divided by those of the order's divisors."""
     quotient = np.array([-1, *[0] * (order - 1), 1])
     for divisor in range(1, order):

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core import Ints, Table, UserError, compiled, kernel
-from pencilzero.envs.geometry.grid import KING, OFF_BOARD, Grid
+from pencilzero.envs import kit
 from pencilzero.envs.puzzles._puzzle import NONE, below
 
 OPEN, WATER, SHIP, GIVEN, GIVEN_MIDDLE = range(5)
@@ -18,11 +17,11 @@ _ATTEMPTS = 2000
 class Berths(NamedTuple):
     """Every place for a ship: the longest first, and those of one length in reading order."""
 
-    head: Table  # the top or left cell
-    stride: Table  # from one of its cells to the next
-    length: Table
-    span: Table  # [lengths, 2]: the first berth of each length, and the one after its last
-    king: Table
+    head: kit.Table  # the top or left cell
+    stride: kit.Table  # from one of its cells to the next
+    length: kit.Table
+    span: kit.Table  # [lengths, 2]: the first berth of each length, and the one after its last
+    king: kit.Table
 
     def cells(self, berth: int) -> list[int]:
         return (self.head[berth] + self.stride[berth] * np.arange(self.length[berth])).tolist()
@@ -30,7 +29,7 @@ class Berths(NamedTuple):
 
 @functools.cache
 def berths_of(size: int, fleet: tuple[int, ...]) -> Berths:
-    grid = Grid(size, size)
+    grid = kit.Grid(size, size)
     places: list[tuple[int, int, int]] = []
     span = np.zeros((LONGEST_SHIP + 1, 2), int)
     for length in sorted(set(fleet), reverse=True):
@@ -43,7 +42,7 @@ def berths_of(size: int, fleet: tuple[int, ...]) -> Berths:
                 places.append((head, -size, length))
         span[length] = first, len(places)
     heads, strides, lengths = np.array(places).T.copy()
-    return Berths(heads, strides, lengths, span, grid.neighbours(KING))
+    return Berths(heads, strides, lengths, span, grid.neighbours(kit.KING))
 
 
 def usual_fleet(size: int) -> tuple[int, ...]:
@@ -59,19 +58,19 @@ def random_layout(size: int, fleet: tuple[int, ...], rng: np.random.Generator) -
     for _ in range(_ATTEMPTS):
         if NONE not in (layout := _scatter(berths, lengths, rng)):
             return sorted(layout.tolist())
-    raise UserError(f"fleet: found no room for {list(fleet)} on a grid of size {size}")
+    raise kit.UserError(f"fleet: found no room for {list(fleet)} on a grid of size {size}")
 
 
-@compiled
-def is_open(board: Ints, berths: Berths, berth: int) -> bool:
+@kit.compiled
+def is_open(board: kit.Ints, berths: Berths, berth: int) -> bool:
     blocked = False
     for part in range(berths.length[berth]):
         blocked |= board[berths.head[berth] + part * berths.stride[berth]] != OPEN
     return not blocked
 
 
-@compiled
-def given_covered(board: Ints, berths: Berths, berth: int) -> int:
+@kit.compiled
+def given_covered(board: kit.Ints, berths: Berths, berth: int) -> int:
     """How many given cells a ship here would cover, or NONE if it cannot lie here."""
     head, stride, length = berths.head[berth], berths.stride[berth], berths.length[berth]
     covered = 0
@@ -86,25 +85,25 @@ def given_covered(board: Ints, berths: Berths, berth: int) -> int:
             is_own = (beside == cell - stride and part > 0) or (
                 beside == cell + stride and part < length - 1
             )
-            if beside != OFF_BOARD and board[beside] >= GIVEN and not is_own:
+            if beside != kit.OFF_BOARD and board[beside] >= GIVEN and not is_own:
                 return NONE
     return covered
 
 
-@compiled
-def moor(board: Ints, berths: Berths, berth: int) -> None:
+@kit.compiled
+def moor(board: kit.Ints, berths: Berths, berth: int) -> None:
     """Put a ship on the board, with water all round it."""
     for part in range(berths.length[berth]):
         cell = berths.head[berth] + part * berths.stride[berth]
         board[cell] = SHIP
         for direction in range(berths.king.shape[1]):
             beside = berths.king[cell, direction]
-            if beside != OFF_BOARD and board[beside] == OPEN:
+            if beside != kit.OFF_BOARD and board[beside] == OPEN:
                 board[beside] = WATER
 
 
-@kernel
-def _scatter(berths: Berths, fleet: Table, rng: np.random.Generator) -> Table:
+@kit.kernel
+def _scatter(berths: Berths, fleet: kit.Table, rng: np.random.Generator) -> kit.Table:
     """Give each ship in turn one of its open berths, or NONE if it has none."""
     board, layout = np.zeros(len(berths.king), np.int16), np.full(len(fleet), NONE)
     for ship, length in enumerate(fleet):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pencilzero.base.text import Line
-from pencilzero.envs.core import Ints
+from pencilzero.envs.core.layout import Ints
 from pencilzero.envs.puzzles._fleets import GIVEN, GIVEN_MIDDLE, OPEN, WATER
 from pencilzero.envs.puzzles._puzzle import empty_field, symbols
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pencilzero.base.text import Line, check_length
-from pencilzero.envs.core import Rules, Stuck, UserError, compiled
+from pencilzero.envs import kit
 from pencilzero.envs.core.options import StoredText
 
 NONE = -1
@@ -16,14 +16,14 @@ DEFAULT_SEED = 2015
 """Generates the instance at sizes for which the deck has none."""
 
 
-class Puzzle(Rules):
+class Puzzle(kit.Rules):
     """A game for one seat, whose state holds the instance, so that one agent takes them all."""
 
     seats = 1
     seat_names = ("Solver",)
 
-    def when_stuck(self) -> Stuck:
-        return Stuck.FAILS
+    def when_stuck(self) -> kit.Stuck:
+        return kit.Stuck.FAILS
 
     def lines(self, name: str) -> list[Line]:
         """A row of empty cells that is copied from a spreadsheet is nothing but tabs. It counts."""
@@ -47,7 +47,7 @@ class Puzzle(Rules):
         declared = self.__dataclass_fields__[name].metadata["option"]
         try:
             declared.parse(name, tuple[int, ...] if isinstance(found, tuple) else int, found)
-        except UserError as error:
+        except kit.UserError as error:
             raise line.error(str(error)) from None
         self.settle(name, found)
         if (given := getattr(self, name)) != found:
@@ -86,7 +86,7 @@ def symbols(line: Line, empty: str) -> str:
     return "".join("".join(field.split()) or empty for field in fields) if fields != [""] else ""
 
 
-@compiled
+@kit.compiled
 def below(rng: np.random.Generator, limit: int) -> int:
     """A random whole number from 0 to `limit` - 1. It compiles faster than `rng.integers`."""
     return int(rng.random() * limit)

@@ -5,9 +5,7 @@ A board holds EMPTY, or the number of a pair, from 1, on its two houses and alon
 
 import numpy as np
 
-from pencilzero.envs.core import Ints, Table, compiled, kernel
-from pencilzero.envs.geometry.grid import OFF_BOARD
-from pencilzero.envs.geometry.stones import EMPTY
+from pencilzero.envs import kit
 from pencilzero.envs.puzzles._puzzle import NONE, below
 
 SIDES = 4
@@ -16,8 +14,8 @@ _MOST_ORDERS = 24
 _KEEP_STRAIGHT = 0.6
 
 
-@compiled
-def distances(board: Ints, sides: Table, source: int, target: int) -> Ints:
+@kit.compiled
+def distances(board: kit.Ints, sides: kit.Table, source: int, target: int) -> kit.Ints:
     """Steps from `source` through empty cells, or NONE. A taken cell is reached but not crossed.
 
     The search stops when it reaches `target`, which may be NONE.
@@ -30,27 +28,17 @@ def distances(board: Ints, sides: Table, source: int, target: int) -> Ints:
         done += 1
         for side in range(SIDES):
             beside = sides[cell, side]
-            if beside != OFF_BOARD and steps[beside] == NONE:
+            if beside != kit.OFF_BOARD and steps[beside] == NONE:
                 steps[beside] = steps[cell] + 1
                 if beside == target:
                     return steps
                 queue[queued] = beside
-                queued += board[beside] == EMPTY
+                queued += board[beside] == kit.EMPTY
     return steps
 
 
-@compiled
-def touches(board: Ints, sides: Table, cell: int, pair: int) -> int:
-    """How many of the cells beside this one belong to a pair."""
-    found = 0
-    for side in range(SIDES):
-        beside = sides[cell, side]
-        found += beside != OFF_BOARD and board[beside] == pair
-    return found
-
-
-@kernel
-def first_cut_off(board: Ints, sides: Table, houses: Ints) -> int:
+@kit.kernel
+def first_cut_off(board: kit.Ints, sides: kit.Table, houses: kit.Ints) -> int:
     """The index of the first pair in `houses` that no route joins, or NONE."""
     for pair in range(len(houses) // 2):
         start, goal = houses[2 * pair], houses[2 * pair + 1]
@@ -59,8 +47,10 @@ def first_cut_off(board: Ints, sides: Table, houses: Ints) -> int:
     return NONE
 
 
-@kernel
-def fresh_houses(sides: Table, pairs: int, difficulty: float, rng: np.random.Generator) -> Ints:
+@kit.kernel
+def fresh_houses(
+    sides: kit.Table, pairs: int, difficulty: float, rng: np.random.Generator
+) -> kit.Ints:
     """The two ends of each of some random paths that do not meet; all NONE if there is no room.
 
     Of many attempts, it takes the first in which the pairs get in each other's way at least as
@@ -79,8 +69,10 @@ def fresh_houses(sides: Table, pairs: int, difficulty: float, rng: np.random.Gen
     return best
 
 
-@compiled
-def _lay_paths(sides: Table, houses: Ints, most_steps: int, rng: np.random.Generator) -> bool:
+@kit.compiled
+def _lay_paths(
+    sides: kit.Table, houses: kit.Ints, most_steps: int, rng: np.random.Generator
+) -> bool:
     """Let each pair wander from a random cell, never beside its own trail, and note the ends."""
     board = np.zeros(len(sides), np.int16)
     for pair in range(1, len(houses) // 2 + 1):
@@ -102,28 +94,28 @@ def _lay_paths(sides: Table, houses: Ints, most_steps: int, rng: np.random.Gener
     return True
 
 
-@compiled
-def _any_empty(board: Ints, rng: np.random.Generator) -> int:
+@kit.compiled
+def _any_empty(board: kit.Ints, rng: np.random.Generator) -> int:
     for _ in range(len(board)):
         cell = below(rng, len(board))
-        if board[cell] == EMPTY:
+        if board[cell] == kit.EMPTY:
             return cell
     return NONE
 
 
-@compiled
-def _open_side(board: Ints, sides: Table, head: int, wanted: int) -> int:
+@kit.compiled
+def _open_side(board: kit.Ints, sides: kit.Table, head: int, wanted: int) -> int:
     for turn in range(SIDES):
         side = (wanted + turn) % SIDES
         cell = sides[head, side]
-        is_empty = cell != OFF_BOARD and board[cell] == EMPTY
-        if is_empty and touches(board, sides, cell, board[head]) == 1:
+        is_empty = cell != kit.OFF_BOARD and board[cell] == kit.EMPTY
+        if is_empty and kit.count_beside(board, sides, cell, board[head]) == 1:
             return side
     return NONE
 
 
-@compiled
-def _tangle(sides: Table, houses: Ints, give_up: float, rng: np.random.Generator) -> float:
+@kit.compiled
+def _tangle(sides: kit.Table, houses: kit.Ints, give_up: float, rng: np.random.Generator) -> float:
     """The share of orders of the pairs in which giving each a shortest route blocks a later one.
 
     Up to four pairs, it tries every order. It stops once the share of others reaches `give_up`.
@@ -144,8 +136,8 @@ def _tangle(sides: Table, houses: Ints, give_up: float, rng: np.random.Generator
     return 1 - clear / trials
 
 
-@compiled
-def _routes_greedily(sides: Table, houses: Ints, order: Table) -> bool:
+@kit.compiled
+def _routes_greedily(sides: kit.Table, houses: kit.Ints, order: kit.Table) -> bool:
     board = np.zeros(len(sides), np.int16)
     for index, house in enumerate(houses):
         board[house] = index // 2 + 1
@@ -157,7 +149,8 @@ def _routes_greedily(sides: Table, houses: Ints, order: Table) -> bool:
         for wanted in range(steps[cell] - 1, 0, -1):
             for side in range(SIDES):
                 beside = sides[cell, side]
-                if beside != OFF_BOARD and board[beside] == EMPTY and steps[beside] == wanted:
+                is_empty = beside != kit.OFF_BOARD and board[beside] == kit.EMPTY
+                if is_empty and steps[beside] == wanted:
                     cell, board[beside] = beside, pair + 1
                     break
     return True

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pencilzero.base.errors import UserError
 from pencilzero.base.text import Line, check_length
-from pencilzero.envs.core import Ints, UserError
+from pencilzero.envs.core.layout import Ints
 from pencilzero.envs.puzzles._puzzle import NONE, empty_field, symbols
 from pencilzero.envs.puzzles._sudoku_grids import CLUES, UNIT_KINDS, units_of
 

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from pencilzero.envs.core import Ints, Table, compiled, kernel
+from pencilzero.envs import kit
 from pencilzero.envs.puzzles._puzzle import NONE, below
 
 UNIT_KINDS = "row", "column", "box"
@@ -17,15 +17,15 @@ CLUES = {4: ((11, 13), (4, 5)), 9: ((60, 64), (24, 28))}
 
 
 @functools.cache
-def units_of(size: int) -> Table:
+def units_of(size: int) -> kit.Table:
     """[cells, kinds]: the three units that each cell is in."""
     side = math.isqrt(size)
     row, col = np.divmod(np.arange(size * size), size)
     return np.stack([row, size + col, 2 * size + row // side * side + col // side], axis=1)
 
 
-@compiled
-def digits_used(board: Ints, units: Table) -> Table:
+@kit.compiled
+def digits_used(board: kit.Ints, units: kit.Table) -> kit.Table:
     """The set of digits in each unit."""
     used = np.zeros(units[-1, -1] + 1, np.int64)
     for cell in range(len(units)):
@@ -34,14 +34,14 @@ def digits_used(board: Ints, units: Table) -> Table:
     return used
 
 
-@compiled
-def candidates(used: Table, units: Table, cell: int) -> int:
+@kit.compiled
+def candidates(used: kit.Table, units: kit.Table, cell: int) -> int:
     """The set of digits that none of a cell's units holds."""
     every = (1 << len(used) // len(UNIT_KINDS)) - 1
     return every & ~(used[units[cell, 0]] | used[units[cell, 1]] | used[units[cell, 2]])
 
 
-@compiled
+@kit.compiled
 def count(digits: int) -> int:
     """The size of a set of up to 16 digits, by adding its bits in ever wider groups."""
     digits -= digits >> 1 & 0x5555
@@ -50,8 +50,8 @@ def count(digits: int) -> int:
     return (digits + (digits >> 8)) & 0x1F
 
 
-@compiled
-def count_places(board: Ints, units: Table, used: Table) -> Table:
+@kit.compiled
+def count_places(board: kit.Ints, units: kit.Table, used: kit.Table) -> kit.Table:
     """[units, digits]: how many empty cells of the unit the digit fits."""
     places = np.zeros((len(used), len(used) // len(UNIT_KINDS)), np.int64)
     for cell in range(len(units)):
@@ -62,14 +62,14 @@ def count_places(board: Ints, units: Table, used: Table) -> Table:
     return places
 
 
-@compiled
-def fewest_places(places: Table, units: Table, cell: int, digit: int) -> int:
+@kit.compiled
+def fewest_places(places: kit.Table, units: kit.Table, cell: int, digit: int) -> int:
     """Those of a digit, in the unit of the cell where it has the fewest."""
     row, column, box = units[cell, 0], units[cell, 1], units[cell, 2]
     return min(places[row, digit], places[column, digit], places[box, digit])
 
 
-def fresh_puzzle(size: int, rng: np.random.Generator, difficulty: float) -> Ints:
+def fresh_puzzle(size: int, rng: np.random.Generator, difficulty: float) -> kit.Ints:
     """A board with exactly one solution, and fewer clues the higher the difficulty."""
     easiest, hardest = np.array(CLUES[size])
     fewest, most = np.rint(easiest + difficulty * (hardest - easiest))
@@ -80,8 +80,8 @@ def fresh_puzzle(size: int, rng: np.random.Generator, difficulty: float) -> Ints
             return board
 
 
-@kernel
-def _dig(units: Table, order: Table, wanted: int, rng: np.random.Generator) -> Ints:
+@kit.kernel
+def _dig(units: kit.Table, order: kit.Table, wanted: int, rng: np.random.Generator) -> kit.Ints:
     """Fill a board at random, then erase clues in `order` for as long as it keeps one solution."""
     board, trial = np.full(len(units), NONE, np.int16), np.empty(len(units), np.int16)
     _complete(board, units, order[0], 0, rng)
@@ -97,8 +97,10 @@ def _dig(units: Table, order: Table, wanted: int, rng: np.random.Generator) -> I
     return board
 
 
-@compiled
-def _complete(board: Ints, units: Table, first: int, banned: int, rng: np.random.Generator) -> bool:
+@kit.compiled
+def _complete(
+    board: kit.Ints, units: kit.Table, first: int, banned: int, rng: np.random.Generator
+) -> bool:
     """Fill the board by backtracking, if that can be done with no `banned` digit in `first`."""
     used = digits_used(board, units)
     cells, untried = np.empty(len(units), np.int64), np.empty(len(units), np.int64)
@@ -128,8 +130,8 @@ def _complete(board: Ints, units: Table, first: int, banned: int, rng: np.random
     return depth == empty
 
 
-@compiled
-def _tightest(used: Table, units: Table, cells: Table, start: int, stop: int) -> int:
+@kit.compiled
+def _tightest(used: kit.Table, units: kit.Table, cells: kit.Table, start: int, stop: int) -> int:
     """The index, from `start` to `stop`, of a cell with one candidate or else the fewest."""
     best, fewest = start, len(used)
     for index in range(start, stop):
@@ -141,7 +143,7 @@ def _tightest(used: Table, units: Table, cells: Table, start: int, stop: int) ->
     return best
 
 
-@compiled
+@kit.compiled
 def _any_of(digits: int, rng: np.random.Generator) -> int:
     if count(digits) > 1:
         for _ in range(below(rng, count(digits))):
@@ -149,7 +151,7 @@ def _any_of(digits: int, rng: np.random.Generator) -> int:
     return count((digits & -digits) - 1)
 
 
-@compiled
-def _toggle(used: Table, units: Table, cell: int, digit: int) -> None:
+@kit.compiled
+def _toggle(used: kit.Table, units: kit.Table, cell: int, digit: int) -> None:
     for kind in range(len(UNIT_KINDS)):
         used[units[cell, kind]] ^= 1 << digit

@@ -7,40 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core import (
-    BoardPlan,
-    Disc,
-    Encoding,
-    Ending,
-    Hooks,
-    Ink,
-    Ints,
-    Label,
-    Mask,
-    Patch,
-    Picture,
-    Planes,
-    Stroke,
-    Symmetry,
-    Table,
-    UserError,
-    blank,
-    compiled,
-    fields,
-    file_option,
-    one_per_place,
-    option,
-    win,
-)
-from pencilzero.envs.geometry.grid import OFF_BOARD, ORTHOGONAL, Grid
-from pencilzero.envs.geometry.stones import EMPTY, grid_plan
+from pencilzero.envs import kit
 from pencilzero.envs.puzzles._houses_files import LONGEST_SIDE, read_village, refuse_padding
 from pencilzero.envs.puzzles._puzzle import DEFAULT_SEED, NONE, Puzzle
-from pencilzero.envs.puzzles._routes import SIDES, distances, fresh_houses, touches
+from pencilzero.envs.puzzles._routes import SIDES, distances, fresh_houses
 
 # HOUSES has the start and the goal of each pair, in playing order. Then come the pairs' letters
 # (a letter's code, or minus a number past 9), and the board.
-HEAD, JOINED, HOUSES = fields(3)
+HEAD, JOINED, HOUSES = kit.fields(3)
 DECK = """
 ...A.B.C.D..
 ............
@@ -51,7 +25,7 @@ DECK = """
 ...........B
 """
 DECK_CELLS = {cell for cell, sign in enumerate("".join(DECK.split()[::-1])) if sign != "."}
-INKS: tuple[Ink, ...] = "red", "blue", "green", "black", "yellow"
+INKS: tuple[kit.Ink, ...] = "red", "blue", "green", "black", "yellow"
 PLANES = "empty cells", "this path", "its head", "all ones"
 FREE, PATH, AT_HEAD, ONES = range(len(PLANES))
 PAIR_PLANES = "ends of {}", "1 / (1 + half the detour) for {} through the cell", "nearness to {}"
@@ -61,18 +35,18 @@ ENDS, DIRECTNESS, NEARNESS = range(len(PAIR_PLANES))
 class Tables(NamedTuple):
     pairs: int
     board: int
-    sides: Table
+    sides: kit.Table
 
 
-@compiled
-def ends(state: Ints, pair: int) -> tuple[int, int]:
+@kit.compiled
+def ends(state: kit.Ints, pair: int) -> tuple[int, int]:
     """The two cells that an unjoined pair, counted from 0, has yet to connect."""
     start = state[HEAD] if pair == state[JOINED] else state[HOUSES + 2 * pair]
     return start, state[HOUSES + 2 * pair + 1]
 
 
-@compiled
-def cuts_off_a_later_pair(state: Ints, t: Tables, board: Ints) -> bool:
+@kit.compiled
+def cuts_off_a_later_pair(state: kit.Ints, t: Tables, board: kit.Ints) -> bool:
     for pair in range(state[JOINED] + 1, t.pairs):
         start, goal = ends(state, pair)
         if distances(board, t.sides, start, goal)[goal] == NONE:
@@ -80,47 +54,47 @@ def cuts_off_a_later_pair(state: Ints, t: Tables, board: Ints) -> bool:
     return False
 
 
-@compiled
-def legal(state: Ints, t: Tables, mask: Mask) -> None:
+@kit.compiled
+def legal(state: kit.Ints, t: Tables, mask: kit.Mask) -> None:
     board, own = state[t.board :].copy(), state[JOINED] + 1
     head, goal = ends(state, state[JOINED])
     board[goal] = NONE  # so that `own` marks the path alone
-    if touches(board, t.sides, head, NONE):
+    if kit.count_beside(board, t.sides, head, NONE):
         mask[goal] = 1
         return
     # The path may not run beside itself, so its way to the goal avoids the cells that it touches.
     fenced = board.copy()
     for cell in range(len(board)):
         for side in range(SIDES if board[cell] == own else 0):
-            if t.sides[cell, side] != OFF_BOARD:
+            if t.sides[cell, side] != kit.OFF_BOARD:
                 fenced[t.sides[cell, side]] = own
     to_goal = distances(fenced, t.sides, goal, NONE)
     for cell in t.sides[head]:
-        is_on_a_way = cell != OFF_BOARD and board[cell] == EMPTY and to_goal[cell] != NONE
-        if is_on_a_way and touches(board, t.sides, cell, own) == 1:
+        is_on_a_way = cell != kit.OFF_BOARD and board[cell] == kit.EMPTY and to_goal[cell] != NONE
+        if is_on_a_way and kit.count_beside(board, t.sides, cell, own) == 1:
             board[cell] = own
             mask[cell] = not cuts_off_a_later_pair(state, t, board)
-            board[cell] = EMPTY
+            board[cell] = kit.EMPTY
 
 
-@compiled
-def apply(state: Ints, t: Tables, cell: int) -> None:
+@kit.compiled
+def apply(state: kit.Ints, t: Tables, cell: int) -> None:
     state[t.board + cell] = state[JOINED] + 1
     state[HEAD] = cell
     if cell == ends(state, state[JOINED])[1]:
         state[JOINED] += 1
         if state[JOINED] == t.pairs:
-            win(state, 0)
+            kit.win(state, 0)
         else:
             state[HEAD] = state[HOUSES + 2 * state[JOINED]]
 
 
-@compiled
-def encode(state: Ints, t: Tables, planes: Planes) -> None:
+@kit.compiled
+def encode(state: kit.Ints, t: Tables, planes: kit.Planes) -> None:
     board = state[t.board :]
     planes[AT_HEAD, state[HEAD]] = 1.0
     for cell in range(len(board)):
-        planes[FREE, cell] = board[cell] == EMPTY
+        planes[FREE, cell] = board[cell] == kit.EMPTY
         planes[PATH, cell] = board[cell] == state[JOINED] + 1
         planes[ONES, cell] = 1.0
     for pair in range(state[JOINED], t.pairs):
@@ -129,13 +103,13 @@ def encode(state: Ints, t: Tables, planes: Planes) -> None:
         own[ENDS, start] = own[ENDS, goal] = 1.0
         out, back = distances(board, t.sides, start, NONE), distances(board, t.sides, goal, NONE)
         for cell in range(len(board)):
-            if board[cell] == EMPTY and out[cell] != NONE and back[cell] != NONE:
+            if board[cell] == kit.EMPTY and out[cell] != NONE and back[cell] != NONE:
                 own[DIRECTNESS, cell] = 2 / (2 + out[cell] + back[cell] - out[goal])
                 own[NEARNESS, cell] = 4 / (4 + back[cell])
 
 
-@compiled
-def heuristic(state: Ints, t: Tables, seat: int) -> float:
+@kit.compiled
+def heuristic(state: kit.Ints, t: Tables, seat: int) -> float:
     """The share of pairs joined, and part of one more the shorter the routes that remain."""
     steps = 0
     for pair in range(state[JOINED], t.pairs):
@@ -152,18 +126,20 @@ class Houses(Puzzle, name="houses"):
     nor take a step that cuts a pair off. The attempt fails when no step is left.
     """
 
-    rows: int = option(None, "rows; by default the puzzle's own, or 7", within=(2, LONGEST_SIDE))
-    cols: int = option(
+    rows: int = kit.option(
+        None, "rows; by default the puzzle's own, or 7", within=(2, LONGEST_SIDE)
+    )
+    cols: int = kit.option(
         None, "columns; by default the puzzle's own, or 12", within=(2, LONGEST_SIDE)
     )
-    pairs: int = option(
+    pairs: int = kit.option(
         None, "pairs of houses; by default the puzzle's own, or 4 if there is room", within=(1, 16)
     )
-    puzzle: str | None = file_option(
+    puzzle: str | None = kit.file_option(
         None, "the houses; by default the deck's, or generated ones at other sizes", {"deck": DECK}
     )
 
-    hooks = Hooks(legal, apply, encode, heuristic)
+    hooks = kit.Hooks(legal, apply, encode, heuristic)
     samples = ({"rows": 4, "cols": 5, "pairs": 2}, {"rows": 6, "cols": 6, "pairs": 5})
     notation = "A move is the cell that the path steps to: `f6`."
     house_rules = (
@@ -184,37 +160,37 @@ class Houses(Puzzle, name="houses"):
         self.settle("pairs", min(4, 1 + self.grid.cells // 12))
 
     @property
-    def grid(self) -> Grid:
-        return Grid(self.rows, self.cols)
+    def grid(self) -> kit.Grid:
+        return kit.Grid(self.rows, self.cols)
 
     @functools.cached_property
-    def sides(self) -> Table:
-        return self.grid.neighbours(ORTHOGONAL)
+    def sides(self) -> kit.Table:
+        return self.grid.neighbours(kit.ORTHOGONAL)
 
     def tables(self) -> Tables:
         return Tables(self.pairs, HOUSES + 3 * self.pairs, self.sides)
 
-    def setup(self) -> Ints:
+    def setup(self) -> kit.Ints:
         if self.puzzle is not None:
             return self.start(read_village(self.lines("puzzle")).houses)
         if (self.rows, self.cols, self.pairs) == (7, 12, 4):
             return Houses(puzzle="deck").setup()
         return self.generate(np.random.default_rng(DEFAULT_SEED), 1.0)
 
-    def generate(self, rng: np.random.Generator, difficulty: float) -> Ints:
+    def generate(self, rng: np.random.Generator, difficulty: float) -> kit.Ints:
         """The ends of random paths, which are longer and more tangled at a higher difficulty."""
         houses = fresh_houses(self.sides, self.pairs, float(difficulty), rng).reshape(-1, 2)
         if NONE in houses:
-            raise UserError(f"pairs: found no room for {self.pairs} on a grid of this size")
+            raise kit.UserError(f"pairs: found no room for {self.pairs} on a grid of this size")
         if set(houses.flat) == DECK_CELLS:
             return self.generate(rng, difficulty)
         return self.start(dict(zip(ascii_uppercase, houses.tolist())))
 
-    def start(self, houses: Mapping[str, Sequence[int]]) -> Ints:
+    def start(self, houses: Mapping[str, Sequence[int]]) -> kit.Ints:
         """Pairs on the rim go first, as their paths part the grid; then those nearest together."""
 
         def is_inland(cell: int) -> bool:
-            return OFF_BOARD not in self.sides[cell]
+            return kit.OFF_BOARD not in self.sides[cell]
 
         def rank(letter: str) -> tuple[int, int]:
             (col, row), (far_col, far_row) = map(self.grid.coordinates, houses[letter])
@@ -222,10 +198,10 @@ class Houses(Puzzle, name="houses"):
 
         letters = sorted(houses, key=rank)
         cells = [cell for letter in letters for cell in sorted(houses[letter], key=is_inland)]
-        board = blank(self.grid.cells)
+        board = kit.blank(self.grid.cells)
         board[cells] = np.arange(len(cells)) // 2 + 1
         codes = [ord(letter) if len(letter) == 1 else -int(letter) for letter in letters]
-        state = np.array([*blank(HOUSES), *cells, *codes, *board], np.int16)
+        state = np.array([*kit.blank(HOUSES), *cells, *codes, *board], np.int16)
         state[HEAD] = cells[0]
         return state
 
@@ -235,40 +211,40 @@ class Houses(Puzzle, name="houses"):
     def longest(self) -> int:
         return self.grid.cells - self.pairs
 
-    def encoding(self) -> Encoding:
+    def encoding(self) -> kit.Encoding:
         pairs = ["this pair", *(f"waiting pair {number}" for number in range(1, self.pairs))]
         planes = [*PLANES, *(plane.format(pair) for pair in pairs for plane in PAIR_PLANES)]
-        return Encoding(planes, self.grid.shape, one_per_place(self.grid.cells))
+        return kit.Encoding(planes, self.grid.shape, kit.one_per_place(self.grid.cells))
 
-    def symmetries(self) -> list[Symmetry]:
+    def symmetries(self) -> list[kit.Symmetry]:
         pointers = HEAD, *range(HOUSES, HOUSES + 2 * self.pairs)
         return [
-            Symmetry(cells, {self.tables().board: cells}, dict.fromkeys(pointers, cells))
+            kit.Symmetry(cells, {self.tables().board: cells}, dict.fromkeys(pointers, cells))
             for cells in self.grid.symmetries()
         ]
 
-    def why_illegal(self, state: Ints, action: int) -> str:
+    def why_illegal(self, state: kit.Ints, action: int) -> str:
         board, head = state[self.tables().board :], state[HEAD]
         goal = state[HOUSES + 2 * state[JOINED] + 1]
         if action not in self.sides[head]:
             return f"the path goes on from {self.grid.name(head)}, one step at a time"
-        if board[action] != EMPTY:
+        if board[action] != kit.EMPTY:
             return "that cell is taken"
         path = set(np.flatnonzero(board == board[head])) - {head, goal}
         if goal in self.sides[head] or path.intersection(self.sides[action]):
             return "the path would run beside itself"
         return "it would cut a pair of houses off from each other"
 
-    def draw(self, state: Ints) -> Picture:
+    def draw(self, state: kit.Ints) -> kit.Picture:
         grid, board = self.grid, state[self.tables().board :]
-        picture = Picture([*grid.labels()])
+        picture = kit.Picture([*grid.labels()])
         for cell, name in enumerate(grid.names()):
-            picture.add(Patch(grid.outline(cell), ink="faint", target=name))
+            picture.add(kit.Patch(grid.outline(cell), ink="faint", target=name))
         for pair in range(self.pairs):
             self.draw_pair(picture, state, pair, set(np.flatnonzero(board == pair + 1).tolist()))
         return picture
 
-    def draw_pair(self, picture: Picture, state: Ints, pair: int, cells: set[int]) -> None:
+    def draw_pair(self, picture: kit.Picture, state: kit.Ints, pair: int, cells: set[int]) -> None:
         grid, ink = self.grid, INKS[pair % len(INKS)]
         start, goal = state[HOUSES + 2 * pair :][:2].tolist()
         # A path never runs beside itself, so from each cell there is just one way on.
@@ -277,30 +253,33 @@ class Houses(Puzzle, name="houses"):
             path += onward
             unvisited -= onward
         if len(path) > 1:
-            picture.add(Stroke([grid.centre(cell) for cell in path], ink=ink, weight=3))
+            picture.add(kit.Stroke([grid.centre(cell) for cell in path], ink=ink, weight=3))
         for house in start, goal:
             x, y = grid.centre(house)
             corners = (-0.32, 0.34), (0.32, 0.34), (0.32, -0.12), (0, -0.42), (-0.32, -0.12)
             walls = [(x + dx, y + dy) for dx, dy in corners]
-            picture.add(Patch(walls, ink=ink, fill="paper", weight=1.6, target=grid.name(house)))
-            picture.add(Label((x, y + 0.06), self._letter(state, pair), 0.4))
+            picture.add(
+                kit.Patch(walls, ink=ink, fill="paper", weight=1.6, target=grid.name(house))
+            )
+            picture.add(kit.Label((x, y + 0.06), self._letter(state, pair), 0.4))
         if pair == state[JOINED]:
-            picture.add(Disc(grid.centre(path[-1]), 0.48 if len(path) == 1 else 0.2, ink=ink))
+            picture.add(kit.Disc(grid.centre(path[-1]), 0.48 if len(path) == 1 else 0.2, ink=ink))
 
-    def click_help(self, state: Ints) -> str:
+    def click_help(self, state: kit.Ints) -> str:
         letter, head = self._letter(state, state[JOINED]), self.grid.name(state[HEAD])
         return f"Lead the path of {letter} on from {head}: choose a marked cell."
 
-    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+    def explain_end(self, state: kit.Ints, winner: int | None) -> kit.Ending:
         if winner is not None:
-            return Ending("Every pair of houses is joined.")
-        ring = Disc(self.grid.centre(int(state[HEAD])), 0.48, ink="red", weight=3)
-        return Ending(f"The path of {self._letter(state, state[JOINED])} has no step left.", [ring])
+            return kit.Ending("Every pair of houses is joined.")
+        ring = kit.Disc(self.grid.centre(int(state[HEAD])), 0.48, ink="red", weight=3)
+        letter = self._letter(state, state[JOINED])
+        return kit.Ending(f"The path of {letter} has no step left.", [ring])
 
-    def board_plan(self) -> BoardPlan:
+    def board_plan(self) -> kit.BoardPlan:
         """A cell holds the number of its pair, in the order of play."""
-        return grid_plan(self.grid, self.tables().board, marks=(), instead="set env.puzzle")
+        return kit.grid_plan(self.grid, self.tables().board, marks=(), instead="set env.puzzle")
 
-    def _letter(self, state: Ints, pair: int) -> str:
+    def _letter(self, state: kit.Ints, pair: int) -> str:
         code = state[HOUSES + 2 * self.pairs + pair]
         return chr(code) if code > 0 else str(-code)

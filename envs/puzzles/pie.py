@@ -5,34 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core import (
-    BoardPlan,
-    Disc,
-    Encoding,
-    Ending,
-    Hooks,
-    Ints,
-    Label,
-    Mark,
-    Mask,
-    Picture,
-    Place,
-    Planes,
-    Point,
-    Stroke,
-    Symmetry,
-    Table,
-    UserError,
-    blank,
-    compiled,
-    fields,
-    option,
-    win,
-)
+from pencilzero.envs import kit
 from pencilzero.envs.puzzles._chords import Chords, chords_of, concurrent
 from pencilzero.envs.puzzles._puzzle import Puzzle
 
-MADE, PIECES, IS_CUT = fields(3)
+MADE, PIECES, IS_CUT = kit.fields(3)
 RADIUS = 4.0
 PLANES = (
     "cuts made",
@@ -48,13 +25,13 @@ class Tables(NamedTuple):
     chords: Chords
 
 
-@compiled
+@kit.compiled
 def most_pieces(cuts: int) -> int:
     return 1 + cuts * (cuts + 1) // 2
 
 
-@compiled
-def cuts_made(state: Ints) -> Table:
+@kit.compiled
+def cuts_made(state: kit.Ints) -> kit.Table:
     made, found = np.empty(state[MADE], np.int64), 0
     for chord in range(len(state) - IS_CUT):
         if state[IS_CUT + chord]:
@@ -63,8 +40,8 @@ def cuts_made(state: Ints) -> Table:
     return made
 
 
-@compiled
-def crossings(chords: Chords, made: Table, chord: int) -> int:
+@kit.compiled
+def crossings(chords: Chords, made: kit.Table, chord: int) -> int:
     """At how many different points a new cut crosses those made. It adds one piece more."""
     points = 0
     for index, cut in enumerate(made):
@@ -76,23 +53,23 @@ def crossings(chords: Chords, made: Table, chord: int) -> int:
     return points
 
 
-@compiled
-def legal(state: Ints, t: Tables, mask: Mask) -> None:
+@kit.compiled
+def legal(state: kit.Ints, t: Tables, mask: kit.Mask) -> None:
     for chord in range(len(mask)):
         mask[chord] = state[MADE] < t.cuts and not state[IS_CUT + chord]
 
 
-@compiled
-def apply(state: Ints, t: Tables, chord: int) -> None:
+@kit.compiled
+def apply(state: kit.Ints, t: Tables, chord: int) -> None:
     state[PIECES] += 1 + crossings(t.chords, cuts_made(state), chord)
     state[IS_CUT + chord] = 1
     state[MADE] += 1
     if state[PIECES] == most_pieces(t.cuts):
-        win(state, 0)
+        kit.win(state, 0)
 
 
-@compiled
-def encode(state: Ints, t: Tables, planes: Planes) -> None:
+@kit.compiled
+def encode(state: kit.Ints, t: Tables, planes: kit.Planes) -> None:
     made = cuts_made(state)
     for chord in range(planes.shape[1]):
         if state[IS_CUT + chord]:
@@ -103,8 +80,8 @@ def encode(state: Ints, t: Tables, planes: Planes) -> None:
         planes[ON_COURSE, chord] = state[PIECES] == most_pieces(len(made))
 
 
-@compiled
-def heuristic(state: Ints, t: Tables, seat: int) -> float:
+@kit.compiled
+def heuristic(state: kit.Ints, t: Tables, seat: int) -> float:
     """The share of the most pieces. Until the end, ties go to cuts that are easy to cross."""
     chords, crossing_all = len(t.chords.ends), 0
     if state[MADE] < t.cuts:
@@ -124,10 +101,12 @@ class Pie(Puzzle, name="pie"):
     or two that meet on the rim, make fewer pieces.
     """
 
-    cuts: int = option(4, "cuts to make", changes="rules", within=(1, 12))
-    points: int = option(None, "points on the rim; by default three for each cut", within=(3, 36))
+    cuts: int = kit.option(4, "cuts to make", changes="rules", within=(1, 12))
+    points: int = kit.option(
+        None, "points on the rim; by default three for each cut", within=(3, 36)
+    )
 
-    hooks = Hooks(legal, apply, encode, heuristic)
+    hooks = kit.Hooks(legal, apply, encode, heuristic)
     samples = ({"cuts": 2}, {"cuts": 4, "points": 8})
     notation = "`2-7` cuts from point 2 to point 7, the smaller first. Points count clockwise."
     house_rules = "A cut joins two of some evenly spaced points on the rim."
@@ -137,7 +116,7 @@ class Pie(Puzzle, name="pie"):
     def __post_init__(self) -> None:
         self.settle("points", 3 * self.cuts)
         if math.comb(self.points, 2) < self.cuts:
-            raise UserError(f"points={self.points} is too few for {self.cuts} different cuts")
+            raise kit.UserError(f"points={self.points} is too few for {self.cuts} different cuts")
 
     @property
     def ends(self) -> list[list[int]]:
@@ -146,8 +125,8 @@ class Pie(Puzzle, name="pie"):
     def tables(self) -> Tables:
         return Tables(self.cuts, chords_of(self.points))
 
-    def setup(self) -> Ints:
-        state = blank(IS_CUT + len(self.ends))
+    def setup(self) -> kit.Ints:
+        state = kit.blank(IS_CUT + len(self.ends))
         state[PIECES] = 1
         return state
 
@@ -157,49 +136,50 @@ class Pie(Puzzle, name="pie"):
     def longest(self) -> int:
         return self.cuts
 
-    def encoding(self) -> Encoding:
-        return Encoding(PLANES, (len(self.ends),))
+    def encoding(self) -> kit.Encoding:
+        return kit.Encoding(PLANES, (len(self.ends),))
 
-    def symmetries(self) -> list[Symmetry]:
+    def symmetries(self) -> list[kit.Symmetry]:
         low, high = chords_of(self.points).ends.T
         number = np.zeros((self.points, self.points), int)
         number[low, high] = number[high, low] = np.arange(len(low))
         rim = np.arange(self.points)
         turns = [np.roll(order, by) for order in (rim, rim[::-1]) for by in rim]
         images = [number[turn[low], turn[high]] for turn in turns[1:]]
-        return [Symmetry(chords, {IS_CUT: chords}) for chords in images]
+        return [kit.Symmetry(chords, {IS_CUT: chords}) for chords in images]
 
-    def position(self, point: int, radius: float = RADIUS) -> Point:
+    def position(self, point: int, radius: float = RADIUS) -> kit.Point:
         angle = math.tau * point / self.points
         return radius * math.sin(angle), -radius * math.cos(angle)
 
-    def caption(self, state: Ints) -> str:
+    def caption(self, state: kit.Ints) -> str:
         most = sum(range(self.cuts + 1)) + 1
         return f"Pieces: {state[PIECES]} of {most}. Cuts left: {self.cuts - state[MADE]}."
 
-    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+    def explain_end(self, state: kit.Ints, winner: int | None) -> kit.Ending:
         verdict = "though more are possible" if winner is None else "which is the most"
-        return Ending(f"The cuts have made {state[PIECES]} pieces, {verdict}.")
+        return kit.Ending(f"The cuts have made {state[PIECES]} pieces, {verdict}.")
 
-    def board_plan(self) -> BoardPlan:
-        marks = Mark(0, "empty"), Mark(1, "cut", ink="pencil")
+    def board_plan(self) -> kit.BoardPlan:
+        marks = kit.Mark(0, "empty"), kit.Mark(1, "cut", ink="pencil")
         places = [
-            Place(name, IS_CUT + n, marks, Stroke([self.position(point) for point in ends]))
+            kit.Place(name, IS_CUT + n, marks, kit.Stroke([self.position(point) for point in ends]))
             for n, (name, ends) in enumerate(zip(self.actions(), self.ends))
         ]
-        return BoardPlan(places, instead="give the moves that lead to it")
+        return kit.BoardPlan(places, instead="give the moves that lead to it")
 
-    def text(self, state: Ints) -> str:
+    def text(self, state: kit.Ints) -> str:
         made = [move for move, is_cut in zip(self.actions(), state[IS_CUT:]) if is_cut]
         return f"Points 1 to {self.points}. Cuts: {' '.join(made) or 'none'}\n{self.caption(state)}"
 
-    def draw(self, state: Ints) -> Picture:
-        picture = Picture([Disc((0, 0), RADIUS, fill="yellow")], caption=self.caption(state))
+    def draw(self, state: kit.Ints) -> kit.Picture:
+        pie = kit.Disc((0, 0), RADIUS, fill="yellow")
+        picture = kit.Picture([pie], caption=self.caption(state))
         for move, ends, is_cut in zip(self.actions(), self.ends, state[IS_CUT:]):
             picture.clicks[move] = tuple(move.split("-"))
             if is_cut:
-                picture.add(Stroke([self.position(point) for point in ends], weight=1.6))
+                picture.add(kit.Stroke([self.position(point) for point in ends], weight=1.6))
         for point in range(self.points):
-            picture.add(Disc(self.position(point), 0.22, fill="paper", target=str(point + 1)))
-            picture.add(Label(self.position(point, RADIUS + 0.6), str(point + 1), ink="faint"))
+            picture.add(kit.Disc(self.position(point), 0.22, fill="paper", target=str(point + 1)))
+            picture.add(kit.Label(self.position(point, RADIUS + 0.6), str(point + 1), ink="faint"))
         return picture

@@ -4,7 +4,7 @@ import itertools
 import re
 from string import ascii_lowercase
 
-from pencilzero.envs.core import UserError
+from pencilzero.envs import kit
 
 _DOT = re.compile("[+•·*]")
 _OWNERS = {"B": "B", "X": "B", "R": "R", "O": "R"}
@@ -14,11 +14,13 @@ def rows_of_drawing(lines: list[str]) -> list[str]:
     """The symbols of the lines and the boxes, without the dots."""
     dotted = [number for number, line in enumerate(lines) if _DOT.search(line)]
     if not dotted:
-        raise UserError("draw each dot as +, with - and | for the lines, and B or R in a taken box")
+        raise kit.UserError(
+            "draw each dot as +, with - and | for the lines, and B or R in a taken box"
+        )
     for line in lines:
         stray = re.search(r"[^\s\d+•·*.█|│┃_=─━\u2013\u2014BRXObrxo-]", line)
         if stray and not ascii_lowercase.startswith("".join(line.lower().split())):
-            raise UserError(f"{stray[0]!r} is no part of a drawing; remove it from {line!r}")
+            raise kit.UserError(f"{stray[0]!r} is no part of a drawing; remove it from {line!r}")
     rows = []
     for number, following in itertools.zip_longest(dotted, dotted[1:]):
         columns = [dot.start() for dot in _DOT.finditer(lines[number])]

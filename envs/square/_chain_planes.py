@@ -1,17 +1,8 @@
 """Dots and Boxes as a network sees it. Convolutions are poor at parity, which decides the game."""
 
-from pencilzero.envs.core import MOVER, Ints, Planes, compiled
-from pencilzero.envs.geometry.grid import OFF_BOARD
-from pencilzero.envs.geometry.stones import fill
-from pencilzero.envs.square._chains import (
-    BOXES,
-    BOXES_LEFT,
-    LEAD,
-    TAKEN,
-    Tables,
-    boxes_on_offer,
-    measure_chain,
-)
+from pencilzero.envs import kit
+from pencilzero.envs.square import _chains
+from pencilzero.envs.square._chains import BOXES, BOXES_LEFT, LEAD, TAKEN, Tables
 
 # The places are the dots. Each stands for the lines to its east and north, and the box between.
 PLANES = (
@@ -39,15 +30,15 @@ ODD, CHAIN_RULE, ODD_TO_WAIT, CONTROL, ON_OFFER, ONES = range(LEAD_SIZE + 1, len
 CHAIN_COST, RING_COST = 4, 8  # to decline the last two boxes, or the last four
 
 
-@compiled
-def encode(state: Ints, t: Tables, planes: Planes) -> None:
+@kit.compiled
+def encode(state: kit.Ints, t: Tables, planes: kit.Planes) -> None:
     boxes, free, safe = state[BOXES:], 0, 0
     for line in range(len(t.beside)):
         if not state[t.first_line + line]:
             free += 1
             most = 0
             for square in t.beside[line]:
-                if square != OFF_BOARD:
+                if square != kit.OFF_BOARD:
                     most = max(most, boxes[square])
             planes[FREE + t.direction[line], t.line_dot[line]] = 1.0
             planes[SAFE + t.direction[line], t.line_dot[line]] = most < 2
@@ -58,7 +49,7 @@ def encode(state: Ints, t: Tables, planes: Planes) -> None:
         if boxes[square] < TAKEN:
             planes[SIDES + boxes[square], dot] = 1.0
         if 2 <= boxes[square] < TAKEN:
-            length, is_ring = measure_chain(state, t, square)
+            length, is_ring = _chains.measure_chain(state, t, square)
             planes[LONG_CHAIN, dot] = length >= 3
             planes[CHAIN_LENGTH, dot] = min(length / 8, 4.0)
             planes[RING, dot] = is_ring
@@ -67,12 +58,12 @@ def encode(state: Ints, t: Tables, planes: Planes) -> None:
             else:
                 long_chains += 0.0 if is_ring else 1 / length
                 control += 1 - (RING_COST if is_ring else CHAIN_COST) / length
-    lead = state[LEAD] if state[MOVER] == 0 else -state[LEAD]
-    fill(planes[LEAD_SHARE], min(max(lead / max(state[BOXES_LEFT], 1), -1.5), 1.5))
-    fill(planes[LEAD_SIZE], min(max(lead / 8, -16.0), 16.0))
-    fill(planes[ODD], (free + state[BOXES_LEFT]) % 2)
-    fill(planes[CHAIN_RULE], (free + state[BOXES_LEFT] + round(long_chains)) % 2)
-    fill(planes[ODD_TO_WAIT], (safe + round(short_chains)) % 2)
-    fill(planes[CONTROL], min(max(control / 8, -16.0), 16.0))
-    fill(planes[ON_OFFER], min(boxes_on_offer(state, t) / 8, 16.0))
-    fill(planes[ONES], 1.0)
+    lead = state[LEAD] if state[kit.MOVER] == 0 else -state[LEAD]
+    kit.fill(planes[LEAD_SHARE], min(max(lead / max(state[BOXES_LEFT], 1), -1.5), 1.5))
+    kit.fill(planes[LEAD_SIZE], min(max(lead / 8, -16.0), 16.0))
+    kit.fill(planes[ODD], (free + state[BOXES_LEFT]) % 2)
+    kit.fill(planes[CHAIN_RULE], (free + state[BOXES_LEFT] + round(long_chains)) % 2)
+    kit.fill(planes[ODD_TO_WAIT], (safe + round(short_chains)) % 2)
+    kit.fill(planes[CONTROL], min(max(control / 8, -16.0), 16.0))
+    kit.fill(planes[ON_OFFER], min(_chains.boxes_on_offer(state, t) / 8, 16.0))
+    kit.fill(planes[ONES], 1.0)

@@ -1,68 +1,55 @@
 """Jumps that draw a new stone, and turns that chain them: Pen Halma and Infection."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core import (
-    MOVER,
-    BoardPlan,
-    Disc,
-    Ints,
-    Mark,
-    Place,
-    Table,
-    UserError,
-    compiled,
-    fields,
-)
-from pencilzero.envs.geometry.grid import KING, OFF_BOARD, Grid
-from pencilzero.envs.geometry.stones import BLACK, EMPTY, WHITE, grid_plan, stone_of
+from pencilzero.envs import kit
 
-JUMPER, BOARD = fields(2)  # the stone that may jump on in this turn, or NO_JUMPER
+JUMPER, BOARD = kit.fields(2)  # the stone that may jump on in this turn, or NO_JUMPER
 NO_JUMPER = -1
 STOP = "stop"
-DIRECTIONS = len(KING)
+DIRECTIONS = len(kit.KING)
 
 
 class Jumps(NamedTuple):
-    over: Table  # [cells, directions]
-    onto: Table  # [seats, cells, directions]: OFF_BOARD where that seat may not land
+    over: kit.Table  # [cells, directions]
+    onto: kit.Table  # [seats, cells, directions]: OFF_BOARD where that seat may not land
 
 
-def jump_tables(grid: Grid) -> Jumps:
-    onto = grid.neighbours([(2 * across, 2 * up) for across, up in KING])
-    return Jumps(grid.neighbours(KING), np.stack([onto, onto]))
+def jump_tables(grid: kit.Grid) -> Jumps:
+    onto = grid.neighbours([(2 * across, 2 * up) for across, up in kit.KING])
+    return Jumps(grid.neighbours(kit.KING), np.stack([onto, onto]))
 
 
-@compiled
-def landing(board: Ints, jumps: Jumps, seat: int, cell: int, direction: int) -> int:
+@kit.compiled
+def landing(board: kit.Ints, jumps: Jumps, seat: int, cell: int, direction: int) -> int:
     """Where a jump from `cell` lands, or OFF_BOARD if there is no such jump."""
     onto = jumps.onto[seat, cell, direction]
-    if onto == OFF_BOARD or board[onto] != EMPTY:
-        return OFF_BOARD
-    return onto if BLACK <= board[jumps.over[cell, direction]] <= WHITE else OFF_BOARD
+    if onto == kit.OFF_BOARD or board[onto] != kit.EMPTY:
+        return kit.OFF_BOARD
+    return onto if kit.BLACK <= board[jumps.over[cell, direction]] <= kit.WHITE else kit.OFF_BOARD
 
 
-@compiled
-def can_jump(board: Ints, jumps: Jumps, seat: int, cell: int) -> bool:
+@kit.compiled
+def can_jump(board: kit.Ints, jumps: Jumps, seat: int, cell: int) -> bool:
     ways = 0
     for direction in range(DIRECTIONS):
-        ways += landing(board, jumps, seat, cell, direction) != OFF_BOARD
+        ways += landing(board, jumps, seat, cell, direction) != kit.OFF_BOARD
     return ways > 0
 
 
-@compiled
-def may_start(state: Ints, seat: int, cell: int) -> bool:
+@kit.compiled
+def may_start(state: kit.Ints, seat: int, cell: int) -> bool:
     """Whether the seat's next jump may start here: in a chain, only the newest stone's may."""
-    if state[JUMPER] != NO_JUMPER and seat == state[MOVER]:
+    if state[JUMPER] != NO_JUMPER and seat == state[kit.MOVER]:
         return cell == state[JUMPER]
-    return state[BOARD + cell] == stone_of(seat)
+    return state[BOARD + cell] == kit.stone_of(seat)
 
 
-@compiled
-def chain_lengths(state: Ints, jumps: Jumps, seat: int) -> Ints:
+@kit.compiled
+def chain_lengths(state: kit.Ints, jumps: Jumps, seat: int) -> kit.Ints:
     """For each empty cell, the fewest jumps of one turn that land there; otherwise zero."""
     board = state[BOARD:]
     lengths = np.zeros(len(board), np.int16)
@@ -74,7 +61,7 @@ def chain_lengths(state: Ints, jumps: Jumps, seat: int) -> Ints:
     while done < size:
         for direction in range(DIRECTIONS):
             onto = landing(board, jumps, seat, queue[done], direction)
-            if onto != OFF_BOARD and lengths[onto] == 0:
+            if onto != kit.OFF_BOARD and lengths[onto] == 0:
                 lengths[onto] = lengths[queue[done]] + 1
                 queue[size] = onto
                 size += 1
@@ -82,26 +69,47 @@ def chain_lengths(state: Ints, jumps: Jumps, seat: int) -> Ints:
     return lengths
 
 
-def ring_jumper(grid: Grid, state: Ints) -> list[Disc]:
-    """A ring around the stone that may jump on, if there is one."""
-    if state[JUMPER] == NO_JUMPER:
-        return []
-    return [Disc(grid.centre(int(state[JUMPER])), 0.46, ink="green", weight=2)]
+@kit.compiled
+def encode_chain(state: kit.Ints, planes: kit.Planes) -> None:
+    """Fill two planes: the stone that may jump on, and whether a chain is under way."""
+    if state[JUMPER] != NO_JUMPER:
+        planes[0, state[JUMPER]] = 1.0
+        kit.fill(planes[1], 1.0)
 
 
-def jumps_plan(grid: Grid, marks: Sequence[Mark]) -> BoardPlan:
-    cells = [Mark(NO_JUMPER, "none"), *(Mark(n, name) for n, name in enumerate(grid.names()))]
-    return grid_plan(grid, BOARD, marks, notes=[Place("jumping", JUMPER, cells)], mover=None)
+class JumpGame(kit.GridGame):
+    """A game in which a stone that has jumped may jump on in the same turn."""
 
+    marks: ClassVar[Sequence[kit.Mark]] = kit.STONES
+    """What a cell may hold."""
+    board = BOARD
 
-def require_jumper(grid: Grid, state: Ints) -> None:
-    if state[JUMPER] != NO_JUMPER and state[BOARD + state[JUMPER]] != BLACK + state[MOVER]:
-        raise UserError(f"the mover has no stone on {grid.name(state[JUMPER])} to jump on with")
+    def setup(self) -> kit.Ints:
+        state = super().setup()
+        state[JUMPER] = NO_JUMPER
+        return state
 
+    def symmetries(self) -> list[kit.Symmetry]:
+        return [kit.Symmetry(self.moved(to), {BOARD: to}, {JUMPER: to}) for to in self.images()]
 
-def chain_help(grid: Grid, state: Ints) -> str:
-    """What a click does in a chain of jumps. Empty at the start of a turn."""
-    if state[JUMPER] == NO_JUMPER:
-        return ""
-    origin = grid.name(state[JUMPER])
-    return f"Jump on from {origin} to a marked cell, or choose {STOP} to end your turn here."
+    def click_help(self, state: kit.Ints) -> str:
+        if state[JUMPER] == NO_JUMPER:
+            return self.click_hint
+        origin = self.grid.name(state[JUMPER])
+        return f"Jump on from {origin} to a marked cell, or choose {STOP} to end your turn here."
+
+    def board_plan(self) -> kit.BoardPlan:
+        cells = enumerate(["none", *self.grid.names()], NO_JUMPER)
+        jumper = kit.Place("jumping", JUMPER, [kit.Mark(*cell) for cell in cells])
+        return kit.grid_plan(self.grid, BOARD, self.marks, notes=[jumper], mover=None)
+
+    def settle_position(self, state: kit.Ints) -> None:
+        cell = state[JUMPER]
+        if cell != NO_JUMPER and state[BOARD + cell] != kit.BLACK + state[kit.MOVER]:
+            raise kit.UserError(f"the mover has no stone on {self.grid.name(cell)} to jump on with")
+
+    def ring_jumper(self, state: kit.Ints) -> list[kit.Disc]:
+        """Return a ring around the stone that may jump on, if there is one."""
+        if state[JUMPER] == NO_JUMPER:
+            return []
+        return [kit.Disc(self.grid.centre(int(state[JUMPER])), 0.46, ink="green", weight=2)]

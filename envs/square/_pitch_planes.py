@@ -3,21 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.envs.core import MOVER, Ints, Planes, Table, compiled
-from pencilzero.envs.geometry.grid import OFF_BOARD
-from pencilzero.envs.geometry.stones import fill
-from pencilzero.envs.square._pitch import (
-    BALL,
-    ENDED,
-    FLIPPED,
-    KICKS,
-    NO_GOAL,
-    PASSED,
-    Tables,
-    bounces,
-    is_open,
-    reach,
-)
+from pencilzero.envs import kit
+from pencilzero.envs.square import _pitch
+from pencilzero.envs.square._pitch import BALL, ENDED, FLIPPED, KICKS, NO_GOAL, PASSED, Tables
 
 _BEARINGS = "ahead", "ahead-east", "east", "back-east", "back", "back-west", "west", "ahead-west"
 PLANES = (
@@ -45,8 +33,8 @@ Worth = NDArray[np.floating]
 Flags = NDArray[np.bool_]
 
 
-@compiled
-def settle(landings: Table, through: Flags, cost: Worth, worth: Worth) -> None:
+@kit.compiled
+def settle(landings: kit.Table, through: Flags, cost: Worth, worth: Worth) -> None:
     """Raise each point that the ball goes `through` to the worth of its best kick, less its cost.
 
     A path may repeat segments here. `worth` has one more entry, its floor, for OFF_BOARD.
@@ -55,15 +43,15 @@ def settle(landings: Table, through: Flags, cost: Worth, worth: Worth) -> None:
     while has_risen:
         points, has_risen = points[::-1], False  # sweeping to and fro takes fewer rounds
         for point in points:
-            best = worth[OFF_BOARD]
+            best = worth[kit.OFF_BOARD]
             for kick in range(len(KICKS)):
                 best = max(best, worth[landings[point, kick]])
             if best - cost[point] > worth[point]:
                 worth[point], has_risen = best - cost[point], True
 
 
-@compiled
-def kicks_to(landings: Table, bouncy: Flags, ending: Worth) -> Worth:
+@kit.compiled
+def kicks_to(landings: kit.Table, bouncy: Flags, ending: Worth) -> Worth:
     """For each point, the most that a turn can end with after a kick to it."""
     worth = np.full(len(ending) + 1, -GOAL)
     for point in range(len(ending)):
@@ -73,8 +61,8 @@ def kicks_to(landings: Table, bouncy: Flags, ending: Worth) -> Worth:
     return worth
 
 
-@compiled
-def turns_from(landings: Table, bouncy: Flags, ending: Worth) -> Worth:
+@kit.compiled
+def turns_from(landings: kit.Table, bouncy: Flags, ending: Worth) -> Worth:
     """For each point, the most that a turn from there can end with."""
     worth, best = kicks_to(landings, bouncy, ending), np.full(len(ending), -GOAL)
     for point in range(len(ending)):
@@ -83,31 +71,31 @@ def turns_from(landings: Table, bouncy: Flags, ending: Worth) -> Worth:
     return best
 
 
-@compiled
-def encode(state: Ints, t: Tables, planes: Planes) -> None:
-    mover, (points, kicks) = state[MOVER], t.ahead.shape
-    landings, bouncy = np.full((points, kicks), OFF_BOARD), np.zeros(points, np.bool_)
+@kit.compiled
+def encode(state: kit.Ints, t: Tables, planes: kit.Planes) -> None:
+    mover, (points, kicks) = state[kit.MOVER], t.ahead.shape
+    landings, bouncy = np.full((points, kicks), kit.OFF_BOARD), np.zeros(points, np.bool_)
     progress = np.empty(points)
-    for point, found in enumerate(reach(state, t)):
+    for point, found in enumerate(_pitch.reach(state, t)):
         for kick in range(kicks):
-            if is_open(state, t, point, kick):
+            if _pitch.is_open(state, t, point, kick):
                 landings[point, kick] = t.ahead[point, kick]
                 planes[kick if mover == 0 else FLIPPED[kick], point] = 1.0
         is_goal = t.scorer[point] != NO_GOAL
-        planes[BOUNCY, point] = bouncy[point] = not is_goal and bounces(state, t, point)
+        planes[BOUNCY, point] = bouncy[point] = not is_goal and _pitch.bounces(state, t, point)
         planes[PASSES, point], planes[ENDS, point] = found == PASSED, found == ENDED
         progress[point] = t.northing[point] * (1 - 2 * mover) * (GOAL if is_goal else 1.0)
     planes[HERE, state[BALL]] = 1.0
-    fill(planes[SOUTH], mover == 1)
-    fill(planes[ONES], 1.0)
+    kit.fill(planes[SOUTH], mover == 1)
+    kit.fill(planes[ONES], 1.0)
     _encode_prospects(state[BALL], t, landings, bouncy, progress, planes)
     _encode_nearness(mover, t, landings, bouncy, planes[OURS])
     _encode_nearness(1 - mover, t, landings, bouncy, planes[THEIRS])
 
 
-@compiled
+@kit.compiled
 def _encode_prospects(
-    ball: int, t: Tables, landings: Table, bouncy: Flags, progress: Worth, planes: Planes
+    ball: int, t: Tables, landings: kit.Table, bouncy: Flags, progress: Worth, planes: kit.Planes
 ) -> None:
     furthest = turns_from(landings, bouncy, progress)
     ending = -turns_from(landings, bouncy, -progress)
@@ -121,12 +109,14 @@ def _encode_prospects(
     for landing in landings[ball]:
         most = max(most, kept[landing])
     for landing in landings[ball]:
-        if landing != OFF_BOARD:
+        if landing != kit.OFF_BOARD:
             planes[BEST, landing] = kept[landing] == most
 
 
-@compiled
-def _encode_nearness(seat: int, t: Tables, landings: Table, bouncy: Flags, plane: Planes) -> None:
+@kit.compiled
+def _encode_nearness(
+    seat: int, t: Tables, landings: kit.Table, bouncy: Flags, plane: kit.Planes
+) -> None:
     """The drawn path opens short cuts to a goal, and can also wall it off."""
     lead = np.full(len(bouncy) + 1, -np.inf)
     for point in range(len(bouncy)):

@@ -4,37 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core import (
-    MOVER,
-    Hooks,
-    Ints,
-    LastMoveWins,
-    Mask,
-    Patch,
-    Picture,
-    Planes,
-    Table,
-    UserError,
-    box,
-    compiled,
-    end_turn,
-    option,
-    squash,
-)
-from pencilzero.envs.geometry.grid import OFF_BOARD, ORTHOGONAL, Grid
-from pencilzero.envs.geometry.stones import (
-    BLACK,
-    EMPTY,
-    WHITE,
-    draw_stones,
-    encode_stones,
-    fill,
-    opposite,
-    stone_of,
-)
-from pencilzero.envs.square._neighbours import count_beside
-from pencilzero.envs.square._placement import BOARD, Placement
+from pencilzero.envs import kit
 
+(BOARD,) = kit.fields(1)
 # Who may still use a cell, from one side's point of view.
 NOBODY, OWN, THEIRS, BOTH, OWN_FOR_GOOD, THEIRS_FOR_GOOD = range(6)
 PLANES = (
@@ -55,44 +27,43 @@ LEAD, LASTING_LEAD, ONES = range(CLAIMS + THEIRS_FOR_GOOD + 1, len(PLANES))
 
 class Tables(NamedTuple):
     misere: int
-    sides: Table
-    central: Table  # [cells]: 1 in the central 2x2
+    sides: kit.Table
+    central: kit.Table  # [cells]: 1 in the central 2x2
 
 
-@compiled
-def is_open(board: Ints, t: Tables, cell: int, stone: int) -> bool:
-    return board[cell] == EMPTY and count_beside(board, t.sides, cell, opposite(stone)) == 0
+@kit.compiled
+def is_open(board: kit.Ints, t: Tables, cell: int, stone: int) -> bool:
+    other = kit.opposite(stone)
+    return board[cell] == kit.EMPTY and kit.count_beside(board, t.sides, cell, other) == 0
 
 
-@compiled
-def legal(state: Ints, t: Tables, mask: Mask) -> None:
-    board, stone = state[BOARD:], stone_of(state[MOVER])
+@kit.compiled
+def legal(state: kit.Ints, t: Tables, mask: kit.Mask) -> None:
+    board, stone = state[BOARD:], kit.stone_of(state[kit.MOVER])
     placed = 0
     for cell in range(len(board)):
         mask[cell] = is_open(board, t, cell, stone)
         placed += board[cell] == stone
     if placed == 0:
         for cell in range(len(board)):
-            mask[cell] &= t.central[cell] == (state[MOVER] == 0)
+            mask[cell] &= t.central[cell] == (state[kit.MOVER] == 0)
 
 
-@compiled
-def apply(state: Ints, t: Tables, cell: int) -> None:
-    state[BOARD + cell] = stone_of(state[MOVER])
-    end_turn(state)
+@kit.compiled
+def apply(state: kit.Ints, t: Tables, cell: int) -> None:
+    state[BOARD + cell] = kit.stone_of(state[kit.MOVER])
+    kit.end_turn(state)
 
 
-@compiled
-def survey(board: Ints, t: Tables, own: int) -> tuple[Ints, int, int]:
+@kit.compiled
+def survey(board: kit.Ints, t: Tables, own: int) -> tuple[kit.Ints, int, int]:
     """Each cell's claim; then the lead of `own` in cells to use, and in cells held for good.
 
     A cell is held for good once the other side can play neither on it nor next to it.
     """
-    users = np.empty(len(board), np.int16)
+    users, other = np.empty(len(board), np.int16), kit.opposite(own)
     for cell in range(len(board)):
-        users[cell] = OWN * is_open(board, t, cell, own) + THEIRS * is_open(
-            board, t, cell, opposite(own)
-        )
+        users[cell] = OWN * is_open(board, t, cell, own) + THEIRS * is_open(board, t, cell, other)
     claims = users.copy()
     lead = lasting_lead = 0
     for cell, user in enumerate(users):
@@ -100,7 +71,7 @@ def survey(board: Ints, t: Tables, own: int) -> tuple[Ints, int, int]:
             continue
         nearby = user
         for side in range(t.sides.shape[1]):
-            if t.sides[cell, side] != OFF_BOARD:
+            if t.sides[cell, side] != kit.OFF_BOARD:
                 nearby |= users[t.sides[cell, side]]
         sign = 1 if user == OWN else -1
         lead += sign
@@ -110,26 +81,26 @@ def survey(board: Ints, t: Tables, own: int) -> tuple[Ints, int, int]:
     return claims, lead, lasting_lead
 
 
-@compiled
-def encode(state: Ints, t: Tables, planes: Planes) -> None:
-    board, own = state[BOARD:], stone_of(state[MOVER])
-    encode_stones(board, own, planes)
+@kit.compiled
+def encode(state: kit.Ints, t: Tables, planes: kit.Planes) -> None:
+    board, own = state[BOARD:], kit.stone_of(state[kit.MOVER])
+    kit.encode_stones(board, own, planes)
     claims, lead, lasting_lead = survey(board, t, own)
     for cell, claim in enumerate(claims):
         if claim != NOBODY:
             planes[CLAIMS + claim, cell] = 1.0
-    fill(planes[LEAD], min(max(lead / 8, -8.0), 8.0))
-    fill(planes[LASTING_LEAD], min(max(lasting_lead / 8, -8.0), 8.0))
-    fill(planes[ONES], 1.0)
+    kit.fill(planes[LEAD], min(max(lead / 8, -8.0), 8.0))
+    kit.fill(planes[LASTING_LEAD], min(max(lasting_lead / 8, -8.0), 8.0))
+    kit.fill(planes[ONES], 1.0)
 
 
-@compiled
-def heuristic(state: Ints, t: Tables, seat: int) -> float:
-    _, lead, lasting_lead = survey(state[BOARD:], t, stone_of(seat))
-    return squash((lead + lasting_lead / 2) / (-8 if t.misere else 8))
+@kit.compiled
+def heuristic(state: kit.Ints, t: Tables, seat: int) -> float:
+    _, lead, lasting_lead = survey(state[BOARD:], t, kit.stone_of(seat))
+    return kit.squash((lead + lasting_lead / 2) / (-8 if t.misere else 8))
 
 
-class CatsAndDogs(Placement, LastMoveWins, name="cats_and_dogs"):
+class CatsAndDogs(kit.GridGame, kit.LastMoveWins, name="cats_and_dogs"):
     """Place the last animal.
 
     Take turns to put a cat (black) or a dog (white) on an empty cell that does not share a side
@@ -137,9 +108,9 @@ class CatsAndDogs(Placement, LastMoveWins, name="cats_and_dogs"):
     outside it.
     """
 
-    size: int = option(8, "cells along a side; even", within=(4, 26))
+    size: int = kit.option(8, "cells along a side; even", within=(4, 26))
 
-    hooks = Hooks(legal, apply, encode, heuristic)
+    hooks = kit.Hooks(legal, apply, encode, heuristic)
     planes = PLANES
     samples = ({"size": 4}, {"size": 6, "misere": True})
     title = "Cats and Dogs"
@@ -151,36 +122,39 @@ class CatsAndDogs(Placement, LastMoveWins, name="cats_and_dogs"):
 
     def __post_init__(self) -> None:
         if self.size % 2:
-            raise UserError(f"size must be even, so that there is a central 2x2, not {self.size}")
+            raise kit.UserError(
+                f"size must be even, so that there is a central 2x2, not {self.size}"
+            )
 
     @property
-    def grid(self) -> Grid:
-        return Grid(self.size, self.size)
+    def grid(self) -> kit.Grid:
+        return kit.Grid(self.size, self.size)
 
     def tables(self) -> Tables:
         central = np.pad(np.ones((2, 2), int), self.size // 2 - 1).ravel()
-        return Tables(self.misere, self.grid.neighbours(ORTHOGONAL), central)
+        return Tables(self.misere, self.grid.neighbours(kit.ORTHOGONAL), central)
 
-    def why_illegal(self, state: Ints, action: int) -> str:
+    def why_illegal(self, state: kit.Ints, action: int) -> str:
         board = state[BOARD:]
-        if board[action] != EMPTY:
+        if board[action] != kit.EMPTY:
             return self.illegal
-        is_first, is_central = BLACK + state[MOVER] not in board, self.tables().central[action]
-        if is_first and state[MOVER] == 0 and not is_central:
+        is_first = kit.BLACK + state[kit.MOVER] not in board
+        is_central = self.tables().central[action]
+        if is_first and state[kit.MOVER] == 0 and not is_central:
             return "the first cat must go in the central 2x2"
-        if is_first and state[MOVER] == 1 and is_central:
+        if is_first and state[kit.MOVER] == 1 and is_central:
             return "the first dog must go outside the central 2x2"
         return "cats and dogs may not stand side by side"
 
-    def settle_position(self, state: Ints) -> None:
+    def settle_position(self, state: kit.Ints) -> None:
         board, name = state[BOARD:], self.grid.name
-        for cat in np.flatnonzero(board == BLACK).tolist():
+        for cat in np.flatnonzero(board == kit.BLACK).tolist():
             for dog in self.tables().sides[cat].tolist():
-                if dog != OFF_BOARD and board[dog] == WHITE:
-                    raise UserError(f"the cat on {name(cat)} is next to the dog on {name(dog)}")
+                if dog != kit.OFF_BOARD and board[dog] == kit.WHITE:
+                    raise kit.UserError(f"the cat on {name(cat)} is next to the dog on {name(dog)}")
 
-    def draw(self, state: Ints) -> Picture:
+    def draw(self, state: kit.Ints) -> kit.Picture:
         picture, middle = self.grid.sheet(), (self.size - 1) / 2
-        picture.add(Patch(box((middle, middle), 2, 2), weight=2.2))
-        picture.add(*draw_stones(self.grid, state[BOARD:]))
+        picture.add(kit.Patch(kit.box((middle, middle), 2, 2), weight=2.2))
+        picture.add(*kit.draw_stones(self.grid, state[BOARD:]))
         return picture

@@ -1,6 +1,6 @@
 """Domineering."""
 
-from pencilzero.envs.core import option
+from pencilzero.envs import kit
 from pencilzero.envs.square.stop_gate import FIRST_DIRECTION, StopGate
 
 
@@ -11,6 +11,6 @@ class Domineering(StopGate, name="domineering"):
     Stop-Gate with the directions settled beforehand.
     """
 
-    first: str = option(
+    first: str = kit.option(
         "vertical", "Blue's direction", changes="rules", choices=tuple(FIRST_DIRECTION)
     )

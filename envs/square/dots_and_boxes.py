@@ -4,77 +4,47 @@ from functools import cached_property
 
 import numpy as np
 
-from pencilzero.envs.core import (
-    MOVER,
-    BoardPlan,
-    Disc,
-    Encoding,
-    Ending,
-    Hooks,
-    Ink,
-    Ints,
-    Label,
-    Mark,
-    Mask,
-    Patch,
-    Picture,
-    Place,
-    Point,
-    Rules,
-    Stroke,
-    Symmetry,
-    UserError,
-    blank,
-    box,
-    compiled,
-    end_by_margin,
-    end_turn,
-    option,
-    squash,
-    win_by_margin,
-)
-from pencilzero.envs.geometry.grid import OFF_BOARD, Grid
+from pencilzero.envs import kit
 from pencilzero.envs.square._box_drawings import rows_of_drawing
 from pencilzero.envs.square._chain_planes import PLANES, encode
 from pencilzero.envs.square._chains import BOXES, BOXES_LEFT, LEAD, TAKEN, Tables, boxes_on_offer
-from pencilzero.envs.square._segments import Segments
 
-INKS: tuple[Ink, Ink] = "blue", "red"
+INKS: tuple[kit.Ink, kit.Ink] = "blue", "red"
 
 
-@compiled
-def legal(state: Ints, t: Tables, mask: Mask) -> None:
+@kit.compiled
+def legal(state: kit.Ints, t: Tables, mask: kit.Mask) -> None:
     for line in range(len(mask)):
         mask[line] = not state[t.first_line + line]
 
 
-@compiled
-def apply(state: Ints, t: Tables, line: int) -> None:
+@kit.compiled
+def apply(state: kit.Ints, t: Tables, line: int) -> None:
     boxes, scored = state[BOXES:], 0
     state[t.first_line + line] = 1
     for square in t.beside[line]:
-        if square != OFF_BOARD:
+        if square != kit.OFF_BOARD:
             boxes[square] += 1
             if boxes[square] == TAKEN:
-                boxes[square] += state[MOVER]
+                boxes[square] += state[kit.MOVER]
                 scored += 1
-    state[LEAD] += scored if state[MOVER] == 0 else -scored
+    state[LEAD] += scored if state[kit.MOVER] == 0 else -scored
     state[BOXES_LEFT] -= scored
     if state[BOXES_LEFT] == 0:
-        win_by_margin(state, state[LEAD])
+        kit.win_by_margin(state, state[LEAD])
     elif not scored:
-        end_turn(state)
+        kit.end_turn(state)
 
 
-@compiled
-def heuristic(state: Ints, t: Tables, seat: int) -> float:
+@kit.compiled
+def heuristic(state: kit.Ints, t: Tables, seat: int) -> float:
     """The lead, once the mover has taken every box on offer."""
     on_offer = boxes_on_offer(state, t)
-    lead = state[LEAD] + (on_offer if state[MOVER] == 0 else -on_offer)
-    return squash((lead if seat == 0 else -lead) / 4)
+    lead = state[LEAD] + (on_offer if state[kit.MOVER] == 0 else -on_offer)
+    return kit.squash((lead if seat == 0 else -lead) / 4)
 
 
-class DotsAndBoxes(Rules, name="dots_and_boxes"):
+class DotsAndBoxes(kit.Rules, name="dots_and_boxes"):
     """Complete more boxes than your opponent.
 
     Take turns to join two adjacent dots, across or up. A line that completes one or two boxes
@@ -82,10 +52,10 @@ class DotsAndBoxes(Rules, name="dots_and_boxes"):
     every line is drawn, more boxes win, and equal numbers are a draw.
     """
 
-    rows: int = option(5, "rows of boxes", within=(1, 16))
-    cols: int = option(5, "columns of boxes", within=(1, 16))
+    rows: int = kit.option(5, "rows of boxes", within=(1, 16))
+    cols: int = kit.option(5, "columns of boxes", within=(1, 16))
 
-    hooks = Hooks(legal, apply, encode, heuristic)
+    hooks = kit.Hooks(legal, apply, encode, heuristic)
     samples = ({"rows": 2, "cols": 2}, {"rows": 2, "cols": 3}, {"rows": 1, "cols": 1})
     title = "Dots and Boxes"
     notation = "Dots are named like cells. A line is `a1-b1` or `a1-a2`, left or lower dot first."
@@ -95,16 +65,16 @@ class DotsAndBoxes(Rules, name="dots_and_boxes"):
     illegal = "that line is already drawn"
 
     @property
-    def dots(self) -> Grid:
-        return Grid(self.rows + 1, self.cols + 1)
+    def dots(self) -> kit.Grid:
+        return kit.Grid(self.rows + 1, self.cols + 1)
 
     @property
-    def boxes(self) -> Grid:
-        return Grid(self.rows, self.cols)
+    def boxes(self) -> kit.Grid:
+        return kit.Grid(self.rows, self.cols)
 
     @cached_property
-    def segments(self) -> Segments:
-        return Segments(self.dots)
+    def segments(self) -> kit.Segments:
+        return kit.Segments(self.dots)
 
     @property
     def first_line(self) -> int:
@@ -112,18 +82,16 @@ class DotsAndBoxes(Rules, name="dots_and_boxes"):
 
     def tables(self) -> Tables:
         lines, up = self.segments, self.dots.cols
-        corners = [self.dots.cell(*self.boxes.coordinates(b)) for b in range(self.boxes.cells)]
+        dots = [self.dots.cell(*self.boxes.coordinates(b)) for b in range(self.boxes.cells)]
         outline = (0, 1), (up, up + 1), (0, up), (1, up + 1)
-        sides = np.array([[lines.between(dot + a, dot + b) for a, b in outline] for dot in corners])
-        beside = np.full((len(lines), 2), OFF_BOARD)
+        sides = np.array([[lines.between(dot + a, dot + b) for a, b in outline] for dot in dots])
+        beside = np.full((len(lines), 2), kit.OFF_BOARD)
         for side in range(len(outline)):
             beside[sides[:, side], side % 2] = range(self.boxes.cells)
-        return Tables(
-            self.first_line, beside, sides, lines.direction, lines.first, np.array(corners)
-        )
+        return Tables(self.first_line, beside, sides, lines.direction, lines.first, np.array(dots))
 
-    def setup(self) -> Ints:
-        state = blank(self.first_line + len(self.segments))
+    def setup(self) -> kit.Ints:
+        state = kit.blank(self.first_line + len(self.segments))
         state[BOXES_LEFT] = self.boxes.cells
         return state
 
@@ -133,67 +101,71 @@ class DotsAndBoxes(Rules, name="dots_and_boxes"):
     def longest(self) -> int:
         return len(self.segments)
 
-    def encoding(self) -> Encoding:
-        return Encoding(PLANES, self.dots.shape, self.segments.spots())
+    def encoding(self) -> kit.Encoding:
+        return kit.Encoding(PLANES, self.dots.shape, self.segments.spots())
 
-    def symmetries(self) -> list[Symmetry]:
+    def symmetries(self) -> list[kit.Symmetry]:
         images = zip(map(self.segments.images, self.dots.symmetries()), self.boxes.symmetries())
-        return [Symmetry(lines, {BOXES: boxes, self.first_line: lines}) for lines, boxes in images]
+        return [
+            kit.Symmetry(lines, {BOXES: boxes, self.first_line: lines}) for lines, boxes in images
+        ]
 
-    def draw(self, state: Ints) -> Picture:
+    def draw(self, state: kit.Ints) -> kit.Picture:
         owners = (state[BOXES : self.first_line] - TAKEN).tolist()
         score = [f"{name} {count}" for name, count in zip(self.seat_names, self._boxes_of(state))]
-        picture = Picture([*self.dots.labels(0.55)], caption=", ".join(score))
+        picture = kit.Picture([*self.dots.labels(0.55)], caption=", ".join(score))
         for square, seat in enumerate(owners):
             if seat >= 0:
                 centre = self._middle_of(square)
-                picture.add(Patch(box(centre, 0.76, 0.76), ink=None, fill=INKS[seat]))
-                picture.add(Label(centre, self.seat_names[seat][0], ink="paper"))
+                picture.add(kit.Patch(kit.box(centre, 0.76, 0.76), ink=None, fill=INKS[seat]))
+                picture.add(kit.Label(centre, self.seat_names[seat][0], ink="paper"))
         for line, move in enumerate(self.actions()):
             if state[self.first_line + line]:
-                picture.add(Stroke(self.segments.points(line), weight=2.2))
-            picture.add(Patch(self.segments.band(line), ink=None, target=move))
-        picture.add(
-            *(Disc(self.dots.centre(d), 0.07, fill="black") for d in range(self.dots.cells))
-        )
+                picture.add(kit.Stroke(self.segments.points(line), weight=2.2))
+            picture.add(kit.Patch(self.segments.band(line), ink=None, target=move))
+        for dot in self.dots.members():
+            picture.add(kit.Disc(self.dots.centre(dot), 0.07, fill="black"))
         return picture
 
-    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+    def explain_end(self, state: kit.Ints, winner: int | None) -> kit.Ending:
         blue, red = self._boxes_of(state)
-        return Ending(f"Every line is drawn. The boxes are {blue} for Blue, and {red} for Red.")
+        return kit.Ending(f"Every line is drawn. The boxes are {blue} for Blue, and {red} for Red.")
 
-    def board_plan(self) -> BoardPlan:
+    def board_plan(self) -> kit.BoardPlan:
         """A box is named like its lower left dot. An open one may have up to three sides."""
         lines, grid = self.segments, self.dots
-        owners = [Mark(TAKEN + seat, ink, ink[0].upper(), ink) for seat, ink in enumerate(INKS)]
-        marks = [Mark(0, "empty", "."), *owners, *(Mark(n, "empty", ".") for n in range(1, TAKEN))]
+        owners = [kit.Mark(TAKEN + seat, ink, ink[0].upper(), ink) for seat, ink in enumerate(INKS)]
+        empty, *open_boxes = (kit.Mark(sides, "empty", ".") for sides in range(TAKEN))
+        marks = [empty, *owners, *open_boxes]
         places, picture = [], np.full((2 * self.rows + 1, 2 * self.cols + 1), "+", object)
         for line, name in enumerate(self.actions()):
-            drawn = Mark(0, "empty", "."), Mark(1, "drawn", "-|"[lines.direction[line]], "pencil")
-            places.append(Place(name, self.first_line + line, drawn, Stroke(lines.points(line))))
+            drawn = empty, kit.Mark(1, "drawn", "-|"[lines.direction[line]], "pencil")
+            stroke = kit.Stroke(lines.points(line))
+            places.append(kit.Place(name, self.first_line + line, drawn, stroke))
             picture[tuple(round(2 * at) for at in lines.middle(line)[::-1])] = name
         for square in range(self.boxes.cells):
             name, centre = grid.name(self.tables().box_dot[square]), self._middle_of(square)
-            places.append(Place(name, BOXES + square, marks, Patch(box(centre, 0.6, 0.6))))
+            patch = kit.Patch(kit.box(centre, 0.6, 0.6))
+            places.append(kit.Place(name, BOXES + square, marks, patch))
             picture[round(2 * centre[1]), round(2 * centre[0])] = name
-        return BoardPlan(places, picture.tolist(), tidy=rows_of_drawing)
+        return kit.BoardPlan(places, picture.tolist(), tidy=rows_of_drawing)
 
-    def settle_position(self, state: Ints) -> None:
+    def settle_position(self, state: kit.Ints) -> None:
         t, boxes = self.tables(), state[BOXES : self.first_line]
         for square, sides in enumerate(state[self.first_line :][t.sides].sum(axis=1)):
             name = self.dots.name(t.box_dot[square])
             if (sides == TAKEN) != (boxes[square] >= TAKEN):
                 problem = "is complete, and needs its owner" if sides == TAKEN else "lacks a side"
-                raise UserError(f"the box to the upper right of {name} {problem}")
+                raise kit.UserError(f"the box to the upper right of {name} {problem}")
             boxes[square] = boxes[square] if sides == TAKEN else sides
         blue, red = self._boxes_of(state)
         state[LEAD], state[BOXES_LEFT] = blue - red, self.boxes.cells - blue - red
         if state[BOXES_LEFT] == 0:
-            end_by_margin(state, blue - red)
+            kit.end_by_margin(state, blue - red)
 
-    def _boxes_of(self, state: Ints) -> list[int]:
+    def _boxes_of(self, state: kit.Ints) -> list[int]:
         return [int((state[BOXES : self.first_line] == TAKEN + seat).sum()) for seat in range(2)]
 
-    def _middle_of(self, square: int) -> Point:
+    def _middle_of(self, square: int) -> kit.Point:
         col, row = self.boxes.coordinates(square)
         return self.dots.point(col + 0.5, row + 0.5)

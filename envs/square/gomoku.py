@@ -4,47 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core import (
-    MOVER,
-    Disc,
-    Ending,
-    Hooks,
-    Ints,
-    Mask,
-    Picture,
-    Planes,
-    Stuck,
-    Table,
-    UserError,
-    compiled,
-    end_if_won,
-    end_turn,
-    option,
-    squash,
-    win,
-)
-from pencilzero.envs.geometry.grid import KING, Grid
-from pencilzero.envs.geometry.lines import (
-    AXES,
-    open_lines,
-    run_length,
-    runs_of,
-    struck_through,
-    windows,
-)
-from pencilzero.envs.geometry.stones import (
-    BLACK,
-    EMPTY,
-    draw_stones,
-    encode_stones,
-    fill,
-    mark_empty,
-    opposite,
-    stone_of,
-)
+from pencilzero.envs import kit
+from pencilzero.envs.geometry.lines import AXES
 from pencilzero.envs.notation.dialects import GO_LETTERS, Dialect
-from pencilzero.envs.square._placement import BOARD, Placement, go_board
 
+(BOARD,) = kit.fields(1)
 LINE = 5
 PLANES = (
     "own stones",
@@ -63,74 +27,76 @@ OWN_RUNS, OWN_FIVE, THEIR_RUNS, THEIR_FIVE, FIRST_SEAT, ONES = 2, 5, 6, 9, 10, 1
 
 
 class Tables(NamedTuple):
-    king: Table
-    windows: Table
-    worth: Table
+    king: kit.Table
+    windows: kit.Table
+    worth: kit.Table
     free_start: int
     longest_win: int
 
 
-@compiled
-def makes_five(board: Ints, t: Tables, cell: int, stone: int) -> bool:
+@kit.compiled
+def makes_five(board: kit.Ints, t: Tables, cell: int, stone: int) -> bool:
     fives = 0
     for axis in range(AXES):
-        fives += LINE <= run_length(board, t.king, cell, axis, stone) <= t.longest_win
+        fives += LINE <= kit.run_length(board, t.king, cell, axis, stone) <= t.longest_win
     return fives > 0
 
 
-@compiled
-def legal(state: Ints, t: Tables, mask: Mask) -> None:
+@kit.compiled
+def legal(state: kit.Ints, t: Tables, mask: kit.Mask) -> None:
     board = state[BOARD:]
     centre = len(board) // 2
-    if board[centre] == EMPTY and not t.free_start and not board.any():
+    if board[centre] == kit.EMPTY and not t.free_start and not board.any():
         mask[centre] = 1
     else:
-        mark_empty(board, mask)
+        kit.mark_empty(board, mask)
 
 
-@compiled
-def apply(state: Ints, t: Tables, cell: int) -> None:
-    board, stone = state[BOARD:], stone_of(state[MOVER])
+@kit.compiled
+def apply(state: kit.Ints, t: Tables, cell: int) -> None:
+    board, stone = state[BOARD:], kit.stone_of(state[kit.MOVER])
     board[cell] = stone
     if makes_five(board, t, cell, stone):
-        win(state, state[MOVER])
-    end_turn(state)
+        kit.win(state, state[kit.MOVER])
+    kit.end_turn(state)
 
 
-@compiled
-def encode_runs(board: Ints, t: Tables, stone: int, runs: Planes, fives: Planes) -> None:
+@kit.compiled
+def encode_runs(
+    board: kit.Ints, t: Tables, stone: int, runs: kit.Planes, fives: kit.Planes
+) -> None:
     """Credit the empty cells of each run of five that holds only stones of this colour."""
     for window in range(len(t.windows)):
         held = blocked = 0
         for index in range(LINE):
             held += board[t.windows[window, index]] == stone
-            blocked += board[t.windows[window, index]] == opposite(stone)
+            blocked += board[t.windows[window, index]] == kit.opposite(stone)
         if blocked or not held:
             continue
         for index in range(LINE):
             cell = t.windows[window, index]
-            if board[cell] == EMPTY and held < LINE - 1:
+            if board[cell] == kit.EMPTY and held < LINE - 1:
                 runs[held - 1, cell] += 0.5
-            elif board[cell] == EMPTY:
+            elif board[cell] == kit.EMPTY:
                 fives[cell] = makes_five(board, t, cell, stone)
 
 
-@compiled
-def encode(state: Ints, t: Tables, planes: Planes) -> None:
-    board, own = state[BOARD:], stone_of(state[MOVER])
-    encode_stones(board, own, planes)
+@kit.compiled
+def encode(state: kit.Ints, t: Tables, planes: kit.Planes) -> None:
+    board, own = state[BOARD:], kit.stone_of(state[kit.MOVER])
+    kit.encode_stones(board, own, planes)
     encode_runs(board, t, own, planes[OWN_RUNS:], planes[OWN_FIVE])
-    encode_runs(board, t, opposite(own), planes[THEIR_RUNS:], planes[THEIR_FIVE])
-    fill(planes[FIRST_SEAT], state[MOVER] == 0)
-    fill(planes[ONES], 1.0)
+    encode_runs(board, t, kit.opposite(own), planes[THEIR_RUNS:], planes[THEIR_FIVE])
+    kit.fill(planes[FIRST_SEAT], state[kit.MOVER] == 0)
+    kit.fill(planes[ONES], 1.0)
 
 
-@compiled
-def heuristic(state: Ints, t: Tables, seat: int) -> float:
-    return squash(open_lines(state[BOARD:], t.windows, t.worth, stone_of(seat)) / 128)
+@kit.compiled
+def heuristic(state: kit.Ints, t: Tables, seat: int) -> float:
+    return kit.squash(kit.open_lines(state[BOARD:], t.windows, t.worth, kit.stone_of(seat)) / 128)
 
 
-class Gomoku(Placement, name="gomoku"):
+class Gomoku(kit.GridGame, name="gomoku"):
     """Make a line of exactly five of your stones, in any direction (in freestyle, five or more).
 
     Take turns to place a stone on an empty point. The first must go on the centre, unless
@@ -138,31 +104,32 @@ class Gomoku(Placement, name="gomoku"):
     board is a draw.
     """
 
-    size: int = option(9, "points along a side; odd, unless free_start is set", within=(5, 25))
-    free_start: bool = option(False, "the first stone may go anywhere", changes="instance")
+    size: int = kit.option(9, "points along a side; odd, unless free_start is set", within=(5, 25))
+    free_start: bool = kit.option(False, "the first stone may go anywhere", changes="instance")
     # Long lines are rare, so an agent of one rule plays the other too, with a warning.
-    rule: str = option(
+    rule: str = kit.option(
         "standard",
         "standard needs exactly five in a line, and freestyle five or more",
         changes="instance",
         choices=("standard", "freestyle"),
     )
 
-    hooks = Hooks(legal, apply, encode, heuristic)
+    hooks = kit.Hooks(legal, apply, encode, heuristic)
     planes = PLANES
     samples = ({"size": 5}, {"size": 7}, {"size": 6, "free_start": True, "rule": "freestyle"})
     gtp = Dialect(BOARD, GO_LETTERS, sgf="4")
+    click_hint = "Choose an empty point for your stone."
     inventor = "traditional"
 
     def __post_init__(self) -> None:
         if self.size % 2 == 0 and not self.free_start:
-            raise UserError(
+            raise kit.UserError(
                 f"size must be odd for a centre, unless free_start=true is set, not {self.size}"
             )
 
     @property
-    def grid(self) -> Grid:
-        return Grid(self.size, self.size)
+    def grid(self) -> kit.Grid:
+        return kit.Grid(self.size, self.size)
 
     @property
     def longest_win(self) -> int:
@@ -172,36 +139,38 @@ class Gomoku(Placement, name="gomoku"):
     def tables(self) -> Tables:
         # Five stones in a window of an unfinished game are part of a longer, worthless line.
         worth = np.array([0, 1, 5, 25, 100, 0])
-        king, fives = self.grid.neighbours(KING), windows(self.grid, LINE)
+        king, fives = self.grid.neighbours(kit.KING), kit.windows(self.grid, LINE)
         return Tables(king, fives, worth, self.free_start, self.longest_win)
 
-    def when_stuck(self) -> Stuck:
-        return Stuck.DRAWS
+    def when_stuck(self) -> kit.Stuck:
+        return kit.Stuck.DRAWS
 
-    def why_illegal(self, state: Ints, action: int) -> str:
-        if state[BOARD + action] != EMPTY:
+    def why_illegal(self, state: kit.Ints, action: int) -> str:
+        if state[BOARD + action] != kit.EMPTY:
             return self.illegal
         centre = self.grid.name(self.grid.cells // 2)
         return f"the first stone must go on the centre, {centre} (free_start=true lifts this rule)"
 
-    def click_help(self, state: Ints) -> str:
+    def click_help(self, state: kit.Ints) -> str:
         is_free = self.free_start or state[BOARD:].any()
         return self.click_hint if is_free else "Choose the centre for the first stone."
 
-    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+    def explain_end(self, state: kit.Ints, winner: int | None) -> kit.Ending:
         if winner is None:
             five = "five" if self.rule == "freestyle" else "exactly five"
-            return Ending(f"The board is full, and nobody has {five} in a line.")
-        lines = struck_through(self.grid, runs_of(self.grid, state[BOARD:], LINE, self.longest_win))
-        return Ending(f"{self.seat_names[winner]} has five in a line.", lines)
+            return kit.Ending(f"The board is full, and nobody has {five} in a line.")
+        lines = kit.struck_through(
+            self.grid, kit.runs_of(self.grid, state[BOARD:], LINE, self.longest_win)
+        )
+        return kit.Ending(f"{self.seat_names[winner]} has five in a line.", lines)
 
-    def settle_position(self, state: Ints) -> None:
-        runs = runs_of(self.grid, state[BOARD:], LINE, self.longest_win)
-        end_if_won(state, [state[BOARD + run[0]] - BLACK for run in runs], "five in a line")
+    def settle_position(self, state: kit.Ints) -> None:
+        runs = kit.runs_of(self.grid, state[BOARD:], LINE, self.longest_win)
+        kit.end_if_won(state, [state[BOARD + run[0]] - kit.BLACK for run in runs], "five in a line")
 
-    def draw(self, state: Ints) -> Picture:
-        picture = go_board(self.grid)
+    def draw(self, state: kit.Ints) -> kit.Picture:
+        picture = kit.go_board(self.grid)
         if self.size % 2:
-            picture.add(Disc(self.grid.centre(self.grid.cells // 2), 0.08, fill="pencil"))
-        picture.add(*draw_stones(self.grid, state[BOARD:]))
+            picture.add(kit.Disc(self.grid.centre(self.grid.cells // 2), 0.08, fill="pencil"))
+        picture.add(*kit.draw_stones(self.grid, state[BOARD:]))
         return picture

@@ -5,53 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core import (
-    MOVER,
-    BoardPlan,
-    Disc,
-    Encoding,
-    Ending,
-    Hooks,
-    Ints,
-    Mark,
-    Mask,
-    Picture,
-    Planes,
-    Rules,
-    Stroke,
-    Symmetry,
-    Table,
-    UserError,
-    blank,
-    box,
-    compiled,
-    end_if_won,
-    kernel,
-    one_per_place,
-    option,
-    squash,
-    win,
-)
-from pencilzero.envs.geometry.grid import OFF_BOARD, Grid
-from pencilzero.envs.geometry.stones import EMPTY, draw_stones, encode_stones, fill, stone_of
-from pencilzero.envs.square._jumps import (
-    BOARD,
-    DIRECTIONS,
-    JUMPER,
-    NO_JUMPER,
-    STOP,
-    Jumps,
-    can_jump,
-    chain_help,
-    chain_lengths,
-    jump_tables,
-    jumps_plan,
-    landing,
-    may_start,
-    require_jumper,
-    ring_jumper,
-)
-from pencilzero.envs.square._neighbours import count_beside
+from pencilzero.envs import kit
+from pencilzero.envs.square import _jumps
+from pencilzero.envs.square._jumps import BOARD, DIRECTIONS, JUMPER, NO_JUMPER, STOP
 
 BACTERIA, ANTIBODIES = range(2)  # the seats
 BACTERIUM, ANTIBODY, DEAD = range(1, 4)  # what a cell may hold
@@ -71,144 +27,131 @@ PLANES = (
     "the bacteria are to move",
     "all ones",
 )
-LIVING, FREE, GROWTH, _, REACH, _, PREY, NEWEST, CHAINING, NEED, BACTERIA_MOVE, ONES = range(
-    2, len(PLANES)
-)
+LIVING, FREE, GROWTH, _, REACH, _, PREY, CHAIN, _, NEED, BACTERIA_MOVE, ONES = range(2, len(PLANES))
 
 
 class Tables(NamedTuple):
     """The actions are growth on each cell, then the jumps, then `stop`."""
 
-    jumps: Jumps
-    action: Table  # [cells, directions]: the jump from there
-    origin: Table  # [jumps]
-    direction: Table  # [jumps]
+    jumps: _jumps.Jumps
+    action: kit.Table  # [cells, directions]: the jump from there
+    origin: kit.Table  # [jumps]
+    direction: kit.Table  # [jumps]
 
 
-@compiled
-def count(board: Ints, content: int) -> int:
-    total = 0
-    for held in board:
-        total += held == content
-    return total
+@kit.compiled
+def can_grow(board: kit.Ints, t: Tables, seat: int, cell: int) -> bool:
+    own = kit.stone_of(seat)
+    return board[cell] == kit.EMPTY and kit.count_beside(board, t.jumps.over, cell, own) > 0
 
 
-@compiled
-def can_grow(board: Ints, t: Tables, seat: int, cell: int) -> bool:
-    return board[cell] == EMPTY and count_beside(board, t.jumps.over, cell, stone_of(seat)) > 0
-
-
-@compiled
-def has_move(board: Ints, t: Tables, seat: int) -> bool:
+@kit.compiled
+def has_move(board: kit.Ints, t: Tables, seat: int) -> bool:
     for cell in range(len(board)):
-        if board[cell] == stone_of(seat) and (
-            count_beside(board, t.jumps.over, cell, EMPTY) or can_jump(board, t.jumps, seat, cell)
+        if board[cell] == kit.stone_of(seat) and (
+            kit.count_beside(board, t.jumps.over, cell, kit.EMPTY)
+            or _jumps.can_jump(board, t.jumps, seat, cell)
         ):
             return True
     return False
 
 
-@compiled
-def legal(state: Ints, t: Tables, mask: Mask) -> None:
-    board, mover, chaining = state[BOARD:], state[MOVER], state[JUMPER] != NO_JUMPER
+@kit.compiled
+def legal(state: kit.Ints, t: Tables, mask: kit.Mask) -> None:
+    board, mover, chaining = state[BOARD:], state[kit.MOVER], state[JUMPER] != NO_JUMPER
     for cell in range(len(board)):
         mask[cell] = not chaining and can_grow(board, t, mover, cell)
-        if may_start(state, mover, cell):
+        if _jumps.may_start(state, mover, cell):
             for direction in range(DIRECTIONS):
-                if landing(board, t.jumps, mover, cell, direction) != OFF_BOARD:
+                if _jumps.landing(board, t.jumps, mover, cell, direction) != kit.OFF_BOARD:
                     mask[t.action[cell, direction]] = 1
     mask[-1] = chaining
 
 
-@compiled
-def apply(state: Ints, t: Tables, action: int) -> None:
-    board, mover = state[BOARD:], state[MOVER]
+@kit.compiled
+def apply(state: kit.Ints, t: Tables, action: int) -> None:
+    board, mover = state[BOARD:], state[kit.MOVER]
     jump = action - len(board)
     state[JUMPER] = NO_JUMPER
     if jump < 0:
-        board[action] = stone_of(mover)
+        board[action] = kit.stone_of(mover)
     elif jump < len(t.origin):
         over = t.jumps.over[t.origin[jump], t.direction[jump]]
         onto = t.jumps.onto[mover, t.origin[jump], t.direction[jump]]
-        board[onto] = stone_of(mover)
+        board[onto] = kit.stone_of(mover)
         if mover == ANTIBODIES and board[over] == BACTERIUM:
             board[over] = DEAD
-        if can_jump(board, t.jumps, mover, onto):
+        if _jumps.can_jump(board, t.jumps, mover, onto):
             state[JUMPER] = onto
-    if 2 * count(board, BACTERIUM) >= len(board):
+    if 2 * kit.count_of(board, BACTERIUM) >= len(board):
         state[JUMPER] = NO_JUMPER
-        win(state, BACTERIA)
+        kit.win(state, BACTERIA)
     elif state[JUMPER] == NO_JUMPER:
         pass_to(state, t, 1 - mover)
 
 
-@kernel
-def pass_to(state: Ints, t: Tables, seat: int) -> None:
+@kit.kernel
+def pass_to(state: kit.Ints, t: Tables, seat: int) -> None:
     """Give a seat the turn or, if it has no move, the other."""
     if has_move(state[BOARD:], t, seat):
-        state[MOVER] = seat
+        state[kit.MOVER] = seat
     elif has_move(state[BOARD:], t, 1 - seat):
-        state[MOVER] = 1 - seat
+        state[kit.MOVER] = 1 - seat
     else:
-        win(state, ANTIBODIES)
+        kit.win(state, ANTIBODIES)
 
 
-@compiled
-def is_prey(state: Ints, t: Tables, cell: int) -> bool:
+@kit.compiled
+def is_prey(state: kit.Ints, t: Tables, cell: int) -> bool:
     """Whether this is a bacterium that an antibody could kill with its next jump."""
     board = state[BOARD:]
     if board[cell] == BACTERIUM:
         for direction in range(DIRECTIONS):
             behind = t.jumps.over[cell, (direction + DIRECTIONS // 2) % DIRECTIONS]
             ahead = t.jumps.over[cell, direction]
-            if (
-                OFF_BOARD not in (behind, ahead)
-                and board[behind] == ANTIBODY
-                and board[ahead] == EMPTY
-            ):
+            is_inland = kit.OFF_BOARD not in (behind, ahead)
+            if is_inland and board[behind] == ANTIBODY and board[ahead] == kit.EMPTY:
                 return True
     return False
 
 
-@compiled
-def encode(state: Ints, t: Tables, planes: Planes) -> None:
-    board, mover = state[BOARD:], state[MOVER]
-    encode_stones(board, stone_of(mover), planes)
+@kit.compiled
+def encode(state: kit.Ints, t: Tables, planes: kit.Planes) -> None:
+    board, mover = state[BOARD:], state[kit.MOVER]
+    kit.encode_stones(board, kit.stone_of(mover), planes)
     for cell in range(len(board)):
         planes[LIVING, cell] = board[cell] == BACTERIUM
-        planes[FREE, cell] = board[cell] == EMPTY
+        planes[FREE, cell] = board[cell] == kit.EMPTY
         planes[PREY, cell] = is_prey(state, t, cell)
     for side in range(2):
         seat = (mover + side) % 2
-        for cell, jumps in enumerate(chain_lengths(state, t.jumps, seat)):
+        for cell, jumps in enumerate(_jumps.chain_lengths(state, t.jumps, seat)):
             planes[GROWTH + side, cell] = can_grow(board, t, seat, cell)
             planes[REACH + side, cell] = 1 / jumps if jumps else 0.0
-    if state[JUMPER] != NO_JUMPER:
-        planes[NEWEST, state[JUMPER]] = 1.0
-        fill(planes[CHAINING], 1.0)
-    needed = len(board) // 2 - count(board, BACTERIUM)
-    fill(planes[NEED], min(needed / max(count(board, EMPTY), 1), 2.0))
-    fill(planes[BACTERIA_MOVE], mover == BACTERIA)
-    fill(planes[ONES], 1.0)
+    _jumps.encode_chain(state, planes[CHAIN:])
+    needed = len(board) // 2 - kit.count_of(board, BACTERIUM)
+    kit.fill(planes[NEED], min(needed / max(kit.count_of(board, kit.EMPTY), 1), 2.0))
+    kit.fill(planes[BACTERIA_MOVE], mover == BACTERIA)
+    kit.fill(planes[ONES], 1.0)
 
 
-@compiled
-def heuristic(state: Ints, t: Tables, seat: int) -> float:
+@kit.compiled
+def heuristic(state: kit.Ints, t: Tables, seat: int) -> float:
     """The cells that the bacteria can expect to hold, beyond the half that they need."""
     board = state[BOARD:]
-    danger = 0.6 if state[MOVER] == ANTIBODIES else 0.3
+    danger = 0.6 if state[kit.MOVER] == ANTIBODIES else 0.3
     expected = 0.0
     for cell in range(len(board)):
         if board[cell] == BACTERIUM:
             expected += 1 - danger * is_prey(state, t, cell)
-        elif board[cell] == EMPTY:
+        elif board[cell] == kit.EMPTY:
             expected += 0.5 + 0.15 * can_grow(board, t, BACTERIA, cell)
             expected -= 0.15 * can_grow(board, t, ANTIBODIES, cell)
     surplus = expected - len(board) / 2
-    return squash((surplus if seat == BACTERIA else -surplus) / 4)
+    return kit.squash((surplus if seat == BACTERIA else -surplus) / 4)
 
 
-class Infection(Rules, name="infection"):
+class Infection(_jumps.JumpGame, name="infection"):
     """The bacteria (white) must take half of the board; the antibodies (black) must stop them.
 
     On your turn either grow, by drawing a stone on an empty cell next to one of yours in any of
@@ -218,14 +161,20 @@ class Infection(Rules, name="infection"):
     nothing may jump over it. The bacteria win as soon as they hold at least half of the cells.
     """
 
-    size: int = option(6, "cells along a side; even", within=(4, 16))
+    size: int = kit.option(6, "cells along a side; even", within=(4, 16))
 
-    hooks = Hooks(legal, apply, encode, heuristic)
+    hooks = kit.Hooks(legal, apply, encode, heuristic)
     samples = ({"size": 4}, {"size": 8})
     notation = "`c4` grows, `a1-c3` jumps, and `stop` ends a chain of jumps."
     house_rules = (
         "Dead bacteria do not count, grow or jump. A player with no move is skipped, and the "
         "antibodies win when neither has one."
+    )
+    marks = (
+        kit.Mark(kit.EMPTY, "empty", "."),
+        kit.Mark(BACTERIUM, "white", "O", "white"),
+        kit.Mark(ANTIBODY, "black", "X", "black"),
+        kit.Mark(DEAD, "dead", "D", "faint"),
     )
     seat_names = "Bacteria", "Antibodies"
     seat_inks = {"Bacteria": "white", "Antibodies": "black"}
@@ -233,30 +182,27 @@ class Infection(Rules, name="infection"):
 
     def __post_init__(self) -> None:
         if self.size % 2:
-            raise UserError(f"size must be even, not {self.size}")
+            raise kit.UserError(f"size must be even, not {self.size}")
 
     @property
-    def grid(self) -> Grid:
-        return Grid(self.size, self.size)
+    def grid(self) -> kit.Grid:
+        return kit.Grid(self.size, self.size)
 
     @cached_property
     def leaps(self) -> dict[tuple[int, int], int]:
         """The direction of every jump, by its origin and its landing, in the order of actions."""
-        onto = jump_tables(self.grid).onto[0]
-        return {
-            (cell, int(onto[cell, way])): way
-            for cell, way in np.argwhere(onto != OFF_BOARD).tolist()
-        }
+        onto = _jumps.jump_tables(self.grid).onto[0]
+        ways = np.argwhere(onto != kit.OFF_BOARD).tolist()
+        return {(cell, int(onto[cell, way])): way for cell, way in ways}
 
     def tables(self) -> Tables:
         origin, direction = np.array([(cell, way) for (cell, _), way in self.leaps.items()]).T
-        action = np.full((self.grid.cells, DIRECTIONS), OFF_BOARD)
+        action = np.full((self.grid.cells, DIRECTIONS), kit.OFF_BOARD)
         action[origin, direction] = self.grid.cells + np.arange(len(origin))
-        return Tables(jump_tables(self.grid), action, origin, direction)
+        return Tables(_jumps.jump_tables(self.grid), action, origin, direction)
 
-    def setup(self) -> Ints:
-        state, middle = blank(BOARD + self.grid.cells), self.size // 2
-        state[JUMPER] = NO_JUMPER
+    def setup(self) -> kit.Ints:
+        state, middle = super().setup(), self.size // 2
         board = state[BOARD:].reshape(self.grid.shape)
         board[-2:, middle - 1 : middle + 1] = BACTERIUM
         board[0, 0] = ANTIBODY
@@ -269,24 +215,18 @@ class Infection(Rules, name="infection"):
     def longest(self) -> int:
         return 2 * self.grid.cells
 
-    def encoding(self) -> Encoding:
+    def encoding(self) -> kit.Encoding:
         jumps = [[(1 + direction, onto)] for (_, onto), direction in self.leaps.items()]
-        return Encoding(PLANES, self.grid.shape, [*one_per_place(self.grid.cells), *jumps, []])
+        spots = [*kit.one_per_place(self.grid.cells), *jumps, []]
+        return kit.Encoding(PLANES, self.grid.shape, spots)
 
-    def symmetries(self) -> list[Symmetry]:
+    def moved(self, image: kit.Table) -> kit.Table:
         actions = {leap: action for action, leap in enumerate(self.leaps, self.grid.cells)}
-        return [
-            Symmetry(
-                np.array(
-                    [*cells, *(actions[cells[origin], cells[onto]] for origin, onto in self.leaps)]
-                ),
-                {BOARD: cells},
-                {JUMPER: cells},
-            )
-            for cells in self.grid.symmetries()
-        ]
+        return np.array(
+            [*image, *(actions[image[start], image[onto]] for start, onto in self.leaps)]
+        )
 
-    def why_illegal(self, state: Ints, action: int) -> str:
+    def why_illegal(self, state: kit.Ints, action: int) -> str:
         if state[JUMPER] != NO_JUMPER:
             return f"make an open jump from {self.grid.name(state[JUMPER])}, or stop"
         if action < self.grid.cells:
@@ -295,37 +235,25 @@ class Infection(Rules, name="infection"):
             return "there is no chain of jumps to stop"
         return "a jump goes from your own stone, over a living stone, to an empty cell"
 
-    def click_help(self, state: Ints) -> str:
-        return chain_help(self.grid, state) or self.click_hint
-
-    def explain_end(self, state: Ints, winner: int | None) -> Ending:
+    def explain_end(self, state: kit.Ints, winner: int | None) -> kit.Ending:
         if winner == BACTERIA:
-            return Ending("The bacteria have taken half of the board.")
-        return Ending("Nobody can move, and the bacteria have less than half of the board.")
+            return kit.Ending("The bacteria have taken half of the board.")
+        return kit.Ending("Nobody can move, and the bacteria have less than half of the board.")
 
-    def board_plan(self) -> BoardPlan:
-        marks = (
-            Mark(EMPTY, "empty", "."),
-            Mark(BACTERIUM, "white", "O", "white"),
-            Mark(ANTIBODY, "black", "X", "black"),
-            Mark(DEAD, "dead", "D", "faint"),
-        )
-        return jumps_plan(self.grid, marks)
-
-    def settle_position(self, state: Ints) -> None:
-        require_jumper(self.grid, state)
+    def settle_position(self, state: kit.Ints) -> None:
+        super().settle_position(state)
         if 2 * np.count_nonzero(state[BOARD:] == BACTERIUM) >= self.grid.cells:
-            end_if_won(state, [BACTERIA], "won")
+            kit.end_if_won(state, [BACTERIA], "won")
         elif state[JUMPER] == NO_JUMPER:
-            pass_to(state, self.tables(), int(state[MOVER]))
+            pass_to(state, self.tables(), int(state[kit.MOVER]))
 
-    def draw(self, state: Ints) -> Picture:
+    def draw(self, state: kit.Ints) -> kit.Picture:
         grid, board, picture = self.grid, state[BOARD:], self.grid.sheet()
-        picture.add(*draw_stones(grid, board, ("white", "black")), *ring_jumper(grid, state))
+        picture.add(*kit.draw_stones(grid, board, ("white", "black")), *self.ring_jumper(state))
         for centre in map(grid.centre, np.flatnonzero(board == DEAD).tolist()):
-            corners = box(centre, 0.5, 0.5)
-            picture.add(Disc(centre, ink="faint"))
-            picture.add(*(Stroke(corners[first::2], ink="red", weight=1.6) for first in (0, 1)))
+            corners = kit.box(centre, 0.5, 0.5)
+            picture.add(kit.Disc(centre, ink="faint"))
+            picture.add(*(kit.Stroke(corners[first::2], ink="red", weight=1.6) for first in (0, 1)))
         for origin, onto in self.leaps:
             ends = grid.name(origin), grid.name(onto)
             picture.clicks["-".join(ends)] = ends if state[JUMPER] == NO_JUMPER else ends[1:]

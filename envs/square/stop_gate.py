@@ -6,43 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from pencilzero.base.compiler import lean
-from pencilzero.envs.core import (
-    MOVER,
-    BoardPlan,
-    Encoding,
-    Hooks,
-    Ink,
-    Ints,
-    LastMoveWins,
-    Mark,
-    Mask,
-    Patch,
-    Picture,
-    Place,
-    Planes,
-    Reflection,
-    Symmetry,
-    Table,
-    blank,
-    box,
-    compiled,
-    end_turn,
-    fields,
-    option,
-    squash,
-)
-from pencilzero.envs.geometry.grid import Grid
-from pencilzero.envs.geometry.stones import EMPTY, fill, grid_plan
-from pencilzero.envs.square._neighbours import count_beside
-from pencilzero.envs.square._segments import ACROSS, UP, Segments
+from pencilzero.envs import kit
+from pencilzero.envs.geometry.segments import ACROSS, UP
 
 # The mover's direction; then for each cell, EMPTY or COVERED + the direction of its domino.
-DIRECTION, BOARD = fields(2)
+DIRECTION, BOARD = kit.fields(2)
 UNDECIDED, COVERED = -1, 1
 BLOCKED = 3
 """A cell that a diagram covers without a domino."""
 FIRST_DIRECTION = {"any": UNDECIDED, "vertical": UP, "horizontal": ACROSS}
-INKS: tuple[Ink, Ink] = "blue", "red"
+INKS: tuple[kit.Ink, kit.Ink] = "blue", "red"
 PLANES = (
     "empty cells",
     "lower or left cells of the mover's dominoes that fit",
@@ -60,45 +33,45 @@ OPEN, OWN, _, THEIRS, _, LEAD, SAFE_LEAD, PLAYS_ACROSS, FREE_CHOICE, ONES = rang
 
 class Tables(NamedTuple):
     misere: int
-    direction: Table  # [dominoes]
-    first: Table  # [dominoes]: the lower or left cell
-    second: Table
-    flanks: Table  # [directions, cells, 2]: the neighbours to either side of that direction
-    by_line: Table  # [dominoes]: in order along each row, then along each column
+    direction: kit.Table  # [dominoes]
+    first: kit.Table  # [dominoes]: the lower or left cell
+    second: kit.Table
+    flanks: kit.Table  # [directions, cells, 2]: the neighbours to either side of that direction
+    by_line: kit.Table  # [dominoes]: in order along each row, then along each column
 
 
 @lean
-def fits(board: Ints, t: Tables, domino: int) -> bool:
-    return board[t.first[domino]] == EMPTY and board[t.second[domino]] == EMPTY
+def fits(board: kit.Ints, t: Tables, domino: int) -> bool:
+    return board[t.first[domino]] == kit.EMPTY and board[t.second[domino]] == kit.EMPTY
 
 
 @lean
-def is_safe(board: Ints, t: Tables, domino: int) -> bool:
+def is_safe(board: kit.Ints, t: Tables, domino: int) -> bool:
     """Whether no domino of the other direction can cover a cell of this one."""
     flanks = t.flanks[t.direction[domino]]
     return not (
-        count_beside(board, flanks, t.first[domino], EMPTY)
-        or count_beside(board, flanks, t.second[domino], EMPTY)
+        kit.count_beside(board, flanks, t.first[domino], kit.EMPTY)
+        or kit.count_beside(board, flanks, t.second[domino], kit.EMPTY)
     )
 
 
-@compiled
-def legal(state: Ints, t: Tables, mask: Mask) -> None:
+@kit.compiled
+def legal(state: kit.Ints, t: Tables, mask: kit.Mask) -> None:
     board = state[BOARD:]
     barred = UNDECIDED if state[DIRECTION] == UNDECIDED else 1 - state[DIRECTION]
     for domino in range(len(mask)):
         mask[domino] = t.direction[domino] != barred and fits(board, t, domino)
 
 
-@compiled
-def apply(state: Ints, t: Tables, domino: int) -> None:
+@kit.compiled
+def apply(state: kit.Ints, t: Tables, domino: int) -> None:
     state[BOARD + t.first[domino]] = state[BOARD + t.second[domino]] = COVERED + t.direction[domino]
     state[DIRECTION] = 1 - t.direction[domino]
-    end_turn(state)
+    kit.end_turn(state)
 
 
 @lean
-def leads(board: Ints, t: Tables, direction: int) -> tuple[int, int]:
+def leads(board: kit.Ints, t: Tables, direction: int) -> tuple[int, int]:
     """How many more dominoes fit side by side in this direction, and how many more safe ones."""
     lead = safe_lead = 0
     last = last_safe = -2  # the last one counted, as a place in `by_line`
@@ -113,45 +86,47 @@ def leads(board: Ints, t: Tables, direction: int) -> tuple[int, int]:
     return lead, safe_lead
 
 
-@compiled
-def encode(state: Ints, t: Tables, planes: Planes) -> None:
+@kit.compiled
+def encode(state: kit.Ints, t: Tables, planes: kit.Planes) -> None:
     board, direction = state[BOARD:], ACROSS if state[DIRECTION] == ACROSS else UP
     for cell in range(len(board)):
-        planes[OPEN, cell] = board[cell] == EMPTY
+        planes[OPEN, cell] = board[cell] == kit.EMPTY
     for domino, cell in enumerate(t.first):
         if fits(board, t, domino):
             plane = OWN if t.direction[domino] == direction else THEIRS
             planes[plane, cell] = 1.0
             planes[plane + 1, cell] = is_safe(board, t, domino)
     lead, safe_lead = leads(board, t, direction)
-    fill(planes[LEAD], min(max(lead / 4, -8.0), 8.0))
-    fill(planes[SAFE_LEAD], min(max(safe_lead / 4, -8.0), 8.0))
-    fill(planes[PLAYS_ACROSS], direction == ACROSS)
-    fill(planes[FREE_CHOICE], state[DIRECTION] == UNDECIDED)
-    fill(planes[ONES], 1.0)
+    kit.fill(planes[LEAD], min(max(lead / 4, -8.0), 8.0))
+    kit.fill(planes[SAFE_LEAD], min(max(safe_lead / 4, -8.0), 8.0))
+    kit.fill(planes[PLAYS_ACROSS], direction == ACROSS)
+    kit.fill(planes[FREE_CHOICE], state[DIRECTION] == UNDECIDED)
+    kit.fill(planes[ONES], 1.0)
 
 
-@compiled
-def heuristic(state: Ints, t: Tables, seat: int) -> float:
+@kit.compiled
+def heuristic(state: kit.Ints, t: Tables, seat: int) -> float:
     if state[DIRECTION] == UNDECIDED:
         return 0.0
     lead, safe_lead = leads(state[BOARD:], t, state[DIRECTION])
-    wants_moves = (seat == state[MOVER]) != bool(t.misere)
-    return squash((lead + safe_lead) / (6 if wants_moves else -6))
+    wants_moves = (seat == state[kit.MOVER]) != bool(t.misere)
+    return kit.squash((lead + safe_lead) / (6 if wants_moves else -6))
 
 
-class StopGate(LastMoveWins, name="stop_gate"):
+class StopGate(kit.LastMoveWins, name="stop_gate"):
     """Place the last domino.
 
     Take turns to cover two adjacent empty cells. Blue's first domino fixes Blue's direction,
     vertical or horizontal, for the whole game, and Red has the other.
     """
 
-    rows: int = option(8, "rows of the board", within=(2, 26))
-    cols: int = option(8, "columns of the board", within=(2, 26))
-    first: str = option("any", "Blue's direction", changes="rules", choices=tuple(FIRST_DIRECTION))
+    rows: int = kit.option(8, "rows of the board", within=(2, 26))
+    cols: int = kit.option(8, "columns of the board", within=(2, 26))
+    first: str = kit.option(
+        "any", "Blue's direction", changes="rules", choices=tuple(FIRST_DIRECTION)
+    )
 
-    hooks = Hooks(legal, apply, encode, heuristic)
+    hooks = kit.Hooks(legal, apply, encode, heuristic)
     samples = (
         {"rows": 4, "cols": 4},
         {"rows": 3, "cols": 5, "first": "horizontal", "misere": True},
@@ -162,12 +137,12 @@ class StopGate(LastMoveWins, name="stop_gate"):
     seat_names = "Blue", "Red"
 
     @property
-    def grid(self) -> Grid:
-        return Grid(self.rows, self.cols)
+    def grid(self) -> kit.Grid:
+        return kit.Grid(self.rows, self.cols)
 
     @cached_property
-    def dominoes(self) -> Segments:
-        return Segments(self.grid)
+    def dominoes(self) -> kit.Segments:
+        return kit.Segments(self.grid)
 
     def tables(self) -> Tables:
         pairs = self.dominoes
@@ -178,8 +153,8 @@ class StopGate(LastMoveWins, name="stop_gate"):
             self.misere, pairs.direction, pairs.first, pairs.second, np.array(flanks), by_line
         )
 
-    def setup(self) -> Ints:
-        state = blank(BOARD + self.grid.cells)
+    def setup(self) -> kit.Ints:
+        state = kit.blank(BOARD + self.grid.cells)
         state[DIRECTION] = FIRST_DIRECTION[self.first]
         return state
 
@@ -189,47 +164,48 @@ class StopGate(LastMoveWins, name="stop_gate"):
     def longest(self) -> int:
         return self.grid.cells // 2
 
-    def encoding(self) -> Encoding:
+    def encoding(self) -> kit.Encoding:
         reflection = None
         if self.rows == self.cols:
             transposed = self.dominoes.images(self.grid.transpose())
-            reflection = Reflection(PLANES[PLAYS_ACROSS], "transpose", transposed)
-        return Encoding(PLANES, self.grid.shape, self.dominoes.spots(), reflection=reflection)
+            reflection = kit.Reflection(PLANES[PLAYS_ACROSS], "transpose", transposed)
+        return kit.Encoding(PLANES, self.grid.shape, self.dominoes.spots(), reflection=reflection)
 
-    def symmetries(self) -> list[Symmetry]:
+    def symmetries(self) -> list[kit.Symmetry]:
         upright = self.grid.mirror(), self.grid.flip(), self.grid.half_turn()
-        return [Symmetry(self.dominoes.images(cells), {BOARD: cells}) for cells in upright]
+        return [kit.Symmetry(self.dominoes.images(cells), {BOARD: cells}) for cells in upright]
 
-    def why_illegal(self, state: Ints, action: int) -> str:
+    def why_illegal(self, state: kit.Ints, action: int) -> str:
         if state[DIRECTION] in (UNDECIDED, self.dominoes.direction[action]):
             return "one of those cells is covered"
         return f"your dominoes are {_way(state[DIRECTION])}"
 
-    def click_help(self, state: Ints) -> str:
+    def click_help(self, state: kit.Ints) -> str:
         if state[DIRECTION] == UNDECIDED:
             return "Choose the line between two cells to cover them. That fixes your direction."
         return f"Choose the line between two cells, for a {_way(state[DIRECTION])} domino on them."
 
-    def board_plan(self) -> BoardPlan:
+    def board_plan(self) -> kit.BoardPlan:
         blue = ACROSS if self.first == "horizontal" else UP
         marks = (
-            Mark(EMPTY, "empty", "."),
-            Mark(BLOCKED, "covered", "#", "faint"),
-            Mark(COVERED + blue, _way(blue), "X", INKS[0]),
-            Mark(COVERED + 1 - blue, _way(1 - blue), "O", INKS[1]),
+            kit.Mark(kit.EMPTY, "empty", "."),
+            kit.Mark(BLOCKED, "covered", "#", "faint"),
+            kit.Mark(COVERED + blue, _way(blue), "X", INKS[0]),
+            kit.Mark(COVERED + 1 - blue, _way(1 - blue), "O", INKS[1]),
         )
-        ways = [Mark(direction, name) for name, direction in FIRST_DIRECTION.items()]
-        notes = [Place("direction", DIRECTION, ways)] if self.first == "any" else []
-        return grid_plan(self.grid, BOARD, marks, notes=notes, mover=None)
+        ways = [kit.Mark(direction, name) for name, direction in FIRST_DIRECTION.items()]
+        notes = [kit.Place("direction", DIRECTION, ways)] if self.first == "any" else []
+        return kit.grid_plan(self.grid, BOARD, marks, notes=notes, mover=None)
 
-    def settle_position(self, state: Ints) -> None:
+    def settle_position(self, state: kit.Ints) -> None:
         if self.first != "any":
-            state[DIRECTION] ^= state[MOVER]
+            state[DIRECTION] ^= state[kit.MOVER]
 
-    def draw(self, state: Ints) -> Picture:
+    def draw(self, state: kit.Ints) -> kit.Picture:
         grid, dominoes, direction = self.grid, self.dominoes, state[DIRECTION]
-        picture = Picture([*(Patch(grid.outline(c)) for c in range(grid.cells)), *grid.labels()])
-        blue = UP if direction == UNDECIDED else direction ^ state[MOVER]
+        picture = kit.Picture([kit.Patch(grid.outline(c)) for c in grid.members()])
+        picture.add(*grid.labels())
+        blue = UP if direction == UNDECIDED else direction ^ state[kit.MOVER]
         if direction != UNDECIDED:
             picture.caption = f"Blue is {_way(blue)}, Red {_way(1 - blue)}."
         undrawn = state[BOARD:].copy()
@@ -237,16 +213,15 @@ class StopGate(LastMoveWins, name="stop_gate"):
             way, middle = dominoes.direction[domino], dominoes.middle(domino)
             cells = list(dominoes.ends[domino])
             if all(undrawn[cells] == COVERED + way):
-                undrawn[cells] = EMPTY
+                undrawn[cells] = kit.EMPTY
                 size = (0.76, 1.76) if way == UP else (1.76, 0.76)
-                picture.add(Patch(box(middle, *size), fill=INKS[int(way != blue)]))
-            area = box(middle) if way == direction else dominoes.diamond(domino)
-            picture.add(Patch(area, ink=None, target=move))
+                picture.add(kit.Patch(kit.box(middle, *size), fill=INKS[int(way != blue)]))
+            area = kit.box(middle) if way == direction else dominoes.diamond(domino)
+            picture.add(kit.Patch(area, ink=None, target=move))
         for cell in np.flatnonzero(undrawn).tolist():
-            ink = (
-                "pencil" if undrawn[cell] == BLOCKED else INKS[int(undrawn[cell] != COVERED + blue)]
-            )
-            picture.add(Patch(box(grid.centre(cell), 0.76, 0.76), fill=ink))
+            held = undrawn[cell]
+            ink = "pencil" if held == BLOCKED else INKS[int(held != COVERED + blue)]
+            picture.add(kit.Patch(kit.box(grid.centre(cell), 0.76, 0.76), fill=ink))
         return picture
 
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.layout import HEADER, MOVER
+from pencilzero.envs.geometry.segments import Segments
 from pencilzero.envs.geometry.stones import BLACK, WHITE
 from pencilzero.envs.graphs._hackenbush.file import GROUND, Edge
 from pencilzero.envs.square import stop_gate
-from pencilzero.envs.square._segments import Segments
 from pencilzero.solvers.sums import Parts, Sums, connected_parts, pieces_of, position_of
 from pencilzero.solvers.theory import is_misere
 from pencilzero.solvers.values import LEFT, RIGHT, SIDES, Value

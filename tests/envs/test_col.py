@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pencilzero as pz
-from pencilzero.envs.core import Patch, Stroke, UserError
+from pencilzero.base.errors import UserError
+from pencilzero.envs.core.picture import Patch, Stroke
 
 COAST = "Viana do Castelo: Braga\nBraga: Vila Real, Porto\nPorto: Vila Real\nAçores:\n"
 COAST_BORDERS = "braga/porto braga/viana-do-castelo braga/vila-real porto/vila-real"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import pencilzero as pz
-from pencilzero.envs.core import compiled
+from pencilzero.base.compiler import compiled
 from pencilzero.envs.core.engine import list_legal, step
 from pencilzero.envs.square.connect4 import BOARD
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 import pencilzero as pz
-from pencilzero.envs.core import UserError
-from pencilzero.envs.geometry.connection import BOARD
+from pencilzero.base.errors import UserError
+from pencilzero.envs.connection import BOARD
 from pencilzero.envs.geometry.groups import NO_GROUP, label_groups
 from pencilzero.envs.geometry.hexagons import HEX_STEPS, Hexagon, HexGrid, Triangle
 from pencilzero.envs.geometry.sides import FAR, distances

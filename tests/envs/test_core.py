@@ -11,10 +11,10 @@ from pencilzero.base.compiler import kernel
 from pencilzero.base.errors import UserError
 from pencilzero.envs.core.picture import Shape
 
-HELPER = "from pencilzero.envs.core import compiled\n@compiled\ndef number():\n    return {}\n"
+HELPER = "from pencilzero.base.compiler import compiled\n@compiled\ndef number():\n    return {}\n"
 USER = """
 from helper import number
-from pencilzero.envs.core import kernel
+from pencilzero.base.compiler import kernel
 @kernel
 def twice():
     return 2 * number()

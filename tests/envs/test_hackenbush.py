@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pencilzero as pz
-from pencilzero.envs.core import Stroke, UserError
+from pencilzero.base.errors import UserError
+from pencilzero.envs.core.picture import Stroke
 
 FLOWER = [[0, 1, "green"], [1, 2, "blue"], [1, 2, "red"], [2, 2, "green"]]
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 import pencilzero as pz
-from pencilzero.envs.core import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.puzzles._routes import _routes_greedily, fresh_houses
 from pencilzero.solvers.solve import Solver
 

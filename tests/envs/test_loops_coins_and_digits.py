@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pencilzero as pz
-from pencilzero.envs.core import Disc, Patch, UserError
+from pencilzero.base.errors import UserError
+from pencilzero.envs.core.picture import Disc, Patch
 
 
 @functools.cache

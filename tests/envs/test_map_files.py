@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pencilzero as pz
+from pencilzero.base.errors import UserError
 from pencilzero.cli import main
-from pencilzero.envs.core import UserError
 from pencilzero.envs.core.options import StoredText
 from pencilzero.settings.game import GameSettings
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import pencilzero as pz
 from pencilzero.arena.openings import read_openings
-from pencilzero.envs.core import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.registry import configure
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 import pencilzero as pz
-from pencilzero.envs.core import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.puzzles._fleets import SHIP
 from pencilzero.solvers.solve import Solver
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pencilzero as pz
-from pencilzero.envs.core import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.puzzles._chords import chords_of
 from pencilzero.envs.puzzles.pie import PIECES, crossings
 

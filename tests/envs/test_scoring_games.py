@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import pencilzero as pz
-from pencilzero.envs.core import UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.majority import _majority, election, pen_mancala
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import pencilzero as pz
-from pencilzero.envs.core import UserError
+from pencilzero.base.errors import UserError
 
 
 def test_only_a_triangle_of_one_colour_loses():

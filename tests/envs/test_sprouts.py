@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pencilzero as pz
+from pencilzero.base.errors import UserError
 from pencilzero.envs.checking.playouts import random_games
-from pencilzero.envs.core import UserError
 from pencilzero.envs.graphs._sprouts.reading import Reading
 
 # A second implementation, on lists. A position is a list of regions, a region a list of

@@ -7,7 +7,7 @@ from scipy.spatial import distance
 
 import pencilzero as pz
 from pencilzero.envs.checking.playouts import random_games
-from pencilzero.envs.core import Disc, Stroke
+from pencilzero.envs.core.picture import Disc, Stroke
 from pencilzero.envs.graphs._sprouts.layout import heading, lay_out
 from pencilzero.envs.graphs._sprouts.reading import Reading
 from pencilzero.envs.graphs._sprouts.sheet import NONE, UNDECIDED

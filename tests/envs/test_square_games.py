@@ -6,8 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pencilzero as pz
-from pencilzero.envs.core import MOVER, Patch, UserError
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import State
+from pencilzero.envs.core.layout import MOVER
+from pencilzero.envs.core.picture import Patch
 from pencilzero.envs.square import _chain_planes, _jumps
 from pencilzero.envs.square import _pitch_planes as pitch
 

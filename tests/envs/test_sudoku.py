@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pencilzero as pz
+from pencilzero.base.errors import UserError
 from pencilzero.base.text import MAX_BYTES
-from pencilzero.envs.core import UserError
 from pencilzero.envs.puzzles.sudoku import BOARD, ESCARGOT
 from pencilzero.solvers.solve import Solver
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pencilzero.base.errors import UserError
 from pencilzero.base.text import decode, read_text, stream_lines
-from pencilzero.envs.core import UserError
 
 WORDS = (
     "a",

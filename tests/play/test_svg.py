@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pencilzero.envs.core import Disc, Label, Patch, Picture, Stroke, box
+from pencilzero.envs.core.picture import Disc, Label, Patch, Picture, Stroke, box
 from pencilzero.envs.registry import built_in, rules_of
 from pencilzero.reports.svg import SCALE, frame_of, to_svg
 

@@ -5,17 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core import (
-    Encoding,
-    Hooks,
-    Ints,
-    Mask,
-    Picture,
-    Planes,
-    blank,
-    compiled,
-    one_per_place,
-)
+from pencilzero.envs import kit
 from pencilzero.envs.core.instances import AnyInstance, padded
 from pencilzero.envs.graphs import hackenbush
 from pencilzero.envs.graphs._hackenbush.drawing import draw_edges
@@ -38,8 +28,8 @@ class Tables(NamedTuple):
     misere: int
 
 
-@compiled
-def fixed(state: Ints, t: Tables) -> tuple[Ints, hackenbush.Tables]:
+@kit.compiled
+def fixed(state: kit.Ints, t: Tables) -> tuple[kit.Ints, hackenbush.Tables]:
     """The position and the tables, as the game on one picture has them."""
     n, rest = t.edges, state[STANDING + t.edges :]
     ends, first = rest[: 2 * n].reshape((n, 2)), rest[3 * n : 4 * n + 2]
@@ -47,20 +37,20 @@ def fixed(state: Ints, t: Tables) -> tuple[Ints, hackenbush.Tables]:
     return state[: STANDING + n], hackenbush.Tables(graph, t.misere)
 
 
-@compiled
-def legal(state: Ints, t: Tables, mask: Mask) -> None:
+@kit.compiled
+def legal(state: kit.Ints, t: Tables, mask: kit.Mask) -> None:
     position, tables = fixed(state, t)
     hackenbush.legal(position, tables, mask)
 
 
-@compiled
-def apply(state: Ints, t: Tables, erased: int) -> None:
+@kit.compiled
+def apply(state: kit.Ints, t: Tables, erased: int) -> None:
     position, tables = fixed(state, t)
     hackenbush.apply(position, tables, erased)
 
 
-@compiled
-def encode(state: Ints, t: Tables, planes: Planes) -> None:
+@kit.compiled
+def encode(state: kit.Ints, t: Tables, planes: kit.Planes) -> None:
     position, tables = fixed(state, t)
     hackenbush.encode(position, tables, planes)
     standing, graph = position[STANDING:], tables.graph
@@ -76,14 +66,14 @@ def encode(state: Ints, t: Tables, planes: Planes) -> None:
                     planes[LINKS + kind * t.edges + a, b] = 1.0
 
 
-@compiled
-def heuristic(state: Ints, t: Tables, seat: int) -> float:
+@kit.compiled
+def heuristic(state: kit.Ints, t: Tables, seat: int) -> float:
     position, tables = fixed(state, t)
     return hackenbush.heuristic(position, tables, seat)
 
 
 class AnyPicture(AnyInstance, Hackenbush):
-    hooks = Hooks(legal, apply, encode, heuristic)
+    hooks = kit.Hooks(legal, apply, encode, heuristic)
 
     @cached_property
     def room(self) -> int:
@@ -95,11 +85,11 @@ class AnyPicture(AnyInstance, Hackenbush):
     def holds(self, rules: Any) -> bool:
         return len(rules.all_edges) <= self.room
 
-    def embed(self, rules: Any, state: Ints) -> Ints:
+    def embed(self, rules: Any, state: kit.Ints) -> kit.Ints:
         edges = rules._edges(state) if isinstance(rules, AnyPicture) else rules.all_edges
         return self._state(state[: STANDING + len(edges)], edges)
 
-    def generate(self, rng: np.random.Generator, difficulty: float) -> Ints:
+    def generate(self, rng: np.random.Generator, difficulty: float) -> kit.Ints:
         """Green, blue and red, or of all three. Each edge starts at a node that is there."""
         count = int(rng.integers(self.room // 3, self.room + 1))
         colours, cycles = _KINDS[rng.integers(len(_KINDS))], rng.uniform(0, _MOST_CYCLES)
@@ -109,42 +99,42 @@ class AnyPicture(AnyInstance, Hackenbush):
             ends = int(start * nodes), nodes if is_new else int(end * nodes)
             edges.append(Edge(*ends, colours[int(colour * len(colours))]))
             nodes += is_new
-        position = blank(STANDING + count)
+        position = kit.blank(STANDING + count)
         position[STANDING:] = True
         return self._state(position, tuple(edges[n] for n in rng.permutation(count)))
 
     def tables(self) -> Any:
         return Tables(self.room, self.misere)
 
-    def setup(self) -> Ints:
+    def setup(self) -> kit.Ints:
         return self._state(super().setup(), self.all_edges)
 
     def actions(self) -> list[str]:
         return [str(edge + 1) for edge in range(self.room)]
 
-    def encoding(self) -> Encoding:
+    def encoding(self) -> kit.Encoding:
         """The network must be shown the picture, which on one picture it learns by heart."""
         links = [f"edge {n + 1} {kind} it" for kind in LINK_KINDS for n in range(self.room)]
-        spots = one_per_place(self.room)
-        return Encoding([*PLANES, *links], (self.room,), spots, link_kinds=len(LINK_KINDS))
+        spots = kit.one_per_place(self.room)
+        return kit.Encoding([*PLANES, *links], (self.room,), spots, link_kinds=len(LINK_KINDS))
 
-    def remaining_edges(self, state: Ints) -> dict[int, Edge]:
+    def remaining_edges(self, state: kit.Ints) -> dict[int, Edge]:
         return {n: edge for n, edge in enumerate(self._edges(state)) if state[STANDING + n]}
 
-    def why_illegal(self, state: Ints, action: int) -> str:
+    def why_illegal(self, state: kit.Ints, action: int) -> str:
         return "that edge is gone, or is not yours to erase"
 
-    def draw(self, state: Ints) -> Picture:
+    def draw(self, state: kit.Ints) -> kit.Picture:
         edges = self._edges(state)
         return draw_edges(edges, lay_out(edges), list(self.remaining_edges(state)))
 
-    def _edges(self, state: Ints) -> tuple[Edge, ...]:
+    def _edges(self, state: kit.Ints) -> tuple[Edge, ...]:
         """With a fallen loop on the ground for each that the picture lacks."""
         rest = state[STANDING + self.room :].tolist()
         ends, colours = rest[: 2 * self.room], rest[2 * self.room : 3 * self.room]
         return tuple(Edge(a, b, COLOURS[c]) for a, b, c in zip(ends[::2], ends[1::2], colours))
 
-    def _state(self, position: Ints, edges: tuple[Edge, ...]) -> Ints:
+    def _state(self, position: kit.Ints, edges: tuple[Edge, ...]) -> kit.Ints:
         graph = graph_of(edges + (Edge(GROUND, GROUND, "green"),) * (self.room - len(edges)))
         first = padded(graph.first, self.room + 2, filler=2 * self.room)
         parts = graph.ends.ravel(), graph.colours, first, graph.incident

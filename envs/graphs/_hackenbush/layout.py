@@ -11,7 +11,7 @@ import itertools
 import math
 from collections import Counter
 
-from pencilzero.envs.core import Point
+from pencilzero.envs import kit
 from pencilzero.envs.graphs._curves import bezier
 from pencilzero.envs.graphs._hackenbush.file import GROUND, Edge, heights_of
 
@@ -24,7 +24,7 @@ Children = dict[int, list[int]]
 
 
 @functools.lru_cache(maxsize=16)
-def lay_out(edges: tuple[Edge, ...]) -> list[list[Point]]:
+def lay_out(edges: tuple[Edge, ...]) -> list[list[kit.Point]]:
     """Each edge's line in the picture."""
     heights = heights_of(edges)
     xs = _untangled(_tree(edges, heights), edges)

@@ -7,7 +7,7 @@ one point meet at a node, and all points with y = 0 are the ground.
 import functools
 
 from pencilzero.base.text import split_lines
-from pencilzero.envs.core import Point
+from pencilzero.envs import kit
 from pencilzero.envs.graphs._curves import bezier
 
 _SCENES = {
@@ -81,7 +81,7 @@ _SCENES = {
 
 
 @functools.cache
-def curves_of(scene: str) -> list[list[Point]]:
+def curves_of(scene: str) -> list[list[kit.Point]]:
     """Each edge's line in the picture."""
     controls = ([map(float, point.split(",")) for point in edge[1:]] for edge in _edges(scene))
     return [bezier([(x, -y) for x, y in points], 24) for points in controls]

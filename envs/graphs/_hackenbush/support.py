@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core import Ints, Mask, Table, compiled
+from pencilzero.envs import kit
 from pencilzero.envs.graphs._hackenbush.file import COLOURS, GROUND, Edge
 
 ADRIFT = -1
@@ -12,17 +12,17 @@ ANY_COLOUR = -1
 
 
 class Graph(NamedTuple):
-    ends: Table  # [edges, 2]
-    colours: Table
-    first: Table  # [nodes + 1]: where each node's edges begin in `incident`
-    incident: Table
+    ends: kit.Table  # [edges, 2]
+    colours: kit.Table
+    first: kit.Table  # [nodes + 1]: where each node's edges begin in `incident`
+    incident: kit.Table
 
 
 class Forest(NamedTuple):
     """Shortest paths to the ground, by node."""
 
-    height: Mask  # or ADRIFT
-    stem: Mask  # the first edge on the way down
+    height: kit.Mask  # or ADRIFT
+    stem: kit.Mask  # the first edge on the way down
 
 
 def graph_of(edges: tuple[Edge, ...]) -> Graph:
@@ -32,13 +32,13 @@ def graph_of(edges: tuple[Edge, ...]) -> Graph:
     return Graph(ends, colours, first, np.argsort(ends.ravel(), kind="stable") // 2)
 
 
-@compiled
+@kit.compiled
 def across(graph: Graph, edge: int, node: int) -> int:
     return graph.ends[edge, 0] + graph.ends[edge, 1] - node
 
 
-@compiled
-def climb(standing: Ints, graph: Graph, colour: int) -> Forest:
+@kit.compiled
+def climb(standing: kit.Ints, graph: Graph, colour: int) -> Forest:
     """Search upwards from the ground, along the standing edges of one colour or of any."""
     nodes = len(graph.first) - 1
     scratch = np.empty((3, nodes), np.int32)
@@ -60,14 +60,14 @@ def climb(standing: Ints, graph: Graph, colour: int) -> Forest:
     return Forest(height, stem)
 
 
-@compiled
+@kit.compiled
 def lower_end(graph: Graph, forest: Forest, edge: int) -> int:
     a, b = graph.ends[edge, 0], graph.ends[edge, 1]
     return a if forest.height[a] <= forest.height[b] else b
 
 
-@compiled
-def find_cycles(standing: Ints, graph: Graph, forest: Forest) -> Mask:
+@kit.compiled
+def find_cycles(standing: kit.Ints, graph: Graph, forest: Forest) -> kit.Mask:
     """Which edges lie on a cycle. Each edge outside the forest closes one."""
     on_cycle = np.zeros(len(standing), np.int32)
     for edge in range(len(standing)):

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core import Ink, Label, Patch, Picture, Point, Stroke
-from pencilzero.envs.core.picture import Shape
+from pencilzero.envs import kit
 from pencilzero.envs.graphs._curves import bezier, circle
 from pencilzero.envs.graphs._maps import portugal
 from pencilzero.envs.graphs._maps.names import hyphenated
@@ -21,19 +20,19 @@ _LETTER_SIZES = 0.2, 0.36
 class Atlas(NamedTuple):
     """The parts of a map's picture that never change."""
 
-    outlines: list[list[Point]]
-    scenery: list[Shape]
+    outlines: list[list[kit.Point]]
+    scenery: list[kit.Shape]
     """Lakes between the regions, or roads between the towns that stand for them."""
-    labels: list[Label]
+    labels: list[kit.Label]
 
 
-def draw_map(layout: Map, is_portugal: bool, fills: Sequence[Ink]) -> Picture:
+def draw_map(layout: Map, is_portugal: bool, fills: Sequence[kit.Ink]) -> kit.Picture:
     atlas = _atlas(layout, is_portugal)
     regions = (
-        Patch(outline, fill=fill, target=hyphenated(name))
+        kit.Patch(outline, fill=fill, target=hyphenated(name))
         for name, outline, fill in zip(layout.names, atlas.outlines, fills)
     )
-    return Picture([*atlas.scenery, *regions, *atlas.labels])
+    return kit.Picture([*atlas.scenery, *regions, *atlas.labels])
 
 
 @functools.lru_cache(maxsize=16)
@@ -43,37 +42,37 @@ def _atlas(layout: Map, is_portugal: bool) -> Atlas:
     return Atlas(outlines, scenery, labels)
 
 
-def _shapes(layout: Map, is_portugal: bool) -> tuple[list[list[Point]], list[Shape]]:
+def _shapes(layout: Map, is_portugal: bool) -> tuple[list[list[kit.Point]], list[kit.Shape]]:
     if is_portugal:
         return [portugal.outline(hyphenated(name)) for name in layout.names], []
     from pencilzero.envs.graphs._maps.regions import survey  # NetworkX and SciPy are slow to load
 
     count = len(layout.names)
     if land := survey(count, layout.borders):
-        return land.regions, [Patch(lake, ink=None, fill="faint") for lake in land.lakes]
+        return land.regions, [kit.Patch(lake, ink=None, fill="faint") for lake in land.lakes]
     towns = circle((0, 0), max(2.5, 0.4 * count), count)
-    roads: list[Shape] = [Stroke(_road(towns[a], towns[b])) for a, b in layout.borders]
+    roads: list[kit.Shape] = [kit.Stroke(_road(towns[a], towns[b])) for a, b in layout.borders]
     return [circle(town, 0.7, 24) for town in towns], roads
 
 
-def _road(start: Point, end: Point) -> list[Point]:
+def _road(start: kit.Point, end: kit.Point) -> list[kit.Point]:
     """It bends towards the middle of the ring of towns, to pass clear of those between."""
     return bezier([start, ((start[0] + end[0]) / 5, (start[1] + end[1]) / 5), end])
 
 
-def _lettering(name: str, outline: list[Point]) -> list[Label]:
+def _lettering(name: str, outline: list[kit.Point]) -> list[kit.Label]:
     """A name, a word to a line, where its region has most room."""
     (x, y), room = _roomiest(outline)
     words = name.split()
     fitting = 2.2 * room / math.hypot(_LETTER_WIDTH * max(map(len, words)), len(words))
     size = float(np.clip(fitting, *_LETTER_SIZES))
     return [
-        Label((x, y + size * (row - (len(words) - 1) / 2)), word, size, target=hyphenated(name))
+        kit.Label((x, y + size * (row - (len(words) - 1) / 2)), word, size, target=hyphenated(name))
         for row, word in enumerate(words)
     ]
 
 
-def _roomiest(outline: list[Point]) -> tuple[Point, float]:
+def _roomiest(outline: list[kit.Point]) -> tuple[kit.Point, float]:
     """The point inside a polygon that is farthest from its sides, roughly, and how far."""
     start = np.array([complex(*corner) for corner in outline])
     stop = np.roll(start, -1)

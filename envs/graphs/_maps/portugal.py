@@ -1,6 +1,6 @@
 """Portugal's 18 districts: which border which, and their shapes, sketched freehand."""
 
-from pencilzero.envs.core import Point
+from pencilzero.envs import kit
 
 PORTUGAL = """
 Viana: Braga
@@ -82,7 +82,7 @@ _UNITS_NORTH = 0.032
 _UNITS_WEST = 0.77 * _UNITS_NORTH  # the cosine of the latitude
 
 
-def outline(district: str) -> list[Point]:
+def outline(district: str) -> list[kit.Point]:
     """A district's lines, joined end to end."""
     entries = (line.split(":") for line in _LINES.strip().split("\n"))
     points, *loose = [line.split() for beside, line in entries if district in beside.split()]

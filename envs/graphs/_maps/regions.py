@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
-from pencilzero.envs.core import Point
+from pencilzero.envs import kit
 
 Ring = list[Hashable]
 Coordinates = NDArray[np.float64]
@@ -34,8 +34,8 @@ _ROUNDS = 40
 
 
 class Land(NamedTuple):
-    regions: list[list[Point]]
-    lakes: list[list[Point]]
+    regions: list[list[kit.Point]]
+    lakes: list[list[kit.Point]]
 
 
 def survey(regions: int, borders: Sequence[tuple[int, int]]) -> Land | None:
@@ -45,8 +45,8 @@ def survey(regions: int, borders: Sequence[tuple[int, int]]) -> Land | None:
     if not nx.is_planar(graph):
         return None
     islands = sorted(nx.connected_components(graph), key=len, reverse=True)
-    shapes: dict[int, list[Point]] = {}
-    lakes: list[list[Point]] = []
+    shapes: dict[int, list[kit.Point]] = {}
+    lakes: list[list[kit.Point]] = []
     width = 1.6 * math.sqrt(_REGION_AREA * regions)
     left = top = bottom = 0.0
     for members in islands:
@@ -159,7 +159,7 @@ def _oval(corners: int, area: float) -> Coordinates:
     return points * math.sqrt(area / _area(points))
 
 
-def _weathered(polygon: Coordinates) -> list[Point]:
+def _weathered(polygon: Coordinates) -> list[kit.Point]:
     """Bend the sheet a little, so that straight borders wander. Two shears tear nothing."""
     ahead = np.roll(polygon, -1, axis=0)
     thirds = np.stack([polygon, (2 * polygon + ahead) / 3, (polygon + 2 * ahead) / 3], axis=1)

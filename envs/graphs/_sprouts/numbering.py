@@ -10,29 +10,23 @@ one shape may get two numberings, which costs a solver a little time and nothing
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.envs.core import Ints, compiled
+from pencilzero.envs import kit
 from pencilzero.envs.core.layout import mix
-from pencilzero.envs.graphs._sprouts.sheet import (
-    NONE,
-    SLOTS,
-    UNDECIDED,
-    Sheet,
-    Survey,
-    degree,
-    filled,
-    lives_at,
-    survey,
-)
+from pencilzero.envs.graphs._sprouts import sheet as topology
+from pencilzero.envs.graphs._sprouts.sheet import NONE, SLOTS, UNDECIDED, Sheet, Survey
 
 Colours = NDArray[np.uint64]
 ROUNDS = 2  # of refinement, before each number is given out
 
 
-@compiled
+@kit.compiled
 def renumber(sheet: Sheet, leader: int) -> None:
     """Renumber all spots, corners and regions. The spot `leader`, unless NONE, comes first."""
     size = len(sheet.region)
-    source, image = filled(size, NONE), filled(size, NONE)  # old slots by new, and new by old
+    source, image = (
+        topology.filled(size, NONE),
+        topology.filled(size, NONE),
+    )  # old slots by new, and new by old
     count = _number_living(sheet, leader, source, image)
     # Every component has a living spot, its newest, so the lines lead to all the dead ones.
     for slot in range(size):
@@ -41,8 +35,8 @@ def renumber(sheet: Sheet, leader: int) -> None:
             _number_spot(sheet, far_end, count, source, image)
             count += 1
 
-    moved = Sheet(filled(size, NONE), filled(size, NONE))
-    names, regions = filled(size, NONE), UNDECIDED
+    moved = Sheet(topology.filled(size, NONE), topology.filled(size, NONE))
+    names, regions = topology.filled(size, NONE), UNDECIDED
     names[UNDECIDED] = UNDECIDED
     for slot in range(size):
         if source[slot] == NONE:
@@ -57,21 +51,21 @@ def renumber(sheet: Sheet, leader: int) -> None:
         sheet.across[slot], sheet.region[slot] = moved.across[slot], moved.region[slot]
 
 
-@compiled
-def _number_spot(sheet: Sheet, first: int, number: int, source: Ints, image: Ints) -> None:
+@kit.compiled
+def _number_spot(sheet: Sheet, first: int, number: int, source: kit.Ints, image: kit.Ints) -> None:
     """Give a spot its number, turned so that the slot `first` becomes its first."""
     spot = first // SLOTS
-    corners = max(degree(sheet, spot), 1)
+    corners = max(topology.degree(sheet, spot), 1)
     for step in range(corners):
         old, new = SLOTS * spot + (first % SLOTS + step) % corners, SLOTS * number + step
         source[new], image[old] = old, new
 
 
-@compiled
-def _number_living(sheet: Sheet, leader: int, source: Ints, image: Ints) -> int:
+@kit.compiled
+def _number_living(sheet: Sheet, leader: int, source: kit.Ints, image: kit.Ints) -> int:
     """Number the spots that have a life, and return how many there are."""
-    found, size = survey(sheet), len(sheet.region)
-    corners, count = filled(size, NONE), 0
+    found, size = topology.survey(sheet), len(sheet.region)
+    corners, count = topology.filled(size, NONE), 0
     colours = np.empty((3, size), np.uint64)  # with two rows of scratch for `_refine`
     for corner in range(size):
         if found.onward[corner] != NONE:
@@ -79,7 +73,7 @@ def _number_living(sheet: Sheet, leader: int, source: Ints, image: Ints) -> int:
             count += 1
             region = sheet.region[corner]
             kind = 2 * found.closed[region] + (region == UNDECIDED)
-            colours[0, corner] = mix(np.uint64(SLOTS * kind + lives_at(sheet, corner)))
+            colours[0, corner] = mix(np.uint64(SLOTS * kind + topology.lives_at(sheet, corner)))
 
     corners, number = corners[:count], 0
     while True:
@@ -98,9 +92,14 @@ def _number_living(sheet: Sheet, leader: int, source: Ints, image: Ints) -> int:
         colours[0, best] = mix(np.uint64(number))  # its equals now differ by how they lie to it
 
 
-@compiled
+@kit.compiled
 def _refine(
-    sheet: Sheet, found: Survey, corners: Ints, colours: Colours, blended: Colours, totals: Colours
+    sheet: Sheet,
+    found: Survey,
+    corners: kit.Ints,
+    colours: Colours,
+    blended: Colours,
+    totals: Colours,
 ) -> None:
     """Blend each colour with those of the next corner, the spot's other corner and the region."""
     for corner in corners:

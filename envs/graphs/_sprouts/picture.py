@@ -1,6 +1,6 @@
 """The picture of a Sprouts position. Every decision is one click, on a spot or beside it."""
 
-from pencilzero.envs.core import Disc, Ink, Label, Picture, Point, Stroke
+from pencilzero.envs import kit
 from pencilzero.envs.graphs._sprouts.layout import Layout, heading, lay_out
 from pencilzero.envs.graphs._sprouts.reading import Reading
 from pencilzero.envs.graphs._sprouts.sheet import NONE, SLOTS, UNDECIDED
@@ -9,26 +9,35 @@ from pencilzero.envs.graphs._sprouts.state import SIDES, corner_name
 SPOT_RADIUS, DEAD_RADIUS, SIDE_RADIUS = 0.27, 0.09, 0.19
 
 
-def picture_of(sheet: Reading) -> Picture:
+def picture_of(sheet: Reading) -> kit.Picture:
     layout, inks = lay_out(sheet), _inks(sheet)
     choices = [corner for corner in sheet.open_corners() if not sheet.objection(corner)]
-    picture = Picture()
+    picture = kit.Picture()
     for end, far_end in enumerate(sheet.across):
         if end < far_end:
             is_new = sheet.placing != NONE and end < SLOTS
             ink = "blue" if is_new else inks[end // SLOTS]
-            picture.add(Stroke([_xy(point) for point in layout.lines[end]], ink=ink, weight=1.5))
+            picture.add(
+                kit.Stroke([_xy(point) for point in layout.lines[end]], ink=ink, weight=1.5)
+            )
     for spot in sheet.spots:
         if sheet.lives(spot):
             sides = [corner for corner in choices if corner // SLOTS == spot]
             _add_living(picture, sheet, layout, spot, sides, inks[spot])
         else:
-            picture.add(Disc(_xy(layout.spots[spot]), DEAD_RADIUS, ink=inks[spot], fill=inks[spot]))
+            picture.add(
+                kit.Disc(_xy(layout.spots[spot]), DEAD_RADIUS, ink=inks[spot], fill=inks[spot])
+            )
     return picture
 
 
 def _add_living(
-    picture: Picture, sheet: Reading, layout: Layout, spot: int, choices: list[int], ink: Ink
+    picture: kit.Picture,
+    sheet: Reading,
+    layout: Layout,
+    spot: int,
+    choices: list[int],
+    ink: kit.Ink,
 ) -> None:
     """A numbered spot and, if it has two sides, a lettered mark on each that matters now."""
     centre, is_start = layout.spots[spot], sheet.start // SLOTS == spot
@@ -37,28 +46,28 @@ def _add_living(
             mark = _xy(centre + (SPOT_RADIUS + SIDE_RADIUS) * heading(sheet, layout, corner))
             target = None if is_start else corner_name(corner)
             picture.add(
-                Disc(
+                kit.Disc(
                     mark,
                     SIDE_RADIUS,
                     ink="faint",
                     fill="blue" if is_start else "white",
                     target=target,
                 ),
-                Label(mark, SIDES[corner % SLOTS], 0.26),
+                kit.Label(mark, SIDES[corner % SLOTS], 0.26),
             )
     target = corner_name(choices[0]) if len(choices) == 1 else None
-    fill: Ink = "blue" if is_start else "white"
+    fill: kit.Ink = "blue" if is_start else "white"
     picture.add(
-        Disc(_xy(centre), SPOT_RADIUS, ink=ink, fill=fill, weight=1.3, target=target),
-        Label(_xy(centre), str(spot + 1), 0.32),
+        kit.Disc(_xy(centre), SPOT_RADIUS, ink=ink, fill=fill, weight=1.3, target=target),
+        kit.Label(_xy(centre), str(spot + 1), 0.32),
     )
 
 
-def _inks(sheet: Reading) -> list[Ink]:
+def _inks(sheet: Reading) -> list[kit.Ink]:
     """Each spot's: red in the component that needs a side now, and faint in those that wait."""
-    inks: list[Ink] = ["pencil" for _ in sheet.spots]
+    inks: list[kit.Ink] = ["pencil" for _ in sheet.spots]
     for walk in sheet.regions().get(UNDECIDED, []):
-        ink: Ink = "red" if sheet.placing in walk else "faint"
+        ink: kit.Ink = "red" if sheet.placing in walk else "faint"
         waiting = [walk[0] // SLOTS]
         while waiting:
             if inks[spot := waiting.pop()] != ink:
@@ -75,5 +84,5 @@ def next_choice(sheet: Reading) -> str:
     return "Choose where the curve starts: a ringed spot, or one side of it."
 
 
-def _xy(point: complex) -> Point:
+def _xy(point: complex) -> kit.Point:
     return point.real, point.imag

@@ -3,18 +3,9 @@
 from enum import IntEnum
 from typing import Any
 
-from pencilzero.envs.core import Encoding, Ints, Planes, compiled, one_per_place
-from pencilzero.envs.graphs._sprouts.sheet import (
-    NONE,
-    SLOTS,
-    UNDECIDED,
-    Sheet,
-    Survey,
-    first_in,
-    lives_at,
-    lives_by,
-    survey,
-)
+from pencilzero.envs import kit
+from pencilzero.envs.graphs._sprouts import sheet as topology
+from pencilzero.envs.graphs._sprouts.sheet import NONE, SLOTS, UNDECIDED, Sheet, Survey
 from pencilzero.envs.graphs._sprouts.state import START, action_of, corner_of, sheet_of
 
 SCALE = 8.0  # counts are divided by this
@@ -61,25 +52,27 @@ class Link(IntEnum):
 FIRST_LINK = len(Plane)
 
 
-def describe(corners: list[str]) -> Encoding:
+def describe(corners: list[str]) -> kit.Encoding:
     """The encoding, given the name of each corner that may be open."""
     planes = [plane.name.lower().replace("_", " ") for plane in Plane]
     planes += [f"{link.name.lower().replace('_', ' ')}: {c}" for link in Link for c in corners]
-    return Encoding(planes, (len(corners),), one_per_place(len(corners)), link_kinds=len(Link))
+    return kit.Encoding(
+        planes, (len(corners),), kit.one_per_place(len(corners)), link_kinds=len(Link)
+    )
 
 
-@compiled
-def encode(state: Ints, t: Any, planes: Planes) -> None:
+@kit.compiled
+def encode(state: kit.Ints, t: Any, planes: kit.Planes) -> None:
     sheet = sheet_of(state)
-    found, region_lives = survey(sheet), lives_by(sheet, sheet.region)
-    boundary_lives = lives_by(sheet, found.boundary)
-    start, placing = state[START], first_in(sheet, UNDECIDED)
+    found, region_lives = topology.survey(sheet), topology.lives_by(sheet, sheet.region)
+    boundary_lives = topology.lives_by(sheet, found.boundary)
+    start, placing = state[START], topology.first_in(sheet, UNDECIDED)
     for place in range(planes.shape[1]):
         corner = corner_of(place)
         if found.onward[corner] == NONE:
             continue
         region, boundary, at = sheet.region[corner], found.boundary[corner], planes[:, place]
-        at[Plane.ONE_LIFE + lives_at(sheet, corner) - 1] = 1.0
+        at[Plane.ONE_LIFE + topology.lives_at(sheet, corner) - 1] = 1.0
         at[Plane.REGION_HAS_ONE_LIFE + min(region_lives[region], 4) - 1] = 1.0
         at[Plane.REGION_LIVES.value] = region_lives[region] / SCALE
         at[Plane.REGION_LIVES_ARE_ODD.value] = region_lives[region] % 2
@@ -95,8 +88,8 @@ def encode(state: Ints, t: Any, planes: Planes) -> None:
     _summarise(sheet, found, region_lives, start, planes)
 
 
-@compiled
-def _link(sheet: Sheet, found: Survey, corner: int, planes: Planes) -> None:
+@kit.compiled
+def _link(sheet: Sheet, found: Survey, corner: int, planes: kit.Planes) -> None:
     places = planes.shape[1]
     for place in range(places):
         other = corner_of(place)
@@ -110,31 +103,33 @@ def _link(sheet: Sheet, found: Survey, corner: int, planes: Planes) -> None:
         linked[Link.SAME_SPOT.value] = other // SLOTS == corner // SLOTS
 
 
-@compiled
-def _measure_from(sheet: Sheet, found: Survey, start: int, planes: Planes) -> None:
+@kit.compiled
+def _measure_from(sheet: Sheet, found: Survey, start: int, planes: kit.Planes) -> None:
     """Show how a curve to each corner of the start's own boundary would share out the others."""
     total, corner = 0, found.onward[start]
     while corner != start:
-        total += lives_at(sheet, corner)
+        total += topology.lives_at(sheet, corner)
         corner = found.onward[corner]
     passed, corner = 0, found.onward[start]
     while corner != start:
         at = planes[:, action_of(corner)]
         at[Plane.ON_BOUNDARY_OF_START.value] = 1.0
         at[Plane.LIVES_SINCE_START.value] = passed / SCALE
-        passed += lives_at(sheet, corner)
+        passed += topology.lives_at(sheet, corner)
         at[Plane.LIVES_UNTIL_START.value] = (total - passed) / SCALE
         corner = found.onward[corner]
     planes[Plane.START.value, action_of(start)] = 1.0
 
 
-@compiled
-def _summarise(sheet: Sheet, found: Survey, region_lives: Ints, start: int, planes: Planes) -> None:
-    placing = first_in(sheet, UNDECIDED) != NONE
+@kit.compiled
+def _summarise(
+    sheet: Sheet, found: Survey, region_lives: kit.Ints, start: int, planes: kit.Planes
+) -> None:
+    placing = topology.first_in(sheet, UNDECIDED) != NONE
     # Every curve costs one life. Count as before the mover's, so that parity means one thing.
     lives = usable = 1 if placing else 0
     for corner in range(0, len(sheet.region), SLOTS):
-        own = lives_at(sheet, corner)
+        own = topology.lives_at(sheet, corner)
         lives += own
         if own != 1 or placing:
             usable += own

@@ -1,6 +1,6 @@
 """A Sprouts state in plain Python, and in words."""
 
-from pencilzero.envs.core import Ints
+from pencilzero.envs import kit
 from pencilzero.envs.graphs._sprouts.sheet import NONE, SLOTS, UNDECIDED
 from pencilzero.envs.graphs._sprouts.state import SHEET, START, corner_name
 
@@ -8,7 +8,7 @@ from pencilzero.envs.graphs._sprouts.state import SHEET, START, corner_name
 class Reading:
     """The sheet for pictures and messages, which should not have to wait for the compiler."""
 
-    def __init__(self, state: Ints) -> None:
+    def __init__(self, state: kit.Ints) -> None:
         self.across, self.region = map(tuple, state[SHEET:].reshape(2, -1).tolist())
         self.start = int(state[START])
         self.corners = [slot for slot, region in enumerate(self.region) if region != NONE]

@@ -7,7 +7,7 @@ to a collision. This is the idea of Bertault's force-directed algorithm PrEd.
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.envs.core import Table, compiled, kernel
+from pencilzero.envs import kit
 
 Points = NDArray[np.complex128]
 """Each is x + iy."""
@@ -22,8 +22,10 @@ MOMENTUM = 0.85
 FIRST_STRIDE, LAST_STRIDE = 0.3, 0.005
 
 
-@kernel
-def relax(points: Points, segments: Table, bends: Table, bulk: Lengths, steps: int) -> Lengths:
+@kit.kernel
+def relax(
+    points: Points, segments: kit.Table, bends: kit.Table, bulk: Lengths, steps: int
+) -> Lengths:
     """Move the points in place, and return each one's distance to the nearest foreign segment.
 
     `segments` has pairs of points; a lone point is a pair with itself. `bends` has triples that
@@ -46,8 +48,8 @@ def relax(points: Points, segments: Table, bends: Table, bulk: Lengths, steps: i
     return room
 
 
-@compiled
-def _pull(points: Points, segments: Table, bends: Table, force: Points) -> None:
+@kit.compiled
+def _pull(points: Points, segments: kit.Table, bends: kit.Table, force: Points) -> None:
     centre = points.sum() / len(points)
     for point in range(len(points)):
         force[point] = GRAVITY * (centre - points[point])
@@ -62,8 +64,10 @@ def _pull(points: Points, segments: Table, bends: Table, force: Points) -> None:
         force[after] -= pull
 
 
-@compiled
-def _repel(points: Points, segments: Table, bulk: Lengths, force: Points, room: Lengths) -> None:
+@kit.compiled
+def _repel(
+    points: Points, segments: kit.Table, bulk: Lengths, force: Points, room: Lengths
+) -> None:
     """Push points and segments apart, and measure the room that each point has to move in."""
     for point in range(len(points)):
         room[point] = REACH
@@ -87,6 +91,6 @@ def _repel(points: Points, segments: Table, bulk: Lengths, force: Points, room: 
             room[other] = min(room[other], distance)
 
 
-@compiled
+@kit.compiled
 def _dot(one: complex, other: complex) -> float:
     return one.real * other.real + one.imag * other.imag

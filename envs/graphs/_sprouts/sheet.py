@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.core import Ints, compiled
+from pencilzero.envs import kit
 
 SLOTS = 3
 NONE = -1
@@ -22,32 +22,32 @@ UNDECIDED = 0
 class Sheet(NamedTuple):
     """Views of a state, with one entry a slot, and NONE where the slot is not in use."""
 
-    across: Ints
+    across: kit.Ints
     """The other end of the line."""
-    region: Ints
+    region: kit.Ints
     """The region that the corner lies in."""
 
 
 class Survey(NamedTuple):
     """What a walk along every boundary finds."""
 
-    boundary: Ints
+    boundary: kit.Ints
     """For each corner, the lowest corner on its boundary."""
-    onward: Ints
+    onward: kit.Ints
     """For each open corner, the next open one along its boundary; NONE for the others."""
-    closed: Ints
+    closed: kit.Ints
     """For each region, how many of its boundaries have no open corner."""
 
 
-@compiled
-def filled(size: int, value: int) -> Ints:
+@kit.compiled
+def filled(size: int, value: int) -> kit.Ints:
     array = np.empty(size, np.int16)
     for index in range(size):
         array[index] = value
     return array
 
 
-@compiled
+@kit.compiled
 def degree(sheet: Sheet, spot: int) -> int:
     count = 0
     for slot in range(SLOTS * spot, SLOTS * (spot + 1)):
@@ -55,13 +55,13 @@ def degree(sheet: Sheet, spot: int) -> int:
     return count
 
 
-@compiled
+@kit.compiled
 def lives_at(sheet: Sheet, corner: int) -> int:
     """The lives of a corner's spot, or zero if there is no such corner."""
     return 0 if sheet.region[corner] == NONE else SLOTS - degree(sheet, corner // SLOTS)
 
 
-@compiled
+@kit.compiled
 def following(sheet: Sheet, corner: int) -> int:
     """The next corner along a boundary."""
     spot = corner // SLOTS
@@ -71,7 +71,7 @@ def following(sheet: Sheet, corner: int) -> int:
     return sheet.across[corner + 1 if corner + 1 < SLOTS * spot + lines else SLOTS * spot]
 
 
-@compiled
+@kit.compiled
 def first_in(sheet: Sheet, region: int) -> int:
     """The lowest corner in a region, or NONE."""
     for corner in range(len(sheet.region)):
@@ -80,8 +80,8 @@ def first_in(sheet: Sheet, region: int) -> int:
     return NONE
 
 
-@compiled
-def lives_by(sheet: Sheet, group: Ints) -> Ints:
+@kit.compiled
+def lives_by(sheet: Sheet, group: kit.Ints) -> kit.Ints:
     """The lives in each region or boundary, given that of each corner. No spot counts twice."""
     lives = filled(len(group), 0)
     for corner in range(0, len(group), SLOTS):
@@ -93,7 +93,7 @@ def lives_by(sheet: Sheet, group: Ints) -> Ints:
     return lives
 
 
-@compiled
+@kit.compiled
 def survey(sheet: Sheet) -> Survey:
     size = len(sheet.region)
     found = Survey(filled(size, NONE), filled(size, NONE), filled(size, 0))
@@ -117,7 +117,7 @@ def survey(sheet: Sheet) -> Survey:
     return found
 
 
-@compiled
+@kit.compiled
 def assign(sheet: Sheet, corner: int, region: int) -> None:
     """Put the whole boundary of a corner in another region."""
     while sheet.region[corner] != region:
@@ -125,7 +125,7 @@ def assign(sheet: Sheet, corner: int, region: int) -> None:
         corner = following(sheet, corner)
 
 
-@compiled
+@kit.compiled
 def draw_curve(sheet: Sheet, start: int, end: int) -> int:
     """Join two open corners of one region through a new spot, and return that spot.
 
@@ -149,7 +149,7 @@ def draw_curve(sheet: Sheet, start: int, end: int) -> int:
     return middle // SLOTS
 
 
-@compiled
+@kit.compiled
 def _sprout(sheet: Sheet, corner: int, far_end: int) -> int:
     """Draw a line from a corner to a free slot, and return the slot of its near end."""
     spot, region = corner // SLOTS, sheet.region[corner]
@@ -165,6 +165,6 @@ def _sprout(sheet: Sheet, corner: int, far_end: int) -> int:
     return first + lines
 
 
-@compiled
+@kit.compiled
 def _connect(sheet: Sheet, one: int, other: int) -> None:
     sheet.across[one], sheet.across[other] = other, one

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pencilzero.envs.core import Point, Table, box
+from pencilzero.envs.core.layout import Table
+from pencilzero.envs.core.picture import Point, box
 from pencilzero.envs.geometry.grid import OFF_BOARD, Grid, Step
 
 ACROSS, UP = range(2)
