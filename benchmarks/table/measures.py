@@ -17,7 +17,6 @@ from pencilzero.envs.sizes import in_words
 from pencilzero.models.adapt import adapt
 from pencilzero.models.checkpoint import read_checkpoint
 from pencilzero.reports.intervals import share
-from pencilzero.solvers import sudoku
 from pencilzero.solvers.sampling import Question, mistakes_of, set_exam
 from pencilzero.solvers.solve import Solver
 
@@ -177,7 +176,9 @@ def sparse_sudokus(collection: Path) -> list[pz.State]:
     for number, line in enumerate(rng.sample(lines, INSTANCES)):
         start = pz.make("sudoku", puzzle=line).initial()
         board = start.array[-2 * 81 : -81].copy()
-        for action in rng.sample(sorted(sudoku.solution(start)), number % len(FEW_CLUES)):
+        for action in rng.sample(
+            sorted(start.game.theory.solution(start.array)), number % len(FEW_CLUES)
+        ):
             board[action % 81] = action // 81
         states.append(pz.State(game, game.rules.start(board)))
     return states

@@ -18,12 +18,13 @@ from pencilzero.envs.core.behaviour import DIGEST, digest_of
 from pencilzero.envs.core.engine import Engine, EntryPoints, link
 from pencilzero.envs.core.entries import NO_ACTION
 from pencilzero.envs.core.instances import FIXED, OPTION, AnyInstance
-from pencilzero.envs.core.layout import HEADER, MOVER, ONGOING, OUTCOME, Ints, payoff
+from pencilzero.envs.core.layout import HEADER, MOVER, ONGOING, OUTCOME, Ints, Stuck, payoff
 from pencilzero.envs.core.options import as_stored, declared_options, parse_options
 from pencilzero.envs.core.picture import Picture
 from pencilzero.envs.core.rules import Rules
 from pencilzero.envs.core.symmetry import SymmetryTables, stack_symmetries
 from pencilzero.envs.notation import diagrams
+from pencilzero.envs.theory.kinds import Formula, Theory
 
 ENDLESS_REMEDY = "if it can go on for ever, declare a draw at that limit with tie_counter"
 _MOST_COUNTED = np.iinfo(np.int16).max
@@ -62,6 +63,18 @@ class Game:
     @functools.cached_property
     def symmetries(self) -> SymmetryTables:
         return stack_symmetries(self.rules.symmetries(), self.state_size, len(self.actions))
+
+    @functools.cached_property
+    def theory(self) -> Theory | None:
+        """The rules' theory, or None if they have none that holds for these options."""
+        theory = self.rules.theory()
+        knows_misere = isinstance(theory, Formula) and theory.wins_misere is not None
+        return None if self.is_misere and not knows_misere else theory
+
+    @property
+    def is_misere(self) -> bool:
+        """Whether the seat that has no move left wins."""
+        return self.rules.when_stuck() == Stuck.WINS
 
     @property
     def has_random_starts(self) -> bool:

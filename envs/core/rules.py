@@ -16,6 +16,7 @@ from pencilzero.envs.core.options import declared_options, option
 from pencilzero.envs.core.picture import Ending, Ink, Picture, Shape
 from pencilzero.envs.core.symmetry import Symmetry
 from pencilzero.envs.notation.move_lists import split_line
+from pencilzero.envs.theory.kinds import Theory
 
 REGISTERED: dict[str, type["Rules"]] = {}
 
@@ -129,6 +130,14 @@ class Rules(ABC):
     def generate(self, rng: np.random.Generator, difficulty: float) -> Ints:
         """A fresh start to train on, from difficulty 0 to 1. Puzzles override this."""
         return self.setup()
+
+    def theory(self) -> Theory | None:
+        """Return what solves the game without a search: a `Formula`, `Parts` or a `PuzzleMethod`.
+
+        The solver, and the agents `perfect` and `best`, trust it. The default, None, leaves them to
+        search. In misère play, only a `Formula` that has `wins_misere` is used.
+        """
+        return None
 
     def why_illegal(self, state: Ints, action: int) -> str:
         return self.illegal

@@ -149,6 +149,10 @@ class Col(kit.LastMoveWins, name="col"):
         planes = [*PLANES, *links]
         return kit.Encoding(planes, (count,), kit.one_per_place(count), link_kinds=len(LINK_KINDS))
 
+    def theory(self) -> kit.Theory | None:
+        places, borders = len(self.layout.names), self.layout.borders
+        return kit.colourings(places, borders, lambda s: (s[REGIONS:], s[kit.MOVER]), bars_own=True)
+
     def split_moves(self, text: str) -> list[str]:
         spellings = {key(move): move for move in self.actions()}
         return [spellings.get(key(move), move) for move in super().split_moves(text)]

@@ -19,6 +19,7 @@ from pencilzero.envs.graphs._hackenbush.file import (
 from pencilzero.envs.graphs._hackenbush.layout import lay_out
 from pencilzero.envs.graphs._hackenbush.scenes import PICTURES, curves_of
 from pencilzero.envs.graphs._hackenbush.support import ADRIFT, ANY_COLOUR, Graph
+from pencilzero.envs.graphs._hackenbush.theory import Bush, green_value
 
 (STANDING,) = kit.fields(1)
 DEFAULT_PICTURE = "green"
@@ -161,6 +162,12 @@ class Hackenbush(kit.LastMoveWins, name="hackenbush"):
     def encoding(self) -> kit.Encoding:
         """Dense layers: values turn on parities, which messages along the edges learn poorly."""
         return kit.Encoding(PLANES, (len(self.all_edges),))
+
+    def theory(self) -> kit.Theory | None:
+        if any(edge.colour != "green" for edge in self.all_edges):
+            return Bush(self.all_edges)
+        name = "the colon and fusion principles"
+        return kit.Formula(name, lambda state: green_value(self.remaining_edges(state).values()))
 
     def why_illegal(self, state: kit.Ints, action: int) -> str:
         if not state[STANDING + action]:

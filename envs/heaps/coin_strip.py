@@ -1,5 +1,8 @@
 """Coin Strip."""
 
+import itertools
+
+from pencilzero.envs import kit
 from pencilzero.envs.heaps._coins import CoinGame
 
 
@@ -10,3 +13,11 @@ class CoinStrip(CoinGame, name="coin_strip"):
     """
 
     may_pass = False
+
+    def theory(self) -> kit.Theory:
+        def heaps(state: kit.Ints) -> list[int]:
+            """Every other gap from the right is a heap, since a move that widens one is undone."""
+            squares = itertools.pairwise([0, *self.coin_squares(state)])
+            return [right - left - 1 for left, right in squares][::-2]
+
+        return kit.like_nim("the nim-sum of alternate gaps", heaps)

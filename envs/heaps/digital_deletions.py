@@ -1,5 +1,6 @@
 """Digital Deletions."""
 
+import functools
 import re
 from typing import NamedTuple
 
@@ -93,6 +94,15 @@ class DigitalDeletions(kit.LastMoveWins, name="digital_deletions"):
     def encoding(self) -> kit.Encoding:
         return kit.Encoding(PLANES, (len(self.digits),))
 
+    def theory(self) -> kit.Theory:
+        def wins_misere(state: kit.Ints) -> bool:
+            """Nobody willingly erases the first digit, so it is a Nim heap beside the rest."""
+            first, *rest = self.remaining_digits(state)
+            return first != _grundy(rest)
+
+        name = "a table of digits before Nim heaps"
+        return kit.Formula(name, lambda state: _grundy(self.remaining_digits(state)), wins_misere)
+
     def why_illegal(self, state: kit.Ints, action: int) -> str:
         place, result = self.changes()[action]
         digit = state[DIGITS + place]
@@ -133,3 +143,24 @@ class DigitalDeletions(kit.LastMoveWins, name="digital_deletions"):
 
 def _name(place: int, result: int) -> str:
     return f"{place + 1}:{'x' if result == ERASED else result}"
+
+
+def _grundy(digits: list[int]) -> int:
+    """What follows a digit acts as a Nim heap, so the value is found from the right."""
+    value = 0
+    for digit in reversed(digits):
+        value = _rows_of_digit_table(value + 1)[value][digit]
+    return value
+
+
+@functools.cache
+def _rows_of_digit_table(count: int) -> list[list[int]]:
+    """[value of a string][digit]: the value of the string with the digit put before it."""
+    rows: list[list[int]] = []
+    for _ in range(count):
+        row: list[int] = []
+        for digit in range(10):
+            lowered_or_erased = row or [0]
+            row.append(kit.mex([*lowered_or_erased, *(earlier[digit] for earlier in rows)]))
+        rows.append(row)
+    return rows

@@ -76,6 +76,9 @@ class Nim(kit.LastMoveWins, name="nim"):
         planes = [f"heap holds {size}" for size in range(max(self.heaps) + 1)]
         return kit.Encoding(planes, (len(self.heaps),))
 
+    def theory(self) -> kit.Theory:
+        return kit.like_nim("the nim-sum of the heaps", lambda state: state[HEAPS:].tolist())
+
     def board_plan(self) -> kit.BoardPlan | None:
         places = [
             kit.Place(str(n + 1), HEAPS + n, shape=kit.Disc((0, n))) for n in range(len(self.heaps))

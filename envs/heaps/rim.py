@@ -1,5 +1,6 @@
 """Rim."""
 
+from pencilzero.envs import kit
 from pencilzero.envs.heaps._loops import LoopGame
 
 
@@ -13,3 +14,6 @@ class Rim(LoopGame, name="rim"):
 
     def most_on_a_loop(self) -> int:
         return self.dots
+
+    def theory(self) -> kit.Theory:
+        return kit.like_nim("the nim-sum of the regions", self.region_sizes)

@@ -10,6 +10,7 @@ from pencilzero.envs import kit
 from pencilzero.envs.core.options import LargeFile, StoredText
 from pencilzero.envs.puzzles import _sudoku_grids as grids
 from pencilzero.envs.puzzles._puzzle import DEFAULT_SEED, NONE, Puzzle, without_fences
+from pencilzero.envs.puzzles._sudoku_cover import solution
 from pencilzero.envs.puzzles._sudoku_files import TYPED, as_line, check_sudokus, read_sudoku
 from pencilzero.envs.puzzles._sudoku_grids import CLUES, UNIT_KINDS
 
@@ -214,6 +215,10 @@ class Sudoku(Puzzle, name="sudoku"):
             )
             for renamed in renamings[1:]
         ]
+
+    def theory(self) -> kit.Theory:
+        cells = slice(BOARD, BOARD + self.grid.cells)
+        return kit.PuzzleMethod(lambda state: solution(state[cells].tolist(), self.size))
 
     def why_illegal(self, state: kit.Ints, action: int) -> str:
         board, units = state[BOARD : BOARD + self.grid.cells], grids.units_of(self.size)

@@ -134,6 +134,13 @@ class CatsAndDogs(kit.GridGame, kit.LastMoveWins, name="cats_and_dogs"):
         central = np.pad(np.ones((2, 2), int), self.size // 2 - 1).ravel()
         return Tables(self.misere, self.grid.neighbours(kit.ORTHOGONAL), central)
 
+    def theory(self) -> kit.Theory:
+        def read(state: kit.Ints) -> tuple[kit.Ints, int] | None:
+            has_begun = kit.BLACK in state[BOARD:] and kit.WHITE in state[BOARD:]
+            return (state[BOARD:], state[kit.MOVER]) if has_begun else None
+
+        return kit.colourings(self.grid.cells, kit.Segments(self.grid).ends, read, bars_own=False)
+
     def why_illegal(self, state: kit.Ints, action: int) -> str:
         board = state[BOARD:]
         if board[action] != kit.EMPTY:

@@ -175,6 +175,19 @@ class StopGate(kit.LastMoveWins, name="stop_gate"):
         upright = self.grid.mirror(), self.grid.flip(), self.grid.half_turn()
         return [kit.Symmetry(self.dominoes.images(cells), {BOARD: cells}) for cells in upright]
 
+    def theory(self) -> kit.Theory:
+        """Return the board's independent parts. A side is a direction."""
+        pairs, cells = self.dominoes, self.grid.members()
+        covering = [np.flatnonzero((pairs.first == c) | (pairs.second == c)) for c in cells]
+
+        def fitting(state: kit.Ints) -> tuple[kit.Table, int] | None:
+            is_empty = state[BOARD:] == kit.EMPTY
+            dominoes = np.flatnonzero(is_empty[pairs.first] & is_empty[pairs.second])
+            return None if state[DIRECTION] == UNDECIDED else (dominoes, state[DIRECTION])
+
+        closes = [[*covering[first], *covering[second]] for first, second in pairs.ends]
+        return kit.Placements(closes, fitting, sides=pairs.direction)
+
     def why_illegal(self, state: kit.Ints, action: int) -> str:
         if state[DIRECTION] in (UNDECIDED, self.dominoes.direction[action]):
             return "one of those cells is covered"

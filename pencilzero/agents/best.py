@@ -15,8 +15,7 @@ from pencilzero.agents.swapping import SwapAgent, without_swap
 from pencilzero.envs.core.game import Game, State
 from pencilzero.models.adapt import Fit, fits_of
 from pencilzero.models.checkpoint import Checkpoint
-from pencilzero.solvers.solve import Solver, TooLarge
-from pencilzero.solvers.theory import theory_of
+from pencilzero.solvers.solve import Solver, TooLarge, formula_of
 
 _SOLVERS_SHARE = 0.3
 """The solver's part of a move's time. It keeps what it finds, so even a failed attempt helps."""
@@ -49,7 +48,7 @@ class BestAgent(Agent):
         self, game: Game, seed: int, seconds: float, runs: Sequence[Checkpoint] = ()
     ) -> None:
         super().__init__(game, seed)
-        self._seconds, theory = seconds, theory_of(game)
+        self._seconds, theory = seconds, formula_of(game)
         self._exact = f"theory ({theory.name})" if theory else "the solver"
         self._solver = Solver(game, megabytes=_MEGABYTES) if game.seats <= 2 else None
         self._perfect = self._solver and PerfectAgent(game, seed, seconds / 2, solver=self._solver)

@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 
 from pencilzero.agents.base import Agent, Analysis, by_seat
+from pencilzero.envs.connection import ConnectionGame
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.geometry.swap import COUNTDOWN
 from pencilzero.envs.notation.dialects import SWAP

@@ -29,8 +29,7 @@ from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game, State
 from pencilzero.reports import intervals
 from pencilzero.reports.intervals import Estimate
-from pencilzero.solvers.solve import Solver, TooLarge
-from pencilzero.solvers.theory import theory_of
+from pencilzero.solvers.solve import Solver, TooLarge, formula_of
 
 _FEWEST_FIRST_MOVE_GAMES = 8
 _SOLVER_NODES, _SOLVER_SECONDS, _SOLVER_MEGABYTES = 250_000, 10, 64
@@ -52,7 +51,7 @@ def solve_start(game: Game) -> Solution | None:
     if game.seats > 2:
         return None
     solver = Solver(game, nodes=_SOLVER_NODES, seconds=_SOLVER_SECONDS, megabytes=_SOLVER_MEGABYTES)
-    start, theory, best_moves = game.initial(), theory_of(game), None
+    start, theory, best_moves = game.initial(), formula_of(game), None
     try:
         returns = solver.returns(start)
     except TooLarge:

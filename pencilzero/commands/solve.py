@@ -8,8 +8,7 @@ from pencilzero.base.machine import require_memory
 from pencilzero.commands.starting import StartSettings
 from pencilzero.envs.core.game import State
 from pencilzero.settings.schema import setting
-from pencilzero.solvers.solve import MOST_MEGABYTES, Solver, TooLarge, is_hopeless
-from pencilzero.solvers.theory import is_misere, theory_of
+from pencilzero.solvers.solve import MOST_MEGABYTES, Solver, TooLarge, formula_of, is_hopeless
 
 _KINDS = {1: "Winning moves", 0: "Drawing moves", -1: "Losing moves"}
 _NO_SOLUTION = "the puzzle has no solution from this position."
@@ -21,14 +20,14 @@ _MOST_POSITIONS_FOR_CREDIT = 30_000
 class Settings(StartSettings):
     seconds: float = setting(60, "give up after this long", 0.001)
     megabytes: int = setting(1024, "the most memory for the table of positions", 1, MOST_MEGABYTES)
-    theory: bool = setting(True, "use a formula where the game has one; false always searches")
+    theory: bool = setting(True, "use the game's theory if it has one; false always searches")
 
 
 def run(settings: Settings) -> None:
     state = settings.start().state
     game = state.game
-    theory = theory_of(game) if settings.theory else None
-    if theory is None:
+    formula = formula_of(game) if settings.theory else None
+    if formula is None:
         require_memory({"megabytes": settings.megabytes * 2**20})
     solver = Solver(
         game, seconds=settings.seconds, megabytes=settings.megabytes, use_theory=settings.theory
@@ -48,16 +47,17 @@ def run(settings: Settings) -> None:
     print(f"Returns: {' '.join(f'{value:g}' for value in returns)}", flush=True)
     if state.is_over:
         return
-    if theory:
-        print(f"Grundy value{' in normal play' if is_misere(game) else ''}: {theory.grundy(state)}")
+    if formula:
+        label = "Grundy value in normal play" if game.is_misere else "Grundy value"
+        print(f"{label}: {formula.grundy(state.array)}")
     elif (number := solver.number(state)) is not None:
         print(f"Value for {game.rules.seat_names[0]}: {number}")
     if game.seats == 2:
         _print_moves(state.legal_moves(), _move_values(solver, state, started + settings.seconds))
     elif returns[0] == 1:
         print(f"Solution: {' '.join(solver.line(state))}")
-    if theory:
-        print(f"By theory: {theory.name}.")
+    if formula:
+        print(f"By theory: {formula.name}.")
     elif game.seats == 1 and not solver.nodes_searched:
         print(f"Solved by the puzzle's own method in {time.perf_counter() - started:.2f} s.")
     else:

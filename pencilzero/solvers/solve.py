@@ -4,24 +4,22 @@ import functools
 import math
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from pencilzero.base.errors import UserError
 from pencilzero.envs.core.entries import NO_ACTION
 from pencilzero.envs.core.game import Game, State
-from pencilzero.solvers import sudoku, theory
+from pencilzero.envs.core.verdicts import mover_wins, moves_of
+from pencilzero.envs.theory.kinds import Formula, PuzzleMethod
+from pencilzero.envs.theory.sums import Parts, Sums
 from pencilzero.solvers.alpha_beta import TO_THE_END, WIN
-from pencilzero.solvers.parts import parts_of
 from pencilzero.solvers.search import UNLIMITED, Search, Verdict
-from pencilzero.solvers.sums import Sums
 
 DEFAULT_SECONDS = 60.0
 DEFAULT_MEGABYTES = 1024
 MOST_MEGABYTES = 65_536
-_SHORTCUTS = {"sudoku": sudoku.solution}
-"""For puzzles with a method of their own: the actions that solve one, in no order, or none."""
 _FIRST_TURN = 4000
 """In positions of the search. It takes turns with the sums, each twice as long as the last."""
 _one_at_a_time = threading.Lock()
@@ -63,12 +61,13 @@ class Solver:
                 "a seat that cannot win may still choose who does"
             )
         self.game, self.seconds, self.nodes = game, seconds, nodes
-        self._theory = theory.theory_of(game) if use_theory else None
-        self._shortcut = _SHORTCUTS.get(game.name) if use_theory else None
-        parts = parts_of(game) if use_theory and self._theory is None else None
+        theory = game.theory if use_theory else None
+        self._formula = theory if isinstance(theory, Formula) else None
+        self._method = theory if isinstance(theory, PuzzleMethod) else None
+        parts = theory if isinstance(theory, Parts) else None
         self._megabytes = megabytes / 2 if parts else megabytes
         self._sums = parts and Sums(parts, self._megabytes)
-        if self._theory is None and self._shortcut is None:
+        if self._formula is None and self._method is None:
             _ = self._search  # Compile it before any clock starts.
 
     @functools.cached_property
@@ -84,10 +83,10 @@ class Solver:
     def number(self, state: State) -> Fraction | None:
         """Conway's value for seat 0, if it is a number and all the parts are small or simple."""
         deadline = time.perf_counter() + self.seconds / 10  # It is only a remark beside the result.
-        value = self._sums and self._sums.value_of(state, deadline)
+        value = self._sums and self._sums.value_of(state.array, deadline)
         if not (self._sums and value and value.number is not None):
             return None
-        _, side = self._sums.parts.read(state) or (0, 0)
+        _, side = self._sums.parts.read(state.array) or (0, 0)
         return value.number if side == state.to_move else -value.number
 
     def returns(self, state: State) -> tuple[float, ...]:
@@ -112,10 +111,10 @@ class Solver:
 
     def best_move(self, state: State) -> str:
         """The move that proved the value, which costs nothing more to find."""
-        if self._theory is not None:
+        if self._formula is not None:
             return self.first_best(state, state.legal_moves())
         if solution := self._solution(state):
-            return _next_move(state, solution)
+            return next(moves_of(state, solution))
         allowance = self._allowance()
         verdict = self._verdict(state, allowance)
         if verdict.action == NO_ACTION:
@@ -123,17 +122,17 @@ class Solver:
         return self.game.actions[verdict.action]
 
     def line(self, state: State) -> Iterator[str]:
-        """Perfect play from here to the end: for a puzzle, a solution if it has one."""
-        solution = self._solution(state)
+        """Yield perfect play from here to the end: for a puzzle, a solution if it has one."""
+        solving = moves_of(state, self._solution(state))
         while not state.is_over:
-            yield (move := _next_move(state, solution) if solution else self.best_move(state))
+            yield (move := next(solving, None) or self.best_move(state))
             state = state.play(move)
 
-    def _solution(self, state: State) -> set[int]:
-        return self._shortcut(state) if self._shortcut and not state.is_over else set()
+    def _solution(self, state: State) -> Sequence[int]:
+        return self._method.solution(state.array) if self._method and not state.is_over else ()
 
     def _allowance(self) -> _Allowance:
-        if self._theory is not None:
+        if self._formula is not None:
             return _Allowance(math.inf, UNLIMITED)
         self._search.begin_era()
         return _Allowance(time.perf_counter() + self.seconds, self.nodes_searched + self.nodes)
@@ -141,10 +140,10 @@ class Solver:
     def _returns(self, state: State, allowance: _Allowance) -> tuple[float, ...]:
         if state.is_over:
             return state.returns
-        if self._theory is None:
+        if self._formula is None:
             value = self._verdict(state, allowance).value
         else:
-            value = 1.0 if self._theory.mover_wins(state) == (state.to_move == 0) else -1.0
+            value = 1.0 if mover_wins(self._formula, state) == (state.to_move == 0) else -1.0
         return (value, 0.0 - value)[: self.game.seats]
 
     def _verdict(self, state: State, allowance: _Allowance) -> Verdict:
@@ -176,7 +175,7 @@ class Solver:
 
     def _attempt(self, state: State, turn: _Turn) -> Verdict | None:
         if self._sums:
-            wins = self._sums.mover_wins(state, turn.nodes, turn.deadline)
+            wins = self._sums.mover_wins(state.array, turn.nodes, turn.deadline)
             if wins is not None:
                 action = NO_ACTION if wins else int(state.legal_actions[0])
                 return Verdict(action, WIN if wins == (state.to_move == 0) else -WIN, True)
@@ -207,13 +206,14 @@ def solve(
 
 
 def is_hopeless(state: State) -> bool:
-    """Whether a puzzle's own method shows that it has no solution, whatever its credit."""
-    shortcut = _SHORTCUTS.get(state.game.name)
-    return bool(shortcut and not state.is_over and not shortcut(state))
+    """Return whether a puzzle's own method shows that it has no solution."""
+    theory = state.game.theory
+    return isinstance(theory, PuzzleMethod) and not (state.is_over or theory.solution(state.array))
 
 
-def _next_move(state: State, solution: set[int]) -> str:
-    return state.game.actions[min(solution.intersection(state.legal_actions.tolist()))]
+def formula_of(game: Game) -> Formula | None:
+    """Return the formula that solves every position of a game at once, if it has one."""
+    return game.theory if isinstance(game.theory, Formula) else None
 
 
 @functools.lru_cache(maxsize=1)

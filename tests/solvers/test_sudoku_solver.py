@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pencilzero as pz
+from pencilzero.envs.puzzles import _sudoku_cover as cover
 from pencilzero.envs.puzzles.sudoku import ESCARGOT
-from pencilzero.solvers import sudoku
 from pencilzero.solvers.solve import Solver, is_hopeless
 
 
@@ -51,8 +51,8 @@ def test_a_sparse_grid_with_no_solution_is_soon_refuted(cli, monkeypatch):
     ]
     hopeless = "".join(rows).ljust(81, ".")
     branches = []
-    branch = sudoku._Search._branch
-    monkeypatch.setattr(sudoku._Search, "_branch", lambda *a: branches.append(1) or branch(*a))
+    branch = cover._Search._branch
+    monkeypatch.setattr(cover._Search, "_branch", lambda *a: branches.append(1) or branch(*a))
     output = cli("solve", "env=sudoku", f"env.puzzle={hopeless}", "env.any_order=true")
     assert "has no solution" in output
     assert "Returns: below 0" in output

@@ -9,10 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pencilzero as pz
-from pencilzero.solvers.parts import parts_of
+from pencilzero.envs.theory.sums import Sums
+from pencilzero.envs.theory.values import Values
 from pencilzero.solvers.solve import Solver, TooLarge
-from pencilzero.solvers.sums import Sums
-from pencilzero.solvers.values import Values
 
 
 def random_map(rng):
@@ -35,7 +34,9 @@ GAMES = {
     "stop_gate": lambda rng: {"rows": 5, "cols": 4},
     "cats_and_dogs": lambda rng: {"size": 4},
     "col": lambda rng: {"map": random_map(rng)},
-    "hackenbush": lambda rng: {"edges": random_edges(rng, ["blue", "red", "green"])},
+    "hackenbush": lambda rng: {
+        "edges": [*random_edges(rng, ["blue", "red", "green"]), [0, 0, "red"]]
+    },
 }
 
 
@@ -44,11 +45,11 @@ GAMES = {
 def test_sums_agree_with_the_search_through_a_game(name, seed):
     rng = np.random.default_rng(seed)
     game = pz.make(name, **GAMES[name](rng))
-    sums, both, search = Sums(parts_of(game), 64), Solver(game), Solver(game, use_theory=False)
+    sums, both, search = Sums(game.theory, 64), Solver(game), Solver(game, use_theory=False)
     state, answers = game.initial(), 0
     while not state.is_over:
         value = search.returns(state)[state.to_move]
-        if (wins := sums.mover_wins(state, 10**9, math.inf)) is not None:
+        if (wins := sums.mover_wins(state.array, 10**9, math.inf)) is not None:
             assert wins == (value == 1)
             answers += 1
         assert search.returns(state.play(both.best_move(state)))[state.to_move] == value
@@ -92,4 +93,4 @@ def test_equal_games_are_one_object():
 
 
 def test_misere_play_is_not_split():
-    assert parts_of(pz.make("domineering", misere=True)) is None
+    assert pz.make("domineering", misere=True).theory is None

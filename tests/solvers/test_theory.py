@@ -10,10 +10,9 @@ from hypothesis import strategies as st
 
 import pencilzero as pz
 from pencilzero.envs.heaps._loops import COUNTS
-from pencilzero.solvers import grundy
+from pencilzero.envs.heaps.rayles import kayles
 from pencilzero.solvers.sampling import every_position
-from pencilzero.solvers.solve import Solver
-from pencilzero.solvers.theory import theory_of
+from pencilzero.solvers.solve import Solver, formula_of
 
 
 @st.composite
@@ -54,7 +53,7 @@ def draw_game(data, name, misere=False):
 @given(data=st.data())
 def test_theory_agrees_with_search_in_every_position(name, misere, data):
     game = draw_game(data, name, misere)
-    assert theory_of(game) is not None
+    assert formula_of(game) is not None
     formula, search = Solver(game), Solver(game, use_theory=False)
     for state, *_ in every_position(game):
         assert formula.returns(state) == search.returns(state)
@@ -72,7 +71,7 @@ def test_a_grundy_value_is_the_least_that_no_move_leads_to(name, data):
         reached = {by_definition(state.play(move)) for move in state.legal_moves()}
         return min(set(range(len(reached) + 1)) - reached)
 
-    assert theory_of(game).grundy(game.initial()) == by_definition(game.initial())
+    assert formula_of(game).grundy(game.initial().array) == by_definition(game.initial())
 
 
 @pytest.mark.parametrize("dots", [22, pytest.param(42, marks=pytest.mark.slow)])
@@ -89,7 +88,7 @@ def test_misere_rayles_agrees_with_search_around_its_exceptions(dots):
 
 
 def test_the_kayles_sequence():
-    assert list(map(grundy.kayles, range(13))) == [0, 1, 2, 3, 1, 4, 3, 2, 1, 4, 2, 6, 4]
+    assert list(map(kayles, range(13))) == [0, 1, 2, 3, 1, 4, 3, 2, 1, 4, 2, 6, 4]
 
 
 @pytest.mark.parametrize(
@@ -101,7 +100,7 @@ def test_the_kayles_sequence():
     ],
 )
 def test_no_formula_is_claimed_where_none_holds(name, options):
-    assert theory_of(pz.make(name, **options)) is None
+    assert formula_of(pz.make(name, **options)) is None
 
 
 @pytest.mark.parametrize(

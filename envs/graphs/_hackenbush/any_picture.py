@@ -118,6 +118,9 @@ class AnyPicture(AnyInstance, Hackenbush):
         spots = kit.one_per_place(self.room)
         return kit.Encoding([*PLANES, *links], (self.room,), spots, link_kinds=len(LINK_KINDS))
 
+    def theory(self) -> None:
+        """Return no theory, since the parts are those of one picture."""
+
     def remaining_edges(self, state: kit.Ints) -> dict[int, Edge]:
         return {n: edge for n, edge in enumerate(self._edges(state)) if state[STANDING + n]}
 

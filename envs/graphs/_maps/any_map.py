@@ -93,6 +93,9 @@ class AnyMap(AnyInstance, Col):
     def actions(self) -> list[str]:
         return [str(region + 1) for region in range(self.room)]
 
+    def theory(self) -> None:
+        """Return no theory, since the parts are those of one map."""
+
     def why_illegal(self, state: kit.Ints, action: int) -> str:
         return "that region is missing, coloured, or beside one of your colour"
 

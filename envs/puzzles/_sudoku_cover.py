@@ -5,12 +5,10 @@ A solution meets each need once: every cell needs a digit, and every unit needs 
 """
 
 import functools
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from pencilzero.envs.core.game import State
 from pencilzero.envs.puzzles._puzzle import NONE
 from pencilzero.envs.puzzles._sudoku_grids import units_of
-from pencilzero.envs.puzzles.sudoku import BOARD
 
 _FIRST_PATIENCE = 32
 
@@ -26,12 +24,10 @@ class _Impatient(Exception):
     """The search has met more dead ends than this attempt allows."""
 
 
-def solution(state: State) -> set[int]:
-    """The actions that complete an unfinished Sudoku. There are none if it has no solution."""
-    rules: Any = state.game.rules
-    board = state.array[BOARD : BOARD + rules.size**2].tolist()
+def solution(board: list[int], size: int) -> list[int]:
+    """Return the actions that complete a board, in rising order, or none if it has no solution."""
     filled = [digit * len(board) + cell for cell, digit in enumerate(board) if digit != NONE]
-    return set(_Search(_cover_of(rules.size)).complete(filled))
+    return sorted(_Search(_cover_of(size)).complete(filled))
 
 
 @functools.cache

@@ -8,8 +8,9 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 
-from pencilzero.envs.core.game import State
-from pencilzero.solvers.values import LEFT, SIDES, Value, Values
+import numpy as np
+
+from pencilzero.envs.theory.values import LEFT, SIDES, Value, Values
 
 _BYTES_AN_ENTRY = 250
 
@@ -19,7 +20,11 @@ class OutOfEffort(Exception):
 
 
 class Parts(ABC):
-    """How a game falls apart. A position is a set of its pieces, as the bits of a number."""
+    """How a game that the last move wins falls apart into parts that do not affect each other.
+
+    A position is a set of pieces, held as the bits of a number, and a side is 0 or 1.
+    `Placements` implements this for games in which moves only ever close other moves.
+    """
 
     small: int
     """The most pieces in a part whose value is worked out."""
@@ -27,22 +32,23 @@ class Parts(ABC):
     """A position here takes about as long as so many of the compiled search."""
 
     @abstractmethod
-    def read(self, state: State) -> tuple[int, int] | None:
-        """The position and the side to move, or None while its parts are not independent."""
+    def read(self, state: np.ndarray) -> tuple[int, int] | None:
+        """Return the position and the side to move, or None while its parts are not independent."""
 
     @abstractmethod
-    def split(self, position: int) -> list[int]: ...
+    def split(self, position: int) -> list[int]:
+        """Return the independent parts of a position."""
 
     @abstractmethod
     def options(self, position: int, side: int) -> list[int]:
-        """The positions that a side can move to, the most promising first."""
+        """Return the positions that a side can move to, the most promising first."""
 
-    @abstractmethod
     def spare_moves(self, position: int, side: int) -> int | None:
-        """The moves that a side is sure to get, less the most that the other can, if known."""
+        """Return the moves that a side is sure of, less the most that the other gets, if known."""
+        return None
 
     def value(self, part: int, sums: "Sums") -> Value | None:
-        """None if it is too large."""
+        """Return Conway's value of one part, or None if it is too large to work out."""
         if part.bit_count() > self.small:
             return None
         return sums.values.make(
@@ -51,14 +57,14 @@ class Parts(ABC):
 
 
 class Sums:
-    """It remembers what it has found, so a search that runs out of effort is not wasted."""
+    """Solves positions by their parts. It keeps what it finds, even when its effort runs out."""
 
     def __init__(self, parts: Parts, megabytes: float) -> None:
         self.parts, self._most_entries = parts, megabytes * 2**20 / _BYTES_AN_ENTRY
         self.nodes, self._until, self._deadline = 0, 0, 0.0
         self._forget()
 
-    def mover_wins(self, state: State, nodes: int, deadline: float) -> bool | None:
+    def mover_wins(self, state: np.ndarray, nodes: int, deadline: float) -> bool | None:
         """None if that takes more positions or more time, or the state does not fall apart."""
         if len(self._wins) + len(self._values) + len(self.values) > self._most_entries:
             self._forget()
@@ -70,7 +76,7 @@ class Sums:
         except (OutOfEffort, RecursionError):
             return None
 
-    def value_of(self, state: State, deadline: float) -> Value | None:
+    def value_of(self, state: np.ndarray, deadline: float) -> Value | None:
         """The whole position's value, if all its parts are small or simple."""
         if (found := self.parts.read(state)) is None:
             return None
