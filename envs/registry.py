@@ -1,13 +1,11 @@
 """Find games by name. A built-in game is a file of that name in one of the family folders."""
 
 import functools
-import hashlib
 import importlib
 import importlib.util
 import os
+import pkgutil
 import re
-import sys
-import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,11 +18,21 @@ from pencilzero.envs.core import instances
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.options import as_stored, declared_options, parse_options
 from pencilzero.envs.core.rules import REGISTERED, Rules
+from pencilzero.envs.game_files import file_of, import_game_file, is_from_a_file
 
-GAME_FILE_MODULE = "pencilzero_game_"
-"""How the module of each loaded game file is named, before its hash."""
 FAMILIES = "square", "hexagonal", "heaps", "graphs", "majority", "puzzles"
 """The folders that hold the built-in games."""
+_ANY_INSTANCE = {
+    "coin_strip": "heaps._any_start:AnyCoinStrip",
+    "col": "graphs._any_map:AnyMap",
+    "digital_deletions": "heaps._any_start:AnyDigits",
+    "hackenbush": "graphs._any_picture:AnyPicture",
+    "nim": "heaps._any_start:AnyNim",
+    "rayles": "heaps._any_start:AnyRayles",
+    "rim": "heaps._any_start:AnyRim",
+    "welter": "heaps._any_start:AnyWelter",
+}
+"""The class that `instances=random` makes of each game that takes that option."""
 
 
 def games() -> list[str]:
@@ -73,7 +81,8 @@ def configure(name: str, options: Mapping[str, Any]) -> Rules:
     """A game's rules with these options, checked. Nothing is built or compiled."""
     rules = rules_of(name)
     if instances.OPTION in options and instances.OPTION not in declared_options(rules):
-        rules, options = _for_instances(rules, dict(options))
+        options = dict(options)
+        rules = _with_instances(rules, str(options.pop(instances.OPTION)).lower())
     with _explaining(rules):
         return rules(**parse_options(rules, rules.name, options))
 
@@ -94,14 +103,18 @@ def load_game_file(path: str | Path) -> list[str]:
     file = Path(path).expanduser().resolve()
     if not file.is_file() or file.suffix != ".py":
         raise UserError(f"game_file: {path} is not a Python file, with a name that ends in .py")
-    module = _module_name(file)
-    if module not in sys.modules:
-        _run(file, module)
+    before = dict(REGISTERED)
+    try:
+        module = import_game_file(file)
+    finally:  # The file's games are registered below, once their names are checked.
+        for name in [name for name, rules in REGISTERED.items() if is_from_a_file(rules)]:
+            del REGISTERED[name]
+        REGISTERED.update(before)
     defined = {
         rules.name: rules
-        for rules in vars(sys.modules[module]).values()
+        for rules in vars(module).values()
         if isinstance(rules, type) and issubclass(rules, Rules)
-        if rules.__module__ == module and "name" in vars(rules)
+        if rules.__module__ == module.__name__ and "name" in vars(rules)
     }
     if not defined:
         raise UserError(f'{path} defines no game: write class Mine(Rules, name="mine")')
@@ -116,29 +129,15 @@ def load_game_file(path: str | Path) -> list[str]:
     return list(defined)
 
 
-def _for_instances(rules: type[Rules], options: dict[str, Any]) -> tuple[type[Rules], Any]:
-    choice = str(options.pop(instances.OPTION)).lower()
+def _with_instances(rules: type[Rules], choice: str) -> type[Rules]:
     if choice not in instances.CHOICES:
         raise unknown(instances.OPTION, choice, instances.CHOICES)
     if choice == instances.FIXED:
-        return rules, options
-    for helper in Path(__file__).parent.glob(f"{built_in().get(rules.name)}/**/*any_*.py"):
-        parts = helper.relative_to(Path(__file__).parent).with_suffix("").parts
-        importlib.import_module(".".join((str(__package__), *parts)))
-    return instances.with_any_instance(rules), options
-
-
-def _module_name(file: Path) -> str:
-    """It follows the content, so that an edited file is never mistaken for its earlier self."""
-    return GAME_FILE_MODULE + hashlib.sha256(file.read_bytes()).hexdigest()[:16]
-
-
-def file_of(rules: type[Rules]) -> Path | None:
-    """The game file that these rules came from, if it still holds them."""
-    if not rules.__module__.startswith(GAME_FILE_MODULE):
-        return None
-    file = Path(str(sys.modules[rules.__module__].__file__))
-    return file if file.is_file() and _module_name(file) == rules.__module__ else None
+        return rules
+    if rules.name not in _ANY_INSTANCE:
+        advice = "a puzzle has them already" if rules.seats == 1 else "on a grid, try vary"
+        raise UserError(f"{rules.name} takes no instances=random; {advice}")
+    return pkgutil.resolve_name(f"{__package__}.{_ANY_INSTANCE[rules.name]}")
 
 
 @contextmanager
@@ -150,24 +149,3 @@ def _explaining(rules: type[Rules]) -> Iterator[None]:
         if isinstance(error, UserError) or rules.name in built_in():
             raise
         raise UserError(explain(error, rules)) from error
-
-
-def _run(file: Path, name: str) -> None:
-    spec = importlib.util.spec_from_file_location(name, file)
-    assert spec is not None
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    before = dict(REGISTERED)
-    try:
-        # Not the loader: its bytecode cache misses an edit made within the same second.
-        exec(compile(file.read_bytes(), str(file), "exec"), vars(module))
-    except Exception as error:
-        del sys.modules[name]
-        frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == str(file)]
-        line = frames[-1].lineno if frames else getattr(error, "lineno", None)
-        where = f"{file.name}, line {line}" if line else file.name
-        raise UserError(f"{where}: {type(error).__name__}: {error}") from error
-    finally:
-        # The caller registers the file's games once it has checked their names.
-        for game in [game for game, rules in REGISTERED.items() if rules.__module__ == name]:
-            del REGISTERED[game]
-        REGISTERED.update(before)

@@ -12,7 +12,7 @@ import numpy as np
 
 import pencilzero as pz
 from pencilzero.arena.records import points, sets_of
-from pencilzero.envs.graphs._maps.any_map import ABSENT
+from pencilzero.envs.graphs._any_map import ABSENT
 from pencilzero.envs.sizes import in_words
 from pencilzero.models.adapt import adapt
 from pencilzero.models.checkpoint import read_checkpoint
@@ -176,9 +176,7 @@ def sparse_sudokus(collection: Path) -> list[pz.State]:
     for number, line in enumerate(rng.sample(lines, INSTANCES)):
         start = pz.make("sudoku", puzzle=line).initial()
         board = start.array[-2 * 81 : -81].copy()
-        for action in rng.sample(
-            sorted(start.game.theory.solution(start.array)), number % len(FEW_CLUES)
-        ):
+        for action in rng.sample(game.theory.solution(start.array), number % len(FEW_CLUES)):
             board[action % 81] = action // 81
         states.append(pz.State(game, game.rules.start(board)))
     return states

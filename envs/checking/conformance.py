@@ -136,14 +136,12 @@ def _repeatable(game: Game, visits: list[Visit]) -> None:
         same = again == visit.state and again.legal_moves() == visit.state.legal_moves()
         _require(same, f"legal changes the state, or gives other moves each time, {visit}")
         engine, entry = game._linked
-        array, encoding = visit.state.array.copy(), game.encoding
-        planes = np.empty((len(encoding.planes), encoding.place_count), np.float32)
-        entry.observe(array, engine.words, planes)
+        array = visit.state.array.copy()
+        planes = game._linked.observation(array, game.encoding)
         _require(np.array_equal(array, visit.state.array), f"encode changes the state {visit}")
         estimate = entry.estimate(array, engine.words, 0)
         _require(np.array_equal(array, visit.state.array), f"heuristic changes the state {visit}")
-        first = planes.reshape(encoding.shape), estimate
-        same = _equal(first, (visit.state.observation(), visit.state.heuristic(0)))
+        same = _equal((planes, estimate), (visit.state.observation(), visit.state.heuristic(0)))
         _require(same, f"encode or heuristic gives two results {visit}: {DETERMINISM}")
 
 

@@ -12,6 +12,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
+from pencilzero.envs.game_files import import_game_file
+
 Answer = TypeVar("Answer")
 
 
@@ -49,7 +51,5 @@ def in_second_process(
 if __name__ == "__main__":
     pickled = sys.stdin.buffer.read()
     if sys.argv[2]:
-        from pencilzero.envs.registry import load_game_file
-
-        load_game_file(sys.argv[2])
+        import_game_file(Path(sys.argv[2]))
     Path(sys.argv[1]).write_bytes(pickle.dumps(pickle.loads(pickled)()))

@@ -4,20 +4,19 @@ Users' files hold these digests, so what goes into one must never change. Nothin
 NumPy's generators, on the byte order, or on the last bits of a float.
 """
 
-from __future__ import annotations
-
+import functools
 import hashlib
 import itertools
 import json
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, Final
+from typing import Any, Final
 
 import numpy as np
 
-from pencilzero.envs.core.layout import FAILED, OUTCOME
-
-if TYPE_CHECKING:
-    from pencilzero.envs.core.game import Game, State
+from pencilzero.envs.core.engine import Link, link
+from pencilzero.envs.core.entries import NO_ACTION
+from pencilzero.envs.core.layout import FAILED, MOVER, OUTCOME, Ints, Mask
+from pencilzero.envs.core.rules import Rules
 
 DIGEST = "rules_digest"
 """The key of the digest in a game's identity."""
@@ -28,27 +27,29 @@ _STEPS: Final = 256
 _OFFSET: Final = 0.3183
 
 
-def digest_of(game: Game) -> str:
+@functools.lru_cache(maxsize=256)
+def digest_of(rules: Rules) -> str:
     """Return a hash of the moves, results and planes of some fixed random games.
 
     It also covers how the network reads the planes, and the move limit, which few games reach.
     """
-    encoding, turned = game.encoding, game.encoding.reflection
+    encoding, linked = rules.encoding(), link(rules)
+    turned = encoding.reflection
     declared = [
-        game.actions,
-        None if game.rules.tie_counter is None else game.longest,
+        list(rules.actions()),
+        None if rules.tie_counter is None else linked.engine.longest,
         encoding.spots,
         None if encoding.links is None else np.argwhere(encoding.links),
         encoding.focus and encoding.planes.index(encoding.focus),
         turned and [encoding.planes.index(turned.plane), turned.how, turned.actions],
     ]
     digest = hashlib.sha256(json.dumps(declared, default=lambda a: np.array(a).tolist()).encode())
-    for state in itertools.islice(_positions(game), _POSITIONS):
+    for state, legal in itertools.islice(_positions(rules, linked), _POSITIONS):
         # A failed puzzle's partial credit is its heuristic, which is free to change.
-        numbers: list[Any] = [[min(state.array[OUTCOME], FAILED), len(state.legal_actions)]]
-        if not state.is_over:
-            planes = np.nan_to_num(state.observation().ravel(), posinf=0, neginf=0)
-            numbers += [[state.to_move], state.legal_actions, np.floor(planes * _STEPS + _OFFSET)]
+        numbers: list[Any] = [[min(state[OUTCOME], FAILED), len(legal)]]
+        if len(legal):
+            planes = np.nan_to_num(linked.observation(state, encoding).ravel(), posinf=0, neginf=0)
+            numbers += [[state[MOVER]], legal, np.floor(planes * _STEPS + _OFFSET)]
         digest.update(np.concatenate(numbers).astype("<i8").tobytes())
     return digest.hexdigest()[:16]
 
@@ -58,12 +59,14 @@ def without_digest(identity: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in identity.items() if key != DIGEST}
 
 
-def _positions(game: Game) -> Iterator[State]:
+def _positions(rules: Rules, linked: Link) -> Iterator[tuple[Ints, Mask]]:
+    """Yield each state of the games with its legal actions. The next step overwrites the state."""
+    start = np.array(rules.setup(), np.int16)
     for number in range(_GAMES):
-        yield (state := game.initial())
-        for ply in range(game.longest):
-            if state.is_over:
+        state = start.copy()
+        yield state, (legal := linked.play(state, NO_ACTION))
+        for ply in range(linked.engine.longest):
+            if not len(legal):
                 break
             lot = int.from_bytes(hashlib.sha256(b"%d %d" % (number, ply)).digest()[:8], "big")
-            action = state.legal_actions[lot % len(state.legal_actions)]
-            yield (state := type(state)(game, state.array, action))
+            yield state, (legal := linked.play(state, legal[lot % len(legal)]))

@@ -11,6 +11,7 @@ from numba import types
 
 from pencilzero.base.compiler import cached, lean
 from pencilzero.envs.core import entries
+from pencilzero.envs.core.encoding import Encoding
 from pencilzero.envs.core.entries import NO_ACTION, NO_COUNTER
 from pencilzero.envs.core.layout import Ints, Mask, Planes, Table
 from pencilzero.envs.core.linking import address_of, caller, flatten, unflattener
@@ -42,6 +43,24 @@ class EntryPoints(NamedTuple):
     step: Any
     observe: Any
     estimate: Any
+
+
+class Link(NamedTuple):
+    """A game's compiled rules, in one form for kernels and one for calls from Python."""
+
+    engine: Engine
+    points: EntryPoints
+
+    def play(self, state: Ints, action: int) -> Mask:
+        """Play a legal action, or NO_ACTION, in place, and return the legal actions that follow."""
+        engine, legal = self.engine, np.empty(self.engine.action_count, np.int32)
+        return legal[: self.points.step(state, engine.words, int(action), engine.stuck, legal)]
+
+    def observation(self, state: Ints, encoding: Encoding) -> Planes:
+        """Return the planes of a writable state, in the shape that the encoding declares."""
+        planes = np.empty((len(encoding.planes), encoding.place_count), np.float32)
+        self.points.observe(state, self.engine.words, planes)
+        return planes.reshape(encoding.shape)
 
 
 @lean
@@ -84,7 +103,7 @@ def words_of(rules: Rules, place: Callable[[np.ndarray], int]) -> tuple[Any, lis
     return kind, [*numbers, rules.seats, int(rules.longest())]
 
 
-def link(rules: Rules) -> tuple[Engine, EntryPoints]:
+def link(rules: Rules) -> Link:
     """Compile a game, or load it from the cache."""
     arrays: list[np.ndarray] = []
 
@@ -98,7 +117,8 @@ def link(rules: Rules) -> tuple[Engine, EntryPoints]:
     counter = NO_COUNTER if rules.tie_counter is None else int(rules.tie_counter)
     points, addresses = _compile(type(rules).hooks, kind, counter)
     facts = rules.seats, len(rules.actions()), int(rules.longest()), int(rules.when_stuck())
-    return Engine(*facts, *addresses, np.frombuffer(memoryview(words), np.int64)), points  # type: ignore[arg-type]
+    engine = Engine(*facts, *addresses, np.frombuffer(memoryview(words), np.int64))  # type: ignore[arg-type]
+    return Link(engine, points)
 
 
 @functools.cache

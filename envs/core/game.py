@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from pencilzero.base.errors import UserError, wrong_type
 from pencilzero.envs.core.behaviour import DIGEST, digest_of
-from pencilzero.envs.core.engine import Engine, EntryPoints, link
+from pencilzero.envs.core.engine import Engine, Link, link
 from pencilzero.envs.core.entries import NO_ACTION
 from pencilzero.envs.core.instances import FIXED, OPTION, AnyInstance
 from pencilzero.envs.core.layout import HEADER, MOVER, ONGOING, OUTCOME, Ints, Stuck, payoff
@@ -58,7 +58,7 @@ class Game:
 
     @property
     def engine(self) -> Engine:
-        return self._linked[0]
+        return self._linked.engine
 
     @functools.cached_property
     def symmetries(self) -> SymmetryTables:
@@ -126,7 +126,7 @@ class Game:
         since tests hold their rules fixed.
         """
         is_built_in = type(self.rules).__module__.startswith("pencilzero.envs.")
-        return self._declared() | ({} if is_built_in else {DIGEST: _digest_of(self.rules)})
+        return self._declared() | ({} if is_built_in else {DIGEST: digest_of(self.rules)})
 
     def difference(self, other: Mapping[str, Any], *, instance: bool = False) -> str | None:
         """How the game with identity `other` differs from this one, or None if its agents fit.
@@ -171,10 +171,10 @@ class Game:
         kind, mine = type(self.rules), self.options
         options = {name: value for name, value in other["options"].items() if name in mine}
         if options == mine:
-            digest = _digest_of(self.rules)
+            digest = digest_of(self.rules)
         else:
             try:
-                digest = _digest_of(kind(**parse_options(kind, self.name, as_stored(options))))
+                digest = digest_of(kind(**parse_options(kind, self.name, as_stored(options))))
             except Exception as error:  # the game's own code, which may raise anything
                 return f"the rules of {self.name} no longer work with its options ({error})"
         if digest == other[DIGEST]:
@@ -190,7 +190,7 @@ class Game:
             raise UserError(f"with a tie_counter, longest() must be from 1 to {_MOST_COUNTED:,}")
 
     @functools.cached_property
-    def _linked(self) -> tuple[Engine, EntryPoints]:
+    def _linked(self) -> Link:
         return link(self.rules)
 
     def __eq__(self, other: object) -> bool:
@@ -215,8 +215,7 @@ class State:
     def __init__(self, game: Game, array: Ints, action: int = NO_ACTION) -> None:
         """The state that `array` holds or, given a legal action, the one that follows it."""
         require_game(game)
-        engine, entry = game._linked
-        if not _is_index(action, NO_ACTION, engine.action_count):
+        if not _is_index(action, NO_ACTION, len(game.actions)):
             raise wrong_type("action", "a place in game.actions", action)
         try:
             own = np.array(array, np.int16)
@@ -224,10 +223,9 @@ class State:
             raise wrong_type("array", "a row of 16-bit integers", array) from None
         if own.shape != (game.state_size,):
             raise ValueError(f"a state of {game} has {game.state_size} entries, not {own.shape}")
-        legal = np.empty(engine.action_count, np.int32)
-        count = entry.step(own, engine.words, int(action), engine.stuck, legal)
+        legal = game._linked.play(own, action)
         own.flags.writeable = legal.flags.writeable = False
-        self._game, self._array, self._legal = game, own, legal[:count]
+        self._game, self._array, self._legal = game, own, legal
         self._played = 0  # the calls of `play` that led here; no part of the position
 
     @property
@@ -267,11 +265,7 @@ class State:
         return mask
 
     def observation(self) -> NDArray[np.float32]:
-        engine, entry = self._game._linked
-        encoding = self._game.encoding
-        planes = np.empty((len(encoding.planes), encoding.place_count), np.float32)
-        entry.observe(self._array.copy(), engine.words, planes)
-        return planes.reshape(encoding.shape)
+        return self._game._linked.observation(self._array.copy(), self._game.encoding)
 
     def heuristic(self, seat: int) -> float:
         """What minimax thinks of this unfinished position for `seat`, between -1 and 1."""
@@ -360,11 +354,6 @@ def generator_of(seed: Any) -> np.random.Generator:
 def returns_of(outcome: int, seats: int) -> tuple[float, ...]:
     # The plain Python function spares every process from compiling this.
     return tuple(payoff.py_func(outcome, seat, seats) for seat in range(seats))  # type: ignore[attr-defined]
-
-
-@functools.lru_cache(maxsize=256)
-def _digest_of(rules: Rules) -> str:
-    return digest_of(Game(rules))
 
 
 def _is_index(value: object, first: int, stop: int) -> TypeGuard[int]:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from pencilzero.base.errors import UserError
 from pencilzero.envs.core.layout import Ints, Table
 from pencilzero.envs.core.options import option
 from pencilzero.envs.core.rules import Rules
@@ -41,15 +40,6 @@ class AnyInstance(Rules):
     @abstractmethod
     def embed(self, rules: Any, state: Ints) -> Ints:
         """The same position, from a form of the game that it holds."""
-
-
-def with_any_instance(rules: type[Rules]) -> type[Rules]:
-    """The modules that define such games must have been imported."""
-    for subclass in rules.__subclasses__():
-        if issubclass(subclass, AnyInstance) and subclass.name == rules.name:
-            return subclass
-    advice = "a puzzle has them already" if rules.seats == 1 else "on a grid, try vary"
-    raise UserError(f"{rules.name} takes no instances=random; {advice}")
 
 
 def padded(state: Table, size: int, filler: int = 0) -> Any:

@@ -4,14 +4,10 @@ import contextlib
 import itertools
 import json
 import re
-from collections.abc import Collection
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection
 
 from pencilzero.base.errors import UserError
 from pencilzero.base.text import split_lines
-
-if TYPE_CHECKING:
-    from pencilzero.envs.core.game import Game
 
 _WORD = re.compile(r"[^\s,;]+")
 _WRAPPING = "\"'\u201c\u201d\u2018\u2019"
@@ -41,7 +37,7 @@ def first_turn_number(text: str) -> int | None:
     return int(found[1]) if found else None
 
 
-def move_lines(text: str, game: "Game") -> list[tuple[str, str]]:
+def move_lines(text: str, split_moves: Callable[[str], list[str]]) -> list[tuple[str, str]]:
     """Return each list of moves in a file, after the words that say where it is.
 
     That is each line, unless the file is JSON, which may have them all on one, or a move on each.
@@ -52,20 +48,20 @@ def move_lines(text: str, game: "Game") -> list[tuple[str, str]]:
     if not isinstance(data, list):
         lines = split_lines(text, "")
         return [(f"line {line.number}", line.text) for line in lines if _WORD.search(line.text)]
-    is_one = all(len(game.rules.split_moves(json.dumps(item))) == 1 for item in data)
+    is_one = all(len(split_moves(json.dumps(item))) == 1 for item in data)
     lists = [data] if is_one and not any(isinstance(item, list) for item in data) else data
     return [
         (f"list {n}", json.dumps(moves, ensure_ascii=False)) for n, moves in enumerate(lists, 1)
     ]
 
 
-def typed_moves(game: "Game", text: str) -> list[str]:
+def typed_moves(text: str, split_moves: Callable[[str], list[str]]) -> list[str]:
     """The moves in a line from a file or a command, which may have been copied from a table.
 
     Where moves are digits run together, a score or a row's number beside them looks like more
     moves. So such digits must be one group, or groups of one length, as in `44 53 6`.
     """
-    moves = game.rules.split_moves(text)
+    moves = split_moves(text)
     groups = [word.strip(f"[]{_WRAPPING}") for word in _WORD.findall(text)]
     is_digits = all(re.fullmatch(r"[-+]?\d+(\.\d+)?", group) for group in groups)
     if not is_digits or not 1 < len(groups) < len(moves):

@@ -72,7 +72,7 @@ def derive_seed(*parts: object) -> int:
 def read_openings(path: str, game: Game) -> tuple[tuple[str, ...], ...]:
     """Read a user's file with the moves of one opening on each line."""
     openings = []
-    for place, line in move_lines(read_text(path), game):
+    for place, line in move_lines(read_text(path), game.rules.split_moves):
         try:
             moves = _moves(line.replace('"', " "), game)  # Spreadsheets quote them.
             if game.initial().play_all(moves).is_over:
@@ -115,7 +115,7 @@ def _moves(line: str, game: Game) -> list[str]:
         raise UserError("write each opening on one line, with its turns numbered from 1")
     words = re.findall(r"[^\s,;]+", line)
     if game.name != "gomoku" or not all(re.fullmatch(r"[-+]?\d{1,4}", word) for word in words):
-        return typed_moves(game, line)
+        return typed_moves(line, game.rules.split_moves)
     if len(words) % 2:
         raise UserError(f"the offset {words[-1]} has no partner; write each stone as x,y")
     translator, moves = Translator(game), []

@@ -65,7 +65,8 @@ def _start(settings: Settings, seed: int) -> Record:
     game, instance = settings.game(stored), (seed, settings.difficulty)
     if not game.has_random_starts:
         raise UserError(f"difficulty is for puzzles; {game.name} has only one start")
-    return Record.of(game.generate(*instance), typed_moves(game, settings.moves), instance=instance)
+    moves = typed_moves(settings.moves, game.rules.split_moves)
+    return Record.of(game.generate(*instance), moves, instance=instance)
 
 
 def _seats(state: State, typed: list[str]) -> set[int]:

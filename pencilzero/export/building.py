@@ -18,7 +18,7 @@ from pencilzero.base.errors import UserError
 from pencilzero.base.storage import write_atomically
 from pencilzero.envs.core.engine import words_of
 from pencilzero.envs.core.game import Game, State
-from pencilzero.envs.registry import file_of
+from pencilzero.envs.game_files import file_of
 from pencilzero.export import compiling, lowering
 from pencilzero.export.entries import Buffers, Player, TableParts, player_entries, rules_entries
 from pencilzero.export.interpreter import Program

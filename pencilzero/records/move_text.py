@@ -34,7 +34,7 @@ def split(text: str, context: Context) -> list[Listing]:
             "it is not SGF, .psq or our JSON; if it lists moves, name their game, as in env=hex"
         )
     game = context.make(context.game, dict(context.options))
-    lines = move_lines(text, game)
+    lines = move_lines(text, game.rules.split_moves)
     is_one = _is_one_game(game, lines)
     listings, goes_on = list[Listing](), False
     for place, line in lines:
@@ -93,7 +93,7 @@ def read(listing: Listing, context: Context) -> Record:
 def _replay(game: Game, lines: list[tuple[str, str]]) -> Record | UserError:
     text = re.sub(r" \d{1,4}\.$", "", " ".join(line for _, line in lines))
     try:
-        return Record.of(game.initial(), typed_moves(game, text))
+        return Record.of(game.initial(), typed_moves(text, game.rules.split_moves))
     except UserError as error:
         return error
 

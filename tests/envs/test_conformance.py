@@ -18,4 +18,4 @@ def test_game_conforms(name):
         results = check_game(game, games=30 if options else 6)
         assert [result for result in results if result.problem] == [], game
     # Files hold no digest for a built-in game, so only its version can tell users of a change.
-    assert digest_of(game) == DIGESTS[name], "it plays differently: raise its version"
+    assert digest_of(game.rules) == DIGESTS[name], "it plays differently: raise its version"

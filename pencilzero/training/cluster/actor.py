@@ -16,6 +16,7 @@ from pencilzero.base.compiler import cache_root
 from pencilzero.base.errors import UserError
 from pencilzero.base.storage import write_atomically
 from pencilzero.envs import registry
+from pencilzero.envs.game_files import GAME_FILE_MODULE
 from pencilzero.envs.sizes import resized
 from pencilzero.training.plan import Plan, SelfPlayPlan
 from pencilzero.training.selfplay.actor import Actor, WeightsVersion
@@ -38,7 +39,7 @@ def config_for(plan: Plan) -> ActorConfig:
     game, source = plan.game, None
     if game.name not in registry.built_in():
         module = type(game.rules).__module__
-        if not module.startswith(registry.GAME_FILE_MODULE):
+        if not module.startswith(GAME_FILE_MODULE):
             raise UserError(f"a cluster can play {game.name} only if game_file= names its file")
         source = Path(str(sys.modules[module].__file__)).read_bytes()
     return ActorConfig(__version__, game.identity(), source, plan.selfplay)
