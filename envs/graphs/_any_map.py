@@ -10,7 +10,7 @@ from pencilzero.envs import kit
 from pencilzero.envs.core.instances import AnyInstance
 from pencilzero.envs.graphs import col
 from pencilzero.envs.graphs._maps.drawing import draw_map
-from pencilzero.envs.graphs._maps.file import Map
+from pencilzero.envs.graphs._maps.notation import Map
 from pencilzero.envs.graphs.col import FILLS, REGIONS, Col
 
 ABSENT = len(FILLS)
