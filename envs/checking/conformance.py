@@ -14,6 +14,7 @@ from pencilzero.envs.checking.diagnosis import explain
 from pencilzero.envs.checking.off_board import stays_on_board
 from pencilzero.envs.checking.playouts import Broken, Endless, Visit, random_games, stall
 from pencilzero.envs.checking.refusals import DETERMINISM
+from pencilzero.envs.checking.theory import theory_holds
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.layout import MAX_SEATS, Stuck, Table
 from pencilzero.envs.core.symmetry import transform
@@ -58,8 +59,9 @@ def grave_fault(game: Game) -> str | None:
                 room = _QUICK_MOVES - len(visits)
                 visits.extend(itertools.islice(random_games(game, 2, seed), room))
 
-    results = _foundations(game, play, [])
-    return next((result.problem for result in results if result.problem), None)
+    visits: list[Visit] = []
+    problems = (result.problem for result in _foundations(game, play, visits))
+    return next(filter(None, problems), None) or _attempt(theory_holds, game, visits).problem
 
 
 def _foundations(game: Game, play: Check, visits: list[Visit]) -> Iterator[Result]:
@@ -259,6 +261,7 @@ CHECKS: tuple[Check, ...] = (
     _symmetries,
     _heuristic,
     _pictures,
+    theory_holds,
 )
 
 

@@ -129,7 +129,9 @@ class Solver:
             state = state.play(move)
 
     def _solution(self, state: State) -> Sequence[int]:
-        return self._method.solution(state.array) if self._method and not state.is_over else ()
+        return (
+            list(self._method.solution(state.array)) if self._method and not state.is_over else []
+        )
 
     def _allowance(self) -> _Allowance:
         if self._formula is not None:
@@ -208,7 +210,11 @@ def solve(
 def is_hopeless(state: State) -> bool:
     """Return whether a puzzle's own method shows that it has no solution."""
     theory = state.game.theory
-    return isinstance(theory, PuzzleMethod) and not (state.is_over or theory.solution(state.array))
+    return (
+        isinstance(theory, PuzzleMethod)
+        and not state.is_over
+        and not len(theory.solution(state.array))
+    )
 
 
 def formula_of(game: Game) -> Formula | None:

@@ -18,6 +18,7 @@ from pencilzero import kit
 from pencilzero.cli import main
 from pencilzero.envs.checking.screening import screen
 from pencilzero.envs.core.rules import REGISTERED
+from pencilzero.solvers.solve import Solver
 
 TUTORIAL = (Path(__file__).parents[2] / "docs" / "your-own-game.md").read_text("utf-8")
 
@@ -70,6 +71,14 @@ def test_the_game_passes_its_check(cli):
 def test_the_python_session_is_true():
     session = doctest.DocTestParser().get_doctest(*blocks("pycon"), {}, "tutorial", None, 0)
     assert doctest.DocTestRunner().run(session) == (0, 4)
+
+
+def test_its_theory_agrees_with_the_search():
+    game = obstruction(size=7)
+    state = game.initial().play("d4")
+    by_parts, search = (Solver(game, megabytes=8, use_theory=use) for use in (True, False))
+    assert isinstance(game.theory, kit.Parts)
+    assert dict(by_parts.move_values(state)) == dict(search.move_values(state))
 
 
 @pytest.mark.slow

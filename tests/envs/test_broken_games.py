@@ -152,6 +152,9 @@ FAULTS = [
     ({"draw": gives(kit.Picture())}, "Every position", "is empty"),
     ({"draw": clicked(a1=("z9",))}, "Every position", "no shape has the target 'z9'"),
     ({"draw": clicked(a1=("b1", "c1"))}, "Every position", "begins two moves"),
+    ({"theory": gives("nim")}, "The theory", "theory() must return"),
+    ({"theory": gives(kit.PuzzleMethod(gives([])))}, "The theory", "games with 1 seat"),
+    ({"theory": gives(kit.Formula("none", gives(1)))}, "The theory", "mend theory()"),
     ({"text": gives(7)}, "Every position", "text() must give"),
     ({"draw": lambda *_: 1 / 0}, "Every position", "test_broken_games.py, line"),
 ]

@@ -1,14 +1,19 @@
 import dataclasses
+import importlib.util
 import os
 import pickle
 import pydoc
 import re
+import sys
+from unittest import mock
 
 import pytest
 
 import pencilzero as pz
+from pencilzero.base import compiler
 from pencilzero.base.compiler import kernel
 from pencilzero.base.errors import UserError
+from pencilzero.envs import kit as envs_kit
 from pencilzero.envs.core.picture import Shape
 
 HELPER = "from pencilzero.base.compiler import compiled\n@compiled\ndef number():\n    return {}\n"
@@ -165,3 +170,32 @@ def test_without_a_cache_folder_code_is_compiled_anew_and_never_stale(tmp_path, 
 def test_playing_a_game_does_not_load_torch(spawn):
     code = "import sys, pencilzero as pz; pz.make('nim').initial(); print('torch' in sys.modules)"
     assert spawn("-c", code).stdout == "False\n"
+
+
+def test_the_kit_has_help_and_is_the_same_in_both_homes():
+    assert pz.kit.__all__ == envs_kit.__all__
+    for name in pz.kit.__all__:
+        assert (value := getattr(pz.kit, name)) is getattr(envs_kit, name)
+        if getattr(value, "__module__", "").startswith("pencilzero."):
+            assert value.__doc__ and not value.__doc__.startswith(f"{name}("), name
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "import pencilzero as pz; pz.kit",
+        "import pencilzero.kit",
+        "from pencilzero import kit",
+        "from pencilzero.kit import win",
+        "from pencilzero.kit import *",
+        "from pencilzero.envs import kit",
+    ],
+)
+def test_the_cache_follows_every_import_of_the_kit_to_its_helpers(line, tmp_path, monkeypatch):
+    (tmp_path / "mine.py").write_text(line)
+    spec = importlib.util.spec_from_file_location("mine", tmp_path / "mine.py")
+    monkeypatch.setitem(sys.modules, "mine", importlib.util.module_from_spec(spec))
+    spec.loader.exec_module(sys.modules["mine"])
+    with mock.patch.object(compiler, "_read", wraps=compiler._read) as read:
+        compiler.fingerprint(["mine"])
+    assert {"layout.py", "stones.py"} <= {call.args[0].name for call in read.call_args_list}
