@@ -36,18 +36,19 @@ _ANY_INSTANCE = {
 
 
 def games() -> list[str]:
-    """The names of all games, those of loaded game files included."""
+    """Return the names of all games in alphabetical order, with those of loaded game files."""
     return sorted(built_in().keys() | REGISTERED.keys())
 
 
 @functools.cache
 def built_in() -> dict[str, str]:
-    """The family of each built-in game. Files that begin with `_` are a family's helpers."""
+    """Return the family of each built-in game. Files that begin with `_` are a family's helpers."""
     files = sorted(Path(__file__).parent.glob("*/[a-z]*.py"))
     return {file.stem: file.parent.name for file in files if file.parent.name in FAMILIES}
 
 
 def rules_of(name: str) -> type[Rules]:
+    """Return the class that defines a game. Raises UserError if no game has this name."""
     if not isinstance(name, str):
         raise wrong_type("a game's name", "text, such as 'hex'", name)
     name = name.lower()
@@ -59,14 +60,18 @@ def rules_of(name: str) -> type[Rules]:
 
 
 def make(name: str, /, *, game_file: str | Path | None = None, **options: Any) -> Game:
-    """A game by name. `game_file` is a Python file with a game of your own; it is run."""
+    """Return the game of this name, with these options, as in `make("hex", size=7)`.
+
+    `game_file` is a Python file that defines a game of your own, and it is run. Raises ValueError
+    for an unknown name, an unknown option, a value outside its limits, or a fault in your game.
+    """
     if game_file is not None:
         load_game_file(game_file)
     return build(configure(name, options))
 
 
 def build(rules: Rules, *, screened: bool = True) -> Game:
-    """The game of these rules. A user's own is compiled and screened, so its faults show now."""
+    """Return the game of these rules. A user's own is compiled and screened, so faults show now."""
     with _explaining(type(rules)):
         game = Game(rules)
         if rules.name in built_in():
@@ -78,7 +83,7 @@ def build(rules: Rules, *, screened: bool = True) -> Game:
 
 
 def configure(name: str, options: Mapping[str, Any]) -> Rules:
-    """A game's rules with these options, checked. Nothing is built or compiled."""
+    """Return a game's rules with these options checked. Nothing is built or compiled."""
     rules = rules_of(name)
     if instances.OPTION in options and instances.OPTION not in declared_options(rules):
         options = dict(options)
@@ -88,7 +93,7 @@ def configure(name: str, options: Mapping[str, Any]) -> Rules:
 
 
 def remake(identity: Mapping[str, Any], **options: Any) -> Game:
-    """The game that a stored file names, with some options changed. It runs no file."""
+    """Return the game that a stored identity names, with some options changed. No file is run."""
     if identity["name"] not in games():
         raise UserError(
             f"{identity['name']!r} is not a built-in game; name its file with game_file="

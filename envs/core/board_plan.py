@@ -10,7 +10,10 @@ from pencilzero.envs.core.picture import Ink, Shape
 
 
 class Mark(NamedTuple):
-    """What a place may hold: its `value` in the state, its `name`, its `symbol` in a diagram."""
+    """Something that a place may hold, such as a black stone.
+
+    It has a `value` in the state, a `name` and a `symbol` in diagrams, and an `ink` in the editor.
+    """
 
     value: int
     name: str
@@ -19,7 +22,7 @@ class Mark(NamedTuple):
 
 
 class Place(NamedTuple):
-    """A cell, a line or a region: a `field` of the state, and a `shape` to click in the editor.
+    """A cell, line or region: its `name`, its `field` in the state and its `shape` in the editor.
 
     Its first mark is what an empty board has there. With no marks, it holds a number.
     """
@@ -30,6 +33,7 @@ class Place(NamedTuple):
     shape: Shape | None = None
 
     def mark_in(self, state: Ints) -> Mark:
+        """Return the mark that a state has here. Raises UserError if none has that value."""
         for mark in self.marks:
             if mark.value == state[self.field]:
                 return mark
@@ -38,7 +42,7 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class BoardPlan:
-    """The places of a board.
+    """The places of a board, from which diagrams and the editor are made.
 
     Attributes:
         places: Each `Place`.
@@ -60,7 +64,10 @@ class BoardPlan:
 
 
 def end_if_won(state: Ints, winners: Collection[int], both_have: str) -> None:
-    """For a position that is set up, in which several seats may have what wins."""
+    """End a position that was set up, if `winners` lists a seat that has already won it.
+
+    Raises UserError if it lists two seats. `both_have` says what, such as "five in a line".
+    """
     if len(set(winners)) > 1:
         raise UserError(f"more than one side has {both_have}")
     for seat in winners:
@@ -68,5 +75,5 @@ def end_if_won(state: Ints, winners: Collection[int], both_have: str) -> None:
 
 
 def end_by_margin(state: Ints, margin: int) -> None:
-    """As `win_by_margin`, with nothing to compile."""
+    """End a position that was set up, as `win_by_margin` does, but without compiling anything."""
     state[OUTCOME] = WON + (margin < 0) if margin else DRAWN

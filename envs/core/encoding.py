@@ -12,7 +12,7 @@ from pencilzero.envs.core.layout import Table
 
 @dataclass(frozen=True, eq=False)
 class Reflection:
-    """For seats that play in different directions, so that the network learns each pattern once.
+    """A reflection of the board for one seat, so that the network learns each pattern once.
 
     Attributes:
         plane: Where the constant plane of this name is on, the network works on the reflected grid.
@@ -27,7 +27,7 @@ class Reflection:
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
-    """An observation is float32 of shape [planes, *places], seen by the seat to move.
+    """The description of an observation: float32 [planes, *places], seen by the seat to move.
 
     The network follows from this description: messages along links where there are any,
     convolutions where the places form a grid, and dense layers otherwise.
@@ -58,10 +58,12 @@ class Encoding:
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The shape of an observation."""
         return len(self.planes), *self.places
 
     @property
     def place_count(self) -> int:
+        """The number of entries in one plane."""
         return math.prod(self.places)
 
     @property
@@ -76,6 +78,9 @@ class Encoding:
 def one_per_place(
     places: int | Sequence[int] | Table, layers: int = 1
 ) -> list[list[tuple[int, int]]]:
-    """Spots for actions that are numbered place by place, one layer after another."""
+    """Return the spots for actions that are numbered place by place, one layer after another.
+
+    `places` is their number, or a list of those that have an action.
+    """
     chosen = np.arange(places) if isinstance(places, int) else places
     return [[(layer, int(place))] for layer in range(layers) for place in chosen]

@@ -1,4 +1,4 @@
-"""A game's rules as compiled kernels see them: one type, and four functions, for all games."""
+"""The one type, `Engine`, and the four functions through which kernels play any game."""
 
 import functools
 import hashlib
@@ -25,7 +25,7 @@ _call_step, _call_observe, _call_estimate = caller(_STEP), caller(_OBSERVE), cal
 
 
 class Engine(NamedTuple):
-    """Pass this to a kernel. It is valid only in this process."""
+    """A game's compiled rules, as a kernel takes them. It is valid only in this process."""
 
     seats: int
     action_count: int
@@ -75,19 +75,19 @@ def step(engine: Engine, state: Ints, action: int, actions: Mask) -> int:
 
 @lean
 def list_legal(engine: Engine, state: Ints, actions: Mask) -> int:
-    """Like `step`, without a move."""
+    """List the legal actions as `step` does, without playing a move."""
     return step(engine, state, NO_ACTION, actions)
 
 
 @lean
 def observe(engine: Engine, state: Ints, planes: Planes) -> None:
-    """Write the observation, as [planes, places]."""
+    """Write a state's observation into `planes`, whose shape is [planes, places]."""
     _call_observe(engine.observe_address, (state, engine.words, planes))
 
 
 @lean
 def estimate(engine: Engine, state: Ints, seat: int) -> float:
-    """The game's heuristic for `seat`, or zero if it has none."""
+    """Return the game's heuristic for `seat`, or zero if it has none."""
     return _call_estimate(engine.estimate_address, (state, engine.words, seat))
 
 
@@ -98,13 +98,13 @@ class _Words(np.ndarray):
 
 
 def words_of(rules: Rules, place: Callable[[np.ndarray], int]) -> tuple[Any, list[int]]:
-    """The type of a game's tables, and the words that its entry points take."""
+    """Return the Numba type of a game's tables, and the words that its entry points take."""
     kind, numbers = flatten(rules.tables(), place)
     return kind, [*numbers, rules.seats, int(rules.longest())]
 
 
 def link(rules: Rules) -> Link:
-    """Compile a game, or load it from the cache."""
+    """Compile a game's hooks, or load them from the cache."""
     arrays: list[np.ndarray] = []
 
     def keep(array: np.ndarray) -> int:

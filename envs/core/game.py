@@ -1,4 +1,4 @@
-"""Games and their states, as Python sees them."""
+"""The classes `Game` and `State`, through which Python plays any game."""
 
 from __future__ import annotations
 
@@ -31,7 +31,18 @@ _MOST_COUNTED = np.iinfo(np.int16).max
 
 
 class Game:
-    """A game with its options settled. Its rules are compiled when they are first needed."""
+    """A game with its options settled. `pz.make` returns one.
+
+    Two games are equal if their rules and options are. The rules are compiled when first needed.
+
+    Attributes:
+        name: What `pz.make` and `env=` call the game.
+        rules: The instance of `kit.Rules` that defines it.
+        seats: The number of players. Seat 0 moves first.
+        actions: The name of every move. A move's index in this list is its action.
+        encoding: The names and the shape of an observation's planes.
+        longest: The most moves that one game can have.
+    """
 
     def __init__(self, rules: Rules) -> None:
         if not isinstance(rules, Rules):
@@ -52,16 +63,18 @@ class Game:
 
     @property
     def options(self) -> dict[str, Any]:
-        """Every option's value, as JSON holds it. A file option holds the file's text."""
+        """The value of every option, as JSON holds it. A file option holds the file's text."""
         names = declared_options(type(self.rules))
         return json.loads(json.dumps({name: getattr(self.rules, name) for name in names}))
 
     @property
     def engine(self) -> Engine:
+        """The compiled rules, as a kernel takes them."""
         return self._linked.engine
 
     @functools.cached_property
     def symmetries(self) -> SymmetryTables:
+        """The game's symmetries as tables for compiled code, beginning with the identity."""
         return stack_symmetries(self.rules.symmetries(), self.state_size, len(self.actions))
 
     @functools.cached_property
@@ -83,14 +96,19 @@ class Game:
 
     @property
     def has_difficulty(self) -> bool:
-        """Whether those starts are puzzles that range from easy to hard."""
+        """Whether `generate` gives puzzles that range from easy to hard."""
         return self.has_random_starts and not isinstance(self.rules, AnyInstance)
 
     def initial(self) -> State:
+        """Return the state at the start of the game."""
         return State(self, self._start)
 
     def generate(self, seed: int | np.random.Generator, difficulty: float = 1.0) -> State:
-        """A fresh instance of a puzzle, from difficulty 0 to 1. Other games have one start."""
+        """Return a random start, which is always the same for one seed and difficulty.
+
+        `difficulty` runs from 0 to 1, and matters only in puzzles. A game without random starts
+        returns its only start. Raises ValueError for a difficulty outside that range.
+        """
         if not isinstance(difficulty, numbers.Real):
             raise wrong_type("difficulty", "a number from 0 to 1", difficulty)
         if not 0 <= difficulty <= 1:
@@ -98,9 +116,10 @@ class Game:
         return State(self, self.rules.generate(generator_of(seed), difficulty))
 
     def position(self, diagram: str, to_move: int | str | None = None) -> State:
-        """The position that a diagram shows. It need not be one that play can reach.
+        """Return the state that a diagram shows. It need not be one that play can reach.
 
-        `to_move` is a seat, by number or name. Without it, the diagram or its stones decide.
+        `to_move` is a seat, by number or name. Without it, the diagram or its stones decide. Raises
+        ValueError if the diagram cannot be read, or shows something that the rules forbid.
         """
         if not isinstance(diagram, str):
             raise wrong_type("diagram", "text, with a line for each row", diagram)
@@ -108,12 +127,12 @@ class Game:
         return State(self, diagrams.settled(self.rules, sketch, to_move))
 
     def spelling(self, move: str) -> str:
-        """A move as the game writes it."""
+        """Return a move as the game writes it. Raises ValueError if there is no such move."""
         action = self.action(move)
         return _fold(move) if _fold(move) in self.rules.move_variants else self.actions[action]
 
     def action(self, move: str) -> int:
-        """A move's place in `actions`. Letter case does not matter."""
+        """Return the index in `actions` of a move in any letter case, or raise ValueError."""
         number = self._numbers.get(_fold(move))
         if number is None:
             raise UserError(f"{move!r} is not a move in {self.name}. {self.rules.notation}".strip())
@@ -129,10 +148,11 @@ class Game:
         return self._declared() | ({} if is_built_in else {DIGEST: digest_of(self.rules)})
 
     def difference(self, other: Mapping[str, Any], *, instance: bool = False) -> str | None:
-        """How the game with identity `other` differs from this one, or None if its agents fit.
+        """Return how another game differs from this one, in words, or None if its agents fit.
 
-        Options that change only the instance count only if `instance` is set. If `other` has a
-        digest, these rules must still play in that way when they are given its options.
+        `other` is that game's `identity()`. Options that change only the instance count only if
+        `instance` is set. If `other` has a digest, these rules must still play in that way when
+        they are given its options.
         """
         mine = self._declared()
         if not (isinstance(other, Mapping) and mine.keys() <= other.keys()):
@@ -208,12 +228,15 @@ class Game:
 
 
 class State:
-    """A position: immutable and hashable."""
+    """A position in a game, with the seat to move. It is immutable and hashable.
+
+    Get one from `Game.initial`, `Game.generate` or `Game.position`, and the next from `play`.
+    """
 
     __slots__ = "_array", "_game", "_legal", "_played"
 
     def __init__(self, game: Game, array: Ints, action: int = NO_ACTION) -> None:
-        """The state that `array` holds or, given a legal action, the one that follows it."""
+        """Make the state that `array` holds or, given a legal action, the one that follows it."""
         require_game(game)
         if not _is_index(action, NO_ACTION, len(game.actions)):
             raise wrong_type("action", "a place in game.actions", action)
@@ -230,59 +253,67 @@ class State:
 
     @property
     def game(self) -> Game:
+        """The game that this is a position of."""
         return self._game
 
     @property
     def array(self) -> Ints:
-        """The flat state, read-only. Copy it for a kernel."""
+        """The position as a read-only array of 16-bit integers. A kernel needs a copy."""
         return self._array
 
     @property
     def legal_actions(self) -> NDArray[np.int32]:
+        """The indices in `game.actions` of the legal moves, in rising order."""
         return self._legal
 
     @property
     def to_move(self) -> int:
+        """The number of the seat to move, from 0."""
         return int(self._array[MOVER])
 
     @property
     def is_over(self) -> bool:
+        """Whether the game has ended."""
         return bool(self._array[OUTCOME] != ONGOING)
 
     @property
     def returns(self) -> tuple[float, ...]:
-        """One number a seat, once the game is over."""
+        """Each seat's result, from -1 to 1. Raises ValueError if the game is not over."""
         if not self.is_over:
             raise UserError("the game is not over, so it has no returns yet")
         return returns_of(int(self._array[OUTCOME]), self._game.seats)
 
     def legal_moves(self) -> list[str]:
+        """Return the names of the legal moves. There are none once the game is over."""
         return [self._game.actions[action] for action in self._legal.tolist()]
 
     def legal_mask(self) -> NDArray[np.bool_]:
+        """Return an array that says for each of `game.actions` whether it is legal."""
         mask = np.zeros(len(self._game.actions), np.bool_)
         mask[self._legal] = True
         return mask
 
     def observation(self) -> NDArray[np.float32]:
+        """Return the planes that a network sees, in the shape `game.encoding.shape`."""
         return self._game._linked.observation(self._array.copy(), self._game.encoding)
 
     def heuristic(self, seat: int) -> float:
-        """What minimax thinks of this unfinished position for `seat`, between -1 and 1."""
+        """Return minimax's estimate of an unfinished position for `seat`, between -1 and 1."""
         if not _is_index(seat, 0, self._game.seats):
             raise wrong_type("seat", f"a whole number from 0 to {self._game.seats - 1}", seat)
         engine, entry = self._game._linked
         return entry.estimate(self._array.copy(), engine.words, int(seat))
 
     def picture(self) -> Picture:
+        """Return the shapes that show the position, and the clicks that make each move."""
         return self._game.rules.draw(self._array.copy())
 
     def diagram(self) -> str:
-        """The position as text, which `Game.position` reads. It leaves out who is to move."""
+        """Return the position as text that `Game.position` reads, without who is to move."""
         return diagrams.write_diagram(self._game.rules, self._array)
 
     def play(self, move: str) -> State:
-        """The state after a move. An illegal one raises ValueError, with the reason."""
+        """Return the state after a move. Raises ValueError, with the reason, if it is illegal."""
         action = self._game.action(move)
         if self.is_over:
             raise UserError(f"{move!r} is illegal: the game is over")
@@ -303,7 +334,10 @@ class State:
         return after
 
     def play_all(self, moves: str | Iterable[str]) -> State:
-        """The state after a list of moves, or a line of them."""
+        """Return the state after several moves, given as a list or as one line of text.
+
+        Raises ValueError for the first move that is illegal, with its number and the reason.
+        """
         if not isinstance(moves, Iterable) or isinstance(moves, bytes):
             raise wrong_type("moves", "a list of moves, or a line of them", moves)
         state = self
@@ -333,18 +367,19 @@ class State:
         return f"<{self._game!r}, {status}>"
 
     def _repr_svg_(self) -> str:
-        """The picture, for a Jupyter notebook. The renderer is a layer above, so it loads late."""
+        """Draw the picture in a notebook. The renderer is a layer above, so it is imported late."""
         return importlib.import_module("pencilzero.reports.svg").to_svg(self.picture())
 
 
 def require_game(game: object) -> Game:
+    """Return the argument if it is a `Game`, and raise an error that says so if it is not."""
     if not isinstance(game, Game):
         raise wrong_type("game", "a Game, from pz.make", game)
     return game
 
 
 def generator_of(seed: Any) -> np.random.Generator:
-    """NumPy decides what a seed may be."""
+    """Return NumPy's random generator for a user's seed, or raise an error for a bad one."""
     try:
         return np.random.default_rng(seed)
     except (TypeError, ValueError):
@@ -352,6 +387,7 @@ def generator_of(seed: Any) -> np.random.Generator:
 
 
 def returns_of(outcome: int, seats: int) -> tuple[float, ...]:
+    """Return each seat's result, given the field OUTCOME of a game that has ended."""
     # The plain Python function spares every process from compiling this.
     return tuple(payoff.py_func(outcome, seat, seats) for seat in range(seats))  # type: ignore[attr-defined]
 

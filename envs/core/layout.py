@@ -1,4 +1,4 @@
-"""The flat integer state: two fields that every game has, then the game's own."""
+"""The layout of a state: an array of integers, with the mover, the outcome and a game's fields."""
 
 from enum import IntEnum
 
@@ -47,17 +47,18 @@ class Stuck(IntEnum):
 
 
 def fields(count: int) -> range:
-    """Indices for a game's own fields. The last may begin a section, such as the board."""
+    """Return the indices of a game's own fields. The last may begin a section, such as a board."""
     return range(HEADER, HEADER + count)
 
 
 def blank(size: int) -> Ints:
-    """A state of zeros: seat 0 is to move."""
+    """Return a state of `size` zeros, in which seat 0 is to move."""
     return np.zeros(size, np.int16)
 
 
 @compiled
 def end_turn(state: Ints, seats: int = 2) -> None:
+    """Pass the turn to the next of the `seats`."""
     state[MOVER] = (state[MOVER] + 1) % seats
 
 
@@ -69,12 +70,13 @@ def win(state: Ints, seat: int) -> None:
 
 @compiled
 def tie(state: Ints) -> None:
+    """End the game in a draw."""
     state[OUTCOME] = DRAWN
 
 
 @compiled
 def win_by_margin(state: Ints, margin: int) -> None:
-    """End a two-seat game that seat 0 leads by `margin`; zero is a draw."""
+    """End a game of two seats: seat 0 wins if `margin` is above 0, and 0 is a draw."""
     if margin == 0:
         tie(state)
     else:
@@ -83,13 +85,13 @@ def win_by_margin(state: Ints, margin: int) -> None:
 
 @compiled
 def fail(state: Ints, credit: float) -> None:
-    """End a puzzle unsolved. Credit from 0 to 1 gives a return from -1 to 0."""
+    """End a puzzle unsolved. A partial `credit` from 0 to 1 gives a return from -1 to 0."""
     state[OUTCOME] = FAILED + int(_FULL_CREDIT * min(max(credit, 0.0), 1.0))
 
 
 @compiled
 def payoff(outcome: int, seat: int, seats: int) -> float:
-    """The return of `seat` in a game that has ended."""
+    """Return the result of `seat`, from -1 to 1, in a game that has ended with this outcome."""
     if outcome >= FAILED:
         return (outcome - FAILED) / _FULL_CREDIT - 1.0
     if outcome == DRAWN:
@@ -99,19 +101,20 @@ def payoff(outcome: int, seat: int, seats: int) -> float:
 
 @compiled
 def squash(score: float) -> float:
-    """Map any score into (-1, 1), in order, as a heuristic must."""
+    """Map any score to a number between -1 and 1, keeping the order, as a heuristic must."""
     return score / (1.0 + abs(score))
 
 
 @compiled
 def copy_state(source: Ints, target: Ints) -> None:
+    """Copy one state over another, which is faster than a slice in compiled code."""
     for index in range(len(source)):
         target[index] = source[index]
 
 
 @compiled
 def hash_state(state: Ints) -> np.uint64:
-    """A 64-bit hash, never zero, so that zero can mark an empty slot in a table."""
+    """Return a 64-bit hash of a state. It is never zero, which can thus mark an empty slot."""
     key = np.uint64(0x9E3779B97F4A7C15)
     whole = len(state) // 4
     for word in range(whole):

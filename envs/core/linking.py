@@ -15,7 +15,7 @@ from numba.np.arrayobj import populate_array
 
 
 def flatten(value: Any, place: Callable[[np.ndarray], int]) -> tuple[Any, list[int]]:
-    """The Numba type and the words of some tables. `place` keeps an array and gives its address."""
+    """Return the Numba type and the words of tables. `place` gives each array an address."""
     if isinstance(value, tuple) and hasattr(value, "_fields"):
         parts = [flatten(part, place) for part in value]
         kind = types.NamedTuple([kind for kind, _ in parts], type(value))
@@ -33,7 +33,7 @@ def flatten(value: Any, place: Callable[[np.ndarray], int]) -> tuple[Any, list[i
 
 
 def unflattener(kind: Any) -> Any:
-    """A compiled function from words, or their address, back to the tables that `flatten` took."""
+    """Return a compiled function that makes the tables again from their words, or their address."""
 
     def build(context: Any, builder: Any, part: Any, words: Iterator[Any]) -> Any:
         if isinstance(part, types.BaseTuple):
@@ -68,14 +68,14 @@ def unflattener(kind: Any) -> Any:
 
 
 def address_of(function: Any, signature: Any) -> int:
-    """Compile a function, or load it from the cache, and say where its machine code is."""
+    """Compile a function, or load it from the cache, and return the address of its machine code."""
     function.compile(signature)
     result = function.overloads[signature.args]
     return result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
 
 
 def caller(callee: Any) -> Any:
-    """A compiled `call(address, arguments)` for functions of one signature. Errors pass through."""
+    """Return a compiled `call(address, arguments)` for one signature. Errors pass through it."""
 
     def lend(context: Any, builder: Any, kind: Any, value: Any) -> Any:
         """An array without an owner spares the callee an atomic count at every use."""

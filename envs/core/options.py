@@ -28,7 +28,7 @@ class FileText(str):
 
 
 class StoredText(str):
-    """A file option's text from a run, an export or a log. Its game reads it as it always has."""
+    """A file option's text as a run, an export or a log stored it. Newer checks do not apply."""
 
 
 class LargeFile(str):
@@ -37,7 +37,7 @@ class LargeFile(str):
 
 @dataclass(frozen=True)
 class Option:
-    """What `option` and `file_option` record."""
+    """The declaration of one option, as `option` and `file_option` record it."""
 
     default: Any
     help: str
@@ -51,7 +51,7 @@ class Option:
     is_collection: bool = False
 
     def limits(self) -> str:
-        """The allowed values in words, or nothing where the type says it all."""
+        """Return the allowed values in words, or nothing where the type says it all."""
         if self.built_in is not None:
             return " or ".join([*self.built_in, "a file"])
         if self.low is not None:
@@ -84,7 +84,7 @@ class Option:
         return str(value).lower() if self.choices else str(value)
 
     def lines(self, name: str, value: str) -> list[Line]:
-        """The lines of a file option's value."""
+        """Return the lines of a file option's value. Raises UserError if there are none."""
         text = (self.built_in or {}).get(value, value)
         origin = getattr(value, "path", name)
         if lines := split_lines(text, origin):
@@ -126,11 +126,12 @@ def option(
     within: tuple[int, int] | None = None,
     choices: tuple[str, ...] = (),
 ) -> Any:
-    """Declare an option of type int, bool, str or tuple, any of which may be `| None`.
+    """Declare an option of a game, as in `size: int = option(9, "cells along a side")`.
 
-    `changes` says whether another value changes the rules, the tensor's shape, or only the
-    instance. An agent fits every game that differs from its own only in the instance.
-    `within` bounds a number, or each number of a tuple.
+    Its type may be int, bool, str or tuple, each with or without `| None`. `within` bounds a
+    number, or each number of a tuple, and `choices` lists the values of a string. `changes` says
+    whether another value changes the "rules", the "shape" of the planes, or only the "instance". An
+    agent fits every game that differs from its own only in the instance.
     """
     low, high = within or (None, None)
     return _field(Option(default, help, changes, low, high, choices))
@@ -145,18 +146,18 @@ def file_option(
     one_line: str | None = None,
     is_collection: bool = False,
 ) -> Any:
-    """Declare an instance given by a built-in name, a file, or text with a line break in it.
+    """Declare an option that holds an instance: a `built_in` name, a file, or lines of text.
 
-    `importer` checks a user's text, and returns the text that the game is to keep. `one_line` is
-    a pattern for instances that may be typed in place of a file's name. With `is_collection`, a
-    large file is left unread, and the game gets a `LargeFile`.
+    `importer` checks a user's text, and returns the text that the game is to keep. `one_line` is a
+    pattern for instances that may be typed in place of a file's name. With `is_collection`, a large
+    file is left unread, and the game gets a `LargeFile`.
     """
     reading: Any = {"importer": importer, "one_line": one_line, "is_collection": is_collection}
     return _field(Option(default, help, "instance", built_in=built_in, **reading))
 
 
 def as_stored(options: Mapping[str, Any]) -> dict[str, Any]:
-    """A stored game's options, with each file's text marked as `StoredText`."""
+    """Return a stored game's options, with each file's text marked as `StoredText`."""
     return {
         name: StoredText(value) if isinstance(value, str) and "\n" in value else value
         for name, value in options.items()
@@ -164,11 +165,12 @@ def as_stored(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def declared_options(rules: type) -> dict[str, Option]:
+    """Return the declaration of each option of a class of rules, by name."""
     return {field.name: field.metadata["option"] for field in dataclasses.fields(rules)}
 
 
 def parse_options(rules: type, game: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    """Check and convert the options that a user gave."""
+    """Convert the options that a user gave. Raises UserError for an unknown name or a bad value."""
     declared = declared_options(rules)
     kinds = typing.get_type_hints(rules)
     for name in given.keys() - declared.keys():

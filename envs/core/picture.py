@@ -10,7 +10,7 @@ Ink = Literal["pencil", "faint", "paper", "black", "white", "red", "blue", "gree
 
 @dataclass(frozen=True)
 class Shape:
-    """What all shapes share. The docstring of `Picture` explains it to a game's author."""
+    """The base class of all that a picture holds. `help(Picture)` explains its keywords."""
 
     _: KW_ONLY
     ink: Ink | None = "pencil"
@@ -79,10 +79,11 @@ class Picture:
     more_clicks: list[tuple[str, tuple[str, ...]]] = field(default_factory=list)
 
     def add(self, *shapes: Shape) -> None:
+        """Paint these shapes over those that the picture has."""
         self.shapes.extend(shapes)
 
     def clicks_for(self, moves: Sequence[str]) -> dict[str, tuple[str, ...]]:
-        """The clicks of each of these moves; none for a move that needs a button."""
+        """Return the targets to click for each move. One that needs a button has none."""
         targets = {shape.target for shape in self.shapes}
         return {move: self.clicks.get(move, (move,) if move in targets else ()) for move in moves}
 
@@ -95,12 +96,12 @@ class Ending(NamedTuple):
 
 
 def pointing_at(points: Iterable[Point]) -> list[Disc]:
-    """A mark on each of these stones, for an `Ending`."""
+    """Return a small red mark on each of these points, for an `Ending`."""
     return [Disc(point, 0.15, ink="red", fill="red", weight=1.5) for point in points]
 
 
 def box(centre: Point, width: float = 1.0, height: float = 1.0) -> list[Point]:
-    """The corners of an upright rectangle."""
+    """Return the corners of an upright rectangle, for a `Patch`."""
     x, y = centre
     corners = (-1, -1), (1, -1), (1, 1), (-1, 1)
     return [(x + dx * width / 2, y + dy * height / 2) for dx, dy in corners]

@@ -43,7 +43,7 @@ class Hooks(NamedTuple):
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 @dataclasses.dataclass(frozen=True)
 class Rules(ABC):
-    """A game. `class Mine(Rules, name="mine")` registers it.
+    """The base class of every game. `class Mine(Rules, name="mine")` registers a new one.
 
     Its fields are its options, each declared with `option`. Its docstring gives the rules: the
     first paragraph is the goal. `__post_init__` may raise `UserError` for options that clash.
@@ -97,38 +97,38 @@ class Rules(ABC):
 
     @abstractmethod
     def tables(self) -> tuple[Any, ...]:
-        """A NamedTuple of the numbers, arrays and other NamedTuples that the hooks read."""
+        """Return a NamedTuple of the numbers, arrays and other NamedTuples that the hooks read."""
 
     @abstractmethod
     def setup(self) -> Ints:
-        """The state at the start."""
+        """Return the state at the start of the game. `blank` makes an empty one."""
 
     @abstractmethod
     def actions(self) -> Sequence[str]:
-        """The name of each action, in lower case and without spaces or commas."""
+        """Return the name of every move, in lower case and without spaces or commas."""
 
     @abstractmethod
     def longest(self) -> int:
-        """No game has more moves than this. With a `tie_counter`, it is the limit on moves."""
+        """Return the most moves that a game can have. With a `tie_counter`, it is their limit."""
 
     @abstractmethod
     def encoding(self) -> Encoding:
-        """The planes that `encode` fills."""
+        """Return the description of the planes that `encode` fills."""
 
     @abstractmethod
     def draw(self, state: Ints) -> Picture:
-        """The picture of a position."""
+        """Return the picture of a position."""
 
     def when_stuck(self) -> Stuck:
-        """What it means when the seat to move has no legal move."""
+        """Return what it means when the seat to move has no legal move."""
         return Stuck.NEVER
 
     def symmetries(self) -> Sequence[Symmetry]:
-        """All but the identity."""
+        """Return the game's symmetries, without the identity. Training learns from each."""
         return ()
 
     def generate(self, rng: np.random.Generator, difficulty: float) -> Ints:
-        """A fresh start to train on, from difficulty 0 to 1. Puzzles override this."""
+        """Return a random start to train on, of a difficulty from 0 to 1. Puzzles override it."""
         return self.setup()
 
     def theory(self) -> Theory | None:
@@ -140,32 +140,33 @@ class Rules(ABC):
         return None
 
     def why_illegal(self, state: Ints, action: int) -> str:
+        """Return why an illegal action cannot be played, as a clause in lower case."""
         return self.illegal
 
     def name_of_seat(self, state: Ints, seat: int) -> str:
-        """Override this if seats can trade colours."""
+        """Return what players call a seat now. Override this if seats can trade colours."""
         if len(self.seat_names) == self.seats:
             return self.seat_names[seat]
         return "Solver" if self.seats == 1 else f"Seat {seat}"
 
     def click_help(self, state: Ints) -> str:
-        """A line that says what a click does now, in a game that is not over."""
+        """Return a line that says what a click does now, in a game that is not over."""
         return self.click_hint
 
     def remark_on(self, before: Ints, after: Ints) -> str:
-        """A sentence on what a move has caused that a player could miss, such as a skipped turn."""
+        """Return a sentence on an effect of a move that is easy to miss, like a skipped turn."""
         return ""
 
     def drawn_by(self, before: Ints, action: int, after: Ints) -> Sequence[Shape] | None:
-        """The shapes to mark as the last move. None marks those that are new in the picture."""
+        """Return the shapes to mark as the last move, or None to mark those that are new."""
         return None
 
     def explain_end(self, state: Ints, winner: int | None) -> Ending | None:
-        """Why the game is over. None leaves it to a general sentence."""
+        """Return why the game is over, or None to leave that to a general sentence."""
         return None
 
     def board_plan(self) -> BoardPlan | None:
-        """Where the state has its marks. With this, a position can be set up from a diagram."""
+        """Return where the state keeps its marks, so that diagrams can be read and written."""
         return None
 
     def settle_position(self, state: Ints) -> None:  # noqa: B027 (marks may say it all)
@@ -179,7 +180,7 @@ class Rules(ABC):
         """Change the state that follows an action, where it was played by one of its variants."""
 
     def split_moves(self, text: str) -> list[str]:
-        """The moves in a line of text, which may be numbered, quoted or in brackets."""
+        """Return the moves in a line of text, which may be numbered, quoted or in brackets."""
         return split_line(text, self._move_names)
 
     @functools.cached_property
@@ -187,16 +188,19 @@ class Rules(ABC):
         return frozenset(self.actions())
 
     def text(self, state: Ints) -> str | None:
-        """The position for a terminal, where its picture does not fit a grid of characters."""
+        """Return the position as text for a terminal, or None to have its picture converted."""
         return None
 
     def lines(self, name: str) -> list[Line]:
-        """The lines of an option declared with `file_option`."""
+        """Return the lines of text that the option `name`, declared with `file_option`, holds."""
         return declared_options(type(self))[name].lines(name, getattr(self, name))
 
 
 class LastMoveWins(Rules):
-    """A game that the seat with no legal move loses. Its `apply` need not look for the end."""
+    """A game in which the seat with no legal move loses, or wins with the option `misere`.
+
+    Its `apply` need not look for the end of the game.
+    """
 
     misere: bool = option(False, "whoever makes the last move loses", changes="rules")
 

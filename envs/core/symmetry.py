@@ -12,7 +12,9 @@ from pencilzero.envs.core.layout import Ints, Table
 
 @dataclass(frozen=True, eq=False)
 class Symmetry:
-    """A relabelling that keeps the rules and the returns. In each table, i goes to table[i].
+    """A way to move a position's contents that changes neither the rules nor the returns.
+
+    In each of its tables, index i goes to table[i].
 
     Attributes:
         actions: Each action's image. Those past the end of the table, such as `swap`, stay.
@@ -26,7 +28,7 @@ class Symmetry:
 
 
 class SymmetryTables(NamedTuple):
-    """All of a game's symmetries for compiled code. The first is the identity."""
+    """All of a game's symmetries, as compiled code takes them. The first is the identity."""
 
     actions: Table  # [symmetries, actions]: each action's image
     entries: Table  # [symmetries, state size]: where each entry goes
@@ -35,6 +37,7 @@ class SymmetryTables(NamedTuple):
 
 
 def stack_symmetries(symmetries: Sequence[Symmetry], size: int, actions: int) -> SymmetryTables:
+    """Return the tables of these symmetries, for states of this size and so many actions."""
     pointers = sorted({pointer for symmetry in symmetries for pointer in symmetry.pointers})
     values = max((len(t) for symmetry in symmetries for t in symmetry.pointers.values()), default=0)
 

@@ -19,12 +19,16 @@ Numbers = NDArray[np.int64]
 
 
 class Observed(NamedTuple):
+    """What the seat to move sees and may play in each game of a `VectorEnv`."""
+
     observations: Floats  # [games, *observation shape]
     legal: Flags  # [games, actions]
     to_move: Numbers  # [games]
 
 
 class Stepped(NamedTuple):
+    """The result of one move in each game of a `VectorEnv`."""
+
     returns: Floats  # [games, seats], by seat, and zero unless the game has just ended
     done: Flags  # [games]
 
@@ -38,7 +42,7 @@ class _Games(NamedTuple):
 
 
 class VectorEnv:
-    """Games side by side. One that ends begins again, so each always has a move to make."""
+    """Many games of one kind. Each begins again when it ends, so it always has a move to make."""
 
     def __init__(self, game: Game, games: int, seed: Any, difficulty: float | None) -> None:
         require_game(game)
@@ -59,7 +63,7 @@ class VectorEnv:
         return len(self._games.states)
 
     def observe(self) -> Observed:
-        """What each game's mover sees and may play, in arrays that are the caller's to keep."""
+        """Return each game's observation, legal actions and seat to move, in new arrays."""
         games, encoding = self._games, self.game.encoding
         planes = np.empty((len(self), len(encoding.planes), encoding.place_count), np.float32)
         _observe(self.game.engine, games.states, planes)
@@ -67,7 +71,10 @@ class VectorEnv:
         return Observed(planes.reshape(-1, *encoding.shape), games.legal.copy(), movers)
 
     def step(self, actions: ArrayLike) -> Stepped:
-        """Play one action in each game. If any is illegal, none is played."""
+        """Play one action in each game, and return which games ended, with their returns.
+
+        Raises ValueError if any action is illegal, and then no game has moved.
+        """
         before = self._games
         games, stepped = _step(self.game.engine, before, self._checked(actions, before))
         self._begin(games, np.flatnonzero(stepped.done))
@@ -77,6 +84,7 @@ class VectorEnv:
         return stepped
 
     def states(self) -> list[State]:
+        """Return the current position of each game."""
         return [State(self.game, row) for row in self._games.states]
 
     def _checked(self, actions: ArrayLike, games: _Games) -> Numbers:
@@ -108,15 +116,16 @@ class VectorEnv:
 def vector_env(
     game: Game, games: int, seed: Any = 0, *, difficulty: float | None = None
 ) -> VectorEnv:
-    """So many games side by side.
+    """Return a `VectorEnv` of `games` games, which one call steps all together.
 
     With a `difficulty` from 0 to 1, each start of a puzzle is a fresh instance, drawn from `seed`.
+    Raises ValueError if so many games do not fit in memory.
     """
     return VectorEnv(game, games, seed, difficulty)
 
 
 def arrays_of(envs: VectorEnv) -> Ints:
-    """The flat states, a row a game, for a search."""
+    """Return the states as one array with a row for each game, for a search."""
     return envs._games.states
 
 

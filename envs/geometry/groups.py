@@ -13,7 +13,7 @@ NO_GROUP = -1
 
 
 def groups_of(board: Ints, neighbours: Table, stone: int) -> Iterator[list[int]]:
-    """The cells of each group of one colour, for words and pictures. Nothing is compiled."""
+    """Yield the cells of each connected group of one colour. This is for Python, not for hooks."""
     left = set(np.flatnonzero(board == stone).tolist())
     while left:
         group = [left.pop()]
@@ -45,7 +45,7 @@ def flood(board: Ints, neighbours: Table, start: int, members: Table) -> int:
 
 @compiled
 def label_groups(board: Ints, neighbours: Table) -> tuple[Table, Table]:
-    """Each cell's group or NO_GROUP, and each group's size. A group's label is its first cell."""
+    """Return each cell's group or NO_GROUP, and each group's size. A group is its first cell."""
     cells, board = len(board), board.copy()  # hooks that only read must not lift stones
     scratch = np.empty((3, cells), np.int32)
     labels, sizes, members = scratch[0], scratch[1], scratch[2]

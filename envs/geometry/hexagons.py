@@ -22,9 +22,10 @@ _RADIUS = 1 / math.sqrt(3)
 
 @dataclass(frozen=True)
 class HexGrid(Grid):
-    """The whole rhombus. A subclass leaves cells out; the rest keep their numbers and names."""
+    """A rhombus of hexagons. A subclass leaves cells out; the rest keep their numbers and names."""
 
     def includes(self, col: int, row: int) -> bool:
+        """Return whether the board has a cell at this column and row of the rhombus."""
         return True
 
     def cell(self, col: int, row: int) -> int:
@@ -34,7 +35,7 @@ class HexGrid(Grid):
         return [cell for cell in range(self.cells) if self.includes(*self.coordinates(cell))]
 
     def rim(self, facing: int) -> list[int]:
-        """The cells along one side of the board, anticlockwise."""
+        """Return the cells along one side of the board, anticlockwise."""
         furthest = max(self._reach(cell, facing) for cell in self.members())
         cells = [cell for cell in self.members() if self._reach(cell, facing) == furthest]
         return sorted(cells, key=lambda cell: self._reach(cell, facing + 1))
@@ -71,7 +72,7 @@ class HexGrid(Grid):
         return [Label(at, text, 0.32, ink="faint") for at, text in letters + numbers]
 
     def borders(self, inks: Mapping[int, Ink]) -> list[Stroke]:
-        """A band of colour along each of these sides, by the way that it faces."""
+        """Return a band of colour along each of these sides, given by the way that it faces."""
         bands = []
         for facing, ink in inks.items():
             corners = [(facing + turn) % 6 for turn in (4, 5)]
@@ -87,7 +88,7 @@ class HexGrid(Grid):
         return bands
 
     def text(self, board: Ints, marks: Sequence[str] = ".XO") -> str:
-        """The board in characters, with the labels where the picture has them."""
+        """Return the board in characters, with the labels where the picture has them."""
         written = {label.centre: label.text for label in self.labels(gap=1)}
         written |= {self.centre(cell): marks[board[cell]] for cell in self.members()}
         left = min(x for x, _ in written)
@@ -102,11 +103,15 @@ class HexGrid(Grid):
 
 
 class Triangle(HexGrid):
+    """A triangle of hexagons: the lower left half of the rhombus."""
+
     def includes(self, col: int, row: int) -> bool:
         return col + row < self.rows
 
 
 class Hexagon(HexGrid):
+    """A hexagon of hexagons. `Hexagon.of_side(n)` makes one with n cells along each side."""
+
     @classmethod
     def of_side(cls, side: int) -> Self:
         return cls(2 * side - 1, 2 * side - 1)

@@ -14,7 +14,7 @@ AXES = 4
 
 
 def windows(grid: Grid, length: int) -> Table:
-    """[windows, length]: every straight run of that many cells."""
+    """Return a table [windows, length] of every straight run of so many cells."""
     runs = (
         [grid.cell(col + k * dc, row + k * dr) for k in range(length)]
         for col, row in map(grid.coordinates, range(grid.cells))
@@ -24,7 +24,7 @@ def windows(grid: Grid, length: int) -> Table:
 
 
 def runs_of(grid: Grid, board: Ints, fewest: int, most: int | None = None) -> list[list[int]]:
-    """The cells of each whole line of like marks, of such a length. Nothing is compiled."""
+    """Return the cells of each whole line of like marks that has such a length. Not for hooks."""
     steps = grid.neighbours(KING)
     runs = (
         run
@@ -36,6 +36,7 @@ def runs_of(grid: Grid, board: Ints, fewest: int, most: int | None = None) -> li
 
 
 def struck_through(grid: Grid, runs: list[list[int]]) -> list[Stroke]:
+    """Return a red line through each of these runs of cells, for an `Ending`."""
     return [
         Stroke([grid.centre(run[0]), grid.centre(run[-1])], ink="red", weight=3) for run in runs
     ]
@@ -43,7 +44,10 @@ def struck_through(grid: Grid, runs: list[list[int]]) -> list[Stroke]:
 
 @compiled
 def run_length(board: Ints, king: Table, cell: int, axis: int, stone: int) -> int:
-    """How long the line through `cell` is along one axis, if `stone` stands there."""
+    """Return the length of the line through `cell` along an axis, if `stone` stands there.
+
+    `king` is `grid.neighbours(KING)`, and `axis` is from 0 to 3.
+    """
     length = 1
     for direction in (axis, axis + AXES):
         ahead = king[cell, direction]
@@ -55,6 +59,7 @@ def run_length(board: Ints, king: Table, cell: int, axis: int, stone: int) -> in
 
 @compiled
 def longest_run(board: Ints, king: Table, cell: int, stone: int) -> int:
+    """Return the length of the longest line through `cell`, if `stone` stands there."""
     longest = 0
     for axis in range(AXES):
         longest = max(longest, run_length(board, king, cell, axis, stone))
@@ -63,7 +68,7 @@ def longest_run(board: Ints, king: Table, cell: int, stone: int) -> int:
 
 @compiled
 def open_lines(board: Ints, runs: Table, worth: Table, stone: int) -> int:
-    """The worth of the windows that only `stone` can still fill, less that of the opponent's.
+    """Return the worth of the windows that only `stone` can still fill, less the opponent's.
 
     `worth[n]` is for a window that holds n stones.
     """

@@ -27,17 +27,18 @@ class Segments:
         return len(self.ends)
 
     def between(self, first: int, second: int) -> int:
+        """Return the number of the segment that joins two cells."""
         return self._numbers[frozenset((first, second))]
 
     def names(self) -> list[str]:
         return [f"{self.grid.name(first)}-{self.grid.name(second)}" for first, second in self.ends]
 
     def spots(self) -> list[list[tuple[int, int]]]:
-        """A layer of the policy map for each direction, read at the segment's first cell."""
+        """Return spots with a layer for each direction, read at each segment's first cell."""
         return [[spot] for spot in zip(self.direction.tolist(), self.first.tolist())]
 
     def images(self, cells: Table) -> Table:
-        """Where each segment goes under a symmetry of the cells."""
+        """Return where each segment goes when each cell goes to `cells[cell]`."""
         return np.array([self.between(cells[first], cells[second]) for first, second in self.ends])
 
     def points(self, segment: int) -> list[Point]:

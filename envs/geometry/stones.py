@@ -13,7 +13,7 @@ EMPTY, BLACK, WHITE = range(3)
 
 
 def colours(first: Ink, second: Ink) -> tuple[Mark, Mark, Mark]:
-    """The marks of a place that is empty, or has one seat's colour."""
+    """Return the marks of a place that is empty or has one seat's colour, for a `BoardPlan`."""
     return (
         Mark(EMPTY, "empty", "."),
         Mark(BLACK, first, "X", first),
@@ -26,16 +26,19 @@ STONES = colours("black", "white")
 
 @compiled
 def stone_of(seat: int) -> int:
+    """Return BLACK for seat 0, and WHITE for seat 1."""
     return BLACK + seat
 
 
 @compiled
 def opposite(stone: int) -> int:
+    """Return WHITE for BLACK, and BLACK for WHITE."""
     return BLACK + WHITE - stone
 
 
 @compiled
 def mark_empty(board: Ints, mask: Mask) -> None:
+    """Mark as legal the action of each empty cell, where an action is a cell's number."""
     for cell in range(len(board)):
         mask[cell] = board[cell] == EMPTY
 
@@ -50,11 +53,13 @@ def encode_stones(board: Ints, own: int, planes: Planes) -> None:
 
 @compiled
 def fill(plane: Planes, value: float) -> None:
+    """Set every entry of one plane to `value`."""
     for place in range(len(plane)):
         plane[place] = value
 
 
 def draw_stones(grid: Grid, board: Ints, inks: Sequence[Ink] = ("black", "white")) -> list[Disc]:
+    """Return a disc for each black or white stone on the board, in these two inks."""
     return [
         Disc(grid.centre(cell), fill=inks[stone - BLACK])
         for cell, stone in enumerate(board[: grid.cells].tolist())
@@ -73,12 +78,12 @@ def go_board(grid: Grid) -> Picture:
 
 
 def by_turns(board: Ints) -> int:
-    """Whose turn it is, if the two colours have been placed in turn."""
+    """Return the seat to move, if the two colours have been placed in turn."""
     return int((board == BLACK).sum() == (board == WHITE).sum() + 1)
 
 
 def grid_plan(grid: Grid, first: int, marks: Sequence[Mark] = STONES, **more: Any) -> BoardPlan:
-    """For a grid whose cells are in the state from `first` on. `more` goes to `BoardPlan`."""
+    """Return the `BoardPlan` of a grid whose cells begin at field `first`. It takes `more` too."""
     cells = grid.members()
     places = [Place(grid.name(c), first + c, marks, Patch(grid.outline(c))) for c in cells]
     rows = [[grid.name(c) for c in cells if c // grid.cols == row] for row in range(grid.rows)]
@@ -88,6 +93,7 @@ def grid_plan(grid: Grid, first: int, marks: Sequence[Mark] = STONES, **more: An
 
 @compiled
 def count_beside(board: Ints, neighbours: Table, cell: int, content: int) -> int:
+    """Return how many of a cell's neighbours hold `content`."""
     count = 0
     for direction in range(neighbours.shape[1]):
         other = neighbours[cell, direction]

@@ -81,7 +81,7 @@ class Solver:
         return searched + (self._sums.nodes if self._sums else 0)
 
     def number(self, state: State) -> Fraction | None:
-        """Conway's value for seat 0, if it is a number and all the parts are small or simple."""
+        """Return Conway's value for seat 0, if it is a number and every part is small or simple."""
         deadline = time.perf_counter() + self.seconds / 10  # It is only a remark beside the result.
         value = self._sums and self._sums.value_of(state.array, deadline)
         if not (self._sums and value and value.number is not None):
@@ -90,13 +90,13 @@ class Solver:
         return value.number if side == state.to_move else -value.number
 
     def returns(self, state: State) -> tuple[float, ...]:
-        """Each seat's return under perfect play."""
+        """Return each seat's result under perfect play."""
         if self._solution(state):
             return (1.0,)
         return self._returns(state, self._allowance())
 
     def move_values(self, state: State) -> Iterator[tuple[str, float]]:
-        """Each legal move, with the mover's return after it under perfect play."""
+        """Yield each legal move, with the mover's result after it under perfect play."""
         allowance = self._allowance()
         for move in state.legal_moves():
             after = state.play(move)
@@ -104,13 +104,13 @@ class Solver:
             yield move, returns[state.to_move]
 
     def first_best(self, state: State, moves: list[str]) -> str:
-        """The first of `moves` that keeps the value. They must include all the legal ones."""
+        """Return the first of `moves` that keeps the value. They must include all legal ones."""
         allowance, mover = self._allowance(), state.to_move
         value = self._returns(state, allowance)[mover]
         return next(m for m in moves if self._returns(state.play(m), allowance)[mover] == value)
 
     def best_move(self, state: State) -> str:
-        """The move that proved the value, which costs nothing more to find."""
+        """Return the move that proved the value, which costs nothing more to find."""
         if self._formula is not None:
             return self.first_best(state, state.legal_moves())
         if solution := self._solution(state):
@@ -191,11 +191,11 @@ class Solver:
 def solve(
     state: State, *, seconds: float = DEFAULT_SECONDS, megabytes: float = DEFAULT_MEGABYTES
 ) -> tuple[float, ...]:
-    """Each seat's return under perfect play, in a game of one or two seats.
+    """Return each seat's result under perfect play, from -1 to 1, in a game of one or two seats.
 
-    A puzzle gives 1 if it can be solved, and otherwise the best partial credit. A position that
-    takes more than `seconds` raises a ValueError that says it is too large. The table, of at most
-    `megabytes`, is kept until another game is solved.
+    A puzzle gives 1 if it can be solved, and otherwise the best partial credit. The table of
+    positions takes at most `megabytes`, and is kept until another game is solved. Raises ValueError
+    if the position takes more than `seconds`, or the game has more than two seats.
     """
     if not seconds > 0:
         raise UserError(f"seconds must be above 0, not {seconds}")

@@ -175,7 +175,8 @@ def test_playing_a_game_does_not_load_torch(spawn):
 def test_the_kit_has_help_and_is_the_same_in_both_homes():
     assert pz.kit.__all__ == envs_kit.__all__
     for name in pz.kit.__all__:
-        assert (value := getattr(pz.kit, name)) is getattr(envs_kit, name)
+        value = getattr(pz.kit, name)
+        assert value is getattr(envs_kit, name)
         if getattr(value, "__module__", "").startswith("pencilzero."):
             assert value.__doc__ and not value.__doc__.startswith(f"{name}("), name
 
