@@ -5,7 +5,7 @@ from typing import NamedTuple
 from pencilzero.envs import kit
 from pencilzero.envs.graphs._sprouts import sheet as topology
 from pencilzero.envs.graphs._sprouts.numbering import renumber
-from pencilzero.envs.graphs._sprouts.picture import next_choice, picture_of
+from pencilzero.envs.graphs._sprouts.picture import curve_through, next_choice, picture_of
 from pencilzero.envs.graphs._sprouts.planes import describe, encode
 from pencilzero.envs.graphs._sprouts.reading import Reading
 from pencilzero.envs.graphs._sprouts.sheet import NONE, SLOTS, UNDECIDED
@@ -43,8 +43,14 @@ def legal(state: kit.Ints, t: Tables, mask: kit.Mask) -> None:
 
 @kit.compiled
 def apply(state: kit.Ints, t: Tables, action: int) -> None:
+    decide(state, action)
+
+
+@kit.kernel
+def decide(state: kit.Ints, action: int) -> int:
+    """Make a decision. Returns the number that the turn's new spot now has, if it is drawn yet."""
     sheet, corner = sheet_of(state), corner_of(action)
-    placing, new_spot = topology.first_in(sheet, UNDECIDED), NONE
+    placing, new_spot = topology.first_in(sheet, UNDECIDED), 0
     if placing != NONE:
         topology.assign(sheet, placing, sheet.region[corner])
     elif state[START] != NONE:
@@ -52,12 +58,13 @@ def apply(state: kit.Ints, t: Tables, action: int) -> None:
         state[START] = NONE
     else:
         state[START] = corner
-        return
+        return NONE
     finished = topology.first_in(sheet, UNDECIDED) == NONE
-    if finished or new_spot != NONE:  # the numbers hold still while sides are being chosen
-        renumber(sheet, NONE if finished else new_spot)
+    if finished or placing == NONE:  # the numbers hold still while sides are being chosen
+        new_spot = renumber(sheet, NONE if finished else new_spot)[SLOTS * new_spot] // SLOTS
     if finished:
         kit.end_turn(state)
+    return new_spot
 
 
 class Sprouts(kit.LastMoveWins, name="sprouts"):
@@ -118,6 +125,11 @@ class Sprouts(kit.LastMoveWins, name="sprouts"):
 
     def click_help(self, state: kit.Ints) -> str:
         return next_choice(Reading(state))
+
+    def drawn_by(self, before: kit.Ints, action: int, after: kit.Ints) -> list[kit.Stroke]:
+        """Give the new curve once the turn is over. Until then the picture shows it in blue."""
+        is_over = after[kit.MOVER] != before[kit.MOVER]
+        return curve_through(Reading(after), decide(before, action)) if is_over else []
 
     def text(self, state: kit.Ints) -> str:
         return Reading(state).text()

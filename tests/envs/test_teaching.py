@@ -6,7 +6,9 @@ import re
 import pytest
 
 import pencilzero as pz
+from pencilzero.envs.core.picture import Disc
 from pencilzero.envs.core.rules import Rules
+from pencilzero.envs.graphs._sprouts.picture import DEAD_RADIUS
 from pencilzero.envs.notation import teaching
 from pencilzero.envs.registry import built_in, configure
 
@@ -82,6 +84,35 @@ def test_the_goal_follows_misere():
     assert teaching.goal_of(configure("nim", {})) == "Take the last counter."
     assert "cannot move wins" in teaching.goal_of(configure("nim", {"misere": True}))
     assert "cannot move loses" in teaching.goal_of(configure("rim", {"misere": False}))
+
+
+def test_a_refused_spot_in_sprouts_has_a_reason_and_the_new_curve_is_marked():
+    state, rng = pz.make("sprouts", spots=3).initial(), random.Random(0)
+    while not state.is_over:
+        move, rules = rng.choice(state.legal_moves()), state.game.rules
+        before, state = state, state.play(move)
+        spots = [shape for shape in state.picture().shapes if isinstance(shape, Disc)]
+        assert all(spot.target for spot in spots if spot.radius == DEAD_RADIUS)
+        for name in {spot.target for spot in spots} - {None, *state.legal_moves()}:
+            assert state.is_over or teaching.why_refused(state, [name]).startswith("Not there")
+        if state.to_move != before.to_move:
+            curve = rules.drawn_by(before.array.copy(), state.game.action(move), state.array)
+            assert len(curve) == 2
+            assert curve[0].points[0] == curve[1].points[0]
+
+
+def test_a_loop_in_sprouts_is_marked_and_not_the_line_before_it():
+    start = pz.make("sprouts", spots=3).initial().play_all("1a 2a")
+    for move in start.legal_moves():
+        before = start.play(move)
+        if move not in before.legal_moves():
+            continue
+        while (after := before.play(move)).to_move == start.to_move:
+            before, move = after, "1a"
+        one, other = start.game.rules.drawn_by(
+            before.array.copy(), start.game.action(move), after.array
+        )
+        assert one.points[-1] == other.points[-1]
 
 
 def test_a_bounce_is_announced():

@@ -20,8 +20,11 @@ ROUNDS = 2  # of refinement, before each number is given out
 
 
 @kit.compiled
-def renumber(sheet: Sheet, leader: int) -> None:
-    """Renumber all spots, corners and regions. The spot `leader`, unless NONE, comes first."""
+def renumber(sheet: Sheet, leader: int) -> kit.Ints:
+    """Renumber all spots, corners and regions, and return each old slot's new one.
+
+    The spot `leader`, unless NONE, comes first.
+    """
     size = len(sheet.region)
     source, image = (
         topology.filled(size, NONE),
@@ -49,6 +52,7 @@ def renumber(sheet: Sheet, leader: int) -> None:
         moved.region[slot] = names[region]
     for slot in range(size):
         sheet.across[slot], sheet.region[slot] = moved.across[slot], moved.region[slot]
+    return image
 
 
 @kit.compiled

@@ -12,6 +12,8 @@ SPOT_RADIUS, DEAD_RADIUS, SIDE_RADIUS = 0.27, 0.09, 0.19
 def picture_of(sheet: Reading) -> kit.Picture:
     layout, inks = lay_out(sheet), _inks(sheet)
     choices = [corner for corner in sheet.open_corners() if not sheet.objection(corner)]
+    # Most dead spots have no move of their own, so all are refused in the name of the first.
+    first_dead = corner_name(SLOTS * sum(map(bool, map(sheet.lives, sheet.spots))))
     picture = kit.Picture()
     for end, far_end in enumerate(sheet.across):
         if end < far_end:
@@ -25,10 +27,15 @@ def picture_of(sheet: Reading) -> kit.Picture:
             sides = [corner for corner in choices if corner // SLOTS == spot]
             _add_living(picture, sheet, layout, spot, sides, inks[spot])
         else:
-            picture.add(
-                kit.Disc(_xy(layout.spots[spot]), DEAD_RADIUS, ink=inks[spot], fill=inks[spot])
-            )
+            centre, ink = _xy(layout.spots[spot]), inks[spot]
+            picture.add(kit.Disc(centre, DEAD_RADIUS, ink=ink, fill=ink, target=first_dead))
     return picture
+
+
+def curve_through(sheet: Reading, spot: int) -> list[kit.Stroke]:
+    """Return the lines that meet at a spot."""
+    lines = lay_out(sheet).lines
+    return [kit.Stroke([_xy(point) for point in lines[end]]) for end in sheet.ends(spot)]
 
 
 def _add_living(
@@ -55,7 +62,9 @@ def _add_living(
                 ),
                 kit.Label(mark, SIDES[corner % SLOTS], 0.26),
             )
-    target = corner_name(choices[0]) if len(choices) == 1 else None
+    # A spot that may not be chosen is a target too, so that a click on it is told why not.
+    meant = choices or [sheet.start if is_start else SLOTS * spot]
+    target = corner_name(meant[0]) if len(meant) == 1 else None
     fill: kit.Ink = "blue" if is_start else "white"
     picture.add(
         kit.Disc(_xy(centre), SPOT_RADIUS, ink=ink, fill=fill, weight=1.3, target=target),
