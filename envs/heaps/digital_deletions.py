@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pencilzero.envs import kit
+from pencilzero.envs.heaps._strip import ROW_HEIGHT, centre_of
 
 (DIGITS,) = kit.fields(1)
 MOST_DIGITS = 64
@@ -62,7 +63,7 @@ class DigitalDeletions(kit.LastMoveWins, name="digital_deletions"):
     samples = ({"digits": "2103"}, {"digits": "00790", "misere": False})
     notation = "`4:2` lowers the fourth digit to 2, and `4:x` erases from the fourth."
     seat_names = "First", "Second"
-    click_hint = "Under a digit, choose a smaller one, or x to erase from a zero."
+    click_hint = "Choose a digit, and then a smaller one in blue, or x to erase from a zero."
 
     def __post_init__(self) -> None:
         if not re.fullmatch(f"[0-9]{{1,{MOST_DIGITS}}}", self.digits):
@@ -115,24 +116,24 @@ class DigitalDeletions(kit.LastMoveWins, name="digital_deletions"):
         marks = kit.Mark(ERASED, "erased"), *(kit.Mark(digit, str(digit)) for digit in range(10))
         places = range(len(self.digits))
         digits = [
-            kit.Place(str(n + 1), DIGITS + n, marks, kit.Patch(kit.box((n, 0)))) for n in places
+            kit.Place(str(n + 1), DIGITS + n, marks, kit.Patch(kit.box(centre_of(n))))
+            for n in places
         ]
         return kit.BoardPlan(digits, instead="set env.digits")
 
     def draw(self, state: kit.Ints) -> kit.Picture:
         picture = kit.Picture()
-        rows = max(1, int(max(self.digits)))
-        sheet = kit.box(((len(self.digits) - 1) / 2, (rows + 1) / 2), len(self.digits), rows)
-        picture.add(kit.Patch(sheet, ink=None))
         for place in range(len(self.digits)):
-            picture.add(kit.Label((place, -0.85), str(place + 1), 0.32, ink="faint"))
-            picture.add(kit.Patch(kit.box((place, 0))))
+            x, y = centre_of(place)
+            picture.add(kit.Patch(kit.box((x, y)), target=f"place {place + 1}"))
+            picture.add(kit.Label((x, y + 0.85), str(place + 1), 0.32, ink="faint"))
         for place, digit in enumerate(self.remaining_digits(state)):
-            picture.add(kit.Label((place, 0), str(digit), 0.75, ink="black"))
-            for row, result in enumerate(range(digit)[::-1] or [ERASED], 1):
-                move = _name(place, result)
-                picture.add(kit.Patch(kit.box((place, row)), ink=None, target=move))
-                picture.add(kit.Label((place, row), move[-1], 0.45, ink="blue" if digit else "red"))
+            picture.add(kit.Label(centre_of(place), str(digit), 0.75, ink="black"))
+        for col, key in enumerate(["x", *map(str, range(int(max(self.digits))))]):
+            at = col, centre_of(len(self.digits) - 1)[1] + ROW_HEIGHT
+            picture.add(kit.Patch(kit.box(at, 0.9, 0.9), ink="faint", target=key))
+            picture.add(kit.Label(at, key, 0.5, ink="red" if key == "x" else "blue"))
+        picture.clicks = {move: (f"place {move[:-2]}", move[-1]) for move in self.actions()}
         return picture
 
     def text(self, state: kit.Ints) -> str:
