@@ -255,6 +255,12 @@ def _without_coordinates(rows: Iterator[tuple[str, Line]]) -> Iterator[tuple[str
     return itertools.chain(head, rows)
 
 
+def _name(cell: int, size: int) -> str:
+    """Name a cell as the board's labels do. They count rows upwards, and a file runs downwards."""
+    row, col = divmod(cell, size)
+    return f"{chr(ord('a') + col)}{size - row}"
+
+
 def _board(cells: Cells) -> Ints:
     size = math.isqrt(len(cells))
     board = np.full(len(cells), NONE, np.int16)
@@ -266,7 +272,7 @@ def _board(cells: Cells) -> Ints:
             raise line.error(f"a Sudoku of size {size} has no digit {symbol}")
         for kind, unit in zip(UNIT_KINDS, units_of(size)[cell]):
             if (unit, symbol) in seen:
-                where = f"{kind} {unit % size + 1}"
+                where = f"the {kind} of {_name(cell, size)}"
                 raise line.error(f"the puzzle has no solution: {symbol} is twice in {where}")
             seen.add((unit, symbol))
         board[cell] = int(symbol) - 1
@@ -274,6 +280,6 @@ def _board(cells: Cells) -> Ints:
         raise cells[0][1].error("this grid is already full")
     for cell in np.flatnonzero(board == NONE).tolist():
         if len({digit for unit, digit in seen if unit in units_of(size)[cell]}) == size:
-            where = f"row {cell // size + 1}, column {cell % size + 1}"
+            where = _name(cell, size)
             raise cells[cell][1].error(f"the puzzle has no solution: no digit fits {where}")
     return board.reshape(size, size)[::-1].ravel()

@@ -98,7 +98,8 @@ class Judge:
         is_fatal = loses_at_once(state, played) and not (was_lost and game.seats == 1)
         is_thrown_away = is_got_exact and got == 0 and not was_lost
         escape = self._escape(state, played, is_fatal) if is_fatal or is_thrown_away else None
-        better = escape or analysis.line[0]
+        mended = self._mended(state, played) if is_thrown_away and game.seats == 1 else None
+        better = mended or escape or analysis.line[0]
         if better == played:
             return verdict | {"is_mistake": False}
         could, is_could_exact = self._worth(state, better)
@@ -112,6 +113,13 @@ class Judge:
             "chance_before": could,
             "chance_after": got,
         }
+
+    def _mended(self, state: State, played: str) -> str | None:
+        """Find a move that solves a puzzle from the same first click, such as a cell's digit."""
+        clicks = state.picture().clicks_for(state.legal_moves())
+        alike = (move for move in clicks if clicks[move][:1] == clicks[played][:1])
+        tried = itertools.islice((move for move in alike if move != played), _MOST_ESCAPES)
+        return next((move for move in tried if self._worth(state, move) == (1, True)), None)
 
     def _escape(self, state: State, played: str, is_fatal: bool) -> str | None:
         """Another move that is not proved to lose or, after a fatal one, at least lasts longer."""

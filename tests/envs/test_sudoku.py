@@ -172,8 +172,11 @@ def test_a_file_sets_the_size():
         ({"puzzle": f"\n{ESCARGOT[:40]}z{ESCARGOT[41:]}"}, "line 2: 'z' is not a digit"),
         ({"puzzle": "\n".join(ROWS[:8])}, "line 8: the grid ends after 8"),
         ({"puzzle": "\n".join([*ROWS[:3], "123", *ROWS[4:]])}, "line 4: this row has 3"),
-        ({"puzzle": "1...\n....\n1...\n...."}, "line 3: .*no solution: 1 is twice in column 1"),
-        ({"puzzle": "123.\n....\n...4\n...."}, "line 1: .*no digit fits row 1, column 4"),
+        (
+            {"puzzle": "1...\n....\n1...\n...."},
+            "line 3: .*no solution: 1 is twice in the column of a2",
+        ),
+        ({"puzzle": "123.\n....\n...4\n...."}, "line 1: .*no digit fits d4"),
         ({"puzzle": "1...\n.5..\n....\n...."}, "line 2: .* no digit 5"),
         ({"puzzle": f"{SOLUTION}\n"}, "already full"),
         ({"puzzle": ",,,\n1,,,\n,,,\n,2,,\n,,3,"}, "line 1: .* no clue, or a gap"),

@@ -125,3 +125,12 @@ def test_a_stored_review_of_version_1_is_still_put_into_words():
     assert review["format_version"] == 1
     record = StartSettings(record=str(SAMPLES / "game.sgf")).start()
     assert "perfect finds" in annotated_page(record, review)
+
+
+def test_a_wrong_digit_is_mended_in_its_own_cell():
+    start = pz.make("sudoku", size=4, any_order=True).initial()
+    wrong = [move for move in start.legal_moves() if pz.solve(start.play(move)) != (1,)]
+    judge = Judge(Gloomy(start.game), "gloomy")
+    better = [judge.review(start, move)["better"] for move in wrong]
+    assert len({move[:2] for move in wrong}) > 1
+    assert [move[:2] for move in better] == [move[:2] for move in wrong]
