@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import importlib
 import json
 import numbers
@@ -13,6 +12,7 @@ from typing import Any, TypeGuard
 import numpy as np
 from numpy.typing import NDArray
 
+from pencilzero.base.caching import cached_property
 from pencilzero.base.errors import UserError, wrong_type
 from pencilzero.envs.core.behaviour import DIGEST, digest_of
 from pencilzero.envs.core.engine import Engine, Link, link
@@ -72,12 +72,12 @@ class Game:
         """The compiled rules, as a kernel takes them."""
         return self._linked.engine
 
-    @functools.cached_property
+    @cached_property
     def symmetries(self) -> SymmetryTables:
         """The game's symmetries as tables for compiled code, beginning with the identity."""
         return stack_symmetries(self.rules.symmetries(), self.state_size, len(self.actions))
 
-    @functools.cached_property
+    @cached_property
     def theory(self) -> Theory | None:
         """The rules' theory, or None if they have none that holds for these options."""
         theory = self.rules.theory()
@@ -209,7 +209,7 @@ class Game:
         if not 1 <= self.longest <= _MOST_COUNTED:
             raise UserError(f"with a tie_counter, longest() must be from 1 to {_MOST_COUNTED:,}")
 
-    @functools.cached_property
+    @cached_property
     def _linked(self) -> Link:
         return link(self.rules)
 

@@ -1,13 +1,13 @@
 """What a game's author writes: a subclass of `Rules`, and a few compiled hooks."""
 
 import dataclasses
-import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, dataclass_transform
 
 import numpy as np
 
+from pencilzero.base.caching import cached_property
 from pencilzero.base.text import Line
 from pencilzero.envs.core.board_plan import BoardPlan
 from pencilzero.envs.core.encoding import Encoding
@@ -183,7 +183,7 @@ class Rules(ABC):
         """Return the moves in a line of text, which may be numbered, quoted or in brackets."""
         return split_line(text, self._move_names)
 
-    @functools.cached_property
+    @cached_property
     def _move_names(self) -> frozenset[str]:
         return frozenset(self.actions())
 

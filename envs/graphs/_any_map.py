@@ -1,11 +1,11 @@
 """Col with its map in the position: the colours, the number of borders, and then their pairs."""
 
 import math
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from pencilzero.base.caching import cached_property
 from pencilzero.envs import kit
 from pencilzero.envs.core.instances import AnyInstance
 from pencilzero.envs.graphs import col

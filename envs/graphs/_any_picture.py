@@ -1,10 +1,10 @@
 """Hackenbush with its picture in the position: the standing edges, and then their `Graph`."""
 
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from pencilzero.base.caching import cached_property
 from pencilzero.envs import kit
 from pencilzero.envs.core.instances import AnyInstance, padded
 from pencilzero.envs.graphs import hackenbush

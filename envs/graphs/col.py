@@ -1,10 +1,10 @@
 """Col."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from pencilzero.base.caching import cached_property
 from pencilzero.envs import kit
 from pencilzero.envs.graphs._maps.drawing import draw_map
 from pencilzero.envs.graphs._maps.importing import import_map

@@ -1,9 +1,9 @@
 """Hackenbush: Unrestrained, Restrained and Hotchpotch."""
 
 import math
-from functools import cached_property
 from typing import Any, NamedTuple
 
+from pencilzero.base.caching import cached_property
 from pencilzero.envs import kit
 from pencilzero.envs.graphs._hackenbush import support
 from pencilzero.envs.graphs._hackenbush.drawing import draw_edges

@@ -1,11 +1,12 @@
 """What Coin Strip and Welter share: coins that move left along a strip of squares."""
 
-from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from pencilzero.base.caching import cached_property
 from pencilzero.envs import kit
+from pencilzero.envs.heaps._strip import centre_of
 
 (STRIP,) = kit.fields(1)
 """`state[STRIP + n - 1]` is 1 if square n holds a coin."""
@@ -62,7 +63,7 @@ class CoinGame(kit.LastMoveWins):
     notation = "`10-7` moves the coin on square 10 to square 7."
     house_rules = "The starting squares are our own choice."
     seat_names = "First", "Second"
-    click_hint = "Choose a coin, then a square to its left."
+    click_hint = "Choose a coin, then a square with a lower number."
 
     def __post_init__(self) -> None:
         if len(set(self.coins)) < len(self.coins):
@@ -109,21 +110,18 @@ class CoinGame(kit.LastMoveWins):
         return "a coin may not pass another"
 
     def board_plan(self) -> kit.BoardPlan | None:
-        marks, squares = (
-            (kit.Mark(0, "empty"), kit.Mark(1, "coin", ink="yellow")),
-            range(max(self.coins)),
-        )
-        places = [
-            kit.Place(str(n + 1), STRIP + n, marks, kit.Patch(kit.box((n + 1, 0)))) for n in squares
-        ]
+        marks = kit.Mark(0, "empty"), kit.Mark(1, "coin", ink="yellow")
+        squares = [kit.Patch(kit.box(centre_of(n))) for n in range(max(self.coins))]
+        places = [kit.Place(str(n + 1), STRIP + n, marks, it) for n, it in enumerate(squares)]
         return kit.BoardPlan(places, instead="set env.coins")
 
     def draw(self, state: kit.Ints) -> kit.Picture:
         picture = kit.Picture()
         for square in range(1, max(self.coins) + 1):
-            picture.add(kit.Patch(kit.box((square, 0)), target=str(square)))
-            picture.add(kit.Label((square, 0.85), str(square), 0.32, ink="faint"))
+            x, y = centre_of(square - 1)
+            picture.add(kit.Patch(kit.box((x, y)), target=str(square)))
+            picture.add(kit.Label((x, y + 0.85), str(square), 0.32, ink="faint"))
         for square in self.coin_squares(state):
-            picture.add(kit.Disc((square, 0), fill="yellow"))
+            picture.add(kit.Disc(centre_of(square - 1), fill="yellow"))
         picture.clicks = {move: tuple(move.split("-")) for move in self.actions()}
         return picture

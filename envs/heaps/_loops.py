@@ -1,11 +1,11 @@
 """What Rim and Rayles share. A position is how many regions there are of each size."""
 
 from abc import abstractmethod
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from pencilzero.base.caching import cached_property
 from pencilzero.envs import kit
 from pencilzero.envs.heaps._loops_drawing import dot_target, draw_regions
 

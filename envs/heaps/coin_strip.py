@@ -13,6 +13,7 @@ class CoinStrip(CoinGame, name="coin_strip"):
     """
 
     may_pass = False
+    other_names = ("Silver Dollar",)
 
     def theory(self) -> kit.Theory:
         def heaps(state: kit.Ints) -> list[int]:

@@ -29,6 +29,7 @@ class Hex(ConnectionGame, name="hex"):
     size: int = kit.option(11, "cells along each side", within=(2, 26))
 
     samples = ({"size": 4}, {"size": 3, "swap": True})
+    other_names = ("Nash",)
     notation = "A move is a cell, such as `d4`, or `swap`."
     gtp = Dialect(BOARD, slant=1, swap="swap-pieces", swap_mirrors=True, sgf="11")
     inventor = "Piet Hein in 1942, and John Nash a few years later"

@@ -36,7 +36,8 @@ def remark(states: Sequence[State]) -> str:
     for before, after in zip(states[-2::-1], states[::-1]):
         if before.to_move != states[-2].to_move:
             break
-        if found := before.game.rules.remark_on(before.array.copy(), after.array.copy()):
+        found = before.game.rules.remark_on(before.array.copy(), after.array.copy())
+        if found and not after.is_over:
             return found
     return ""
 

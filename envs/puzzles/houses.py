@@ -1,12 +1,12 @@
 """Houses, a relative of Numberlink."""
 
-import functools
 from collections.abc import Mapping, Sequence
 from string import ascii_uppercase
 from typing import NamedTuple
 
 import numpy as np
 
+from pencilzero.base.caching import cached_property
 from pencilzero.envs import kit
 from pencilzero.envs.puzzles._houses_files import LONGEST_SIDE, read_village, refuse_padding
 from pencilzero.envs.puzzles._puzzle import DEFAULT_SEED, NONE, Puzzle
@@ -163,7 +163,7 @@ class Houses(Puzzle, name="houses"):
     def grid(self) -> kit.Grid:
         return kit.Grid(self.rows, self.cols)
 
-    @functools.cached_property
+    @cached_property
     def sides(self) -> kit.Table:
         return self.grid.neighbours(kit.ORTHOGONAL)
 

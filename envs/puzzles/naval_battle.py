@@ -176,6 +176,7 @@ class NavalBattle(Puzzle, name="naval_battle"):
 
     hooks = kit.Hooks(legal, apply, encode, heuristic)
     samples = ({"size": 5}, {"size": 6, "fleet": [3, 2, 2], "any_order": True})
+    other_names = "Battleships", "Bimaru"
     notation = "`b7-b4` is a ship from its top or left end to the other; `c3` is a ship of one."
     house_rules = "Ships are placed in a fixed order, unless `any_order` is set."
     click_hint = "Choose one end of the ship, then the other."

@@ -145,6 +145,7 @@ class Sudoku(Puzzle, name="sudoku"):
 
     hooks = kit.Hooks(legal, apply, encode, heuristic)
     samples = ({"size": 4}, {"size": 4, "any_order": True})
+    other_names = ("Number Place",)
     notation = "`b3:7` writes a 7 in the cell b3."
     house_rules = "The rules choose the next cell, unless `any_order` is set."
     inventor = "Howard Garns; the deck's puzzle is Arto Inkala's AI Escargot"

@@ -151,6 +151,7 @@ class AtariGo(kit.GridGame, name="atari_go"):
 
     size: int = kit.option(9, "points along a side", within=(2, 25))
 
+    other_names = "Capture Go", "First Capture"
     hooks = kit.Hooks(legal, apply, encode, heuristic)
     planes = PLANES
     samples = ({"size": 4}, {"size": 2})

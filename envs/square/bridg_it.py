@@ -31,6 +31,7 @@ class BridgIt(ConnectionGame, name="bridg_it"):
     size: int = kit.option(5, "dots along each margin", within=(2, 12))
 
     swap_after = 3
+    other_names = ("Gale",)
     samples = ({"size": 2}, {"size": 3, "swap": True})
     title = "Bridg-it"
     notation = "A move is the point in the middle of the line, such as `b2` or `c3`, or `swap`."

@@ -94,6 +94,7 @@ class Connect4(kit.GridGame, name="connect4"):
     rows: int = kit.option(6, "rows of the board", within=(3, 16))
     cols: int = kit.option(7, "columns of the board", within=(3, 16))
 
+    other_names = "Four in a Row", "Four in a Line"
     hooks = kit.Hooks(legal, apply, encode, heuristic)
     samples = ({"rows": 4, "cols": 4}, {"rows": 3, "cols": 11})
     title = "Connect 4"

@@ -1,9 +1,8 @@
 """Dots and Boxes."""
 
-from functools import cached_property
-
 import numpy as np
 
+from pencilzero.base.caching import cached_property
 from pencilzero.envs import kit
 from pencilzero.envs.square._box_drawings import rows_of_drawing
 from pencilzero.envs.square._chain_planes import PLANES, encode
@@ -55,6 +54,7 @@ class DotsAndBoxes(kit.Rules, name="dots_and_boxes"):
     rows: int = kit.option(5, "rows of boxes", within=(1, 16))
     cols: int = kit.option(5, "columns of boxes", within=(1, 16))
 
+    other_names = "Squares", "Pigs in a Pen"
     hooks = kit.Hooks(legal, apply, encode, heuristic)
     samples = ({"rows": 2, "cols": 2}, {"rows": 2, "cols": 3}, {"rows": 1, "cols": 1})
     title = "Dots and Boxes"

@@ -114,6 +114,7 @@ class Gomoku(kit.GridGame, name="gomoku"):
         choices=("standard", "freestyle"),
     )
 
+    other_names = "Five in a Row", "Gobang"
     hooks = kit.Hooks(legal, apply, encode, heuristic)
     planes = PLANES
     samples = ({"size": 5}, {"size": 7}, {"size": 6, "free_start": True, "rule": "freestyle"})

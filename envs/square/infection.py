@@ -1,10 +1,10 @@
 """Infection."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from pencilzero.base.caching import cached_property
 from pencilzero.envs import kit
 from pencilzero.envs.square import _jumps
 from pencilzero.envs.square._jumps import BOARD, DIRECTIONS, JUMPER, NO_JUMPER, STOP

@@ -243,6 +243,11 @@ class PenHalma(_jumps.JumpGame, name="pen_halma"):
             picture.more_clicks = [(onto, (origin, onto)) for origin, onto in self._jumps(state)]
         return picture
 
+    def remark_on(self, before: kit.Ints, after: kit.Ints) -> str:
+        mover, other = int(after[kit.MOVER]), 1 - int(after[kit.MOVER])
+        is_skipped = before[kit.MOVER] == mover and after[JUMPER] == NO_JUMPER
+        return f"{self.seat_names[other]} had no jump, and lost a turn." if is_skipped else ""
+
     def explain_end(self, state: kit.Ints, winner: int | None) -> kit.Ending:
         stones = [] if winner is None else self._home(state)[winner]
         if len(stones) < NEEDED:

@@ -1,9 +1,8 @@
 """Pen Soccer."""
 
-from functools import cached_property
-
 import numpy as np
 
+from pencilzero.base.caching import cached_property
 from pencilzero.envs import kit
 from pencilzero.envs.square import _pitch
 from pencilzero.envs.square._pitch import BALL, DRAWN, ENDED, FLIPPED, KICKS, NO_GOAL, Tables
@@ -54,6 +53,7 @@ class PenSoccer(kit.Rules, name="pen_soccer"):
     width: int = kit.option(8, "squares across the pitch; even", within=(2, 30))
     length: int = kit.option(10, "squares from goal line to goal line; even", within=(2, 40))
 
+    other_names = "Paper Soccer", "Paper Football"
     hooks = kit.Hooks(legal, apply, encode, heuristic)
     samples = ({"width": 4, "length": 4}, {"width": 2, "length": 6})
     notation = "A move is one kick: `n`, `ne`, `e`, `se`, `s`, `sw`, `w` or `nw`."

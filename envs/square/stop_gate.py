@@ -1,10 +1,10 @@
 """Stop-Gate: Domineering, in which the first player chooses a direction."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from pencilzero.base.caching import cached_property
 from pencilzero.base.compiler import lean
 from pencilzero.envs import kit
 from pencilzero.envs.geometry.segments import ACROSS, UP

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from pencilzero.base.caching import cached_property
 from pencilzero.base.errors import UserError
 from pencilzero.envs.core.entries import NO_ACTION
 from pencilzero.envs.core.game import Game, State
@@ -70,7 +71,7 @@ class Solver:
         if self._formula is None and self._method is None:
             _ = self._search  # Compile it before any clock starts.
 
-    @functools.cached_property
+    @cached_property
     def _search(self) -> Search:
         # A generated instance has no symmetry of its own, so its images never turn up.
         return Search(self.game, self._megabytes, symmetric=not self.game.has_random_starts)

@@ -41,6 +41,9 @@ def test_the_gallery_finds_and_opens_a_game(visitor):
     assert visitor.text("#counts") == f"{len(pz.games()) - 4} games and 4 puzzles."
     page.get_by_label("Find a game").fill("puzzle")
     assert page.locator(".card").count() == 4
+    for words, title in ("four in a row", "Connect 4"), ("paper soccer", "Pen Soccer"):
+        page.get_by_label("Find a game").fill(words)
+        assert page.locator(".card h3").all_inner_texts() == [title]
     page.get_by_label("Find a game").fill("connect four")
     page.locator(".card img").evaluate("image => image.decode()")
     page.locator(".card").click()

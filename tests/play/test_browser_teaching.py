@@ -1,11 +1,14 @@
 """The page does not mislead, and teaches the game."""
 
+import random
 import re
 
 import pytest
 from playwright.sync_api import expect
 
 import pencilzero as pz
+from pencilzero.envs.notation import teaching
+from pencilzero.records.record import Record
 from pencilzero.solvers.solve import is_hopeless
 
 TWO_PEOPLE = "person", "person"
@@ -179,10 +182,45 @@ def test_pen_soccer_marks_its_points_and_announces_a_bounce(visitor):
     assert "has bounced" in visitor.text("#prompt")
 
 
-def test_yellow_in_sprouts_is_only_for_the_last_move(visitor):
+def test_yellow_in_sprouts_is_only_for_the_last_curve(visitor):
     visitor.open("sprouts", TWO_PEOPLE, "1a 2a")
-    assert visitor.marked("open")
+    assert visitor.page.locator("#board polyline.last").count() == 2
     assert "pz-yellow" not in visitor.page.inner_html("#board")
+    visitor.click(min(visitor.marked("open")))
+    assert (bool(visitor.marked("open")), visitor.marked("last")) == (True, set())
+
+
+@pytest.mark.parametrize("is_slow", [False, True], ids=["quick", "late"])
+def test_a_double_click_draws_a_loop_in_sprouts(visitor, is_slow):
+    visitor.open("sprouts", TWO_PEOPLE)
+    if is_slow:
+        visitor.hold("position")
+    visitor.page.mouse.dblclick(*visitor.point("1a"), delay=0 if is_slow else 120)
+    if is_slow:
+        visitor.release()
+    visitor.wait()
+    assert visitor.moves == ["1a", "1a"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["coin_strip", "welter", "digital_deletions"])
+def test_a_finger_can_hit_a_coin_or_a_digit_on_a_phone(visitor, name):
+    visitor.page.set_viewport_size({"width": 360, "height": 640})
+    visitor.open(name, TWO_PEOPLE)
+    assert min(it.bounding_box()["width"] for it in visitor.page.locator(".open").all()) >= 27
+
+
+@pytest.mark.slow
+def test_pen_halma_says_that_a_turn_was_skipped(visitor):
+    start, rng = pz.make("pen_halma", rows=5, cols=4).initial(), random.Random(0)
+    record = Record.of(start)
+    while not teaching.remark(record.states):
+        record = Record.of(start) if record.state.is_over else record
+        record = record.play(rng.choice(record.state.legal_moves()))
+    before, after = record.states[-2:]
+    assert (before.to_move, "stop" in after.legal_moves()) == (after.to_move, False)
+    visitor.open("pen_halma", TWO_PEOPLE, " ".join(record.moves), rows=5, cols=4)
+    assert f"{record.seat_name(1 - after.to_move)} had no jump" in visitor.text("#prompt")
 
 
 def test_zoo_is_explained_and_a_missing_agent_named(visitor):

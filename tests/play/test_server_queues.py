@@ -1,6 +1,7 @@
 """No request holds up another. One is kept at its work by an event, so nothing here is timed."""
 
 import asyncio
+import functools
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +15,7 @@ from starlette.responses import JSONResponse
 from starlette.testclient import TestClient
 
 from pencilzero.envs import registry
+from pencilzero.envs.core import game
 from pencilzero.play.web import app, board, lanes, questions
 
 PATIENCE = 120
@@ -52,11 +54,23 @@ def stuck_in(owner, name, client, question, monkeypatch):
 
 @pytest.mark.parametrize(
     ("owner", "name"),
-    [(json, "loads"), (registry, "build"), (board, "to_svg"), (JSONResponse, "render")],
+    [
+        (json, "loads"),
+        (registry, "build"),
+        (game, "link"),
+        (board, "to_svg"),
+        (JSONResponse, "render"),
+    ],
 )
 def test_a_request_is_answered_while_another_is_at_any_stage(client, monkeypatch, owner, name):
     with stuck_in(owner, name, client, NIM, monkeypatch):
         assert client.post("/api/position", json={"game": "nim"}).status_code == 200
+
+
+@pytest.mark.parametrize("name", registry.built_in())
+def test_no_game_is_made_under_the_lock_of_the_standard_cached_property(name):
+    members = [member for kind in registry.rules_of(name).mro() for member in vars(kind).values()]
+    assert not [member for member in members if isinstance(member, functools.cached_property)]
 
 
 def test_long_texts_wait_apart_from_boards(tmp_path, monkeypatch):
