@@ -16,6 +16,7 @@ def columns(visitor):
 
 @pytest.mark.parametrize("is_slow", [False, True], ids=["quick", "late"])
 @pytest.mark.parametrize("place", ["#restart", "#board svg"])
+@pytest.mark.slow
 def test_a_typed_size_survives_the_click_that_follows_it(visitor, place, is_slow):
     visitor.open("connect4", TWO_PEOPLE, "4")
     visitor.page.locator("[name=cols]").select_text()
@@ -30,6 +31,7 @@ def test_a_typed_size_survives_the_click_that_follows_it(visitor, place, is_slow
     assert visitor.page.input_value("[name=cols]") == "5"
 
 
+@pytest.mark.slow
 def test_the_editors_draft_survives_an_option_a_reload_and_cancel(visitor):
     visitor.open("connect4", TWO_PEOPLE, rows=4, cols=4)
     visitor.press("Set up")
@@ -47,6 +49,7 @@ def test_the_editors_draft_survives_an_option_a_reload_and_cancel(visitor):
     expect(visitor.page.locator("#diagram")).to_have_value(re.compile("XO"))
 
 
+@pytest.mark.slow
 def test_a_diagram_that_is_refused_is_kept_and_not_played(visitor):
     visitor.open("connect4", TWO_PEOPLE, rows=4, cols=4)
     visitor.press("Set up")
@@ -57,6 +60,7 @@ def test_a_diagram_that_is_refused_is_kept_and_not_played(visitor):
     visitor.forgive_failed_requests()
 
 
+@pytest.mark.slow
 def test_a_pasted_diagram_is_moved_in_by_the_count_of_its_stones(visitor):
     visitor.open("connect4", TWO_PEOPLE, rows=4, cols=4)
     visitor.press("Set up")
@@ -124,6 +128,7 @@ def test_a_link_in_the_first_form_opens_at_its_position_and_stays(visitor, link,
     assert (visitor.moves, visitor.text("#status")) == (moves, status)
 
 
+@pytest.mark.slow
 def test_a_link_that_is_copied_while_an_agent_thinks_opens_paused(visitor):
     visitor.page.add_init_script("delete Navigator.prototype.clipboard")  # so the link is shown
     visitor.hold("move")
@@ -137,6 +142,7 @@ def test_a_link_that_is_copied_while_an_agent_thinks_opens_paused(visitor):
     assert len(visitor.moves) == 1
 
 
+@pytest.mark.slow
 def test_keys_do_no_harm_before_the_game_has_loaded(visitor):
     visitor.hold("position")
     visitor.page.goto(f"{visitor.address}#connect4?moves=4+4")
@@ -171,6 +177,7 @@ def test_after_a_failure_a_click_does_not_move_for_the_agent(visitor, route, aft
     visitor.forgive_failed_requests()
 
 
+@pytest.mark.slow
 def test_a_hint_never_thinks_for_ever(visitor):
     visitor.open("nim", TWO_PEOPLE, "1:1", heaps=[4, 2])
     visitor.cut_off("*")
@@ -205,6 +212,7 @@ def test_a_late_answer_about_an_old_position_is_dropped(visitor, route):
 
 
 @pytest.mark.parametrize("screen", [PHONE, {"width": 1200, "height": 800}], ids=["phone", "desk"])
+@pytest.mark.slow
 def test_no_button_moves_between_presses(visitor, screen):
     def places():
         script = "all => all.map(it => [it.id, it.getBoundingClientRect().toJSON()])"
@@ -240,6 +248,7 @@ def test_a_phone_shows_the_button_that_stops_a_chain_of_jumps(visitor):
     expect(visitor.page.get_by_role("button", name="stop")).to_be_in_viewport(ratio=1)
 
 
+@pytest.mark.slow
 def test_a_phone_shows_a_review_and_then_its_mistake(visitor):
     visitor.page.set_viewport_size(PHONE)
     visitor.open("nim", TWO_PEOPLE, "1:4 2:2", heaps=[4, 2])

@@ -191,6 +191,7 @@ def test_yellow_in_sprouts_is_only_for_the_last_curve(visitor):
 
 
 @pytest.mark.parametrize("is_slow", [False, True], ids=["quick", "late"])
+@pytest.mark.slow
 def test_a_double_click_draws_a_loop_in_sprouts(visitor, is_slow):
     visitor.open("sprouts", TWO_PEOPLE)
     if is_slow:

@@ -160,6 +160,11 @@ def test_a_map_may_be_pasted_but_no_file_is_read(client, tmp_path):
     assert sorted(move for move, _ in view["clicks"]) == ["north", "south"]
 
 
+def test_a_map_with_an_endless_name_is_refused(client):
+    text = f"{'a' * 140_000}: south\n"
+    assert len(refusal(client, "position", {"game": "col"}, options={"map": text})) < 300
+
+
 @pytest.mark.parametrize(
     ("headers", "alone", "shared"),
     [
