@@ -2,7 +2,7 @@
 //
 // Actions wait in line, and each is applied to the state that the one before it left. A match is
 // taken only with the server's view of it, so a refusal or a failure loses nothing. Agents and the
-// judge are asked about one moment; the next action ends that moment, and their answers are dropped.
+// judge are asked about one moment; the next action ends that moment, and drops their answers.
 
 import { ask } from "./api.js";
 import { analyse } from "./coach.js";
