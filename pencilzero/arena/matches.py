@@ -62,7 +62,7 @@ def fixtures_of(game: Game, book: Book, pairing: Mapping[str, int], number: int)
     """
     names = sorted(pairing, key=pairing.__getitem__)
     places = tuple(pairing[name] for name in names)
-    opening = book.opening(game, places, number)
+    opening = book.opening(game, (0, 1) if book.shared else places, number)
     fixtures = []
     for seating in seatings(len(names), game.seats):
         luck = derive_seed(book.seed, places, number, seating)

@@ -41,9 +41,11 @@ class Book:
     """Of a puzzle's fresh instances. None keeps to the game's own instance."""
     positions: tuple[Position, ...] = ()
     """The user's own starts, taken in turn."""
+    shared: bool = False
+    """Whether all pairings play the same openings."""
 
     def opening(self, game: Game, pairing: tuple[int, ...], number: int) -> Opening:
-        """Each pairing has random openings of its own, so that their results are independent."""
+        """Return one of a pairing's openings. Random ones differ from pairing to pairing."""
         if self.lines:
             moves = self.lines[number % len(self.lines)]
             return Opening(game.initial().play_all(moves), moves)
