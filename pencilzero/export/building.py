@@ -19,7 +19,7 @@ from pencilzero.base.storage import write_atomically
 from pencilzero.envs.core.engine import words_of
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.game_files import file_of
-from pencilzero.export import compiling, lowering
+from pencilzero.export import c_math, compiling, lowering
 from pencilzero.export.entries import Buffers, Player, TableParts, player_entries, rules_entries
 from pencilzero.export.interpreter import Program
 from pencilzero.export.linker import Linker, custom_section
@@ -32,12 +32,6 @@ from pencilzero.mcts.tree import bytes_per_node, make_forest
 FORMAT_VERSION = 1
 """The version of the format of .wasm files, ES modules and test vectors."""
 SECTION = "pencilzero"
-MATH = {
-    *("acos", "asin", "atan", "atan2", "cos", "cosh", "exp", "expm1", "hypot", "log", "log10"),
-    *("log1p", "log2", "pow", "sin", "sinh", "tan", "tanh", "exp2", "fmod", "fmax", "fmin"),
-    *("ceil", "fabs", "floor", "sqrt", "trunc"),
-}
-"""The functions of C that a host may be asked for, also with an `f` after the name."""
 _FOREST_BYTES = 96 * 2**20
 log = logging.getLogger(__name__)
 
@@ -73,12 +67,11 @@ def build(start: State, network: TableParts | Program | None = None) -> bytes:
     game, buffers = start.game, _new_buffers(start)
     player = None if network is None else _new_player(game, network)
     linker = Linker(compiling.object_of(_parts(game, _recipes(game, buffers, player))))
-    for name in linker.functions:
-        if name.removesuffix("f") not in MATH:
-            raise UserError(
-                f"the hooks of {game.name} need {name}, which WebAssembly lacks: "
-                "they may use arrays, lists, sets and math, but no dict, text or print"
-            )
+    if missing := sorted(dict(linker.functions).keys() - c_math.NAMES):
+        raise UserError(
+            f"the hooks of {game.name} call {', '.join(missing[:3])}, which an export lacks: "
+            "they may use arrays, lists, sets and math, but no dict, text, print or frexp"
+        )
     words = np.array(words_of(game.rules, linker.place)[1], np.int64)
     links = {
         "buffers": linker.place_words(buffers._replace(engine=game.engine._replace(words=words)))

@@ -1,6 +1,5 @@
 """Run a module in wasmtime, to compare it with the Python game and agent before it is written."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import wasmtime
 from pencilzero.agents.searching import NetworkAgent
 from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import State
+from pencilzero.export.c_math import implementation
 from pencilzero.export.entries import UNFINISHED
 from pencilzero.mcts.network import NetworkEvaluator
 from pencilzero.models.inference.runtime import FLOAT32_TOLERANCE
@@ -23,7 +23,8 @@ class Instance:
     def __init__(self, wasm: bytes) -> None:
         self._store = wasmtime.Store()
         module = wasmtime.Module(self._store.engine, wasm)
-        imports = [self._from_math(wanted) for wanted in module.imports]
+        wanted: Any = module.imports
+        imports = [wasmtime.Func(self._store, it.type, implementation(it.name)) for it in wanted]
         self._exports: Any = wasmtime.Instance(self._store, module, imports).exports(self._store)
 
     def call(self, name: str, *arguments: int) -> int:
@@ -40,11 +41,6 @@ class Instance:
     def set_up(self, state: State) -> None:
         first = self._exports["state"].value(self._store)
         self._exports["memory"].write(self._store, state.array.tobytes(), first)
-
-    def _from_math(self, wanted: Any) -> wasmtime.Func:
-        name = wanted.name.removesuffix("f")
-        function = getattr(np, name, None) or getattr(math, name)
-        return wasmtime.Func(self._store, wanted.type, lambda *x: float(function(*x)))
 
 
 def check(wasm: bytes, start: State, evaluate: NetworkEvaluator | None = None) -> str:

@@ -55,7 +55,8 @@ def module_text(game: Game, engines: Sequence[tuple[Game, bytes]]) -> str:
     }
     # With this, no name from a user's map can close a <script> that the module is pasted into.
     text = json.dumps(data, separators=(",", ":")).replace("<", r"\u003c")
-    return _template("module.js").replace("const DATA = null;", f"const DATA = {text};")
+    source = "\n".join(map(_template, ["module.js", "c_math.js"]))
+    return source.replace("const DATA = null;", f"const DATA = {text};")
 
 
 def types_text() -> str:

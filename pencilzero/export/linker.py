@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from pencilzero.export.c_math import standard_name
+
 PAGE = 2**16
 _MAGIC = b"\0asm\1\0\0\0"
 _CUSTOM, _IMPORTS, _TABLES, _MEMORIES, _GLOBALS, _EXPORTS, _DATA = 0, 2, 4, 5, 6, 7, 11
@@ -33,8 +35,8 @@ class Linker:
             for kind, body in sections_of(wasm_object)
             if kind not in (_CUSTOM, _DATA_COUNT)
         }
-        self.functions: dict[str, bytes] = {}
-        """The import entry of each function that the host must supply, by name."""
+        self.functions: list[tuple[str, bytes]] = []
+        """The name and import entry of each function that the host must supply."""
         self._globals: dict[str, bytes] = {}
         self._segments: list[bytes] = []
         self._placed: list[tuple[np.ndarray, int]] = []
@@ -74,7 +76,7 @@ class Linker:
             exports.append(_sized(name.encode()) + bytes([_GLOBAL]) + _leb128(len(defined)))
             defined.append(bytes([_I32, False]) + _constant(value))
         sections = self._sections | {
-            _IMPORTS: _vector(list(self.functions.values())),
+            _IMPORTS: _vector([entry for _, entry in self.functions]),
             _MEMORIES: _vector([b"\0" + _leb128(math.ceil(self._end / PAGE))]),
             _GLOBALS: _vector(defined),
             _EXPORTS: _vector(exports, self._sections[_EXPORTS]),
@@ -93,8 +95,9 @@ class Linker:
     def _take_import(self, imports: io.BytesIO) -> None:
         source, name, (kind,) = _read_sized(imports), _read_sized(imports), imports.read(1)
         if kind == _FUNCTION:
-            signature = bytes([kind]) + _leb128(_read_leb128(imports))
-            self.functions[name.decode()] = _sized(source) + _sized(name) + signature
+            c_name, signature = standard_name(name.decode()), _leb128(_read_leb128(imports))
+            entry = _sized(source) + _sized(c_name.encode()) + bytes([kind]) + signature
+            self.functions.append((c_name, entry))
         elif kind == _TABLE:  # Its first slot is the null function, which the size leaves out.
             head = imports.read(2)
             self._sections[_TABLES] = _vector([head + _leb128(_read_leb128(imports) + 1)])

@@ -11,13 +11,6 @@ const LEVELS = {
 };
 const ROUNDS_AT_ONCE = 8;
 const YIELD_MS = 50; // A long search lets the page draw this often.
-const C_MATH = {
-  exp2: (x) => 2 ** x,
-  fmod: (x, y) => x % y,
-  fabs: Math.abs,
-  fmax: Math.max,
-  fmin: Math.min,
-};
 
 export const game = Object.freeze(DATA.about);
 export const levels = Object.freeze(Object.keys(LEVELS));
@@ -26,8 +19,7 @@ export const levels = Object.freeze(Object.keys(LEVELS));
 class Engine {
   static async load({ wasm, stateSize }) {
     const bytes = Uint8Array.from(atob(wasm), (letter) => letter.charCodeAt(0));
-    const find = (name) => C_MATH[name] ?? Math[name] ?? find(name.slice(0, -1));
-    const env = new Proxy({}, { get: (_, name) => find(name) });
+    const env = new Proxy({}, { get: (_, name) => cFunction(name) });
     const { instance } = await WebAssembly.instantiate(bytes, { env });
     return Object.assign(new Engine(), { calls: instance.exports, stateSize });
   }

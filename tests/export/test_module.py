@@ -3,6 +3,7 @@
 import functools
 import json
 import random
+import re
 import shutil
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -269,6 +270,9 @@ def encode(state, t, planes):
     for _ in range(300):  # In all, this is more than the heap holds.
         scratch = np.zeros(10_000)
     planes[0] = np.tanh(WEIGHTS * state[BOARD:]) + math.log(1 + state[BOARD:].sum()) + scratch[7]
+    filled = state[BOARD:].sum() / 4
+    planes[0, 0] = math.erf(filled) + math.gamma(filled + 1) + math.asinh(filled)
+    planes[0, 1] = math.hypot(filled, 2.0)
 
 
 class Filling(kit.LastMoveWins, name="filling"):
@@ -307,7 +311,7 @@ def test_a_game_of_ones_own_is_exported_or_told_what_is_missing(spawn, node, tmp
     script = "return (await pz.newGame(pz.game.moves)).returns;"
     assert node(tmp_path / "mine.mjs", script) == [1, -1]
     (tmp_path / "mine.py").write_text(OWN_GAME.replace("EXTRA", "mask[0] &= {1: 1}[t.side // 3]"))
-    assert "but no dict" in command("export", "out=mine.wasm").stderr
+    assert re.search("call .*dict.*but no dict", command("export", "out=mine.wasm").stderr)
 
 
 def test_the_example_page_is_played_to_its_end_from_plain_files(browser, module, tmp_path):
