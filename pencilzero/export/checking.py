@@ -63,11 +63,18 @@ def check(wasm: bytes, start: State, evaluate: NetworkEvaluator | None = None) -
     return f"{report}, outputs within {gap:.1g}, and the same choice in {same} of {len(searched)}."
 
 
-def random_game(start: State, rng: np.random.Generator) -> tuple[list[State], list[int]]:
-    """Play random moves to the end. Return every position from `start` on, and the actions."""
+def random_game(
+    start: State, rng: np.random.Generator, counts: np.ndarray | None = None
+) -> tuple[list[State], list[int]]:
+    """Play random moves to the end. Return every position from `start` on, and the actions.
+
+    Given how often each action has been played before, it favours the rare ones, such as a swap.
+    """
     states, actions = [start], []
     while not (state := states[-1]).is_over:
-        actions.append(int(state.legal_actions[rng.integers(len(state.legal_actions))]))
+        legal = state.legal_actions
+        scores = rng.exponential(1.0 if counts is None else counts[legal] ** 4, len(legal))
+        actions.append(int(legal[scores.argmin()]))
         states.append(State(state.game, state.array, actions[-1]))
     return states, actions
 

@@ -11,10 +11,11 @@ import numpy as np
 from pencilzero.envs.core.board_plan import BoardPlan, Place
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import HEADER
-from pencilzero.envs.core.picture import Disc, Patch, Stroke
+from pencilzero.envs.core.picture import Patch, Stroke
 from pencilzero.envs.notation import teaching
 from pencilzero.envs.notation.diagrams import empty_board
 from pencilzero.export.building import FORMAT_VERSION, most_simulations
+from pencilzero.export.views import centre_of, view_data
 from pencilzero.reports.svg import to_svg
 
 FIRST_WORDS = "// A game from pencilzero"
@@ -28,6 +29,13 @@ def module_text(game: Game, engines: Sequence[tuple[Game, bytes]]) -> str:
     plan = rules.board_plan() or BoardPlan(numbered)
     places = [*plan.places, *plan.notes]
     kinds = list(dict.fromkeys(tuple(place.marks) for place in places))
+
+    def field(place: Place, is_note: bool) -> list[Any]:
+        """Return its field, its marks, the mark that text leaves out, and whether text lists it."""
+        empty = None if is_note else place.marks[0].name if place.marks else 0
+        is_listed = bool(place.marks) and not is_note
+        return [int(place.field), kinds.index(tuple(place.marks)), empty, is_listed]
+
     about = {
         "name": game.name,
         "title": rules.title,
@@ -46,7 +54,9 @@ def module_text(game: Game, engines: Sequence[tuple[Game, bytes]]) -> str:
     }
     data = {
         "about": about,
-        "fields": [[int(place.field), kinds.index(tuple(place.marks))] for place in places],
+        "view": view_data(game),
+        "fields": [field(place, False) for place in plan.places]
+        + [field(note, True) for note in plan.notes],
         "marks": [{int(m.value): {"name": m.name, "ink": m.ink} for m in kind} for kind in kinds],
         "engines": [
             {"stateSize": own.state_size, "wasm": base64.b64encode(wasm).decode()}
@@ -55,7 +65,7 @@ def module_text(game: Game, engines: Sequence[tuple[Game, bytes]]) -> str:
     }
     # With this, no name from a user's map can close a <script> that the module is pasted into.
     text = json.dumps(data, separators=(",", ":")).replace("<", r"\u003c")
-    source = "\n".join(map(_template, ["module.js", "c_math.js"]))
+    source = "\n".join(map(_template, ["module.js", "view.js", "c_math.js"]))
     return source.replace("const DATA = null;", f"const DATA = {text};")
 
 
@@ -68,15 +78,12 @@ def _template(name: str) -> str:
 
 
 def _described(place: Place) -> dict[str, Any]:
-    shape = place.shape
+    shape, (x, y) = place.shape, centre_of(place) or (None, None)
     points = shape.points if isinstance(shape, Patch | Stroke) else []
-    outline = [shape.centre] if isinstance(shape, Disc) else points
-    x, y = np.mean(outline, axis=0).round(3).tolist() if len(outline) else (None, None)
-    kind = type(shape).__name__.lower() if len(outline) else None
     return {
         "name": place.name,
         "x": x,
         "y": y,
-        "shape": kind,
+        "shape": None if x is None else type(shape).__name__.lower(),
         "points": np.round(points, 3).tolist(),
     }

@@ -18,6 +18,24 @@ export interface MarkedPlace extends Place {
   readonly ink: string | null;
 }
 
+/** All that a page needs to show a position. */
+export interface View {
+  /** The picture, or null if there is only `text`. What can be clicked has a `data-target`. */
+  readonly svg: string | null;
+  /** The position in a few lines, such as "black: c3 d4". */
+  readonly text: string;
+  /** What the picture does not show. It may be empty. */
+  readonly caption: string;
+  /** The name of each seat now, which a swap may change. */
+  readonly seats: readonly string[];
+  /** What to click, or how moves are written. It is empty once the game is over. */
+  readonly prompt: string;
+  /** Why the game is over. It is empty until then. */
+  readonly reason: string;
+  /** The targets to click, in order, to make a legal move. A move with none needs a button. */
+  readonly clicks: readonly { readonly move: string; readonly targets: readonly string[] }[];
+}
+
 /** A position. It never changes. */
 export interface State {
   /** A seat, from 0. */
@@ -31,6 +49,7 @@ export interface State {
   /** The state after a move. An illegal one throws. */
   play(move: string): State;
   board(): MarkedPlace[];
+  view(): View;
   /** The game's planes, flat, as the seat to move sees them. */
   observation(): Float32Array;
 }
@@ -58,7 +77,10 @@ export const game: {
   readonly moves: readonly string[];
   readonly planes: readonly string[];
   readonly places: readonly Place[];
-  /** The board without marks, as SVG whose coordinates are 100 times those of the places. */
+  /**
+   * The board without marks, as SVG whose coordinates are 100 times those of the places. A game
+   * whose board cannot be set up gives its start instead; `view()` is true for every game.
+   */
   readonly emptyBoard: string;
   readonly mostSimulations: number;
   readonly formatVersion: number;

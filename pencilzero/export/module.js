@@ -99,6 +99,10 @@ class State {
     return DATA.fields.map(entry);
   }
 
+  view() {
+    return viewOf(this, this.#position.array);
+  }
+
   observation() {
     return rules.view("planes", Float32Array, rules.on(this.#position).observe()).slice();
   }

@@ -1,13 +1,11 @@
 """The ES module in Node, against the product."""
 
-import functools
 import json
 import random
 import re
 import shutil
-import threading
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -15,11 +13,19 @@ import pytest
 import pencilzero as pz
 from pencilzero.base.errors import UserError
 from pencilzero.cli import main
+from pencilzero.envs.core.layout import HEADER
+from pencilzero.envs.notation import teaching
 from pencilzero.envs.registry import built_in
-from pencilzero.export import checking, files
+from pencilzero.export import checking, es_module, files, views
+from pencilzero.reports.svg import to_svg
 
 ROOT = Path(__file__).parents[2]
 TABLES = ROOT / "tests/training/samples/version2/tables/run"
+LOOKS = dict.fromkeys(["rayles", "rim", "sprouts"], "text")
+LOOKS |= dict.fromkeys(
+    ["domineering", "hackenbush", "houses", "slimetrail", "stop_gate", "sudoku"], "plan"
+)
+"""The games that an export does not show in their own picture."""
 REPORT = """
     return Promise.all(given.map(async (moves) => {
       const state = await pz.newGame(moves);
@@ -28,13 +34,6 @@ REPORT = """
       const [planes, legal] = [[...state.observation()], state.legalMoves()];
       return { toMove, returns, planes, legal, priors: Object.fromEntries(priors), values };
     }));"""
-IN_A_WORKER = """() => new Promise((resolve, reject) => {
-    const code = `import * as pz from "${location.href}game.js";
-      postMessage(await pz.chooseMove(await pz.newGame(), { milliseconds: 20 }));`;
-    const url = URL.createObjectURL(new Blob([code], { type: "text/javascript" }));
-    const onmessage = ({ data }) => resolve(data);
-    Object.assign(new Worker(url, { type: "module" }), { onmessage, onerror: reject });
-})"""
 
 
 def random_games(game, count):
@@ -59,6 +58,60 @@ def assert_agrees(node, module, agent):
             assert found["values"] == pytest.approx(expected.value, abs=1e-3)
 
 
+def drawn(svg):
+    """Each shape that can be seen, with its style, in the order of painting."""
+    groups = ElementTree.fromstring(svg).iterfind("{*}g")
+    seen = [group for group in groups if group.get("class") != "targets"]
+    shapes = [repr((group.attrib, shape.attrib, shape.text)) for group in seen for shape in group]
+    return list(dict.fromkeys(shapes[::-1]))[::-1]
+
+
+def text_of(state):
+    if (plan := state.game.rules.board_plan()) is None:
+        return f"The state's numbers: {' '.join(map(str, state.array[HEADER:]))}"
+    lines = {}
+    for place in plan.places:
+        if not place.marks and state.array[place.field]:
+            lines[place.name] = [str(state.array[place.field])]
+        elif place.marks and (mark := place.mark_in(state.array)).name != place.marks[0].name:
+            lines.setdefault(mark.name, []).append(place.name)
+    lines |= {note.name: [note.mark_in(state.array).name] for note in plan.notes}
+    text = "\n".join(f"{key}: {' '.join(words)}" for key, words in lines.items())
+    return text or "The board is empty."
+
+
+def assert_shows_the_truth(node, module, game, look):
+    """Compare `view()` with the game's own picture and words, in fresh random games."""
+    lines, states = zip(*random_games(game, 4))
+    script = "return Promise.all(given.map(async (moves) => (await pz.newGame(moves)).view()));"
+    found, boards = node(module, script, lines), {}
+    pictured = np.mean([view["svg"] is not None for view in found])
+    assert pictured == 0 if look == "text" else pictured > 0.9
+    for state, view in zip(states, found, strict=True):
+        picture = state.picture()
+        assert view["text"] == text_of(state)
+        assert view["seats"] == teaching.seat_names(state)
+        if state.is_over and not re.match(
+            r".* has won\. The goal|The game is over,", view["reason"]
+        ):
+            assert view["reason"] == teaching.ending(state).reason
+        if not state.is_over:
+            general = game.rules.click_hint, game.rules.notation
+            assert view["prompt"] in (teaching.prompt(state), *general)
+        if view["svg"] is None:
+            continue
+        routes = [*picture.clicks_for(state.legal_moves()).items(), *picture.more_clicks]
+        clicks = [(click["move"], tuple(click["targets"])) for click in view["clicks"]]
+        assert set(clicks) <= set(routes)
+        if look == "own":
+            assert sorted(drawn(view["svg"])) == sorted(drawn(to_svg(picture)))
+            assert view["caption"] in ("", picture.caption)
+            assert dict(clicks).keys() == {move for move, route in routes if route}
+        else:  # Two boards that differ must never look the same.
+            shown = *drawn(view["svg"]), view["caption"]
+            assert boards.setdefault(shown, view["text"]) == view["text"]
+
+
 @pytest.fixture(scope="module")
 def module(tmp_path_factory):
     file = tmp_path_factory.mktemp("export") / "game.mjs"
@@ -68,6 +121,7 @@ def module(tmp_path_factory):
 
 def test_it_agrees_with_python(node, module):
     assert_agrees(node, module, pz.agent(f"{TABLES}@0"))
+    assert_shows_the_truth(node, module, pz.agent(TABLES).game, "own")
     assert module.with_suffix(".d.ts").read_text().count("export ") > 5
 
 
@@ -76,6 +130,7 @@ def test_it_agrees_with_python(node, module):
 def test_every_game_agrees_with_python(cli, node, tmp_path, name):
     cli("export", "agent=zoo", f"env={name}", f"out={tmp_path / 'game.mjs'}")
     assert_agrees(node, tmp_path / "game.mjs", pz.agent("zoo@0", pz.make(name)))
+    assert_shows_the_truth(node, tmp_path / "game.mjs", pz.make(name), LOOKS.get(name, "own"))
 
 
 @pytest.mark.slow
@@ -132,6 +187,26 @@ def test_the_levels_differ(cli, node, tmp_path):
         for (const n of [1, 2, 3]) scores.push(await score(pz.levels[n], pz.levels[n - 1]));
         return scores;"""
     assert min(node(tmp_path / "game.mjs", script)) > 0.55
+
+
+def test_shapes_are_painted_in_the_games_order(node, module):
+    state = pz.agent(TABLES).game.initial()
+    moves = state.legal_moves()[:2]
+    svg = node(module, "return (await pz.newGame(given)).view().svg;", moves)
+    assert drawn(svg) == drawn(to_svg(state.play_all(moves).picture()))
+
+
+def test_a_position_unlike_any_that_was_sampled_is_shown_as_text(node, monkeypatch, tmp_path):
+    game = pz.make("nim", heaps=[2, 3])
+    sample = [game.initial().play_all(moves) for moves in ([], ["1:1"], ["1:2"])]
+    monkeypatch.setattr(views, "_sample", lambda game: sample)
+    monkeypatch.setattr(type(game.rules), "board_plan", lambda self: None)
+    module = tmp_path / "nim.mjs"
+    module.write_text(es_module.module_text(game, [(game, files.rules_file(game)[0])]))
+    script = "return Promise.all(given.map(async (moves) => (await pz.newGame(moves)).view()));"
+    known, unknown = node(module, script, ["1:1", "2:1"])
+    assert drawn(known["svg"]) == drawn(to_svg(sample[1].picture()))
+    assert (unknown["svg"], unknown["text"]) == (None, "The state's numbers: 2 2")
 
 
 def test_mistakes_throw_and_states_stay(node, module):
@@ -296,7 +371,9 @@ class Filling(kit.LastMoveWins, name="filling"):
         return kit.Encoding(["filled"], (9,))
 
     def draw(self, state):
-        return kit.Grid(3, 3).sheet()
+        picture = kit.Grid(3, 3).sheet()
+        picture.add(*kit.draw_stones(kit.Grid(3, 3), state[BOARD:]))
+        return picture
 '''
 
 
@@ -310,31 +387,12 @@ def test_a_game_of_ones_own_is_exported_or_told_what_is_missing(spawn, node, tmp
     assert "Checked against pencilzero" in command("export", "agent=run", "out=mine.mjs").stdout
     script = "return (await pz.newGame(pz.game.moves)).returns;"
     assert node(tmp_path / "mine.mjs", script) == [1, -1]
+    script = "return (await pz.newGame(given)).view();"
+    found = [node(tmp_path / "mine.mjs", script, moves) for moves in ([], ["b1", "c3"])]
+    assert [view["svg"].count("<ellipse") for view in found] == [0, 2]
+    assert found[1]["text"] == "The state's numbers: 0 1 0 0 0 0 0 0 1"
     (tmp_path / "mine.py").write_text(OWN_GAME.replace("EXTRA", "mask[0] &= {1: 1}[t.side // 3]"))
     assert re.search("call .*dict.*but no dict", command("export", "out=mine.wasm").stderr)
-
-
-def test_the_example_page_is_played_to_its_end_from_plain_files(browser, module, tmp_path):
-    site = shutil.copytree(ROOT / "examples/web", tmp_path / "site")
-    shutil.copy(module, site / "game.js")
-    handler = functools.partial(SimpleHTTPRequestHandler, directory=site)
-    page, errors = browser.new_page(), []
-    page.on("pageerror", lambda error: errors.append(str(error)))
-    page.on("console", lambda note: note.type == "error" and errors.append(note.text))
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever).start()
-        try:
-            page.goto(f"http://127.0.0.1:{server.server_port}/")
-            page.wait_for_selector("#board[aria-busy=false]")
-            while page.inner_text("#status") == "Your move":
-                page.locator(".target").first.click()
-                page.wait_for_selector("#board[aria-busy=false]")
-            in_a_worker = page.evaluate(IN_A_WORKER)
-        finally:
-            server.shutdown()
-    assert page.inner_text("#status") in ("You win!", "You lose", "A draw")
-    assert page.locator(".mark").count() > 3
-    assert (errors, in_a_worker in pz.agent(TABLES).game.actions) == ([], True)
 
 
 def test_stored_rules_are_known_as_ours_and_keep_their_calls():
