@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pencilzero.base.caching import cached_property
-from pencilzero.base.errors import UserError, wrong_type
+from pencilzero.base.errors import UserError, errors_in, wrong_type
 from pencilzero.envs.core.behaviour import DIGEST, digest_of
 from pencilzero.envs.core.engine import Engine, Link, link
 from pencilzero.envs.core.entries import NO_ACTION
@@ -123,8 +123,9 @@ class Game:
         """
         if not isinstance(diagram, str):
             raise wrong_type("diagram", "text, with a line for each row", diagram)
-        sketch = diagrams.read_diagram(self.rules, diagram)
-        return State(self, diagrams.settled(self.rules, sketch, to_move))
+        marks, said = diagrams.read_diagram(self.rules, diagram)
+        mover = said if to_move is None else to_move
+        return State(self, diagrams.settled(self.rules, marks, mover))
 
     def spelling(self, move: str) -> str:
         """Return a move as the game writes it. Raises ValueError if there is no such move."""
@@ -343,10 +344,8 @@ class State:
         state = self
         listed = self._game.rules.split_moves(moves) if isinstance(moves, str) else moves
         for number, move in enumerate(listed, 1):
-            try:
+            with errors_in(f"move {number}"):
                 state = state.play(move)
-            except UserError as error:
-                raise UserError(f"move {number}: {error}") from None
         return state
 
     def __eq__(self, other: object) -> bool:

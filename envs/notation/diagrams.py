@@ -3,11 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.base.errors import UserError
+from pencilzero.base.errors import UserError, errors_in
 from pencilzero.envs.core.board_plan import BoardPlan, Mark, Place
 from pencilzero.envs.core.layout import MOVER, Ints
 from pencilzero.envs.core.picture import Label, Patch
@@ -30,13 +29,6 @@ _ASIDE = re.compile(
 )
 """What is no part of a board: Markdown's fence, Excel's hint, Benzene's hash of the position,
 NumPy's wrapping, and GNU Go's count of captures."""
-
-
-class Sketch(NamedTuple):
-    """What a diagram shows, before the rules have seen it."""
-
-    state: Ints
-    to_move: str | None
 
 
 def plan_of(rules: Rules) -> BoardPlan:
@@ -68,8 +60,8 @@ def write_diagram(rules: Rules, state: Ints) -> str:
     return "\n".join([*lines, *(f"{note.name}: {note.mark_in(state).name}" for note in notes)])
 
 
-def read_diagram(rules: Rules, text: str) -> Sketch:
-    """Read a diagram. A line that is no row, list, comment or known caption is refused."""
+def read_diagram(rules: Rules, text: str) -> tuple[Ints, str | None]:
+    """Return the marks that a diagram shows, and whose turn it says it is. Refuse all else."""
     plan = plan_of(rules)
     state, drawn, captions = empty_board(rules, plan), list[Numbered](), list[Numbered]()
     symbols = {symbol for place in plan.places for symbol in _by_symbol(place)}
@@ -80,7 +72,7 @@ def read_diagram(rules: Rules, text: str) -> Sketch:
         words = " ".join(line.split()).strip(',;"')
         if title := _TITLE.match(words):
             line = words = words[title.end() :]
-        try:
+        with errors_in(f"line {number} of the diagram"):
             if turn := _TURN.fullmatch(words):
                 named = colours.get(name := (turn[1] or turn[2]).lower(), name)
                 seat_called(rules, state, named)
@@ -94,24 +86,21 @@ def read_diagram(rules: Rules, text: str) -> Sketch:
                 is_prose = any(not set(word.upper()) <= symbols for word in _WORD.findall(line))
                 is_caption = entry or (is_prose and (" " in words or not plan.rows))
                 (captions if is_caption else drawn).append((number, line))
-        except UserError as error:
-            raise UserError(f"line {number} of the diagram: {error}") from None
     _require_own_captions(rules, state, captions, keys)
     if any(line.strip() for _, line in drawn) or not has_entries:
-        _draw(rules, plan, state, drawn, symbols, listed)
-    return Sketch(state, to_move)
+        for place, mark in _drawn(rules, plan, drawn, symbols):
+            if place.name not in listed:
+                state[place.field] = mark.value
+    return state, to_move
 
 
-def settled(rules: Rules, sketch: Sketch, to_move: int | str | None = None) -> Ints:
-    """The sketch with its mover, and all that follows from its marks."""
-    state, plan = sketch.state.copy(), plan_of(rules)
-    named = sketch.to_move if to_move is None else to_move
+def settled(rules: Rules, marks: Ints, to_move: int | str | None) -> Ints:
+    """Return a diagram's state with its mover, and with all that follows from its marks."""
+    state, plan = marks.copy(), plan_of(rules)
     usual = plan.mover(state) if plan.mover else 0
-    state[MOVER] = usual if named is None else seat_called(rules, state, named)
-    try:
+    state[MOVER] = usual if to_move is None else seat_called(rules, state, to_move)
+    with errors_in("this position is impossible"):
         rules.settle_position(state)
-    except UserError as error:
-        raise UserError(f"this position is impossible: {error}") from None
     return state
 
 
@@ -161,44 +150,36 @@ def _require_own_captions(
 
 def _enter(plan: BoardPlan, state: Ints, key: str, value: str, listed: dict[str, str]) -> None:
     """Put on the board what a line such as `red: a1 b2` or `ball: e7` says."""
-    notes = {_folded(note.name): note for note in plan.notes}
-    if key in notes:
-        marks = {mark.name: mark for mark in notes[key].marks}
-        if _folded(value) not in marks:
-            raise UserError(f"{key} cannot be {value.strip()!r}")
-        state[notes[key].field] = marks[_folded(value)].value
+    if note := next((note for note in plan.notes if _folded(note.name) == key), None):
+        state[note.field] = _mark(note, _folded(value)).value
         return
-    places = {_folded(place.name): place for place in plan.places}
-    for part in map(_folded, value.split(",")):
-        for name in [part] if part in places else _names_in(part, places):
-            mark = next((mark for mark in places[name].marks if mark.name == key), None)
-            if mark is None:
-                raise UserError(f"{name} cannot be {key}")
-            if listed.setdefault(places[name].name, key) != key:
-                raise UserError(f"{name} is listed as both {listed[places[name].name]} and {key}")
-            state[places[name].field] = mark.value
+    for place in _places_in(value, {_folded(place.name): place for place in plan.places}):
+        state[place.field] = _mark(place, key).value
+        if listed.setdefault(place.name, key) != key:
+            raise UserError(f"{place.name} is listed as both {listed[place.name]} and {key}")
 
 
-def _names_in(part: str, places: dict[str, Place]) -> Iterator[str]:
+def _mark(place: Place, name: str) -> Mark:
+    for mark in place.marks:
+        if mark.name == name:
+            return mark
+    raise UserError(f"{place.name} cannot be {name!r}")
+
+
+def _places_in(value: str, places: dict[str, Place]) -> Iterator[Place]:
     """A line may be named from either end, and a region with a space for its hyphen."""
-    if (whole := part.replace(" ", "-")) in places:
-        yield whole
-        return
-    for word in part.split():
-        turned = "-".join(reversed(word.split("-")))
-        if word not in places and turned not in places:
-            raise UserError(f"{word!r} is not a place on this board")
-        yield word if word in places else turned
+    for part in map(_folded, value.split(",")):
+        whole = part if part in places else part.replace(" ", "-")
+        for word in [whole] if whole in places else part.split():
+            if not (place := places.get(word) or places.get("-".join(word.split("-")[::-1]))):
+                raise UserError(f"{word!r} is not a place on this board")
+            yield place
 
 
-def _draw(
-    rules: Rules,
-    plan: BoardPlan,
-    state: Ints,
-    lines: list[Numbered],
-    symbols: set[str],
-    listed: dict[str, str],
-) -> None:
+def _drawn(
+    rules: Rules, plan: BoardPlan, lines: list[Numbered], symbols: set[str]
+) -> Iterator[tuple[Place, Mark]]:
+    """Yield each place with the mark that the rows of a diagram give it."""
     if not plan.rows:
         kind, first = _kinds(place.marks[1:] for place in plan.places)[0], plan.places[0].name
         number = next((number for number, line in lines if line.strip()), 1)
@@ -228,8 +209,7 @@ def _draw(
             if symbol.isalpha() and spelled.setdefault(mark, symbol) != symbol:
                 both = f"has {symbol!r}, and {spelled[mark]!r} is {mark.name} too"
                 raise at_line(row.line, f"{both}; keep to one, and write . for an empty place")
-            if place.name not in listed:
-                state[place.field] = mark.value
+            yield place, mark
 
 
 def _is_rhombus(rows: list[list[Place]]) -> bool:

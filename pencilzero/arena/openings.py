@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pencilzero.base.errors import UserError
+from pencilzero.base.errors import UserError, errors_in
 from pencilzero.base.text import read_text
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.instances import AnyInstance
@@ -75,12 +75,10 @@ def read_openings(path: str, game: Game) -> tuple[tuple[str, ...], ...]:
     """Read a user's file with the moves of one opening on each line."""
     openings = []
     for place, line in move_lines(read_text(path), game.rules.split_moves):
-        try:
+        with errors_in(f"{path}, {place}"):
             moves = _moves(line.replace('"', " "), game)  # Spreadsheets quote them.
             if game.initial().play_all(moves).is_over:
                 raise UserError("this opening ends the game")
-        except UserError as error:
-            raise UserError(f"{path}, {place}: {error}") from None
         if moves:
             openings.append(tuple(map(game.spelling, moves)))
     if not openings:
@@ -90,9 +88,11 @@ def read_openings(path: str, game: Game) -> tuple[tuple[str, ...], ...]:
 
 def read_positions(text: str, game: Game, to_move: str | None) -> tuple[Position, ...]:
     """One diagram, or several with blank lines between them."""
-    blocks = re.split(r"\n\s*\n", text.strip("\n"))
+    states = []
     try:
-        states = [_numbered_position(game, block, to_move, n) for n, block in enumerate(blocks, 1)]
+        for number, diagram in enumerate(re.split(r"\n\s*\n", text.strip("\n")), 1):
+            with errors_in(f"position {number}"):
+                states.append(game.position(diagram, to_move))
     except UserError as error:
         try:  # Some boards are printed with a blank line in them.
             states = [game.position(text, to_move)]
@@ -102,13 +102,6 @@ def read_positions(text: str, game: Game, to_move: str | None) -> tuple[Position
         if state.is_over:
             raise UserError(f"position {number}: the game is already over")
     return tuple((state.diagram(), state.to_move) for state in states)
-
-
-def _numbered_position(game: Game, diagram: str, to_move: str | None, number: int) -> State:
-    try:
-        return game.position(diagram, to_move)
-    except UserError as error:
-        raise UserError(f"position {number}: {error}") from None
 
 
 def _moves(line: str, game: Game) -> list[str]:

@@ -2,11 +2,21 @@
 
 import difflib
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class UserError(ValueError):
     """Bad input. The command line prints its message alone, so keep it to a line or two."""
+
+
+@contextmanager
+def errors_in(place: object) -> Iterator[None]:
+    """Begin the message of a `UserError` with the file, line or move that it is about."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{place}: {error}") from None
 
 
 def wrong_type(name: str, wanted: str, value: object) -> UserError:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pencilzero.arena.manifest import Manifest
-from pencilzero.base.errors import UserError
+from pencilzero.base.errors import UserError, errors_in
 from pencilzero.base.text import read_bytes, read_text
 from pencilzero.envs import registry
 from pencilzero.envs.core.behaviour import without_digest
@@ -74,12 +74,10 @@ class StartSettings(GameSettings):
         text = read_bytes(source) if is_file else file_or_text(source)
         is_log = is_file and source.lower().endswith((".jsonl", ".json"))
         beside = Manifest.read(Path(source).expanduser().parent) if is_log else None
-        try:
+        with errors_in(source if is_file else "record"):
             options = beside.game["options"] if beside else {}
-            context = Context(make, likely and str(likely).lower(), options)
-            record = read_record(text, context, self.number)
-        except UserError as error:
-            raise UserError(f"{source if is_file else 'record'}: {error}") from None
+            context = Context(make, likely and str(likely).lower(), options, self.number)
+            record = read_record(text, context)
         if self.until is not None and self.until > len(record.moves):
             raise UserError(f"until is {self.until}, but the record has {len(record.moves)} moves")
         until = record.shown if self.until is None else self.until

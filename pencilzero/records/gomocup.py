@@ -13,41 +13,33 @@ from pencilzero.records.record import Context, Record, Result
 from pencilzero.records.stones import Step, StoneGame, gomoku_rule, record_of
 
 SIGN = re.compile(r"^[ \t]*Piskvorky\s", re.IGNORECASE | re.MULTILINE)
-_HEADING = re.compile(r"Piskvorky (\d\d?)x(\d\d?)(?:, ?\d+:\d+, ?(\d))?,*", re.IGNORECASE)
-_MOVE = re.compile(r"(\d{1,4}) ?, ?(\d{1,4})(?: ?, ?-?\d+)?,*")
-_NAME, _CODE = re.compile(r"(?![-\d]+(?: ?,|$))\w[^,]*,*"), re.compile(r"-?\d+,*")
-_LEAGUE = re.compile(r"([012]),([A-Za-z][\w -]*),*")
-_RESULTS = Result(None), Result(1), Result(0)
+_MOVE = r"(\d{1,4}) ?, ?(\d{1,4})(?: ?, ?-?\d+)?\n"
+_NAME = r"(?![-\d]+(?: ?,|\n))\w[^,\n]*\n"
+_ENDING = rf"(?P<names>(?:{_NAME}){{0,2}})(?:-?\d+\n){{0,2}}"
+_LEAGUE = r"(?:(?P<winner>[012]),(?P<league>[a-z][\w -]*)\n)?"
+_FILE = re.compile(
+    r"Piskvorky (?P<size>\d\d?)x(?P<rows>\d\d?)(?:, ?\d+:\d+, ?(?P<starter>\d))?\n"
+    rf"(?P<moves>(?:{_MOVE})*+)(?:(?>{_ENDING}{_LEAGUE})(?!{_MOVE}))?",
+    re.IGNORECASE,
+)
+_RESULTS = {"0": Result(None), "1": Result(1), "2": Result(0)}
 
 
 def read(text: str, context: Context) -> Record:
-    lines = split_lines(text, "")[::-1]
-
-    def take(pattern: re.Pattern[str], most: int) -> list[re.Match[str]]:
-        found: list[re.Match[str]] = []
-        while lines and len(found) < most and (match := pattern.fullmatch(lines[-1].text)):
-            found.append(match)
-            lines.pop()
-        return found
-
-    heading = take(_HEADING, 1)
-    moves = take(_MOVE, len(lines)) if heading else []
-    last = lines[-1:]
-    names, _, league = take(_NAME, 2), take(_CODE, 2), take(_LEAGUE, 1)
-    if lines or not heading:
-        number, text = (last if not heading or _MOVE.fullmatch(lines[-1].text) else lines)[-1][1:3]
-        raise UserError(f"line {number}: {text!r} does not belong here in a .psq file; remove it")
-    width, size = int(heading[0][1]), int(heading[0][2])
-    if width != size:
-        raise UserError(f"its board is {width}x{size}, and ours are square")
+    lines = split_lines(context.pick([text]), "")
+    file = _FILE.match("".join(f"{line.text.rstrip(',')}\n" for line in lines))
+    understood = file[0].count("\n") if file else 0
+    if not file or understood < len(lines):
+        _, number, stray, _ = lines[understood]
+        raise UserError(f"line {number}: {stray!r} does not belong here in a .psq file; remove it")
+    if (size := int(file["size"])) != int(file["rows"]):
+        raise UserError(f"its board is {size}x{file['rows']}, and ours are square")
     steps = []
-    for number, move in enumerate(moves):
-        col, row = int(move[1]), int(move[2])
-        if not (1 <= col <= min(size, len(GO_LETTERS)) and 1 <= row <= size):
+    for number, (col, row) in enumerate(re.findall(_MOVE, file["moves"])):
+        if not (1 <= int(col) <= min(size, len(GO_LETTERS)) and 1 <= int(row) <= size):
             raise UserError(f"move {number + 1}, {col},{row}, is off the board")
-        steps.append(Step(number % 2, f"{GO_LETTERS[col - 1]}{size + 1 - row}"))
-    players = tuple(name[0].rstrip(",") for name in names) if len(names) == 2 else ()
-    game = StoneGame(size, steps, players=players[::-1] if heading[0][3] == "1" else players)
-    if league:
-        game = game._replace(result=_RESULTS[int(league[0][1])], options=gomoku_rule(league[0][2]))
+        steps.append(Step(number % 2, f"{GO_LETTERS[int(col) - 1]}{size + 1 - int(row)}"))
+    names = (file["names"] or "").splitlines()[:: -1 if file["starter"] == "1" else 1]
+    players, rule = tuple(names) if len(names) == 2 else (), gomoku_rule(file["league"] or "")
+    game = StoneGame(size, steps, None, players, _RESULTS.get(file["winner"]), rule)
     return record_of("gomoku", game, context)

@@ -18,64 +18,60 @@ from pencilzero.records.stones import PASS, RESIGN, Step, StoneGame, record_of
 _SITE = r"(?:https?://)?(?:www\.)?(?:hexworld\.org|trmph\.com)/"
 SIGN = re.compile(rf"^[ \t]*<?(?:https?://|www\.|{_SITE}|#[\w%]+\?\S+=)", re.MULTILINE)
 _OURS = re.compile(r"<?(?:https?://[^#\s]*)?#([\w%]+)(?:\?([^\s>]*))?>?")
+_MOVE = r"swap|:[rf][bw]|:[sSp]|[a-z]\d+"
+# The moves after a second comma are those that the link's author had stepped back over.
 _THEIRS = re.compile(
     rf"<?{_SITE}(?:board|hex/)[\w/.?=&-]*#(?P<size>\d\d?)(?:x(?P<rows>\d\d?))?[a-z\d]*+"
-    r"(?P<moves>,[\w:,%]*?)?>?(?:[,;]?\s*+(?<=[\s,;])(?P<winner>[brw12]))?"
+    rf"(?:,(?P<moves>(?P<shown>(?:{_MOVE})*+)(?:,|{_MOVE})*+))?>?"
+    r"(?:[,;]?\s*+(?<=[\s,;])(?P<winner>[brw12]))?"
 )
-_LOSERS = {"b": WHITE, "1": WHITE, "r": BLACK, "w": BLACK, "2": BLACK}
-_TOKEN = re.compile(r"swap|:[rf][bw]|:[sSp]|[a-z]\d+|.")
+_WINS = {**dict.fromkeys("b1", Result(loser=WHITE)), **dict.fromkeys("rw2", Result(loser=BLACK))}
 _WORDS = {"swap": "swap-pieces", ":s": "swap-pieces", ":S": "swap-sides", ":p": PASS}
 _NUMBERS = "instance", "difficulty", "to_move", "at", "resigned"
 _FIELDS = *_NUMBERS, "position", "moves", "player", "cause"
 _OF_THE_PAGE = "seat", "judge", "paused", "draft", "draft_to_move"
 
 
-def split(text: str, _: Context) -> list[re.Match[str]]:
+def read(text: str, context: Context) -> Record:
     links = []
     for number, line in enumerate(text.split("\n"), 1):
         line = re.sub(r"(^|\s)#(?![\w%]+\?\S+=).*", "", line).strip()
-        if link := _THEIRS.fullmatch(line.replace("%2C", ",")) or _OURS.fullmatch(line):
+        if link := _THEIRS.fullmatch(unquote(line)) or _OURS.fullmatch(line):
             links.append(link)
         elif line:
             raise UserError(
                 f"line {number}: {line[:60]!r} holds no game, as only the links of hexworld and "
-                "trmph and our own do; remove the line, or save its game as SGF"
+                "trmph and our own do; copy it again, remove it, or save its game as SGF"
             )
-    return links
+    link = context.pick(links)
+    return _read_ours(link, context) if link.re is _OURS else _read_theirs(link, context)
 
 
-def read(link: re.Match[str], context: Context) -> Record:
-    if link.re is _OURS:
-        return _read_ours(unquote(link[1]), parse_qsl(link[2] or "", True), context)
+def _read_theirs(link: re.Match[str], context: Context) -> Record:
     if link["rows"] not in (None, link["size"]):
         raise UserError(f"its board is {link['size']}x{link['rows']}, and ours have equal sides")
-    # The moves after a second comma are those that its author had stepped back over.
-    size, (shown, _, later) = int(link["size"]), unquote(link["moves"] or "")[1:].partition(",")
-    result = Result(_LOSERS[link["winner"]]) if link["winner"] else None
-    steps = _steps(shown + later.replace(",", ""))
-    record = record_of("hex", StoneGame(size, steps, result=result), context)
-    earlier = record_of("hex", StoneGame(size, _steps(shown)), context)
-    count = len(earlier.moves)
-    if record.states[0].diagram() != earlier.states[0].diagram():
-        return earlier  # After a pass, the whole game starts later than what the link shows.
-    return replace(record, shown=count) if count < len(record.moves) else record
+    size, result = int(link["size"]), _WINS.get(link["winner"])
+    record = record_of("hex", StoneGame(size, _steps(link["moves"]), result=result), context)
+    shown = record_of("hex", StoneGame(size, _steps(link["shown"])), context)
+    if record.states[0].diagram() != shown.states[0].diagram():
+        return shown  # After a pass, the whole game starts later than what the link shows.
+    return replace(record, shown=len(shown.moves)) if shown.moves != record.moves else record
 
 
-def _steps(moves: str) -> list[Step]:
+def _steps(moves: str | None) -> list[Step]:
     steps, colour = [], BLACK
-    for token in _TOKEN.findall(moves):
-        if token.startswith((":r", ":f")):
-            steps.append(Step("bw".index(token[2]), RESIGN))
-        elif len(token) == 1:
-            raise UserError(f"{token!r} is no part of a move; copy the link again")
+    for move in re.findall(_MOVE, moves or ""):
+        if move.startswith((":r", ":f")):
+            steps.append(Step("bw".index(move[2]), RESIGN))
         else:
-            steps.append(Step(colour, _WORDS.get(token, token)))
-            colour ^= token != ":S"
+            steps.append(Step(colour, _WORDS.get(move, move)))
+            colour ^= move != ":S"
     return steps
 
 
-def _read_ours(name: str, pairs: list[tuple[str, str]], context: Context) -> Record:
+def _read_ours(link: re.Match[str], context: Context) -> Record:
     """Read the fields that the page's `link.js` writes. It leaves out options at their default."""
+    name, pairs = unquote(link[1]), parse_qsl(link[2] or "", keep_blank_values=True)
     declared, fields = declared_options(registry.rules_of(name)), dict(pairs)
     options = {key: option.default for key, option in declared.items()}
     for key, value in pairs:
@@ -94,6 +90,5 @@ def _read_ours(name: str, pairs: list[tuple[str, str]], context: Context) -> Rec
     if "resigned" in numbers or "cause" in fields:
         saved["result"] = {"loser": numbers.get("resigned"), "cause": fields.get("cause", "resign")}
     record = logs.record_of(saved, context)
-    return (
-        replace(record, shown=min(numbers["at"], len(record.moves))) if "at" in numbers else record
-    )
+    shown = min(numbers["at"], len(record.moves)) if "at" in numbers else None
+    return replace(record, shown=shown)

@@ -16,7 +16,7 @@ _SOMETIMES_SAVED = {"instance", "position", "to_move", "seats", "result"}
 _KEYS = {*_KINDS, *_SOMETIMES_SAVED, *LoggedGame.__annotations__}
 
 
-def split(text: str, _: Context) -> list[tuple[int, str]]:
+def _objects(text: str) -> list[tuple[int, str]]:
     """Return each object with the number of its line. A single one may be spread over lines."""
     lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1)]
     lines = [(number, line) for number, line in lines if line and not line.startswith("#")]
@@ -28,8 +28,8 @@ def split(text: str, _: Context) -> list[tuple[int, str]]:
     return lines
 
 
-def read(game: tuple[int, str], context: Context) -> Record:
-    number, text = game
+def read(text: str, context: Context) -> Record:
+    number, text = context.pick(_objects(text))
     try:
         saved = json.loads(text)
         check_format(saved.get("format_version"), LOG_FORMAT, "it")

@@ -1,14 +1,15 @@
 """The record of a game: its start, its moves, its players and its result."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from pencilzero.base.errors import UserError
+from pencilzero.base.errors import UserError, errors_in
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.notation import teaching
 
+Item = TypeVar("Item")
 CAUSES = {"resign": "has resigned", "time": "has lost on time", "forfeit": "has lost by forfeit"}
 _WIN = re.compile(r"(b|black|w|white)(?: wins| won)?(?:(?:\+ ?| by | on )([\w. ]*))?\.?")
 _SCORES = {"1-0": 1, "0-1": 0, **dict.fromkeys(["1/2-1/2", "0", "draw", "jigo"])}
@@ -44,6 +45,15 @@ class Context(NamedTuple):
     """The game's name, for a record that does not say it."""
     options: Mapping[str, Any] = {}
     """The game's options, for a record that does not say what its board is."""
+    number: int | None = None
+    """Which game to read, of a text that has several."""
+
+    def pick(self, games: Sequence[Item]) -> Item:
+        if self.number is None and len(games) > 1:
+            raise UserError(f"it holds {len(games):,} games; choose one, as with number=1")
+        if (number := self.number or 1) > len(games):
+            raise UserError(f"there is no game {number}, as it holds {len(games):,}")
+        return games[number - 1]
 
 
 @dataclass(frozen=True)
@@ -89,10 +99,8 @@ class Record:
         listed = self.game.rules.split_moves(moves) if isinstance(moves, str) else moves
         record = self
         for number, move in enumerate(listed, 1):
-            try:
+            with errors_in(f"move {number}"):
                 record = record.play(move)
-            except UserError as error:
-                raise UserError(f"move {number}: {error}") from None
         return record
 
     def first(self, count: int) -> "Record":

@@ -3,24 +3,17 @@
 import codecs
 import re
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from sgfmill import sgf_grammar
 
 from pencilzero import __version__
-from pencilzero.base.errors import UserError
+from pencilzero.base.errors import UserError, errors_in
 from pencilzero.base.text import decode, read_bytes
 from pencilzero.envs import registry
-from pencilzero.envs.notation.dialects import (
-    BLACK,
-    COLOURS,
-    SWAP,
-    SWAP_WORDS,
-    WHITE,
-    Dialect,
-    Translator,
-)
+from pencilzero.envs.notation.dialects import BLACK, SWAP, SWAP_WORDS, WHITE, Dialect, Translator
 from pencilzero.records.record import Context, Record, read_result
 from pencilzero.records.stones import PASS, RESIGN, Step, StoneGame, gomoku_rule, record_of
 
@@ -45,13 +38,11 @@ Node = dict[str, list[str]]
 def read_sgf(path: str | Path, name: str) -> StoneGame:
     """Read a file's stones. Whoever plays the steps finds out whether they are legal."""
     text = text_of(read_bytes(path), path)
-    try:
-        nodes, *others = split(text)
+    with errors_in(path):
+        nodes, *others = _games(text)
         if others:
             raise UserError(f"it holds {len(others) + 1} games; save the one to load by itself")
-        return stones_of(nodes, name)
-    except UserError as error:
-        raise UserError(f"{path}: {error}") from None
+        return _stones_of(nodes, name)
 
 
 def text_of(data: bytes, path: str | Path) -> str:
@@ -61,7 +52,7 @@ def text_of(data: bytes, path: str | Path) -> str:
     return decode(data, path, _SUPERSETS.get(name.lower().replace("-", "_"), name))
 
 
-def split(text: str, _: Context | None = None) -> list[list[Node]]:
+def _games(text: str) -> list[list[Node]]:
     """Return the main line of each game. sgfmill would skip what stands between the games."""
     data, games, end = text.encode(errors="replace"), list[list[Node]](), 0
     while (start := _end_of(_BETWEEN_GAMES, data, end)) < len(data) or not games:
@@ -69,14 +60,13 @@ def split(text: str, _: Context | None = None) -> list[list[Node]]:
         if not re.match(rb"\(\s*;", data[start:end]):
             raise _misplaced(data, start, "is no SGF data; remove it")
         try:
-            tree = sgf_grammar.parse_sgf_game(data[start:end])
+            nodes = sgf_grammar.main_sequence_iter(sgf_grammar.parse_sgf_game(data[start:end]))
         except ValueError as error:
             fault = _end_of(_WELL_FORMED, data, start)  # sgfmill does not say where.
             if fault == len(data) or fault > _end_of(_BETWEEN_GAMES, data, end):
                 raise _misplaced(data, start, f"begins a damaged game: {error}") from None
             remedy = "is no SGF; remove it, or write a ] that is part of a text as \\]"
             raise _misplaced(data, fault, remedy) from None
-        nodes = sgf_grammar.main_sequence_iter(tree)
         games.append([{key: [_text(key, v) for v in node[key]] for key in node} for node in nodes])
     return games
 
@@ -90,28 +80,27 @@ def _misplaced(data: bytes, at: int, problem: str) -> UserError:
     return UserError(f"line {line}: {text.decode(errors='ignore')!r} {problem}")
 
 
-def read(nodes: list[Node], context: Context) -> Record:
-    name = name_of(nodes, context.game)
-    return record_of(name, stones_of(nodes, name), context)
+def read(text: str, context: Context) -> Record:
+    nodes = context.pick(_games(text))
+    name = _name_of(nodes[0], context.game)
+    return record_of(name, _stones_of(nodes, name), context)
 
 
-def name_of(nodes: list[Node], likely: str | None) -> str:
+def _name_of(root: Node, likely: str | None) -> str:
     """Return the game's name. Our own files have it in RU, and Little Golem's in their event."""
-    root, dialects = nodes[0], _dialects()
-    named = [root.get("RU", [""])[0].partition(" ")[0], root.get("EV", [""])[0].partition(".")[0]]
-    if said := next((name for name in named if name in dialects), None):
-        return said
-    kind = root.get("GM", [None])[0]
+    dialects, kind = _dialects(), root.get("GM", [None])[0]
+    names = [root.get("RU", [""])[0].partition(" ")[0], root.get("EV", [""])[0].partition(".")[0]]
     if likely in dialects and kind in (None, *_kinds(dialects[likely])):
-        return str(likely)
-    if fitting := [name for name, dialect in dialects.items() if kind == dialect.sgf]:
-        return fitting[0]
+        names.append(likely)
+    names += [name for name, dialect in dialects.items() if kind == dialect.sgf]
+    if known := [name for name in names if name in dialects]:
+        return known[0]
     if kind is None:
         raise UserError("it does not say what game it is; name that, as in env=hex")
     raise UserError(f"it records a game that we do not have: GM[{kind}]")
 
 
-def stones_of(nodes: list[Node], name: str) -> StoneGame:
+def _stones_of(nodes: list[Node], name: str) -> StoneGame:
     root, dialect = nodes[0], _dialects()[name]
     kinds = _kinds(dialect)
     if (kind := root.get("GM", kinds)[0]) not in kinds:
@@ -121,8 +110,7 @@ def stones_of(nodes: list[Node], name: str) -> StoneGame:
         raise UserError(f"SZ[{written}] is not the size of a square board")
     size, steps, placed, to_move = int(square[1]), list[Step](), set[str](), None
     for node in nodes:
-        emptied = {_vertex(point, size, dialect) for point in _points(node.get("AE", []))}
-        if removed := emptied & placed:
+        if removed := placed.intersection(_vertices(node.get("AE", []), size, dialect)):
             raise UserError(f"it takes the stone at {min(removed)} off the board")
         for step in _steps_in(node, size, dialect):
             steps.append(step)
@@ -168,7 +156,7 @@ def write(record: Record) -> str:
         root["RE"] = ["0" if loser is None else f"{record.seat_name(1 - loser)[0]}+{letter}"]
     if record.is_set_up:
         for move, colour in words.stones(start).items():
-            root.setdefault(f"A{COLOURS[colour][0].upper()}", []).append(_point(words, move))
+            root.setdefault(f"A{'BW'[colour]}", []).append(_point(words, move))
         root["PL"] = [game.rules.name_of_seat(start.array, start.to_move)[0]]
     moves = [
         {game.rules.name_of_seat(state.array, state.to_move)[0]: [_point(words, move)]}
@@ -212,30 +200,25 @@ def _point(words: Translator, move: str) -> str:
 
 
 def _steps_in(node: Node, size: int, dialect: Dialect) -> Iterator[Step]:
+    words = {"": PASS, PASS: PASS, RESIGN: RESIGN, "forfeit": RESIGN} | {w: w for w in SWAP_WORDS}
+    words |= {"tt": PASS} if size <= _LARGEST_WITH_TT_AS_PASS else {}
     for key, colour in _COLOURS.items():
-        for point in _points(node.get(f"A{key}", [])):
-            yield Step(colour, _vertex(point, size, dialect), is_move=False)
+        for vertex in _vertices(node.get(f"A{key}", []), size, dialect):
+            yield Step(colour, vertex, is_move=False)
     for key, colour in _COLOURS.items():
         for move in node.get(key, []):
-            if move in ("", PASS) or (move == "tt" and size <= _LARGEST_WITH_TT_AS_PASS):
-                yield Step(colour, PASS)
-            elif move in (RESIGN, "forfeit"):
-                yield Step(colour, RESIGN)
-            else:
-                vertex = move if move in SWAP_WORDS else _vertex(move, size, dialect)
-                yield Step(colour, vertex)
+            yield Step(colour, words.get(move) or _vertex(move, size, dialect))
 
 
-def _points(values: list[str]) -> Iterator[str]:
-    """A list of points, in which `aa:bc` stands for a rectangle."""
-    for value in values:
-        if re.fullmatch("[a-z]{2}:[a-z]{2}", value):
-            left, top, _, right, bottom = map(ord, value)
-            for col in range(min(left, right), max(left, right) + 1):
-                for row in range(min(top, bottom), max(top, bottom) + 1):
-                    yield chr(col) + chr(row)
-        elif value:
-            yield value
+def _vertices(points: list[str], size: int, dialect: Dialect) -> Iterator[str]:
+    """Read a list of points, in which `aa:bc` stands for a rectangle."""
+    for point in points:
+        if re.fullmatch("[a-z]{2}:[a-z]{2}", point):
+            (left, right), (top, bottom) = (sorted(map(ord, point[at::3])) for at in (0, 1))
+            for col, row in product(range(left, right + 1), range(top, bottom + 1)):
+                yield _vertex(chr(col) + chr(row), size, dialect)
+        elif point:
+            yield _vertex(point, size, dialect)
 
 
 def _vertex(point: str, size: int, dialect: Dialect) -> str:

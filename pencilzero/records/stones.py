@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Mapping
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from pencilzero.base.errors import UserError
@@ -41,9 +42,17 @@ class StoneGame(NamedTuple):
 def record_of(name: str, found: StoneGame, context: Context) -> Record:
     steps = [step for step in found.steps if step.vertex not in (PASS, RESIGN)]
     words = Translator(context.make(name, _options(name, found, steps)))
+    for step in steps:
+        if step.vertex not in words.moves and step.vertex not in SWAP_WORDS:
+            raise UserError(f"{step.vertex!r} is not a point of {words.game}")
     count = _stones_to_set_up(steps)
+    stones = [f"{COLOURS[step.colour]}: {words.moves[step.vertex]}" for step in steps[:count]]
     to_move = steps[count].colour if steps[count:] else found.to_move
-    record = Record.of(_start(words, steps[:count], to_move), _moves(words, steps[count:]))
+    diagram = "\n".join(["black:", *stones])
+    start = words.game.position(diagram, to_move) if stones or to_move else words.game.initial()
+    turns = zip_longest(steps[count:], steps[count + 1 :])
+    moves = [words.moves.get(step.vertex) or _swap(step, following) for step, following in turns]
+    record = Record.of(start, moves)
     quits = (Result(step.colour, RESIGN) for step in found.steps if step.vertex == RESIGN)
     result = found.result if found.result and found.result.cause else next(quits, found.result)
     if "rule" not in found.options and not (result and result.cause):
@@ -107,28 +116,7 @@ def _stones_to_set_up(steps: list[Step]) -> int:
     return count
 
 
-def _start(words: Translator, steps: list[Step], to_move: int | None) -> State:
-    if not steps and not to_move:
-        return words.game.initial()
-    stones = (f"{COLOURS[step.colour]}: {_move(words, step.vertex)}" for step in steps)
-    return words.game.position("\n".join(["black:", *stones]), to_move)
-
-
-def _moves(words: Translator, steps: list[Step]) -> list[str]:
+def _swap(step: Step, following: Step | None) -> str:
     """Programs disagree on the swap's name, but the colour that moves next shows what it did."""
-    moves = []
-    for step, following in zip(steps, [*steps[1:], None]):
-        if step.vertex not in SWAP_WORDS:
-            moves.append(_move(words, step.vertex))
-            continue
-        keeps_colours = (
-            following.colour != step.colour if following else step.vertex != "swap-sides"
-        )
-        moves.append("swap-pieces" if keeps_colours else "swap")
-    return moves
-
-
-def _move(words: Translator, vertex: str) -> str:
-    if vertex not in words.moves:
-        raise UserError(f"{vertex!r} is not a point of {words.game}")
-    return words.moves[vertex]
+    keeps_colours = following.colour != step.colour if following else step.vertex != "swap-sides"
+    return "swap-pieces" if keeps_colours else "swap"

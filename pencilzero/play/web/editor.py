@@ -20,13 +20,12 @@ def sketch(question: Question) -> dict[str, Any]:
     game, plan = question.game, diagrams.plan_of(question.game.rules)
     if draft := question.get("draft", str, ""):
         drawn_for = game_of(game.name, question.get("draft_options", dict, question.options))
-        state, mover = diagrams.read_diagram(
-            drawn_for.rules, f"{draft}\n{question.get('note', str, '')}"
-        )
+        note = question.get("note", str, "")
+        state, mover = diagrams.read_diagram(drawn_for.rules, f"{draft}\n{note}")
         state = state if drawn_for == game else _carried(state, drawn_for.rules, game.rules)
     else:
         now = question.record().state
-        state, mover = diagrams.read_diagram(game.rules, now.diagram()).state, str(now.to_move)
+        state, mover = diagrams.read_diagram(game.rules, now.diagram())[0], str(now.to_move)
     if question.get("clear", bool, False):
         state = diagrams.empty_board(game.rules, plan)
     places = {place.name: place for place in plan.places}
@@ -37,7 +36,7 @@ def sketch(question: Question) -> dict[str, Any]:
     seat = mover or question.get("draft_to_move", int, int(plan.mover(state)) if plan.mover else 0)
     state[MOVER] = diagrams.seat_called(game.rules, state, seat)
     try:
-        settled = State(game, diagrams.settled(game.rules, diagrams.Sketch(state, None), seat))
+        settled = State(game, diagrams.settled(game.rules, state, seat))
         picture, problem = settled.picture(), None
     except UserError as error:
         settled, picture, problem = None, game.rules.draw(state.copy()), str(error)

@@ -23,7 +23,7 @@ def open_record(question: Question) -> dict[str, Any]:
     source, here = data or question.get("text", str, ""), question.game
     try:
         number = question.number("number", 0, 10**6, 0) or None
-        record = read_record(source, Context(_make, here.name, here.options), number)
+        record = read_record(source, Context(_make, here.name, here.options, number))
     except UserError as error:
         raise UserError(f"This record cannot be opened: {str(error).rstrip('.')}.") from None
     match: dict[str, Any] = {
@@ -52,4 +52,5 @@ def save_record(question: Question) -> dict[str, Any]:
     """Return the name and the text of a file with the game, its players and its result."""
     record = question.record()
     kind = ".sgf" if hasattr(record.game.rules, "gtp") else ".json"
-    return {"name": f"{record.game.name}{kind}", "text": WRITERS[kind].write(record)}
+    write, _ = WRITERS[kind]
+    return {"name": f"{record.game.name}{kind}", "text": write(record)}
