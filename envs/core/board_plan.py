@@ -52,6 +52,7 @@ class BoardPlan:
             written as `ball: e7`, where it differs from the start.
         mover: Says whose turn a position looks like, for when nobody says. The default is seat 0.
         tidy: Makes rows of symbols from a drawing's lines, for a board that is not a plain grid.
+            It takes and returns pairs of a line's number and its text.
         instead: For a board that can be read but not set up, what to do instead.
     """
 
@@ -59,7 +60,7 @@ class BoardPlan:
     rows: Sequence[Sequence[str]] = ()
     notes: Sequence[Place] = ()
     mover: Callable[[Ints], int] | None = None
-    tidy: Callable[[list[str]], list[str]] | None = None
+    tidy: Callable[[list[tuple[int, str]]], list[tuple[int, str]]] | None = None
     instead: str = ""
 
 

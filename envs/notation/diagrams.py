@@ -188,7 +188,7 @@ def _drawn(
     places = {place.name: place for place in plan.places}
     wanted = [[places[name] for name in row if name in places] for row in plan.rows]
     if plan.tidy:
-        rows = [Row(n, row) for n, row in enumerate(plan.tidy([line for _, line in lines]), 1)]
+        rows = [Row(number, row) for number, row in plan.tidy(lines)]
     else:
         rows = rows_in(lines, symbols, list(map(len, wanted)), is_rhombus=_is_rhombus(wanted))
     for row in rows:

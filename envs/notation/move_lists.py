@@ -12,6 +12,7 @@ from pencilzero.base.text import split_lines
 _WORD = re.compile(r"[^\s,;]+")
 _WRAPPING = "\"'\u201c\u201d\u2018\u2019"
 _TURN_NUMBER = re.compile(r"(\d{1,4})(?:\.+|\)|\u2026)(?!\d)")
+_FAILED_CELL = re.compile(r"^[^#\n]*+(#N/A|#[A-Z/0]+[!?])", re.MULTILINE)
 _PLACEMENT = re.compile(r"swap(?:-pieces|-sides)?|[a-z]\d+", re.IGNORECASE)
 
 
@@ -46,6 +47,10 @@ def move_lines(text: str, split_moves: Callable[[str], list[str]]) -> list[tuple
     with contextlib.suppress(ValueError, RecursionError):
         data = json.loads(text)
     if not isinstance(data, list):
+        if failed := _FAILED_CELL.search(text):  # It would pass for a comment.
+            number = text.count("\n", 0, failed.start()) + 1
+            remedy = "correct its cell, or write a space after # for a comment"
+            raise UserError(f"line {number}: {failed[1]!r} is a spreadsheet's error; {remedy}")
         lines = split_lines(text, "")
         return [(f"line {line.number}", line.text) for line in lines if _WORD.search(line.text)]
     is_one = all(len(split_moves(json.dumps(item))) == 1 for item in data)

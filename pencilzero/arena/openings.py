@@ -73,8 +73,10 @@ def derive_seed(*parts: object) -> int:
 
 def read_openings(path: str, game: Game) -> tuple[tuple[str, ...], ...]:
     """Read a user's file with the moves of one opening on each line."""
-    openings = []
-    for place, line in move_lines(read_text(path), game.rules.split_moves):
+    text, openings = read_text(path), []
+    with errors_in(path):
+        lines = move_lines(text, game.rules.split_moves)
+    for place, line in lines:
         with errors_in(f"{path}, {place}"):
             moves = _moves(line.replace('"', " "), game)  # Spreadsheets quote them.
             if game.initial().play_all(moves).is_over:

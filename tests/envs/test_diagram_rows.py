@@ -99,6 +99,20 @@ def test_what_could_be_misread_is_refused_with_its_line(text, problem):
         pz.make("hex", size=3).position(text)
 
 
+@pytest.mark.parametrize(
+    ("drawing", "problem"),
+    [
+        ("+-+\n|Q|\n+-+", "line 5 .* 'Q', which is no part of a drawing"),
+        ("+-+\n|7|\n+-+", "line 5 .* '7', which is not one of"),
+        ("+-+\n|B|\n+-+-+", "line 6 .* has 2 places"),
+        ("| |", "line 4 .* has no dots"),
+    ],
+)
+def test_a_bad_drawing_of_dots_and_boxes_is_refused_with_its_line(drawing, problem):
+    with pytest.raises(UserError, match=problem):
+        pz.make("dots_and_boxes", rows=1, cols=1).position(f"# Mine\nRed to move\n\n{drawing}")
+
+
 @settings(derandomize=True, max_examples=300)
 @given(
     st.sampled_from(

@@ -86,6 +86,8 @@ def test_an_indented_list_of_moves_is_one_opening(openings):
         ("44\n4453,-12\n", "line 2: '-12' beside '4453'"),
         ("1,44536\n", "line 1: '1' beside '44536'"),
         ("1. 4 4\n2. 5 3\n", "line 2: write each opening on one line"),
+        ("44\n#N/A,4,5\n", "book.txt: line 2: '#N/A' is a spreadsheet's error"),
+        ('# Not #N/A\n44\n4,"#REF!",5\n', "line 3: '#REF!' is a spreadsheet's error"),
         ("[[4], [8]]", "list 2: move 1: '8' is not a move"),
     ],
 )
