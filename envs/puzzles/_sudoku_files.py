@@ -36,8 +36,6 @@ _WHOLE = [
 ]
 _SAMPLE_LINES = 2000
 
-Cells = list[tuple[str, Line]]
-"""A puzzle's symbols from the top left, each with the line that it stands on."""
 Rows = list[tuple[str, Line]]
 """A puzzle's rows from the top, or all of it as one row."""
 
@@ -68,7 +66,7 @@ def read_sudoku(lines: Iterable[Line], number: int, is_strict: bool = False) -> 
     puzzles = _puzzles(itertools.chain(head, lines), _style(head), is_strict)
     for found, rows in enumerate(puzzles, 1):
         if found == number:
-            return _board([(symbol, line) for text, line in rows for symbol in text]), rows[0][1]
+            return _board(rows), rows[0][1]
     if not found:
         raise head[0].error("expected a Sudoku: 81 digits or dots on a line, or nine rows of nine")
     raise UserError(f"number must be from 1 to {found} for {head[0].origin}, not {number}")
@@ -261,7 +259,8 @@ def _name(cell: int, size: int) -> str:
     return f"{chr(ord('a') + col)}{size - row}"
 
 
-def _board(cells: Cells) -> Ints:
+def _board(rows: Rows) -> Ints:
+    cells = [(symbol, line) for text, line in rows for symbol in text]
     size = math.isqrt(len(cells))
     board = np.full(len(cells), NONE, np.int16)
     seen = set()

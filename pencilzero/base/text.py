@@ -101,9 +101,7 @@ def _head(path: str | Path, size: int) -> bytes:
 def _encoding(data: bytes, path: str | Path) -> str:
     import chardet
 
-    # It needs ten bytes to go by, and takes the end mark of DOS for a sign of binary data.
-    sample = data.replace(b"\x1a", b" ") * (5 if len(data) < 10 else 1)
-    found = chardet.detect(sample, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS)["encoding"]
+    found = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS)["encoding"]
     if found is None:
         raise _not_text(path)
     return found

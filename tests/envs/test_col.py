@@ -132,9 +132,9 @@ def test_a_line_of_moves_may_leave_out_accents():
         ("a: b ?\n", r"line 1: '\?' is not a name"),
         ("a: " + "b" * 60, "line 1: .* longer than"),
         ("".join(f"r{n}:\n" for n in range(200)), "line 129: a map may have at most 128"),
-        ("My map,\nregion,neighbour\na,b\n", "line 2: this looks like a heading"),
+        ("My map,\nregion,neighbour\na,b\n", "line 1: this could be a title or headings"),
         ("region,neighbour,river\na,b,Lima\n", "line 1: there is no use for a column 'river'"),
-        (",a,b,c\na,0,1,1\n", "line 2: this looks like a matrix"),
+        (",a,b,c\na,0,1,1\n", "line 1: this looks like a matrix"),
         ("# nothing\n", "is empty"),
     ],
 )

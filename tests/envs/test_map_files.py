@@ -97,6 +97,8 @@ def read(tmp_path):
         ),
         rows('{{"source": "{}", "target": "{}"}}'),
         f"```json\n// the marsh\n{json.dumps(LISTS, indent=1)}\n```",
+        json.dumps([{"region": a, "neighbour": b} for a, b in PAIRS]),
+        json.dumps(nx.cytoscape_data(nx.Graph(PAIRS))["elements"]),
         repr(LISTS),
         repr(PAIRS),
         yaml.safe_dump(LISTS),
@@ -186,6 +188,10 @@ def test_regions_may_have_names_like_headings(read):
     assert read("State 1,State 2\nFen,State 2\n") == outline(pairs)
 
 
+def test_a_code_is_not_taken_for_a_heading(read):
+    assert read("from,to\nTO,GO\nGO,MG\n") == outline([("to", "go"), ("go", "mg")])
+
+
 def test_a_files_suffix_settles_that_numbers_are_neighbours(read):
     assert read("1 2 3\n3 2 4\n", "map.adjlist") == outline(NUMBERED)
 
@@ -213,9 +219,9 @@ def test_a_files_suffix_settles_that_numbers_are_neighbours(read):
         ("a-b, b-c, c-d\n", "could be a name or a border"),
         ("Ward #1,Ward #2\n", "line 1: # begins a comment"),
         ("from,to\n", "is empty"),
-        (("from,to\n" + rows("{},{}") * 2) * 2, "line 1: this looks like a heading"),
-        ("u v\na b\nb c\n", "line 1: this looks like a heading"),
-        ("Fen: Moor\nBorders:\nMoor: Wold\n", "line 2: this looks like a heading"),
+        (("from,to\n" + rows("{},{}") * 2) * 2, "line 1: this could be a title or headings"),
+        ("u v\na b\nb c\n", "line 1: this could be a title or headings"),
+        ("Fen: Moor\nBorders:\nMoor: Wold\n", "line 2: this could be a title or headings"),
         ("Map of the marsh:\nFen: Moor\n", "line 1: this could be a title"),
         ("region,neighbours\nFen,Moor Wold\nMoor,Fen\n", "line 2: .* one name or several"),
         ("Fen Moor\nWold\n", "line 2: 'Wold' stands alone"),
@@ -225,7 +231,7 @@ def test_a_files_suffix_settles_that_numbers_are_neighbours(read):
         ("graph { a -- }\n", "cannot be read as DOT"),
         ("graph { a -- A }\n", "'a' and 'A' would be one move"),
         ("<graphml><graph>\n", "cannot be read as GraphML"),
-        ("<svg/>\n", "neither GraphML nor GEXF"),
+        ("<svg/>\n", "GraphML or GEXF: line 1: 'svg' has no place"),
         ('{"Fen": ["Moor"\n', "cannot be read as JSON: .*line"),
         ('{"Fen": ["Moor"], "Fen": ["Wold"]}', "'Fen' is there twice"),
         ('{"title": "Marsh", "Fen": ["Moor"]}', "what follows 'title'"),

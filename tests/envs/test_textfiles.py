@@ -28,10 +28,16 @@ WORDS = (
 )
 @given(words=st.lists(st.sampled_from(WORDS)), end=st.sampled_from(["\n", "\r\n", "\r"]))
 def test_text_comes_back_as_it_was_written(tmp_path_factory, encoding, words, end):
-    text = f"ab{''.join(words)}\n"
+    # UTF-16 with no byte-order mark can be told from binary data only by ten bytes or more.
+    start = "abcd" if encoding.startswith("utf-16-") else "ab"
+    text = f"{start}{''.join(words)}\n"
     file = tmp_path_factory.getbasetemp() / "text.txt"
-    file.write_bytes(f"{text}\x1a".replace("\n", end).encode(encoding))
+    file.write_bytes(text.replace("\n", end).encode(encoding))
     assert read_text(file) == text
+
+
+def test_the_end_mark_of_dos_is_dropped():
+    assert decode(b"Fen: Moor\r\n" * 20 + b"\x1a", "map") == "Fen: Moor\n" * 20
 
 
 def test_an_accent_far_into_a_file_is_read(tmp_path):

@@ -7,8 +7,7 @@ from typing import Any, Literal, NamedTuple
 from pencilzero.base.errors import UserError
 from pencilzero.base.text import Line
 from pencilzero.envs.core.options import StoredText
-from pencilzero.envs.graphs._maps.graph_files import format_of
-from pencilzero.envs.graphs._maps.headings import refuse_stray_headings
+from pencilzero.envs.graphs._maps.importing import format_of
 from pencilzero.envs.graphs._maps.names import Row, cells, check_lines, check_marks, check_name, key
 from pencilzero.envs.graphs._maps.notation import stored_lines
 from pencilzero.envs.graphs._maps.tables import refuse_counts
@@ -39,11 +38,10 @@ def check_picture(text: str) -> str:
     if len(text) > LARGEST_PICTURE:
         raise UserError(f"{origin}: a picture has at most {MOST_EDGES} edges and 100 kB of text")
     check_lines(text, origin)
-    if known := format_of(text):
+    if (known := format_of(text)) not in (None, "JSON", "YAML"):
         raise UserError(f"{origin} is {known}; write a picture as an edge a line: '0 1 blue'")
     rows = _rows(text)
     refuse_counts(rows)
-    refuse_stray_headings(rows)
     nodes = {key(word) for _, words in rows for word in words[:2]} | set(GROUND_NAMES)
     for row, words in rows:
         for word in words:
@@ -105,7 +103,8 @@ def _edges(rows: Sequence[Row]) -> tuple[Edge, ...]:
     heights = heights_of(edges)
     for row, edge in zip(rows, edges):
         if edge.start not in heights:
-            raise row.line.error("this edge is not connected to the ground, node 0")
+            problem = "this edge is not connected to the ground, node 0"
+            raise row.line.error(f"{problem}; connect it, or put # before a title or headings")
     return tuple(edges)
 
 

@@ -5,7 +5,7 @@ import io
 import itertools
 import re
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 from xml.parsers import expat
 
@@ -13,21 +13,25 @@ import networkx as nx
 
 from pencilzero.base.errors import UserError
 from pencilzero.base.text import Line, check_length, split_lines
-from pencilzero.envs.graphs._maps.names import STRAY_MARK, Row, key, plain_name
-from pencilzero.envs.graphs._maps.notation import MATRIX, MOST_REGIONS, TOO_MANY
+from pencilzero.envs.graphs._maps.names import STRAY_MARK, key, plain_name
+from pencilzero.envs.graphs._maps.notation import MOST_REGIONS, TOO_MANY
+
+Lists = list[list[str]]
+"""Lists of names, in each of which the first is a region that borders the rest."""
 
 LARGEST_DOT = 200_000
 DEEPEST_DOT = 6
 
 # What may stand in the elements that give a graph its shape. Any other holds only attributes.
 _XML_CHILDREN = {
+    "": "graphml|gexf",
     "graphml": "graph|key|desc|data",
     "gexf": "graph|meta",
     "graph": "nodes?|edges?|desc|data|attributes",
     "nodes": "node",
     "edges": "edge",
-    "node": "(?!(node|edge|locator)$).*",
-    "edge": "(?!(node|edge)$).*",
+    "node": r"(?!(graph|nodes?|edges?|locator)$)\w+",
+    "edge": r"(?!(graph|nodes?|edges?)$)\w+",
 }
 _PAJEK_HEADING = (
     r"\*(network( .*)?|vertices (?P<size>\d+)( \d+)?"
@@ -43,28 +47,7 @@ _DOT_GROUP = r'\{(?:\s*+(?:\w++|"[^"\n]*")\s*+,)++\s*+(?:\w++|"[^"\n]*")\s*+\}'
 _one_dot_file_at_a_time = threading.Lock()
 
 
-def format_of(text: str) -> str | None:
-    """Return the name of the graph format that a text is in, if it is in one."""
-    return next((name for name, (sign, _) in _FORMATS.items() if re.search(sign, text)), None)
-
-
-def read_graph(text: str, whole: Line) -> list[Row] | None:
-    """Read a map from a graph format, or return None if the text is in none."""
-    if (name := format_of(text)) is None:
-        if text.startswith("%%MatrixMarket"):
-            raise whole.error(MATRIX)
-        return None
-    try:
-        graph = _FORMATS[name][1](text)
-    except Exception as error:  # Each parser has errors of its own, and lets Python's through.
-        cause = re.sub(r"at \((\d+), \d+\)$", r"on line \1", " ".join(str(error).split()))
-        cause = cause if len(cause) < 200 else f"{cause[:80]} ... {cause[-80:]}"
-        remedy = "" if isinstance(error, UserError) else "; correct it, or export the map again"
-        raise UserError(f"{whole.origin} cannot be read as {name}: {cause}{remedy}") from None
-    return rows_of(graph, whole)
-
-
-def rows_of(graph: nx.Graph, whole: Line) -> list[Row]:
+def lists_of(graph: nx.Graph) -> Lists:
     """List a graph's nodes and then its edges. Labels name the nodes if no two are the same."""
     names = {node: plain_name(node) for node in graph}
     for attribute in "name", "label":
@@ -75,69 +58,65 @@ def rows_of(graph: nx.Graph, whole: Line) -> list[Row]:
     seen: dict[str, Any] = {}
     for node, name in names.items():
         if (other := seen.setdefault(key(name), node)) != node:
-            raise whole.error(f"{other!r} and {node!r} would be one move; rename one")
+            raise UserError(f"{other!r} and {node!r} would be one move; rename one")
     for a, b, weight in graph.edges(data="weight"):
         if str(weight) in ("0", "0.0"):
-            raise whole.error(f"{a!r} to {b!r} has weight 0; remove the edge or the weight")
-    return [Row(whole, [names[node] for node in ends]) for ends in (*zip(graph), *graph.edges())]
+            raise UserError(f"{a!r} to {b!r} has weight 0; remove the edge or the weight")
+    return [[names[node] for node in ends] for ends in (*zip(graph), *graph.edges())]
 
 
 def _refusal(number: int, problem: str) -> UserError:
     return UserError(f"line {number}: {problem}")
 
 
-def _xml(text: str, parse: Callable[[str], nx.Graph]) -> nx.Graph:
+def read_xml(text: str) -> Lists:
     """Refuse what NetworkX would lose or invent in GraphML or GEXF, and then let it parse."""
     parser, blank_lines = expat.ParserCreate(), text[: text.index("<")].count("\n")
     path = [""]
-    graphs: set[str] = set()
+    tags: set[str] = set()
     nodes: set[str] = set()
-    ends: dict[str | None, UserError] = {}
-
-    def refusal(problem: str) -> UserError:
-        return _refusal(blank_lines + parser.CurrentLineNumber, problem)
+    ends: dict[str | None, int] = {}
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        if len(path) == 1 and tag not in ("graphml", "gexf"):
-            raise refusal(f"<{tag}> is neither GraphML nor GEXF; export the map as one of them")
-        if path[-1] in _XML_CHILDREN and tag in ("graph", "nodes", "edges"):
-            if tag in graphs:
-                raise refusal("an inner or second graph would be lost; ungroup it, or remove it")
-            graphs.add(tag)
-        if ":" not in tag and not re.fullmatch(_XML_CHILDREN.get(path[-1], ".*"), tag):
-            raise refusal(f"<{tag}> has no meaning in <{path[-1]}>; move it, or remove it")
-        if tag == "node" and path[-1] in _XML_CHILDREN:
-            if "id" not in attributes or attributes["id"] in nodes:
-                raise refusal("this node needs an id of its own; give it one")
-            nodes.add(attributes["id"])
-            if len(nodes) > MOST_REGIONS:
-                raise refusal(TOO_MANY)
-        elif tag == "edge" and path[-1] in _XML_CHILDREN:
-            for end in map(attributes.get, ("source", "target")):
-                ends.setdefault(end, refusal(f"no node has the id {end!r}; add one"))
+        number, parent = blank_lines + parser.CurrentLineNumber, path[-1]
         path.append(tag)
+        if parent not in _XML_CHILDREN or (parent and re.fullmatch(r"\w+:\w+", tag)):
+            return
+        is_repeated = tag in ("graph", "nodes", "edges") and tag in tags
+        if is_repeated or not re.fullmatch(_XML_CHILDREN[parent], tag):
+            raise _refusal(number, f"{tag!r} has no place in one flat graph; ungroup or remove it")
+        tags.add(tag)
+        if tag == "node":
+            if "id" not in attributes or attributes["id"] in nodes:
+                raise _refusal(number, "this node needs an id of its own; give it one")
+            nodes.add(attributes["id"])
+        for end in ("source", "target") if tag == "edge" else ():
+            ends.setdefault(attributes.get(end), number)
 
     def characters(data: str) -> None:
         if data.strip() and path[-1] in _XML_CHILDREN:
-            raise refusal(f"{data.strip()[:20]!r} has no meaning in <{path[-1]}>; remove it")
+            start(f"the text {data.strip()[:20]}", {})
 
     parser.StartElementHandler, parser.CharacterDataHandler = start, characters
     parser.EndElementHandler = lambda tag: path.pop()
-    parser.Parse(text.strip(), True)
+    parser.Parse(text := text.strip(), True)
     for end in itertools.filterfalse(nodes.__contains__, ends):
-        raise ends[end]
-    return parse(text.strip())
+        raise _refusal(ends[end], f"no node has the id {end!r}; add one")
+    if len(nodes) > MOST_REGIONS:
+        raise UserError(TOO_MANY)
+    return lists_of(nx.read_gexf(io.StringIO(text)) if "gexf" in tags else nx.parse_graphml(text))
 
 
-def _gml(text: str) -> nx.Graph:
+def read_gml(text: str) -> Lists:
     if group := re.search(r"\bisGroup\s+1", text):
         line = text.count("\n", 0, group.start()) + 1
         raise _refusal(line, "a group of nodes would become a region; ungroup it")
     # Only a multigraph may list a border from both of its sides.
-    return nx.parse_gml(re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1), label=None)
+    text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1)
+    return lists_of(nx.parse_gml(text, label=None))
 
 
-def _pajek(text: str) -> nx.Graph:
+def read_pajek(text: str) -> Lists:
     """Check each line, and join the sections of edges, since NetworkX reads only one."""
     section, size = "", 0
     vertices: dict[str, str] = {}
@@ -157,25 +136,21 @@ def _pajek(text: str) -> nx.Graph:
                     raise _refusal(number, "this vertex is one too many; remove it")
                 vertices[found[1]] = line if " " in line else f"{line} {line}"
                 continue
-            for end in set(found.groups()) - {*vertices, *_unlisted(vertices, size)}:
+            for end in set(found.groups()) - {*(vertices or map(str, range(1, size + 1)))}:
                 raise _refusal(number, f"there is no vertex {end}; correct the number")
             borders[section].append(line)
     if all(borders.values()) or len(borders["*matrix"]) not in (0, size):
         raise UserError(f"give either pairs under *Edges, or one *Matrix of {size} rows")
-    named = [*vertices.values(), *(f"{n} {n}" for n in _unlisted(vertices, size))]
+    if len(named := [*vertices.values()] or [f"{n} {n}" for n in range(1, size + 1)]) < size:
+        raise UserError(f"*Vertices promises {size} vertices; list all of them, or none")
     section = "*matrix" if borders["*matrix"] else "*edges"
     graph = nx.parse_pajek([f"*vertices {size}", *named, section, *borders[section]])
     if len(graph) < size:
         raise UserError("two vertices have the same label; rename one")
-    return graph
+    return lists_of(graph)
 
 
-def _unlisted(vertices: Mapping[str, str], size: int) -> list[str]:
-    """Return the numbers of the Pajek vertices that have no line, and so no label."""
-    return [str(n) for n in range(1, size + 1) if str(n) not in vertices][: size - len(vertices)]
-
-
-def _edges_with_data(text: str) -> nx.Graph:
+def read_edge_list(text: str) -> Lists:
     graph = nx.Graph()
     for line in split_lines(text, ""):
         with contextlib.suppress(TypeError):  # NetworkX cannot read what is in the braces.
@@ -184,10 +159,10 @@ def _edges_with_data(text: str) -> nx.Graph:
                 graph.update(nx.parse_edgelist([line.text]))
                 continue
         raise _refusal(line.number, "expected two names of one word, then perhaps {'weight': 3}")
-    return graph
+    return lists_of(graph)
 
 
-def _dimacs(text: str) -> nx.Graph:
+def read_dimacs(text: str) -> Lists:
     """Read DIMACS, which no library does. A line is `c` and a comment, `p edge 5 6`, or `e 1 2`."""
     graph, promised, listed = nx.Graph(), 0, 0
     for line in split_lines(text, ""):
@@ -206,10 +181,10 @@ def _dimacs(text: str) -> nx.Graph:
     # Some files list each edge twice, and some count it twice.
     if promised not in (listed, graph.number_of_edges(), 2 * graph.number_of_edges()):
         raise ValueError(f"its p line promises {promised} edges, but it lists {listed}")
-    return graph
+    return lists_of(graph)
 
 
-def _dot(text: str) -> nx.Graph:
+def read_dot(text: str) -> Lists:
     """Parse DOT with pydot. NetworkX's own conversion from it loses the edges of subgraphs."""
     from pydot.dot_parser import graphparser
 
@@ -229,7 +204,7 @@ def _dot(text: str) -> nx.Graph:
         raise UserError(f"it holds {len(found)} graphs; keep one")
     graph = nx.Graph()
     _add_statements(graph, found[0].obj_dict)
-    return graph
+    return lists_of(graph)
 
 
 def _add_statements(graph: nx.Graph, block: Mapping[str, Any]) -> list[str]:
@@ -261,16 +236,3 @@ def _add_end(graph: nx.Graph, end: Any) -> list[str]:
     if len(graph) > MOST_REGIONS:
         raise UserError(TOO_MANY)
     return [name]
-
-
-# Each format has a pattern that is found in its files alone, and a parser.
-_FORMATS: dict[str, tuple[str, Callable[[str], nx.Graph]]] = {
-    "GraphML": (r"<graphml\b", lambda text: _xml(text, nx.parse_graphml)),
-    "GEXF": (r"<gexf\b", lambda text: _xml(text, lambda xml: nx.read_gexf(io.StringIO(xml)))),
-    "XML": (r"\A\s*<", lambda text: _xml(text, nx.parse_graphml)),
-    "GML": (r"\A(?>(?s:.*?)\bgraph\s*\[)[^{]*?\bnode\s*\[\s*\w+\s+[\"\d]", _gml),
-    "DOT": (r"""(?i)(?<![\w"'])(di)?graph\s*+("[^"\n]*"|[\w.-]++)?\s*+\{""", _dot),
-    "Pajek": (r"(?im)^[ \t]*\*vertices\b", _pajek),
-    "DIMACS": (r"(?im)^[ \t]*p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d+[ \t]*$", _dimacs),
-    "an edge list": (r"(?m)^[ \t]*[^\s:{#]+ [^\s:{]+ \{('.*)?\}[ \t]*$", _edges_with_data),
-}

@@ -8,9 +8,8 @@ from collections.abc import Callable
 from pencilzero.base.errors import UserError
 from pencilzero.base.text import Line
 from pencilzero.envs.core.options import StoredText
-from pencilzero.envs.graphs._maps.data_files import read_data
-from pencilzero.envs.graphs._maps.graph_files import read_graph
-from pencilzero.envs.graphs._maps.names import key
+from pencilzero.envs.graphs._maps import data_files, graph_files
+from pencilzero.envs.graphs._maps.names import Row, key
 from pencilzero.envs.graphs._maps.notation import (
     MOST_REGIONS,
     TOO_MANY,
@@ -24,6 +23,28 @@ from pencilzero.envs.graphs._maps.plain_files import read_plain
 LARGEST_MAP = 2**20
 """In characters. XML is parsed quickly, and may be larger."""
 
+# Each format has a pattern that is found in its files alone, and a reader. Other text is plain.
+_FORMATS = {
+    "GraphML or GEXF": (r"\A\s*<|<graphml\b|<gexf\b", graph_files.read_xml),
+    "GML": (r"\A(?>(?s:.*?)\bgraph\s*\[)[^{]*?\bnode\s*\[\s*\w+\s+[\"\d]", graph_files.read_gml),
+    "DOT": (r"""(?i)(?<![\w"'])(di)?graph\s*+("[^"\n]*"|[\w.-]++)?\s*+\{""", graph_files.read_dot),
+    "Pajek": (r"(?im)^[ \t]*\*vertices\b", graph_files.read_pajek),
+    "DIMACS": (r"(?im)^[ \t]*p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d+[ \t]*$", graph_files.read_dimacs),
+    "an edge list": (
+        r"(?m)^[ \t]*[^\s:{#]+ [^\s:{]+ \{('.*)?\}[ \t]*$",
+        graph_files.read_edge_list,
+    ),
+    "JSON": (
+        r"\A(\s|#.*)*+[\[{](?!\[[^,\n\[]+\]\n)"  # NumPy prints a table with no commas.
+        r"""|(?m:^[^#\n{]*+\{ ?["'][^"']*["'] ?:)""",
+        data_files.read_json,
+    ),
+    "YAML": (
+        r"(?im)^[ \t]+(neighbou?rs|borders|target|to):"
+        r"|^([^#\n]*:[ \t]*(#.*)?|[ \t]*- \w+:.*)\n(\s|#.*)*+- [^-]",
+        data_files.read_yaml,
+    ),
+}
 _log = logging.getLogger(__name__)
 
 
@@ -51,19 +72,34 @@ def import_map(text: str) -> str:
     return text
 
 
+def format_of(text: str) -> str | None:
+    """Return the name of the format that a text is in, or None for plain lines."""
+    return next((name for name, (sign, _) in _FORMATS.items() if re.search(sign, text)), None)
+
+
 def _read(text: str, origin: str) -> Map:
     whole = Line(origin, 0, "")
     if len(text) > LARGEST_MAP and not text.lstrip().startswith("<"):
         raise whole.error(f"{TOO_MANY} and 1 MB of text; keep only their names and borders")
     text = re.sub(r"(?m)^[ \t]*(`{3,}[\w+-]*[ \t]*$|//.*)", "", re.sub(r"\r\n?", "\n", text))
-    rows = read_graph(text, whole)
-    if rows is None:
-        rows = read_data(text, whole)
-    if rows is None:
-        rows = read_plain(text, origin)
+    name = format_of(text)
+    rows = _parse(text, name, whole) if name else read_plain(text, origin)
     if not rows:
         raise UserError(f"map: {origin} is empty")
     return map_of(rows)
+
+
+def _parse(text: str, name: str, whole: Line) -> list[Row]:
+    try:
+        return [Row(whole, names) for names in _FORMATS[name][1](text)]
+    except UserError as error:
+        cause = str(error)
+    except RecursionError:
+        cause = "its values are nested too deeply; keep only the names and borders"
+    except Exception as error:  # Each parser has errors of its own, and lets Python's through.
+        cause = re.sub(r"at \((\d+), \d+\)$", r"on line \1", " ".join(str(error).split()))
+        cause += "; correct it, or export the map again"
+    raise whole.error(f"it cannot be read as {name}: {cause}")
 
 
 def _holds(claim: Callable[[], bool]) -> bool:

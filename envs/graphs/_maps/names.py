@@ -44,6 +44,11 @@ def key(name: str) -> str:
     return re.sub("[\u0300-\u036f]", "", letters).rstrip(".")
 
 
+def stem(name: str) -> str:
+    """Return what the names of a series share, such as `Region 1` and `region_2`."""
+    return re.sub(r"-?\d+", "", key(name))
+
+
 def plain_name(name: object) -> str:
     """Return a name from another format without the marks that separate names in ours."""
     bare = _SEPARATOR.sub(" ", _WRAPPING.sub("", unicodedata.normalize("NFC", str(name))))

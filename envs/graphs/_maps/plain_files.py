@@ -1,30 +1,30 @@
 """Read maps that are plain lines: with colons, with dashes or arrows, or as a table."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from pencilzero.base.errors import UserError
 from pencilzero.base.text import Line, split_lines
-from pencilzero.envs.graphs._maps.headings import has_headings, refuse_stray_headings, refuse_title
+from pencilzero.envs.graphs._maps import tables
 from pencilzero.envs.graphs._maps.names import (
     Row,
-    cells,
     check_lines,
     check_marks,
-    check_name,
     is_number,
     key,
     plain_name,
+    stem,
     with_commas,
 )
 from pencilzero.envs.graphs._maps.notation import MOST_REGIONS, TOO_MANY, read_rows
-from pencilzero.envs.graphs._maps.tables import read_gal, read_table, split_cells
 
 _LINK = re.compile(r"<?-+>|--+|(?<=\S)\s+[-\u2013\u2014]\s+|[\u2192\u2194]")
 _BULLET = re.compile(r"^\s*([-*\u2022]|\d+[.)])\s+(?=[^\s:-])")
 _COMMENT_OR_RULE = re.compile(r'%.*|sep=.?[,;]*|[-=|+:,; "]*')
-_NO_NEIGHBOURS = "", "-", "\u2013", "\u2014", "none", "null", "nan", "nil", "n/a", "nothing"
+_NO_NEIGHBOURS = {"", "-", "\u2013", "\u2014", "none", "null", "nan", "nil", "n/a", "nothing"}
 _JOINING_WORDS = "and", "&", "borders", "touches", "neighbours", "neighbors", "to"
+_TITLE = re.compile(r"(title|map|graph|name|author|date|source|edges|links)\b", re.IGNORECASE)
+_WEIGHT = re.compile(r" ?\(\d.*\)$| \d[\d.]*( ?km)?$")
 
 
 def read_plain(text: str, origin: str) -> list[Row]:
@@ -37,63 +37,49 @@ def read_plain(text: str, origin: str) -> list[Row]:
     ]
     for line in lines[MOST_REGIONS**2 :]:
         raise line.error(f"{TOO_MANY}, and this is more lines than they can have borders")
-    for line in lines:
-        if re.search(r"""\{ ?["'][^"']*["'] ?:""", line.text):
-            raise line.error("this looks like JSON; remove whatever stands before or around it")
-    if _has_colons(lines):
+    # A colon in a quoted cell of a table, or a dash in a few of its rows, is part of a name.
+    bare = [re.sub(r'"[^"]*"|Unnamed: \d', "x", line.spaced).strip(" ,;\t") for line in lines]
+    linked = [text for text in bare if _LINK.search(text)]
+    is_adjacency = origin.lower().endswith(".adjlist")
+    if any(":" in text for text in bare) or all(":" in line.text for line in lines):
         rows = _from_colons(lines)
-    elif _has_links(lines):
+    elif 2 * len(linked) > len(lines) or any(not re.search("[,;\t]", text) for text in linked):
         rows = [row for line in lines for row in _from_links(line)]
-    elif gal := read_gal(table := list(split_cells(lines))):
+    elif gal := _from_gal(table := tables.split_cells(lines)):
         return gal
     elif origin.lower().endswith(".gal"):
-        raise UserError(f"{origin}: its counts of regions and neighbours are wrong; correct them")
+        raise lines[0].error("the counts of regions and neighbours are wrong; correct them")
     else:
-        rows = read_table(table, is_adjacency=origin.lower().endswith(".adjlist"))
+        rows = tables.read_table(table, is_adjacency=is_adjacency)
     rows = list(_without_filler(rows))
     _refuse_doubtful_names(rows)
-    if rows and rows[0].line.number == lines[0].number:
-        refuse_title(rows)
-    refuse_stray_headings(rows)
+    if rows and not is_adjacency:
+        _refuse_titles(rows, lines[0])
     return rows
 
 
-def _has_colons(lines: Sequence[Line]) -> bool:
-    """Say whether colons end regions' names. Those in a few quoted cells of a table do not."""
-    texts = [line.text for line in lines if ":" in line.text]
-    bare = (re.sub(r'"[^"]*"(?=[,;])|(?<=[,;])"[^"]*"|Unnamed: \d', "", text) for text in texts)
-    return 0 < len(texts) == len(lines) or any(":" in text for text in bare)
-
-
-def _has_links(lines: Sequence[Line]) -> bool:
-    """Say whether dashes join regions. Those in a few rows of a table are part of a name."""
-    bare = [re.sub('"[^"]*"', "x", line.spaced).strip(" ,;\t") for line in lines]
-    linked = [text for text in bare if _LINK.search(text)]
-    return 2 * len(linked) > len(lines) or any(not re.search("[,;\t]", text) for text in linked)
-
-
 def _from_colons(lines: Sequence[Line]) -> list[Row]:
-    quoted_regions = {found for line in lines for found in re.findall(r'("[^"]*")\s*:', line.text)}
+    """Read our own notation, in which a user's file may also have quotes and headings."""
+    regions = {found for line in lines for found in re.findall(r'("[^"]*")\s*:', line.text)}
 
     def unquoted(quoted: re.Match[str]) -> str:
         """Quotes hold a name together, but a spreadsheet also puts them round lists and lines."""
         before, after = quoted.string[: quoted.start()], quoted.string[quoted.end() :]
-        if after.lstrip().startswith(":"):
-            return plain_name(quoted[0])
-        is_all = before.rstrip(" ,;\t").endswith(":") and not after.strip(" ,;\t")
-        if ":" in quoted[0] or not before or (is_all and "," in quoted[0]):
-            return f"{plain_name(quoted[0])}," if quoted[0] in quoted_regions else quoted[0]
-        return f",{plain_name(quoted[0])},"
+        is_list = before.rstrip(" ,;\t").endswith(":") and not after.strip(" ,;\t")
+        if quoted[0] not in regions and (":" in quoted[0] or (is_list and "," in quoted[0])):
+            return quoted[0]
+        return plain_name(quoted[0]) + ("" if after.lstrip().startswith(":") else ",")
 
     entries = []
     for line in lines:
-        text = re.sub(r'"[^"]*"', unquoted, line.spaced).rstrip(" ;\t")
+        text = re.sub(r'"[^"]*"', unquoted, line.spaced.replace(' "', ', "')).rstrip(" ;\t")
         if ":" not in text and len(_LINK.findall(text)) > 1:
             raise line.error("a chain cannot stand among lines with colons; write a pair a line")
         parts = re.split(r";(?=[^;,:]+:)", text)
         entries += [line._replace(text=" ".join(with_commas(part).split())) for part in parts]
-    rows = [Row(line, cells(line.text.replace(":", ","))) for line in entries]
-    return read_rows(entries[1:] if has_headings(rows, is_table=False) else entries)
+    rows = read_rows(entries)
+    has_headings = tables.has_headings(rows) and all(map(tables.is_heading, rows[0].names))
+    return read_rows(entries[1:]) if has_headings and entries[1:] else rows
 
 
 def _from_links(line: Line) -> Iterator[Row]:
@@ -113,43 +99,79 @@ def _from_links(line: Line) -> Iterator[Row]:
             yield from (Row(line, a + b) for a, b in zip(stops, stops[1:] or [[]]))
 
 
+def _from_gal(table: Sequence[Row]) -> list[Row] | None:
+    """Read GeoDa's GAL format, or return None if its counts do not fit the table.
+
+    The number of regions comes first. Each region then has a line with its name and its number of
+    neighbours, and a line that lists them.
+    """
+    if not table or len(top := table[0].names) not in (1, 4):
+        return None
+    rows, rest = [], iter(table[1:])
+    for line, (region, *count) in rest:
+        listed = [] if count == ["0"] else next(rest, Row(line, [])).names
+        if count != [str(len(listed))]:
+            return None
+        rows.append(Row(line, [plain_name(name) for name in (region, *listed)]))
+    named = {name for row in rows for name in row.names}
+    return rows if top[len(top) > 1] == str(len(rows)) == str(len(named)) else None
+
+
 def _without_filler(rows: Sequence[Row]) -> Iterator[Row]:
     """Drop words such as `none` and `and`, unless they have a line of their own as regions."""
     regions = {key(names[0]) for _, names in rows}
-    has_codes = all(len(names[0]) <= 3 for _, names in rows)
+    has_codes = all(len(region) <= 3 for region in regions)
     nothing = {*_NO_NEIGHBOURS, *(() if has_codes else ("na",))} - regions
-    for line, (region, *listed) in rows:
-        names = [name for name in listed if key(name).strip("()") not in nothing]
+    for line, listed in rows:
         names = [
             name if key(name) in regions else re.sub("^(and|&) ", "", name)
-            for place, name in enumerate(names, 1)
-            if place == len(names) or key(name) in regions or name not in _JOINING_WORDS
+            for place, name in enumerate(listed, 1)
+            if place == len(listed) or key(name) in regions or name not in _JOINING_WORDS
+            if place == 1 or key(name).strip("()") not in nothing
         ]
-        yield Row(line, [region, *names])
+        yield Row(line, names)
 
 
 def _refuse_doubtful_names(rows: Sequence[Row]) -> None:
-    """Refuse a name that has no line of its own and is made of other names, or has a weight."""
+    """Refuse a name that has no line of its own, if it looks like other names, or like a value."""
     regions = {key(names[0]) for _, names in rows}
     known = {key(name) for _, names in rows for name in names}
     is_named = not any(map(is_number, regions))
     for line, names in rows:
-        for name in names:
-            check_name(name, line)
-            check_marks(name, line)
-        is_pairs = len(names) > 2 and all(re.fullmatch(r"\w+-\w+", name) for name in names)
-        if is_pairs and len(rows) == 1 and len(set("-".join(names).split("-"))) < 2 * len(names):
+        if len(rows) == 1 and names[2:] and all(re.fullmatch(r"\w+-\w+", name) for name in names):
             raise line.error(f"{names[0]!r} could be a name or a border; write 'a -- b' for one")
-        for name in (name for name in names if key(name) not in regions):
-            words, sides = name.split(), re.split(" (?:and|&) ", name)
-            weighted = re.fullmatch(r"(.*?) ?(\(\d.*\)|(?<= )\d[\d.]*( ?km)?)", name)
-            if (
-                (len(words) > 1 and all(key(word) in known for word in words))
-                or (len(sides) > 1 and any(key(side) in known for side in sides))
-                or (weighted and key(weighted[1] or names[0]) in known)
+        for name, times in Counter(names).items():
+            check_marks(name, line)
+            sides, words = re.split(" (?:and|&) ", _WEIGHT.sub("", name)), name.split()
+            if key(name) not in regions and (
+                (sides != [name] and any(not side or key(side) in known for side in sides))
+                or (len(words) > 1 and all(key(word) in known for word in words))
                 or (is_named and is_number(name) and not name.isdecimal())
+                or times > 1
             ):
                 raise line.error(
-                    f"{name!r} may be several names, or have a weight; put commas between names, "
-                    "or give this one a line of its own"
+                    f"{name!r} may be several names, have a weight, or be a mark in a matrix; list "
+                    "each neighbour once, with commas, or give this one a line of its own"
                 )
+
+
+def _refuse_titles(rows: Sequence[Row], top: Line) -> None:
+    """Refuse a line that shares no name with the others, unless it is plainly an island."""
+    stems: dict[int, set[str]] = defaultdict(set)
+    for line, names in rows:
+        stems[line.number].update(map(stem, names))
+    distinct = set(map(frozenset, stems.values()))
+    uses = Counter(name for names in distinct for name in names)
+    is_lettered = all(len(name) == 1 and name.isalpha() for _, names in rows for name in names)
+    for line, names in rows if len(distinct) > 1 else ():
+        is_marked = re.search(":|--|->", line.text) and not _TITLE.match(names[0])
+        words = [name for name in names if tables.is_heading(name) or name.lower() == "total"]
+        if all(uses[name] == 1 for name in stems[line.number]) and (
+            (line.number == top.number and not is_marked and not is_lettered)
+            or (words == names and "".join(words)[1:].isalpha())
+            or sum(len(word) > 1 for word in words) > 1
+        ):
+            raise line.error(
+                "this could be a title or headings, since no other line has its names; "
+                "put # before it, or if it has regions move it down"
+            )
