@@ -7,6 +7,10 @@ The games of a set share an opening, and draws vary less than wins and losses do
 likelihood alone misjudges how much the games tell. Its ratio is therefore divided by a
 dispersion: the variance that the sets really show (Huber's sandwich, with a set as the cluster)
 over the variance that the model expects.
+
+Where pairings share their openings, an opening that suits an agent helps it in all of them. The
+variance is then also estimated with a whole opening as the cluster. That estimate is poor if there
+are few openings, so the larger of the two counts.
 """
 
 import math
@@ -69,7 +73,12 @@ class Likelihood:
         self._information = self._curvature(self.best)
         self._covariance = np.linalg.inv(self._information)
         self._steadying = DISPERSION_GAMES * self._scatter(self._imagined, origin)
-        self._observed = self._scatter_of_sets([len(games) for games in sets])
+        sizes = [len(games) for games in sets]
+        # Each fitted strength has used up the freedom of one set, and all together of one opening.
+        self._observed = [self._scatter_of(np.repeat(np.arange(len(sets)), sizes), len(others))]
+        if all(game.get("shared_opening") for game in games):
+            _, openings = np.unique([game["opening"] for game in games], return_inverse=True)
+            self._observed.append(self._scatter_of(openings, 1))
 
     def estimate(self, contrast: Floats) -> Estimate:
         """A contrast's best value, and the values that a likelihood-ratio test would accept."""
@@ -104,7 +113,7 @@ class Likelihood:
 
     def _dispersion(self, contrast: Floats) -> float:
         influence = self._covariance @ contrast
-        observed = influence @ (self._observed + self._steadying) @ influence
+        observed = max(influence @ (each + self._steadying) @ influence for each in self._observed)
         return float(observed / (influence @ (self._information + self._steadying) @ influence))
 
     def _minimise(self, at: Floats, fixed: Floats | None = None) -> Floats:
@@ -147,15 +156,15 @@ class Likelihood:
         by_seats = np.einsum("wn,win,wjn->ijn", wins, gradients, gradients)
         return _sum_at(self._cells, by_seats, self._width**2).reshape(self._width, -1)[:-1, :-1]
 
-    def _scatter_of_sets(self, sizes: Sequence[int]) -> Floats:
+    def _scatter_of(self, clusters: NDArray[np.intp], fitted: int) -> Floats:
+        """Return the scatter of the clusters' gradients, given the cluster of each game."""
         chances = np.exp(self._log_chances(self.best))[:, self._seatings]
         surprises = self._shares - chances * self._shares.sum(axis=0)
-        sets = np.repeat(np.arange(len(sizes)), sizes)
-        cells = sets * self._width + self._columns[..., self._seatings]
-        by_set = _sum_at(cells, surprises, len(sizes) * self._width).reshape(len(sizes), -1)[:, :-1]
-        # Each fitted strength has used up the freedom of one set.
-        freedom = max(len(sizes) - (len(self.strength) - 1), 1)
-        return by_set.T @ by_set * len(sizes) / freedom + self._scatter(self._imagined, self.best)
+        count = int(clusters.max()) + 1
+        cells = clusters * self._width + self._columns[..., self._seatings]
+        sums = _sum_at(cells, surprises, count * self._width).reshape(count, -1)[:, :-1]
+        freedom = max(count - fitted, 1)
+        return sums.T @ sums * count / freedom + self._scatter(self._imagined, self.best)
 
 
 def _sum_at(places: NDArray[np.intp], values: Floats, size: int) -> Floats:

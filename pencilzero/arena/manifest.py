@@ -13,7 +13,6 @@ from pencilzero import __version__
 from pencilzero.agents.loading import parse_agent
 from pencilzero.arena.entrants import Entrant, Listing, require_few_enough
 from pencilzero.arena.openings import Book
-from pencilzero.arena.records import LOG_FORMAT
 from pencilzero.base.errors import UserError
 from pencilzero.base.formats import check_format
 from pencilzero.base.storage import write_atomically
@@ -22,6 +21,8 @@ from pencilzero.models.checkpoint import Progress
 
 MANIFEST = "tournament.json"
 NETWORKS = "networks"
+FORMAT_VERSION = 3
+"""Version 3 says whether the pairings share their openings, and how the last command played."""
 
 
 @dataclass
@@ -35,6 +36,7 @@ class Manifest:
     agents: list[Listing] = field(default_factory=list)
     version: str | None = __version__
     """The version of pencilzero that last played here. Those before 0.2.0 did not store it."""
+    shared_openings: bool = False
 
     @classmethod
     def new(cls, game: Game, book: Book) -> Self:
@@ -45,7 +47,7 @@ class Manifest:
             "difficulty": book.difficulty,
             "position": [list(position) for position in book.positions] or None,
         }
-        return cls(game.identity(), repr(game), openings)
+        return cls(game.identity(), repr(game), openings, shared_openings=book.shared)
 
     @classmethod
     def read(cls, folder: Path) -> Self | None:
@@ -54,15 +56,17 @@ class Manifest:
             return None
         try:
             stored = json.loads(path.read_bytes())
-            check_format(stored.get("format_version"), LOG_FORMAT, path)
+            check_format(stored.get("format_version"), FORMAT_VERSION, path)
             agents = [_listing(**agent) for agent in stored["agents"]]
             settings = stored["game"], stored["title"], stored["openings"]
-            return cls(*settings, agents, stored.get("version"))
+            return cls(
+                *settings, agents, stored.get("version"), stored.get("shared_openings", False)
+            )
         except (OSError, UnicodeError, json.JSONDecodeError, AttributeError, KeyError, TypeError):
             raise UserError(f"{path} is damaged; delete it to rate the log as it is") from None
 
     def write(self, folder: Path) -> None:
-        stored: dict[str, Any] = {"format_version": LOG_FORMAT, **asdict(self)}
+        stored: dict[str, Any] = {"format_version": FORMAT_VERSION, **asdict(self)}
         for agent in stored["agents"]:
             agent["training"] = agent["training"] and agent["training"]._asdict()
         write_atomically(folder / MANIFEST, json.dumps(stored, indent=2) + "\n")

@@ -77,13 +77,15 @@ def fit_ratings(records: Sequence[LoggedGame], anchor: str | None = None) -> Ran
     """One joint fit, in which the anchor has 0 Elo."""
     scores = tallies.means(each for r in records for each in zip(r["seats"], shares(r)))
     taken = tallies.points_taken(records)
-    if anchor is None:
+    evidence = distinct(records)
+    if anchor is None and records[0].get("shared_opening"):
+        anchor = _runner_up(evidence, taken)
+    elif anchor is None:  # A log from before openings were shared keeps the figures that it had.
         # As few agents as can be should be parted from the anchor by a shutout.
         anchor = min(scores, key=lambda a: (len(_bounds(taken, a)), a != "random", scores[a], a))
     if anchor not in scores:
         raise unknown("anchor", anchor, scores)
     bounds = _bounds(taken, anchor)
-    evidence = distinct(records)
     model = Likelihood(sets_of(evidence), anchor)
     games, counted = _games_by_agent(records), _games_by_agent(evidence)
 
@@ -127,6 +129,19 @@ def solve_rates(records: Sequence[LoggedGame]) -> Ranking:
 
     ratings = sorted(map(rating, sorted(solved)), key=lambda rating: -rating.score)
     return Ranking(ratings, superiority, _failures(records))
+
+
+def _runner_up(evidence: Sequence[LoggedGame], taken: Mapping[tuple[str, str], float]) -> str:
+    """Choose the default anchor: the second strongest agent, whose neighbours are the leaders.
+
+    One that shutouts part from all the others is passed over, since it would give only bounds.
+    """
+    anyone = evidence[0]["seats"][0]
+    _bounds(taken, anyone)  # It refuses agents whom no games link.
+    model = Likelihood(sets_of(evidence), anyone)
+    strengths = {name: round(model.strength[name] @ model.best, 6) for name in model.strength}
+    _, *others = sorted(strengths, key=lambda name: (-strengths[name], name))
+    return min(others, key=lambda name: len(_bounds(taken, name)) == len(others))
 
 
 def _failures(records: Iterable[LoggedGame]) -> Counter[str]:

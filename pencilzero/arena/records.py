@@ -40,6 +40,8 @@ class LoggedGame(TypedDict):
     seconds_per_move: NotRequired[list[float | None]]
     """By seat, for agents that think by the clock. Without them, a seed fixes every byte."""
     forfeit: NotRequired[Forfeit]
+    shared_opening: NotRequired[bool]
+    """Whether every pairing of the tournament has this opening under this number."""
 
 
 def grouped(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
@@ -94,8 +96,8 @@ def pairing_of(record: LoggedGame) -> tuple[str, ...]:
 def sets_of(records: Iterable[LoggedGame]) -> list[list[LoggedGame]]:
     """The games that the same agents played from the same opening: a pair, with two seats.
 
-    Sets are independent of each other, and the games of a set are not. Their order does not
-    depend on the order in which the games ended.
+    The games of a set are not independent of each other. The order of the sets does not depend on
+    the order in which the games ended.
     """
     sets = grouped(((pairing_of(r), r["seed"], r["opening"]), r) for r in records)
     return [sorted(sets[key], key=lambda record: record["seats"]) for key in sorted(sets)]

@@ -80,5 +80,7 @@ class Schedule:
         fixtures = [sets[number // self.set_size][number % self.set_size] for number in numbers]
         choosers = {entrant.name: worker.agent(entrant, self.game) for entrant in pairing}
         for record in play_games(fixtures, choosers, worker.stop):
+            if self.book.shared:
+                record["shared_opening"] = True
             self.log.append(record)
             advance()

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +51,7 @@ class Settings(InstanceSettings):
     )
     checkpoints: bool = setting(False, "enter each run's checkpoints, and draw its learning curve")
     anchor: str | None = setting(
-        None, "the agent that has 0 Elo: random or the lowest scorer, unless it is shut out"
+        None, "the agent that has 0 Elo: the second strongest, unless it is shut out"
     )
     seed: int = seed_setting()
     opening_moves: int | None = setting(
@@ -141,7 +141,7 @@ def _resolved(
     return Tournament(
         game,
         entrants,
-        _book(settings, game),
+        replace(_book(settings, game), shared=earlier.shared_openings if earlier else True),
         settings.format,
         games,
         settings.sprt,

@@ -63,6 +63,29 @@ def test_intervals_cover_the_true_ratings(record, agents, seats, openings, draws
     assert 0.92 <= np.mean(seat_covered) <= 0.98
 
 
+def among_equals(rng, record, agents, openings, liking):
+    """All pairings share the openings, and each suits some agents better than others."""
+    for opening in range(openings):
+        elos = dict(zip("abcdefgh", rng.normal(0, liking, agents)))
+        ways = list(itertools.permutations(elos, 2))
+        winners = two_seat_winners(rng, np.array([elos[a] - elos[b] for a, b in ways]), 0.3, 100)
+        for way, winner in zip(ways, winners):
+            yield record(way, winner, opening) | {"shared_opening": True}
+
+
+@pytest.mark.parametrize(
+    ("agents", "openings", "liking"),
+    [(6, 1, 0), pytest.param(6, 20, 150, marks=slow), pytest.param(4, 20, 0, marks=slow)],
+)
+def test_intervals_cover_the_truth_when_openings_are_shared(record, agents, openings, liking):
+    rng, covered = np.random.default_rng(1), []
+    for _ in range(TOURNAMENTS if openings > 1 else 100):
+        ranking = fit_ratings(list(among_equals(rng, record, agents, openings, liking)), "a")
+        covered += [r.low <= 0 <= r.high for r in ranking.ratings if r.agent != "a"]
+    print(f"ratings {np.mean(covered):.1%}")
+    assert 0.92 <= np.mean(covered) <= 0.98
+
+
 @slow
 @pytest.mark.parametrize("lead", [0, 60])
 def test_the_sequential_test_errs_as_rarely_as_it_says(lead):

@@ -77,7 +77,21 @@ def test_agents_that_were_only_shut_out_cannot_be_told_apart(pairs):
     assert fit_ratings(records, "b")["c"].bound == "loose"
 
 
-def test_the_default_anchor_is_random_unless_it_is_shut_out(pairs):
+def test_the_default_anchor_is_the_runner_up_and_separates_the_leaders(pairs):
+    def shared(games):
+        return fit_ratings([game | {"shared_opening": True} for game in games])
+
+    games = pairs("a", "b", ["ww"] * 20 + ["wl"] * 25 + ["ll"] * 5)
+    games += pairs("b", "random", ["ww"] * 49 + ["wl"])
+    assert fit_ratings(games)["a"].high - fit_ratings(games)["a"].low > 400
+    ranking = shared(games)
+    assert ranking.anchor == "b" and 0 < ranking["a"].low < ranking["a"].high < 200
+    apart = pairs("a", "b", ["ww"]) + pairs("b", "c", ["ww"]) + pairs("c", "d", ["ww", "wl"])
+    assert shared(apart).anchor == "c"
+    assert shared(pairs("a", "b", ["ww"])).anchor == "b"
+
+
+def test_the_default_anchor_of_an_older_log_is_random_unless_it_is_shut_out(pairs):
     close = pairs("a", "b", ["ww", "wl"])
     assert fit_ratings(close + pairs("random", "b", ["ww", "wl"])).anchor == "random"
     assert fit_ratings(close + pairs("b", "random", ["ww"])).anchor == "b"

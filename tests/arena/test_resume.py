@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -143,9 +144,26 @@ def test_a_stored_tournament_still_resumes(cli, sample, logged):
     cli("evaluate", TWO, "games=6", f"out={sample}")
     assert sorted(game["opening"] for game in logged(sample)) == [0, 0, 1, 1, 2, 2]
     assert [game["format_version"] for game in logged(sample)] == [2] * 6
-    assert json.loads((sample / "tournament.json").read_text())["format_version"] == 2
+    assert json.loads((sample / "tournament.json").read_text())["format_version"] == 3
     cli("evaluate", f"out={copy}")
     assert logged(copy) == logged(SAMPLE) and ratings(copy) == before
+
+
+def openings_by_number(games):
+    found = {(game["opening"], *game["moves"][: game["opening_moves"]]) for game in games}
+    return Counter(number for number, *_ in found)
+
+
+def test_new_tournaments_share_their_openings_and_stored_ones_keep_theirs(
+    cli, sample, tmp_path, logged
+):
+    three = "agents=[minimax:1,random,minimax:2]", "games=4"
+    cli(*EVALUATE, *three, f"out={tmp_path / 'new'}")
+    assert openings_by_number(logged(tmp_path / "new")) == {0: 1, 1: 1}
+    for _ in range(2):
+        cli("evaluate", *three, f"out={sample}")
+        assert openings_by_number(logged(sample)) == {0: 3, 1: 3}
+    assert openings_by_number(logged(sample) + logged(SAMPLE)) == {0: 3, 1: 3}
 
 
 class Edge:
@@ -229,7 +247,7 @@ def test_ratings_are_refitted_from_the_log_alone(cli, sample):
         ("games.jsonl", '"seats"', "seats", "line 1 is damaged"),
         ("games.jsonl", '"seats": [', '"seats": ["x", ', "line 1 is not the record of a game"),
         ("games.jsonl", "connect4", "nim", "line 2 is a game of connect4"),
-        ("tournament.json", '"format_version": 1', '"format_version": 3', "upgrade pencilzero"),
+        ("tournament.json", '"format_version": 1', '"format_version": 4', "upgrade pencilzero"),
         ("tournament.json", '"agents"', "agents", "tournament.json is damaged"),
     ],
 )
