@@ -38,7 +38,7 @@ class Listing:
     effort: str = ""
     training: Progress | None = None
     alias_of: str | None = None
-    """What a short name stood for. It is only compared, and never loaded."""
+    """What a short name stood for. If it names code, it is only compared, and never loaded."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,13 +4,15 @@ Beside it, `networks/` has a copy of each network, so a run may train on while i
 """
 
 import json
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from pencilzero import __version__
-from pencilzero.agents.loading import parse_agent
+from pencilzero import __version__, zoo
+from pencilzero.agents.loading import KINDS, parse_agent
 from pencilzero.arena.entrants import Entrant, Listing, require_few_enough
 from pencilzero.arena.openings import Book
 from pencilzero.base.errors import UserError
@@ -23,6 +25,8 @@ MANIFEST = "tournament.json"
 NETWORKS = "networks"
 FORMAT_VERSION = 3
 """Version 3 says whether the pairings share their openings, and how the last command played."""
+_REMEMBERED = "format", "games", "anchor", "sprt.elo0", "sprt.elo1", "sprt.alpha", "sprt.beta"
+"""No other setting is read from a folder, and above all no `game_file`, which would be run."""
 
 
 @dataclass
@@ -37,6 +41,10 @@ class Manifest:
     version: str | None = __version__
     """The version of pencilzero that last played here. Those before 0.2.0 did not store it."""
     shared_openings: bool = False
+    settings: dict[str, Any] = field(default_factory=dict)
+    """The last command's values of `_REMEMBERED`, which hold until another command gives others."""
+    first: str | None = None
+    """The entry that came first in that command, as the challenger does in a gauntlet."""
 
     @classmethod
     def new(cls, game: Game, book: Book) -> Self:
@@ -58,9 +66,19 @@ class Manifest:
             stored = json.loads(path.read_bytes())
             check_format(stored.get("format_version"), FORMAT_VERSION, path)
             agents = [_listing(**agent) for agent in stored["agents"]]
-            settings = stored["game"], stored["title"], stored["openings"]
             return cls(
-                *settings, agents, stored.get("version"), stored.get("shared_openings", False)
+                stored["game"],
+                stored["title"],
+                stored["openings"],
+                agents,
+                stored.get("version"),
+                stored.get("shared_openings", False),
+                {
+                    key: value
+                    for key, value in stored.get("settings", {}).items()
+                    if key in _REMEMBERED
+                },
+                stored.get("first"),
             )
         except (OSError, UnicodeError, json.JSONDecodeError, AttributeError, KeyError, TypeError):
             raise UserError(f"{path} is damaged; delete it to rate the log as it is") from None
@@ -70,6 +88,22 @@ class Manifest:
         for agent in stored["agents"]:
             agent["training"] = agent["training"] and agent["training"]._asdict()
         write_atomically(folder / MANIFEST, json.dumps(stored, indent=2) + "\n")
+
+    def book(self, seed: int) -> Book:
+        """Return the tournament's supply of openings, with this seed."""
+        stored = self.openings
+        lines, positions = (
+            tuple(map(tuple, stored.get(k) or ())) for k in ("openings", "position")
+        )
+        return Book(seed, stored.get("opening_moves"), lines, stored.get("difficulty"), positions)
+
+    def absent(self, folder: Path, entrants: Sequence[Entrant]) -> list[Entrant]:
+        """Recall the tournament's agents that are not among `entrants`.
+
+        Raises UserError if one of them runs code, since only a command may name that.
+        """
+        named = {entrant.name for entrant in entrants}
+        return [_recalled(agent, folder) for agent in self.agents if agent.name not in named]
 
     def difference(self, game: Game, book: Book, entrants: Sequence[Entrant]) -> str | None:
         """Why games with these settings would not belong with those played so far."""
@@ -83,9 +117,7 @@ class Manifest:
         for entrant in entrants:
             if entrant.name in admitted and (was := _other_agent(admitted[entrant.name], entrant)):
                 return f"its {entrant.name} is {was}"
-        entries = {entrant.entry for entrant in entrants}
-        missing = [agent.entry for agent in self.agents if agent.entry not in entries]
-        return f"its agents include {missing[0]}" if missing else None
+        return None
 
     def admit(self, folder: Path, entrants: Sequence[Entrant]) -> list[Entrant]:
         """Add those who are new, and return all who play, with each network as it was admitted.
@@ -100,12 +132,25 @@ class Manifest:
                 data = Path(new.spec.source).read_bytes()
                 write_atomically(folder / NETWORKS / new.network, data)
             self.agents.append(new.listing())
-        return [
-            Entrant(**vars(a), spec=parse_agent(f"{folder / NETWORKS / a.network}{a.effort}"))
-            if a.network
-            else given[a.name]
-            for a in self.agents
-        ]
+        return [_recalled(a, folder) if a.network else given[a.name] for a in self.agents]
+
+
+def _recalled(agent: Listing, folder: Path) -> Entrant:
+    """Make an entrant from what is stored, if it is a network's copy or a built-in agent."""
+    if agent.network:
+        copy = folder / NETWORKS / agent.network
+        # Only the effort is parsed, so that no stored text can pass for a command.
+        spec = parse_agent(f"{zoo.NAME}{agent.effort}")._replace(kind="file", source=str(copy))
+        return Entrant(**vars(agent), spec=spec)
+    description = agent.alias_of or re.sub(r" #\d+$", "", agent.name)
+    with suppress(UserError):  # A Python object has no description.
+        spec = parse_agent(description)
+        if spec.kind != "file" and not KINDS[spec.kind].is_external:
+            return Entrant(**vars(agent), spec=spec)
+    raise UserError(
+        f"the agents in {folder} include {agent.name}, and code is run only if you name it; "
+        "add it to agents, with unchanged=true to keep its games"
+    )
 
 
 def _listing(training: dict[str, Any] | None = None, **stored: Any) -> Listing:

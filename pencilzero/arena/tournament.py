@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pencilzero import __version__
 from pencilzero.agents.loading import KINDS
@@ -48,6 +49,12 @@ class Tournament:
     def challenger(self) -> str | None:
         return self.entrants[0].entry if self.format == "gauntlet" else None
 
+    def settings(self) -> dict[str, Any]:
+        """Return the settings that a later command need not give again."""
+        test = vars(self.sprt) if self.format == "sprt" else {}
+        plan = {"format": self.format, "games": self.games, "anchor": self.anchor}
+        return plan | {f"sprt.{key}": value for key, value in test.items()}
+
     def check(self) -> None:
         """Refuse what cannot work, before anything is written."""
         names, is_puzzle = [entrant.name for entrant in self.entrants], self.game.seats == 1
@@ -56,7 +63,10 @@ class Tournament:
                 f"a tournament needs two agents or more, as in agents=[{names[0]},random]"
             )
         if self.format == "sprt" and (len(names) != 2 or is_puzzle):
-            raise UserError("format=sprt takes exactly two agents, and a game of two seats or more")
+            raise UserError(
+                "format=sprt takes exactly two agents, and a game of two seats or more; "
+                "otherwise set format=round_robin"
+            )
         if self.anchor is not None and self.anchor not in names:
             raise unknown("anchor", self.anchor, names)
         total = self.games * len(pairings_of(self.entrants, self.game.seats, self.challenger))
@@ -76,7 +86,8 @@ def play_tournament(event: Tournament, folder: Path, say: Callable[[str], None])
         lineup = manifest.admit(folder, event.entrants)
         schedule = Schedule(event.game, event.book, lineup, event.challenger, log)
         notes = _set_aside(lineup, manifest, event.unchanged, log, say)
-        manifest.version = __version__
+        manifest.version, manifest.settings = __version__, event.settings()
+        manifest.first = event.entrants[0].entry
         manifest.write(folder)  # Not before: it vouches for the games that are left in the log.
         if log.records:
             say(f"Going on from the {count(len(log.records), 'game')} in {folder}.")
@@ -111,6 +122,8 @@ def refit(folder: Path, anchor: str | None) -> Results:
         agents = {name for record in records for name in record["seats"]}
         if manifest is None or len(agents) > len(manifest.agents):  # what we played always opens
             require_few_enough(len(agents))
+        if anchor is None and manifest and manifest.settings.get("anchor") in agents:
+            anchor = manifest.settings["anchor"]
         return files.publish(Summary(records, manifest, anchor))
 
 

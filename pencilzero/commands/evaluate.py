@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,8 +10,10 @@ from typing import Any
 
 from pencilzero import __version__, zoo
 from pencilzero.arena.entrants import Entry, enter, first_stored_game
+from pencilzero.arena.log import LOG, GameLog
 from pencilzero.arena.manifest import Manifest
 from pencilzero.arena.openings import Book, derive_seed, read_openings, read_positions
+from pencilzero.arena.records import pairing_of
 from pencilzero.arena.results import Results
 from pencilzero.arena.sprt import Sprt
 from pencilzero.arena.tournament import FORMATS, MOST_GAMES, Tournament, play_tournament, refit
@@ -27,6 +30,7 @@ from pencilzero.settings.schema import from_values, group, require_within, seed_
 
 DEFAULT_GAMES = 100
 DEFAULT_SPRT_GAMES = 20_000
+_OPENING_SETTINGS = "opening_moves", "openings", "position", "to_move", "difficulty"
 
 Entries = Sequence[Entry] | Mapping[str, Entry]
 
@@ -41,7 +45,7 @@ class Settings(InstanceSettings):
 
     agents: list[str] = setting(
         [],
-        "as in 'agents=[runs/hex7@200,minimax:2]'; with none, the games in `out` are rated again",
+        "as in 'agents=[runs/hex7@200,minimax:2]'; they join those in `out`; none rates it again",
     )
     format: str = setting(
         "round_robin", "a gauntlet is the first agent against the others", choices=FORMATS
@@ -89,6 +93,7 @@ def tournament(agents: Entries = (), **settings: Any) -> Results:
     of `pencilzero evaluate`, as in `env="hex", games=200`.
 
     With `out`, the log and the reports are kept in that folder, and a later call resumes there.
+    That call need name only new agents, those that run code, and the settings that are to change.
     With `out` and no agents, its games are only rated again. Without it, no files are left.
 
     Raises ValueError for a bad setting, an agent that does not fit the game, a folder that holds
@@ -111,7 +116,7 @@ def _evaluate(
 ) -> tuple[Results, Path]:
     out = Path(settings.out).expanduser() if settings.out else None
     if entries:
-        event = _resolved(settings, entries, copies, Manifest.read(out) if out else None)
+        event = _resolved(settings, entries, copies, out)
         out = out or _folder_in_results(event)
         return play_tournament(event, out, say), out
     if out is None or settings.games is not None:
@@ -119,17 +124,29 @@ def _evaluate(
     return refit(out, settings.anchor), out
 
 
-def _resolved(
-    settings: Settings, entries: Entries, copies: Path, earlier: Manifest | None
-) -> Tournament:
+def _resolved(settings: Settings, entries: Entries, copies: Path, out: Path | None) -> Tournament:
+    entrants = enter(entries, copies, settings.checkpoints)
+    earlier = Manifest.read(out) if out else None
+    # A command that names its game is taken at its word, and then compared with the folder.
+    resumed = earlier.game if earlier and "name" not in settings.env else None
+    stored = resumed or first_stored_game(entrants)
+    if out and earlier and (records := GameLog(out / LOG).records):
+        absent = earlier.absent(out, entrants)
+        entrants += absent
+        if "format" not in settings.given:
+            entrants.sort(key=lambda entrant: entrant.entry != earlier.first)
+        # An older tournament did not store `games`, but newcomers should play as many as the rest.
+        played = {"games": max(Counter(map(pairing_of, records)).values())} if absent else {}
+        kept = (earlier.settings or played) | {"seed": earlier.openings.get("seed")}
+        settings = _on_top_of(kept, settings)
+    else:
+        earlier = None
     settings.sprt.check()
     if settings.sprt != Sprt() and settings.format != "sprt":
         raise UserError("the sprt settings need format=sprt")
-    entrants = enter(entries, copies, settings.checkpoints)
-    stored = first_stored_game(entrants)
-    # A command that names its game is taken at its word, and then compared with the folder.
-    resumed = earlier.game if earlier and "name" not in settings.env else None
-    game = settings.game(stored or resumed)
+    game = settings.game(stored)
+    keeps_book = settings.given.keys().isdisjoint(_OPENING_SETTINGS)
+    book = earlier.book(settings.seed) if earlier and keeps_book else _book(settings, game)
     uncopied = {agent.name for agent in earlier.agents if not agent.network} if earlier else set()
     entrants = [
         e.with_copy(zoo.agents_for(game)[0].file, copies)
@@ -141,7 +158,7 @@ def _resolved(
     return Tournament(
         game,
         entrants,
-        replace(_book(settings, game), shared=earlier.shared_openings if earlier else True),
+        replace(book, shared=earlier.shared_openings if earlier else True),
         settings.format,
         games,
         settings.sprt,
@@ -149,6 +166,14 @@ def _resolved(
         settings.workers or usable_cores(),
         settings.unchanged,
     )
+
+
+def _on_top_of(kept: dict[str, Any], settings: Settings) -> Settings:
+    """Fill in the settings that the command left out with those that its tournament had."""
+    formats = {settings.given.get("format", kept.get("format")), kept.get("format")}
+    if len(formats) > 1 and "sprt" in formats:  # There, `games` is only a limit.
+        kept = {key: kept.get(key) for key in ("seed", "anchor")}
+    return from_values("evaluate", Settings, kept | settings.given)
 
 
 def _book(settings: Settings, game: Game) -> Book:

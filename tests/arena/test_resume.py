@@ -45,6 +45,48 @@ def test_an_agent_can_join_later(cli, tmp_path, logged):
     assert len(logged(tmp_path)) == 12 and [r["games"] for r in ratings(tmp_path)] == [8, 8, 8]
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [("seed=3", "opening_moves=2", "anchor=b"), ("format=gauntlet", "openings=lines.txt")],
+)
+def test_a_newcomer_alone_is_named_and_plays_as_if_it_had_always_been_there(
+    cli, tmp_path, monkeypatch, logged, save_checkpoint, settings
+):
+    monkeypatch.chdir(tmp_path)
+    save_checkpoint(tmp_path / "run", 1)
+    Path("lines.txt").write_text("3 3\n2\n")
+    agents = "run@2,b=minimax:1,random,random"
+    cli(*EVALUATE, f"agents=[{agents},minimax:2]", "games=4", *settings, "out=whole")
+    cli(*EVALUATE, f"agents=[{agents}]", "games=4", *settings, "out=steps")
+    shutil.rmtree("run")
+    Path("lines.txt").unlink()
+    cli("evaluate", "out=steps", "agents=[minimax:2]")
+    assert logged(Path("steps")) == logged(Path("whole"))
+    cli("evaluate", "out=steps")
+    assert ratings(Path("steps")) == ratings(Path("whole"))
+
+
+def test_a_newcomer_to_a_stored_tournament_plays_as_many_games_as_the_others(cli, sample):
+    cli("evaluate", f"out={sample}", "agents=[minimax:2]")
+    assert [rating["games"] for rating in ratings(sample)] == [8, 8, 8]
+
+
+@pytest.mark.parametrize("code", ["py:absent.Agent", "gtp:absent", "a Python object"])
+def test_an_agent_that_runs_code_must_be_named_again(refused, sample, logged, code):
+    manifest = json.loads((file := sample / "tournament.json").read_text())
+    manifest["agents"][0]["alias_of"] = code
+    file.write_text(json.dumps(manifest))
+    problem = refused("evaluate", f"out={sample}", "agents=[minimax:2]")
+    assert "include minimax:1, and code is run only if you name it" in problem
+    assert logged(sample) == logged(SAMPLE)
+
+
+def test_a_folder_cannot_name_a_game_file(cli, sample):
+    manifest = json.loads((file := sample / "tournament.json").read_text())
+    file.write_text(json.dumps(manifest | {"settings": {"games": 2, "game_file": "absent.py"}}))
+    assert "6 games" in cli("evaluate", f"out={sample}", "agents=[minimax:2]")
+
+
 @pytest.mark.parametrize("cut", [1, 2, 40, -1])
 def test_a_torn_last_line_is_played_again(cli, tmp_path, logged, cut):
     cli(*EVALUATE, TWO, "games=6", f"out={tmp_path}")
@@ -117,7 +159,6 @@ def test_a_run_that_trains_on_plays_as_it_was(cli, tmp_path, save_checkpoint, lo
         ("seed=1", "it has seed=0, not 1"),
         ("opening_moves=2", "it has opening_moves=null, not 2"),
         ("env.cols=6", "its cols is 5, not 6"),
-        ("agents=[minimax:2,random]", "its agents include minimax:1"),
     ],
 )
 def test_another_tournament_is_not_mixed_in(refused, sample, change, difference):
