@@ -31,6 +31,8 @@ WRITERS = {
     "tournament/ratings.csv": EVALUATE,
     "tournament/summary.json": EVALUATE,
     "tournament/report.html": EVALUATE,
+    "tournament/games.pgn": EVALUATE,
+    "tournament/ratings.svg": EVALUATE,
 }
 """The command that writes each sample."""
 LOOK_ALIKES = [
@@ -42,6 +44,7 @@ LOOK_ALIKES = [
     b"(;AP[pencilzero:0.1.0]GM[11]SZ[3];B[a1]C[My notes])",
     b"(;AP[pencilzero:0.1.0]GM[11]SZ[3](;B[a1])(;B[b2]))",
     b"setting,runs\n1,2\n",
+    b'[Event "Club"]\n[Site "?"]\n',
     b"[" * 5000,
     LOG.read_bytes(),
     LOG.with_name("tournament.json").read_bytes(),

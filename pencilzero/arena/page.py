@@ -1,4 +1,4 @@
-"""A tournament's `report.html`."""
+"""A tournament's `report.html`, and its charts."""
 
 import math
 from collections.abc import Iterator
@@ -12,39 +12,60 @@ from pencilzero.reports.intervals import Estimate
 from pencilzero.reports.page import section, table, table_of_cells, whole_page
 from pencilzero.reports.wording import count
 
+RATINGS_CHART, CURVE_CHART = "ratings.svg", "learning-curve.svg"
+
 
 def report_page(summary: Summary) -> str:
     headline = f"{count(len(summary.names), 'agent')}; {summary.headline()}."
     return whole_page("tournament", summary.title, headline, _sections(summary))
 
 
-def _sections(summary: Summary) -> Iterator[str]:
-    ranking = summary.ranking
-    scale = f"Elo above {ranking.anchor}" if ranking.anchor else "The share of instances solved"
+def chart_files(summary: Summary) -> dict[str, str]:
+    """Return each of the page's charts as an SVG file, by the file's name."""
+    caption = f"{_scale(summary)}, with 95% intervals"
+    return {name: charts.chart_file(chart, caption) for name, chart in _charts(summary).items()}
+
+
+def _scale(summary: Summary) -> str:
+    anchor = summary.ranking.anchor
+    return f"Elo above {anchor}" if anchor else "The share of instances solved"
+
+
+def _charts(summary: Summary) -> dict[str, str]:
+    ranking, runs = summary.ranking, summary.curves()
     extent, figure = ((), standings.elo) if ranking.anchor else ((0, 1), "{:.0%}".format)
     bars = {rating.agent: _estimate(rating) for rating in ranking.ratings}
+    description = "Each agent's result with its 95% interval"
+    drawn = {RATINGS_CHART: charts.interval_chart(bars, description, extent, figure)}
+    curves = {
+        run: [(a.training.seconds / 60, bars[a.name]) for a in agents if a.training]
+        for run, agents in runs.items()
+    }
+
+    def dot(run: str, index: int, x: float, y: float) -> str:
+        name = runs[run][index].name
+        hint = f"{name}: {figure(bars[name].value)}"
+        return charts.large_dot(x, y, hint, bool(ranking[name].bound))
+
+    if curves:
+        x = "minutes of training"
+        description = f"Strength against {x}"
+        drawn[CURVE_CHART] = charts.curve_chart(curves, x, description, extent, figure, dot)
+    return drawn
+
+
+def _sections(summary: Summary) -> Iterator[str]:
+    scale, drawn = _scale(summary), _charts(summary)
     yield section(
-        "Ratings" if ranking.anchor else "Solve rates",
+        "Ratings" if summary.ranking.anchor else "Solve rates",
         f"{scale}, with 95% intervals. “Above next” is the likelihood that an agent is "
         "stronger than the one below it.",
-        charts.interval_chart(bars, "Each agent's result with its 95% interval", extent, figure),
+        drawn[RATINGS_CHART],
         table(summary.ranking_rows()),
         *(f'<p class="note">{escape(note)}</p>' for note in summary.notes),
     )
-    if runs := summary.curves():
-        curves = {
-            run: [(a.training.seconds / 60, bars[a.name]) for a in agents if a.training]
-            for run, agents in runs.items()
-        }
-
-        def dot(run: str, index: int, x: float, y: float) -> str:
-            name = runs[run][index].name
-            hint = f"{name}: {figure(bars[name].value)}"
-            return charts.large_dot(x, y, hint, bool(ranking[name].bound))
-
-        x = "minutes of training"
-        chart = charts.curve_chart(curves, x, f"Strength against {x}", extent, figure, dot)
-        yield section("Learning curve", f"{scale}, by checkpoint.", chart)
+    if CURVE_CHART in drawn:
+        yield section("Learning curve", f"{scale}, by checkpoint.", drawn[CURVE_CHART])
     if summary.seats == 1:
         yield section("Returns", "With partial credit.", table(summary.seat_rows()))
         return

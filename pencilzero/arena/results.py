@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pencilzero.arena.page import report_page
+from pencilzero.arena.page import CURVE_CHART, RATINGS_CHART, chart_files, report_page
+from pencilzero.arena.pgn import PGN, is_our_pgn, pgn_text
 from pencilzero.arena.records import LoggedGame
 from pencilzero.arena.summary import Summary
 from pencilzero.base.outputs import Output, csv_with, json_with, write_outputs
+from pencilzero.reports.charts import chart_output
 from pencilzero.reports.page import REPORT, page_output
 from pencilzero.reports.spreadsheet import csv_text
 from pencilzero.reports.terminal import table_text
@@ -39,18 +41,29 @@ class ResultFiles:
 
     def __init__(self, folder: Path) -> None:
         kind = "a tournament's results"
-        self._outputs = (
+        outputs = (
             Output(folder / "ratings.json", kind, _is_ratings),
             Output(folder / "summary.json", kind, _is_summary),
             Output(folder / "ratings.csv", kind, csv_with(*_RATING_KEYS)),
+            Output(folder / PGN, "a tournament's games", is_our_pgn),
             page_output(folder / REPORT, "tournament"),
+            chart_output(folder / RATINGS_CHART),
+            chart_output(folder / CURVE_CHART),
         )
+        self._outputs = {output.path.name: output for output in outputs}
 
     def publish(self, summary: Summary) -> Results:
         ratings, figures = summary.ratings_json(), summary.as_json()
-        texts = [json.dumps(data, indent=2) + "\n" for data in (ratings, figures)]
-        texts += [csv_text(ratings), report_page(summary)]
-        write_outputs(dict(zip(self._outputs, texts, strict=True)))
+        texts = {
+            "ratings.json": json.dumps(ratings, indent=2) + "\n",
+            "summary.json": json.dumps(figures, indent=2) + "\n",
+            "ratings.csv": csv_text(ratings),
+            REPORT: report_page(summary),
+            **chart_files(summary),
+        }
+        if summary.seats == 2:  # PGN has only White and Black.
+            texts[PGN] = pgn_text(summary.records, summary.title)
+        write_outputs({self._outputs[name]: text for name, text in texts.items()})
         return Results(ratings, figures, summary.records, _text(summary))
 
 

@@ -4,18 +4,25 @@ An end of an interval may be infinite, where the evidence gives no bound.
 """
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from html import escape
+from pathlib import Path
 from typing import NamedTuple
 
+from pencilzero.base.outputs import Output
 from pencilzero.reports import wording
 from pencilzero.reports.intervals import Estimate
+from pencilzero.reports.page import style_sheet
 
 WIDTH = 880
 _ROW = 32
+_CAPTION = 40
 _LETTER = 8.4
 _LONGEST_LABEL = 32
 _COLOURS = 5
+_FILE_START = '<svg xmlns="http://www.w3.org/2000/svg" class="pencilzero-chart" '
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Axis(NamedTuple):
@@ -100,6 +107,27 @@ def curve_chart(
     return _svg(shapes, bottom + 54, description)
 
 
+def chart_output(path: Path) -> Output:
+    """Return the file for a chart from `chart_file`, which may replace only another chart."""
+    return Output(path, "a chart", lambda file: file.read_text("utf-8").startswith(_FILE_START))
+
+
+def chart_file(chart: str, caption: str) -> str:
+    """Turn a chart for a page into an SVG file of its own, with a caption above it."""
+    start, shapes = chart.split("\n", 1)
+    height = int(start.split('"')[1].split()[-1]) + _CAPTION
+    size = f'width="{WIDTH}" height="{height}"'
+    lines = [
+        f'{_FILE_START}data-format-version="1" {size} viewBox="0 -{_CAPTION} {WIDTH} {height}" '
+        'font-family="sans-serif">',
+        f"<style>\n{style_sheet('chart')}</style>",
+        f'<rect y="-{_CAPTION}" {size} fill="white"/>',
+        _text("middle", WIDTH / 2, -_CAPTION / 2, caption),
+        shapes,
+    ]
+    return _NOT_XML.sub(" ", "\n".join(lines)) + "\n"
+
+
 def _point(name: str, index: int, x: float, y: float) -> str:
     return f'<circle class="dot" cx="{x}" cy="{y}" r="2"><title>{escape(name)}</title></circle>'
 
@@ -125,6 +153,6 @@ def _text(kind: str, x: float, y: float, text: str) -> str:
     return f'<text class="{kind}" x="{x}" y="{y}">{escape(text)}</text>'
 
 
-def _svg(shapes: Sequence[str], height: float, description: str) -> str:
+def _svg(shapes: Sequence[str], height: int, description: str) -> str:
     start = f'<svg viewBox="0 0 {WIDTH} {height}" role="img" aria-label="{escape(description)}">'
     return "\n".join([start, *shapes, "</svg>"])

@@ -55,10 +55,14 @@ def whole_page(kind: str, title: str, headline: str, sections: Iterable[str]) ->
         title=escape(f"{kind.capitalize()}: {title.removesuffix('()')}"),
         name=escape(name),
         options=escape(options.removesuffix(")")),
-        style=(resources.files("pencilzero.reports") / "report.css").read_text("utf-8"),
+        style=style_sheet("chart") + style_sheet("report"),
         headline=escape(headline),
         sections="\n".join(sections),
     )
+
+
+def style_sheet(name: str) -> str:
+    return (resources.files("pencilzero.reports") / f"{name}.css").read_text("utf-8")
 
 
 def section(title: str, introduction: str, *parts: str) -> str:

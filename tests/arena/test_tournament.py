@@ -1,9 +1,11 @@
 import csv
 import json
+import re
 from collections import Counter
 from html.parser import HTMLParser
 from itertools import combinations
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -262,6 +264,30 @@ def test_names_stay_text(small_game, tmp_path):
     assert all(name in str(results) for name in names)
 
 
+def test_the_pgn_and_the_chart_keep_awkward_names_apart(pairs, tmp_path):
+    names = ["a'", 'a"', '"]\n[Result "0-1"]\x01', "b\\ [Black ", "1" + "é" * 40, "2" + "é" * 40]
+    games = [game for name in names for game in pairs("<b>&", name, ["ww", "dl"])]
+    games[0]["moves"] = ['} [White "x"]']
+    played = ResultFiles(tmp_path).publish(Summary(games)).games
+    text = (tmp_path / "games.pgn").read_text("utf-8")
+    tag = r'\[{} "([^"\\\[\n]*)"\]\n'.format
+    found = re.findall(tag("White") + tag("Black") + tag("Result"), text)
+    assert len(found) == len(games) == text.count("[White") == text.count("}")
+    results = {1: "1-0", 0: "1/2-1/2", -1: "0-1"}
+    assert [result for *_, result in found] == [results[game["returns"][0]] for game in played]
+    written = {pair for game, tags in zip(played, found) for pair in zip(game["seats"], tags)}
+    assert len(written) == len({name for _, name in written}) == 7
+    assert written >= {("a'", "a'"), ("<b>&", "<b>&")}
+    assert max(len(name.encode()) for _, name in written) <= 63
+    assert "<b>&" in ElementTree.parse(tmp_path / "ratings.svg").getroot().itertext()
+
+
+@pytest.mark.parametrize("seats", ["a", "abc"])
+def test_only_two_seats_have_a_pgn(record, tmp_path, seats):
+    ResultFiles(tmp_path).publish(Summary([record(seats, 0, 0)]))
+    assert (tmp_path / "ratings.svg").exists() and not (tmp_path / "games.pgn").exists()
+
+
 def test_the_same_command_finds_the_same_default_folder(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     cli("evaluate", *GAME, THREE, "games=2")
@@ -281,6 +307,7 @@ def test_checkpoints_draw_a_learning_curve(cli, tmp_path, save_checkpoint, logge
     seconds = {rating["agent"]: rating.get("training_seconds") for rating in ratings}
     assert seconds == {**dict(zip(names, (60, 120, 180))), "random": None}
     assert "polyline" in Page(out / "report.html").tags
+    assert ElementTree.parse(out / "learning-curve.svg").find(".//{*}polyline") is not None
 
 
 def test_an_agent_that_does_not_fit_is_refused_by_name(refused, tmp_path, save_checkpoint):
