@@ -18,7 +18,7 @@ from pencilzero.base.errors import UserError, unknown
 COMMANDS = {
     "train": "train an agent by self-play",
     "evaluate": "play a tournament and rate the agents in Elo",
-    "compare": "draw the runs of a sweep, pooled over their seeds",
+    "compare": "find a sweep's strongest setting, and draw its curves",
     "grade": "measure an agent's mistakes against perfect play",
     "solve": "find the exact value of a position",
     "balance": "find out whether a game is fair",

@@ -15,7 +15,13 @@ from pencilzero.base.errors import UserError
 from pencilzero.base.storage import write_atomically
 from pencilzero.envs.core.game import Game
 from pencilzero.models.adapt import Misfit
-from pencilzero.models.checkpoint import Progress, checkpoint_file, checkpoints_of, read_checkpoint
+from pencilzero.models.checkpoint import (
+    CHECKPOINTS,
+    Progress,
+    checkpoint_file,
+    checkpoints_of,
+    read_checkpoint,
+)
 
 Entry = str | os.PathLike[str] | Chooser
 """An agent as a user gives it: a description such as `minimax:4`, or an object."""
@@ -32,7 +38,7 @@ class Listing:
 
     name: str
     entry: str
-    """The name of the entry that it came from, which a run's checkpoints share."""
+    """The name of the entry that it came from, which a sweep's runs or a run's checkpoints share."""
     network: str | None = None
     """The name of the copy of its checkpoint, which is a hash of the contents."""
     effort: str = ""
@@ -88,7 +94,7 @@ def enter(
 ) -> list[Entrant]:
     """Make entrants with names that differ, and copy their checkpoints into the folder `copies`.
 
-    With `checkpoints`, a run enters all of its own.
+    A sweep's folder enters each of its runs. With `checkpoints`, a run enters all of its own.
     """
     require_few_enough(len(entries))
     entrants: list[Entrant] = []
@@ -168,6 +174,21 @@ def _copies_of(entrant: Entrant, folder: Path, checkpoints: bool) -> Iterator[En
         yield entrant
         return
     path = Path(entrant.spec.source).expanduser()
+    runs = [] if checkpoints_of(path) else _runs_in(path)
+    require_few_enough(len(runs))
+    for run in runs or [path]:
+        name = f"{entrant.name} {run.relative_to(path).as_posix()}" if runs else entrant.name
+        yield from _copies_of_run(replace(entrant, name=name), run, folder, checkpoints)
+
+
+def _runs_in(sweep: Path) -> list[Path]:
+    """Find the runs below a folder that have a checkpoint, at any depth."""
+    return sorted(each.parent for each in sweep.rglob(CHECKPOINTS) if checkpoints_of(each.parent))
+
+
+def _copies_of_run(
+    entrant: Entrant, path: Path, folder: Path, checkpoints: bool
+) -> Iterator[Entrant]:
     if not (files := checkpoints_of(path) if checkpoints else []):
         yield entrant.with_copy(checkpoint_file(path), folder)
     require_few_enough(len(files))

@@ -9,7 +9,7 @@ from pencilzero.arena.ratings import Rating
 from pencilzero.arena.summary import Summary
 from pencilzero.reports import charts
 from pencilzero.reports.intervals import Estimate
-from pencilzero.reports.page import section, table, table_of_cells, whole_page
+from pencilzero.reports.page import note, section, table, table_of_cells, whole_page
 from pencilzero.reports.wording import count
 
 RATINGS_CHART, CURVE_CHART = "ratings.svg", "learning-curve.svg"
@@ -62,7 +62,7 @@ def _sections(summary: Summary) -> Iterator[str]:
         "stronger than the one below it.",
         drawn[RATINGS_CHART],
         table(summary.ranking_rows()),
-        *(f'<p class="note">{escape(note)}</p>' for note in summary.notes),
+        *map(note, summary.notes),
     )
     if CURVE_CHART in drawn:
         yield section("Learning curve", f"{scale}, by checkpoint.", drawn[CURVE_CHART])

@@ -133,8 +133,12 @@ class Summary:
 
     def curves(self) -> dict[str, list[Listing]]:
         """The runs that entered several checkpoints, each with those, oldest first."""
-        runs = grouped((a.entry, a) for a in self._listings if a.training and a.name in self.names)
-        return {entry: agents for entry, agents in runs.items() if len(agents) > 1}
+        runs = grouped(
+            (agent.name.removesuffix(f" step {agent.training.steps}"), agent)
+            for agent in self._listings
+            if agent.training and agent.name in self.names
+        )
+        return {run: agents for run, agents in runs.items() if len(agents) > 1}
 
     def ratings_json(self) -> list[dict[str, Any]]:
         training = {a.name: a.training._asdict() for a in self._listings if a.training}

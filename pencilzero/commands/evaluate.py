@@ -39,8 +39,8 @@ Entries = Sequence[Entry] | Mapping[str, Entry]
 class Settings(InstanceSettings):
     """An agent is best, random, minimax:4, minimax:50ms, rollout:1000, perfect, gtp:COMMAND,
     py:module.Class, or a network: zoo, untrained, or a run, checkpoint or ONNX file, with @600
-    simulations, @50ms, or @0 for the network alone. NAME=AGENT gives one a short name.
-    gtp(SET-UP; SET-UP)@1s:COMMAND sets up an engine and its time.
+    simulations, @50ms, or @0 for the network alone. A sweep's folder enters all its runs.
+    NAME=AGENT gives a short name. gtp(SET-UP; SET-UP)@1s:COMMAND sets up an engine and its time.
     """
 
     agents: list[str] = setting(

@@ -33,6 +33,19 @@ def difference(first: Estimate, second: Estimate) -> Estimate:
     return Estimate(gap, gap - below, gap + above)
 
 
+def difference_of_means(first: Sequence[float], second: Sequence[float]) -> Estimate:
+    """Welch's interval for the first mean minus the second, each of two values or more."""
+    from scipy.special import stdtrit
+
+    gap = statistics.fmean(first) - statistics.fmean(second)
+    parts = [(statistics.variance(each) / len(each), len(each) - 1) for each in (first, second)]
+    if not (variance := sum(part for part, _ in parts)):
+        return Estimate(gap, gap, gap)
+    freedom = 1 / sum((part / variance) ** 2 / own for part, own in parts)
+    reach = float(stdtrit(freedom, 0.975)) * math.sqrt(variance)
+    return Estimate(gap, gap - reach, gap + reach)
+
+
 def mean(values: Sequence[float]) -> Estimate:
     """Student's interval, for two values or more."""
     from scipy.special import stdtrit

@@ -70,6 +70,10 @@ def section(title: str, introduction: str, *parts: str) -> str:
     return "\n".join([start, *parts, "</section>"])
 
 
+def note(text: str) -> str:
+    return f'<p class="note">{escape(text)}</p>'
+
+
 def table(rows: Rows, names: int = 1) -> str:
     """Make an HTML table whose first `names` columns are text, and the others figures."""
 

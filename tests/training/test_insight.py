@@ -92,17 +92,20 @@ def test_seeds_are_pooled_over_the_range_that_all_have_reached(cli, refused, tmp
     )
     assert "there is no run in" in refused("compare", f"runs={out}")
     write_run(sweep / "e", 3, "<b>", [(2, 0)])
-    assert f"{sweep / 'e'} ends before" in refused("compare", f"runs={sweep}", f"out={out}")
+    assert "env.label=<b> has no curve" in cli("compare", f"runs={sweep}", f"out={out}")
+    assert "nothing to compare" in refused("compare", f"runs={sweep / 'd'}", f"out={out}")
 
 
 def test_the_documented_sweep_gives_a_curve_for_each_setting(documented, cli):
     quick = "budget.minutes=null", "budget.steps=2", "deterministic=true", "rating.share=0"
     assert "compare runs=runs/sweep" in cli(*documented("--multirun"), *quick)
-    printed = cli(*documented("compare"), "metric=loss.value", "x=steps")
+    printed = cli(*documented("compare"), "metric=loss.value", "x=steps", "games=0")
     assert [line.split()[:2] for line in printed.splitlines() if line.startswith("search.")] == [
         ["search.simulations=4", "3"],
         ["search.simulations=16", "3"],
     ]
+    printed = cli(*documented("compare"), "games=10", "simulations=2")
+    assert "6 runs played 30 games" in printed and "No run has logged elo" in printed
 
 
 @pytest.mark.slow

@@ -1,7 +1,7 @@
 """The runs of a sweep, pooled over their seeds into one curve for each setting."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,27 +49,45 @@ def read_runs(folders: Iterable[str]) -> list[RunLog]:
 
 
 def choose_metric(runs: Sequence[RunLog], wanted: str | None) -> str:
+    """Return the key of the figure to draw. It may be `elo` even if no run has logged that."""
     logged = {key for run in runs for row in run.rows for key in row}
     if wanted is None:
-        for rating in logged & {"elo"} or logged & {"solve_rate"}:
-            return rating
-        raise UserError("these runs have no ratings; name another figure, as in metric=loss.policy")
-    if (metric := wanted.lower().replace("/", ".")) not in logged:
+        return "solve_rate" if "solve_rate" in logged and "elo" not in logged else "elo"
+    if (metric := wanted.lower().replace("/", ".")) not in logged | {"elo"}:
         raise unknown("metric", wanted, logged)
     return metric
 
 
-def curves_of(runs: Sequence[RunLog], metric: str, x: str) -> list[Curve]:
-    """Pool the runs into a curve for each setting. Every run must have logged the metric."""
+def by_setting(runs: Sequence[RunLog]) -> dict[str, list[RunLog]]:
+    """Group the runs that differ only in their seed, under a name such as `learning.rate=0.1`."""
     keys, groups = _telling_keys(runs), defaultdict(list)
     for run in runs:
         groups[tuple(run.settings.get(key, "null") for key in keys)].append(run)
-    curves = []
+    named = {}
     for values in sorted(groups, key=lambda values: [*map(_in_order, values)]):
         words = (f"{key}={_shortened(value)}" for key, value in zip(keys, values))
-        points = _pooled(groups[values], metric, x)
-        curves.append(Curve(" ".join(words) or "all runs", len(groups[values]), points))
-    return curves
+        named[" ".join(words) or "all runs"] = groups[values]
+    return named
+
+
+def curves_of(
+    settings: Mapping[str, Sequence[RunLog]], metric: str, x: str
+) -> tuple[list[Curve], list[str]]:
+    """Pool each setting's runs into a curve. Also returns a note on whatever is left out."""
+    curves, notes = [], []
+    for setting, runs in settings.items():
+        logged = [run for run in runs if any(metric in row for row in run.rows)]
+        unlogged = (run.folder for run in runs if run not in logged)
+        notes += [f"{run} is left out of the curves: it has no {metric}." for run in unlogged]
+        if logged and (points := _pooled(logged, metric, x)):
+            curves.append(Curve(setting, len(logged), points))
+        elif logged:
+            notes.append(
+                f"{setting} has no curve: one run's {metric} ends before another's begins."
+            )
+    if not any(metric in row for runs in settings.values() for run in runs for row in run.rows):
+        notes = [f"No run has logged {metric}; to draw curves, name a figure: metric=loss.policy."]
+    return curves, notes
 
 
 def _read(folder: Path) -> RunLog:
@@ -103,8 +121,7 @@ def _pooled(runs: Sequence[RunLog], metric: str, x: str) -> list[tuple[float, Es
     lines = [np.array([(r[x], r[metric]) for r in run.rows if metric in r]).T for run in runs]
     start, end = max(line[0, 0] for line in lines), min(line[0, -1] for line in lines)
     if start > end * _SLACK:
-        shortest = min(zip(lines, runs), key=lambda pair: pair[0][0, -1])[1].folder
-        raise UserError(f"{shortest} ends before another seed has logged {metric}; let it train on")
+        return []
     count = min(_MOST_POINTS, *(line.shape[1] for line in lines)) if start < end else 1
     points = []
     for at in np.linspace(end, start, count)[::-1].tolist():
