@@ -38,7 +38,7 @@ class Listing:
 
     name: str
     entry: str
-    """The name of the entry that it came from, which a sweep's runs or a run's checkpoints share."""
+    """The name of its entry, which a sweep's runs or a run's checkpoints share."""
     network: str | None = None
     """The name of the copy of its checkpoint, which is a hash of the contents."""
     effort: str = ""

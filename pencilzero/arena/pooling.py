@@ -44,7 +44,7 @@ class Standing(NamedTuple):
     over_seeds: Estimate | None
     """The interval for the setting. It is None if this or the leader has only one run."""
     is_bound: bool
-    """Whether a shutout parts its runs or the leader's from others, so that the prior sets the gap."""
+    """Whether a shutout parts its runs or the leader's from others, so the gap is unsure."""
 
 
 def play_runs(game: Game, agents: Mapping[str, str], games: int) -> list[LoggedGame]:

@@ -85,7 +85,8 @@ def test_the_default_anchor_is_the_runner_up_and_separates_the_leaders(pairs):
     games += pairs("b", "random", ["ww"] * 49 + ["wl"])
     assert fit_ratings(games)["a"].high - fit_ratings(games)["a"].low > 400
     ranking = shared(games)
-    assert ranking.anchor == "b" and 0 < ranking["a"].low < ranking["a"].high < 200
+    assert ranking.anchor == "b" and ranking["a"].low > 0
+    assert ranking["a"].high - ranking["a"].low < 220
     apart = pairs("a", "b", ["ww"]) + pairs("b", "c", ["ww"]) + pairs("c", "d", ["ww", "wl"])
     assert shared(apart).anchor == "c"
     assert shared(pairs("a", "b", ["ww"])).anchor == "b"

@@ -267,6 +267,7 @@ def test_an_upgrade_sets_aside_the_games_of_every_agent_that_is_not_the_users(
 def test_ratings_are_refitted_from_the_log_alone(cli, sample):
     cli("evaluate", TWO, "games=4", f"out={sample}")
     played = ratings(sample)
+    shutil.rmtree(sample / "earlier")
     for path in sample.iterdir():
         if path.name != "games.jsonl":
             path.unlink()

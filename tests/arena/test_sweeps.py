@@ -78,9 +78,8 @@ def round_robin(rng, record, elos, openings):
 
 def test_a_lucky_seed_settles_nothing_and_seeds_that_agree_do(record):
     def runner_up(*elos):
-        games = round_robin(
-            np.random.default_rng(0), record, dict(zip(sum(RUNS.values(), []), elos)), 60
-        )
+        elos = dict(zip(RUNS["a"] + RUNS["b"], elos))
+        games = round_robin(np.random.default_rng(0), record, elos, 60)
         return pooled_standings(games, RUNS)[1]
 
     lucky, steady = runner_up(0, 0, 0, 450, 0, 0), runner_up(0, 0, 0, 150, 150, 150)
