@@ -139,7 +139,7 @@ def _runner_up(evidence: Sequence[LoggedGame], taken: Mapping[tuple[str, str], f
     anyone = evidence[0]["seats"][0]
     _bounds(taken, anyone)  # It refuses agents whom no games link.
     model = Likelihood(sets_of(evidence), anyone)
-    strengths = {name: round(model.strength[name] @ model.best, 6) for name in model.strength}
+    strengths = {name: round(float(axis @ model.best), 6) for name, axis in model.strength.items()}
     _, *others = sorted(strengths, key=lambda name: (-strengths[name], name))
     return min(others, key=lambda name: len(_bounds(taken, name)) == len(others))
 

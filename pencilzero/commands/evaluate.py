@@ -134,7 +134,8 @@ def _resolved(settings: Settings, entries: Entries, copies: Path, out: Path | No
         absent = earlier.absent(out, entrants)
         entrants += absent
         if "format" not in settings.given:
-            entrants.sort(key=lambda entrant: entrant.entry != earlier.first)
+            first = earlier.first
+            entrants.sort(key=lambda entrant: entrant.entry != first)
         # An older tournament did not store `games`, but newcomers should play as many as the rest.
         played = {"games": max(Counter(map(pairing_of, records)).values())} if absent else {}
         kept = (earlier.settings or played) | {"seed": earlier.openings.get("seed")}
