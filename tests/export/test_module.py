@@ -100,9 +100,9 @@ def assert_shows_the_truth(node, module, game, look):
             assert view["prompt"] in (teaching.prompt(state), *general)
         if view["svg"] is None:
             continue
-        routes = [*picture.clicks_for(state.legal_moves()).items(), *picture.more_clicks]
+        routes = picture.clicks_for(state.legal_moves()).items()
         clicks = [(click["move"], tuple(click["targets"])) for click in view["clicks"]]
-        assert set(clicks) <= set(routes)
+        assert set(clicks) <= {*routes, *picture.more_clicks}
         if look == "own":
             assert sorted(drawn(view["svg"])) == sorted(drawn(to_svg(picture)))
             assert view["caption"] in ("", picture.caption)
