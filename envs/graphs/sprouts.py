@@ -131,6 +131,18 @@ class Sprouts(kit.LastMoveWins, name="sprouts"):
         is_over = after[kit.MOVER] != before[kit.MOVER]
         return curve_through(Reading(after), decide(before, action)) if is_over else []
 
+    def board_plan(self) -> kit.BoardPlan:
+        """Each slot says which spot its line leads to, and which region its corner lies in."""
+        slots = range(self.slots())
+        names = [f"{slot // SLOTS + 1}{'abc'[slot % SLOTS]}" for slot in slots]
+        none = kit.Mark(NONE, "none")
+        lines = none, *(kit.Mark(end, f"joined to spot {end // SLOTS + 1}") for end in slots)
+        regions = none, *(kit.Mark(n, f"in region {n}" if n else "to be placed") for n in slots)
+        places = [kit.Place(names[slot], SHEET + slot, lines) for slot in slots]
+        places += [kit.Place(names[slot], SHEET + len(slots) + slot, regions) for slot in slots]
+        start = kit.Place("the curve starts at", START, (none, *map(kit.Mark, slots, names)))
+        return kit.BoardPlan(places, notes=[start], instead="give the moves that lead to it")
+
     def text(self, state: kit.Ints) -> str:
         return Reading(state).text()
 
