@@ -20,16 +20,15 @@ from pencilzero.training.learning.learner import Learner
 from pencilzero.training.learning.replay import ReplayBuffer
 from pencilzero.training.selfplay.games import GameBatch
 from pencilzero.training.settings import LOCAL
-from pencilzero.training.targets import Positions
 
 
 def play_into(buffer: ReplayBuffer, player: Player, seconds: float) -> tuple[GameBatch, float]:
     """Play until games have ended. Returns the last batch, and the positions made a second."""
     began = time.perf_counter()
-    while not (batch := player.play(seconds)).games:
+    while not len((batch := player.play(seconds)).games.lengths):
         pass
     before = buffer.total
-    buffer.add(Positions.joined(batch.games))
+    buffer.add(batch.games.positions)
     return batch, (buffer.total - before) / (time.perf_counter() - began)
 
 
@@ -37,11 +36,10 @@ def draws_a_second(learner: Learner, buffer: ReplayBuffer, size: int, seconds: f
     """Count the positions that a learner takes in if it never waits."""
     rng = np.random.default_rng(0)
     learner.warm_up(lambda: buffer.sample(size, rng))
-    began, drawn = time.perf_counter(), 0
-    while not drawn or time.perf_counter() < began + seconds:
-        learner.step(buffer.game, buffer.draw(size, rng), 0.5)
-        drawn += size
-    return drawn / (time.perf_counter() - began)
+    began, first = time.perf_counter(), learner.steps
+    while learner.steps == first or time.perf_counter() < began + seconds:
+        learner.learn(lambda rows: (buffer.game, buffer.sample(rows, rng)), 0.5)
+    return size * (learner.steps - first) / (time.perf_counter() - began)
 
 
 def seconds_to_receive(buffer: ReplayBuffer, report: GameBatch, seconds: float) -> float:
@@ -60,7 +58,7 @@ def seconds_to_receive(buffer: ReplayBuffer, report: GameBatch, seconds: float) 
         deadline, began, calls = time.perf_counter() + seconds, time.process_time(), 0
         while not calls or time.perf_counter() < deadline:
             (call,), _ = ray.wait([actor.play.remote()])
-            buffer.add(Positions.joined(ray.get(call).games))
+            buffer.add(ray.get(call).games.positions)
             calls += 1
         return (time.process_time() - began) / calls
 
@@ -89,8 +87,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     simulations = plan.selfplay.simulations
     figures = {
         f"positions a second that a worker makes, at {simulations} simulations": f"{made:,.0f}",
-        "positions a second that the learner draws": f"{drawn:,.0f}",
-        "workers whose positions it can draw once each": f"{drawn / made:.1f}",
+        "positions a second that each core of the learner draws": f"{drawn:,.0f}",
+        "workers whose positions that core can draw once each": f"{drawn / made:.1f}",
         "new weights, for each worker": f"{len(pickle.dumps(evaluator)) / 1024:,.0f} KB",
         "a worker's report": f"{len(pickle.dumps(report)) / 1024:,.0f} KB",
     }

@@ -78,7 +78,7 @@ def share_of_device(plan: Plan, agent: Checkpoint, seconds: float) -> float:
     predictor = agent.network.predictor(plan.game, agent.weights)
     batcher = chooser.build(predictor, Probe(observations[:128], legal[:128]))
     bare = max(bare_rate(batcher.network, observations[:n], seconds / 5) for n in BATCH_SIZES)
-    players = players_of(plan, batcher, max(plan.machine.actors, 2))
+    players = players_of(plan, batcher, max(plan.machine.threads - 1, 2))
     self_play(players, seconds)  # cuDNN makes its plans here.
     made, taken = self_play(players, seconds)
     print(f"Positions a second: {made / taken:,.0f} in self-play, and {bare:,.0f} bare.")

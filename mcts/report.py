@@ -10,6 +10,7 @@ from pencilzero.envs.core.layout import ONGOING
 from pencilzero.mcts import puct
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.proofs import proved_edge
+from pencilzero.mcts.results import conclude
 from pencilzero.mcts.search import Search
 from pencilzero.mcts.tree import NONE, Forest, visits_of
 
@@ -32,7 +33,7 @@ class Report(NamedTuple):
 def report(search: Search, index: int = 0, action: int | None = None) -> Report:
     """Describe one tree. Its line begins with `action`, or else with the search's own choice."""
     nodes, edges = search.forest.nodes, search.forest.edges
-    root, found = nodes[search.forest.trees[index]["root"]], search.results(np.array([index]))
+    root, found = nodes[search.forest.trees[index]["root"]], conclude(search.forest, search.options, np.array([index]))
 
     def values(node: np.void) -> tuple[float, ...]:
         return tuple((node["total"][: search.game.seats] / node["visits"]).tolist())

@@ -41,6 +41,19 @@ def conclude(forest: Forest, options: SearchOptions, trees: Trees) -> SearchResu
     return results
 
 
+@kernel
+def moves_to_play(options: SearchOptions, results: SearchResults) -> NDArray[np.int64]:
+    """Pick self-play's moves. A noisy PUCT samples from its visits, and Gumbel has sampled."""
+    actions = results.actions.copy()
+    for row in range(len(actions) if options.noisy and not options.gumbel else 0):
+        left = np.random.random()
+        for action, share in enumerate(results.policies[row]):
+            if not results.is_proved[row] and 0 <= left < share:
+                actions[row] = action
+            left -= share
+    return actions
+
+
 @lean
 def _conclude(
     forest: Forest, options: SearchOptions, index: int, results: SearchResults, row: int

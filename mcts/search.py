@@ -1,8 +1,10 @@
 """The search, as agents and self-play use it: many trees side by side.
 
 1. `start` gives trees their positions.
-2. `run` searches them all to the end; or `simulate` does one round, and `finished` says which are.
-3. `results` gives each one's move, improved policy and value, and `play` makes a move in each.
+2. `run` searches them all to the end; or `simulate` does one round.
+3. `results` gives each one's move, improved policy and value.
+
+Self-play moves each tree on as soon as it can, with `finished_trees` and `play_moves`.
 """
 
 import math
@@ -16,7 +18,7 @@ from numpy.typing import NDArray
 from pencilzero.base.compiler import kernel
 from pencilzero.envs.core.engine import Engine
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.layout import OUTCOME, Ints
+from pencilzero.envs.core.layout import Ints
 from pencilzero.mcts.batch import make_batch
 from pencilzero.mcts.cache import make_cache
 from pencilzero.mcts.options import SearchOptions
@@ -60,23 +62,20 @@ class Search:
         self.workspace: Any = None
         self._evaluator: Evaluator | None = None
 
-    def start(
-        self, states: Ints, simulations: int, trees: Trees | None = None, reuse: bool = False
-    ) -> None:
-        """Begin a search of each row of `states`: in these `trees`, or in place of all others.
+    def start(self, states: Ints, simulations: int, reuse: bool = False) -> None:
+        """Begin a search of each row of `states`, in place of all others.
 
         With `reuse`, a tree that already holds its new state keeps what is below it.
         """
         room = self.forest.trees[0]["node_limit"]
         if len(states) > len(self.forest.trees) or simulations >= room:
             raise ValueError("the search is larger than its trees were made for")
-        if trees is None:
-            trees, self.active = np.arange(len(states)), len(states)
-        _start(self.game.engine, self.forest, trees, states, simulations, reuse)
+        self.active = len(states)
+        _start(self.game.engine, self.forest, states, simulations, reuse)
 
     def run(self, evaluator: Evaluator, deadline: float = math.inf) -> None:
         """Simulate until all searches are finished, or until `time.perf_counter()` says so."""
-        while len(self.finished()) < self.active:
+        while len(finished_trees(self.forest, self.active)) < self.active:
             self.simulate(evaluator)
             if time.perf_counter() >= deadline:
                 break
@@ -91,31 +90,8 @@ class Search:
         evaluator.simulate(self)
         self.simulations += int(self.forest.trees["simulations"].sum())
 
-    def finished(self) -> Trees:
-        return _finished(self.forest, self.active)
-
-    def results(self, trees: Trees | None = None) -> SearchResults:
-        return conclude(
-            self.forest, self.options, np.arange(self.active) if trees is None else trees
-        )
-
-    def moves_to_play(self, results: SearchResults, rng: np.random.Generator) -> NDArray[np.int64]:
-        """Pick self-play's moves. A noisy PUCT samples from its visits, and Gumbel has sampled."""
-        if self.options.gumbel or not self.options.noisy:
-            return results.actions
-        races = results.policies / rng.exponential(size=results.policies.shape)
-        return np.where(results.is_proved, results.actions, races.argmax(axis=1))
-
-    def play(self, trees: Trees, actions: NDArray[np.int64], reuse: bool) -> Ints:
-        """Make a move, and the forced ones after it, and begin to search what follows.
-
-        Returns each game's outcome. With `reuse`, what is known below the move is kept.
-        """
-        return _play(self.game.engine, self.forest, trees, actions, reuse)
-
-    def position(self, tree: int) -> Ints:
-        """Copy the state at a tree's root."""
-        return self.forest.states[self.forest.trees[tree]["root"]].copy()
+    def results(self) -> SearchResults:
+        return conclude(self.forest, self.options, np.arange(self.active))
 
 
 def nodes_for(simulations: int, reuse: bool) -> int:
@@ -130,11 +106,9 @@ def seed_thread(seed: int) -> None:
 
 
 @kernel
-def _start(
-    engine: Engine, forest: Forest, trees: Trees, states: Ints, simulations: int, reuse: bool
-) -> None:
-    for row, index in enumerate(trees):
-        tree, found = forest.trees[index], NONE
+def _start(engine: Engine, forest: Forest, states: Ints, simulations: int, reuse: bool) -> None:
+    for row in range(len(states)):
+        tree, found = forest.trees[row], NONE
         for node in range(tree.root, tree.next_node if reuse else tree.root):
             is_better = found == NONE or forest.nodes[node].visits > forest.nodes[found].visits
             if is_better and np.array_equal(forest.states[node], states[row]):
@@ -146,7 +120,8 @@ def _start(
 
 
 @kernel
-def _finished(forest: Forest, trees: int) -> Trees:
+def finished_trees(forest: Forest, trees: int) -> Trees:
+    """List those of the first `trees` whose search is finished."""
     found, count = np.empty(trees, np.int64), 0
     for index in range(trees):
         found[count] = index
@@ -155,10 +130,13 @@ def _finished(forest: Forest, trees: int) -> Trees:
 
 
 @kernel
-def _play(
+def play_moves(
     engine: Engine, forest: Forest, trees: Trees, actions: NDArray[np.int64], reuse: bool
-) -> Ints:
-    outcomes = np.empty(len(trees), np.int16)
+) -> None:
+    """Make a move in each of these trees, and the forced ones after it, and search what follows.
+
+    With `reuse`, what is known below the move is kept.
+    """
     for row, index in enumerate(trees):
         tree = forest.trees[index]
         for edge in edges_of(forest.nodes[tree.root]):
@@ -170,5 +148,3 @@ def _play(
         else:
             child = add_child(engine, forest, tree, tree.root, edge) if child == NONE else child
             plant(engine, forest, tree, forest.states[child], tree.budget)
-        outcomes[row] = forest.states[tree.root, OUTCOME]
-    return outcomes

@@ -27,7 +27,8 @@ class Recipe(NamedTuple):
     """The training defaults that differ between families."""
 
     simulations: int
-    batch_size: int
+    batch_sizes: tuple[int, int]
+    """The smallest and the largest default. A longer run takes larger batches."""
     rate: float
     window_share: float
     """The share of all positions so far that the learner draws from, newest first."""
@@ -35,7 +36,7 @@ class Recipe(NamedTuple):
     most_games: int
     """The most games that one thread plays side by side."""
     seconds_a_place: float
-    """The rough cost of a simulation on one core, for each place of the board."""
+    """The rough cost of a simulation on one core, for each place, with its share of learning."""
 
 
 class Footprint(NamedTuple):
@@ -57,7 +58,7 @@ class Family(ABC):
 
     name: ClassVar[str]
     """What `model=` calls the family."""
-    recipe: ClassVar[Recipe] = Recipe(32, 256, 0.015, 0.4, 10_000, 256, 4e-6)
+    recipe: ClassVar[Recipe] = Recipe(32, (256, 256), 0.015, 0.4, 10_000, 256, 4e-6)
     trains_in_torch: ClassVar[bool] = True
     """Whether it can learn on a GPU, and with a user's optimiser or loss."""
     takes_any_size: ClassVar[bool] = True
@@ -120,11 +121,13 @@ class Family(ABC):
         """Make the network ready for a search. `graph` is its ONNX graph, if that is at hand."""
         from pencilzero.models.inference.runtime import OnnxEvaluator
 
-        if not graph:
-            from pencilzero.models.inference.tracing import to_onnx
+        return OnnxEvaluator(graph or self.graph(game, weights))
 
-            graph = to_onnx(self.predictor(game, weights), game.encoding.shape)
-        return OnnxEvaluator(graph)
+    def graph(self, game: Game, weights: Arrays) -> bytes:
+        """Trace the ONNX graph that a checkpoint keeps, so that it can play without torch."""
+        from pencilzero.models.inference.tracing import to_onnx
+
+        return to_onnx(self.predictor(game, weights), game.encoding.shape)
 
     def quantised(self, graph: bytes, observations: Floats) -> bytes:
         """Convert the network's ONNX graph to int8, with scales that suit these observations."""

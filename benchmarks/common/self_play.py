@@ -18,7 +18,7 @@ from pencilzero.training.learning.learner import Learner
 from pencilzero.training.learning.learners import new_learner
 from pencilzero.training.plan import Plan
 from pencilzero.training.recipes import make_plan
-from pencilzero.training.selfplay.games import GameBatch, SelfPlay, warm_up
+from pencilzero.training.selfplay.games import GameBatch, Games, SelfPlay, warm_up
 from pencilzero.training.settings import TrainSettings
 from pencilzero.training.targets import random_examples
 
@@ -63,9 +63,8 @@ class Player:
 
     def play(self, seconds: float) -> GameBatch:
         """Play on for at least so long, and return all that came of it."""
-        games, finals, *counts = zip(*self._batches(time.perf_counter() + seconds))
-        joined = ([item for part in parts for item in part] for parts in (games, finals))
-        return GameBatch(*joined, *map(sum, counts))
+        games, *counts = zip(*self._batches(time.perf_counter() + seconds))
+        return GameBatch(Games.joined(games), *map(sum, counts))
 
     def _batches(self, deadline: float) -> Iterator[GameBatch]:
         while True:

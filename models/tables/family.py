@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 class Tables(Family):
     name = "tables"
     # Tables play so many games that a position is soon outdated, and they need no batch of leaves.
-    recipe = Recipe(16, 64, 0.02, 0.12, 3000, most_games=64, seconds_a_place=0.4e-6)
+    recipe = Recipe(16, (64, 1024), 0.02, 0.12, 3000, most_games=64, seconds_a_place=0.4e-6)
     trains_in_torch = False
 
     blocks: int
@@ -54,6 +54,10 @@ class Tables(Family):
 
     def evaluator(self, game: Game, weights: Arrays, graph: bytes = b"") -> TableEvaluator:
         return TableEvaluator(wiring_of(game), self._checked(weights, game))
+
+    def graph(self, game: Game, weights: Arrays) -> bytes:
+        """Tables play from their weights alone."""
+        return b""
 
     def quantised(self, graph: bytes, observations: Floats) -> bytes:
         """Round only the look-up tables, which are nearly all of the file."""

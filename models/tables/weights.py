@@ -55,10 +55,15 @@ def shapes_of(game: Game, blocks: int) -> Shapes:
 
 def zero_weights(shapes: Shapes) -> tuple[Rows, Weights]:
     """Allocate zero weights, and return them as one array of rows and as its named parts."""
+    rows = new_rows(sum(math.prod(shape[:-1]) for shape in shapes.values()))
+    return rows, named_parts(rows, shapes)
+
+
+def named_parts(rows: Rows, shapes: Shapes) -> Weights:
+    """View one array of rows as a network's weights, or as their gradient."""
     counts = [math.prod(shapes[name][:-1]) for name in Weights._fields]
-    rows = new_rows(sum(counts))
     parts = np.split(rows, np.cumsum(counts[:-1]))
-    return rows, Weights(*(part.reshape(shapes[n]) for n, part in zip(Weights._fields, parts)))
+    return Weights(*(part.reshape(shapes[n]) for n, part in zip(Weights._fields, parts)))
 
 
 def packed(arrays: Mapping[str, np.ndarray]) -> tuple[Rows, Weights]:

@@ -16,6 +16,7 @@ from pencilzero.envs.core.layout import MOVER, Ints
 from pencilzero.envs.core.vector import VectorEnv, arrays_of
 from pencilzero.mcts.network import NetworkEvaluator
 from pencilzero.mcts.options import ALGORITHMS, SearchOptions
+from pencilzero.mcts.results import moves_to_play
 from pencilzero.mcts.search import CACHE_MB, Search, nodes_for, seed_thread
 from pencilzero.mcts.tree import bytes_per_node
 
@@ -90,7 +91,7 @@ def search(
     trees.start(arrays, budget, reuse=reuse)
     trees.run(evaluate)
     found = trees.results()
-    actions = trees.moves_to_play(found, rng)
+    actions = moves_to_play(options, found)
     if keeper is not None:
         _kept[keeper] = _Kept(trees, budget, weights, evaluate)
     from_mover = (arrays[:, MOVER, None] + np.arange(game.seats)) % game.seats

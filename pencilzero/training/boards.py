@@ -1,6 +1,7 @@
 """The boards that a run plays at one time, each with a buffer of its own."""
 
 import itertools
+import threading
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -29,6 +30,7 @@ class Boards:
         self.all, self._turns = boards, itertools.cycle(boards)
         self.main = boards[0].buffer
         """The buffer of the board that the run is rated on, or is growing through."""
+        self._claiming = threading.Lock()
         self._by_name = {MAIN_BUFFER: self.main} | {
             f"{MAIN_BUFFER} at {sizes.in_words(dict(sorted(size.items())))}": buffer
             for size, buffer in boards[1:]
@@ -40,10 +42,15 @@ class Boards:
     def contents(self) -> dict[str, Contents]:
         return {name: buffer.contents() for name, buffer in self._by_name.items()}
 
-    def restore(self, saved: Mapping[str, Contents]) -> None:
-        """Refill the buffers of those boards that `contents` saved and that are still in play."""
+    def restore(self, saved: Mapping[str, Contents], replays: float) -> None:
+        """Refill the buffers of those boards that `contents` saved and that are still in play.
+
+        A position owes no more than `replays` draws from now on, whatever an earlier start missed.
+        """
         for name in saved.keys() & self._by_name.keys():
-            self._by_name[name].restore(saved[name])
+            positions, total, drawn = saved[name]
+            forgiven = int(replays * (total - len(positions.states)))
+            self._by_name[name].restore(Contents(positions, total, max(drawn, forgiven)))
 
     def next_to_play(self) -> Board:
         return next(self._turns)
@@ -54,17 +61,21 @@ class Boards:
     def backlog(self, replays: float) -> float:
         return sum(board.buffer.backlog(replays) for board in self.all)
 
-    def to_learn_from(
-        self, rows: int, replays: float, rng: np.random.Generator
-    ) -> ReplayBuffer | None:
-        """Draw a buffer by its share of the positions, or return None while no batch is owed."""
-        ready = [board.buffer for board in self.all if board.buffer.total >= rows]
-        if not ready or self.backlog(replays) < rows:
-            return None
-        if len(ready) == 1:
-            return ready[0]
-        totals = np.cumsum([buffer.total for buffer in ready])
-        return ready[np.searchsorted(totals, rng.random() * totals[-1])]
+    def claim(self, rows: int, replays: float, rng: np.random.Generator) -> ReplayBuffer | None:
+        """Count so many draws against a buffer, and return it; or None while fewer are owed.
+
+        A buffer's chance is its share of the positions.
+        """
+        with self._claiming:
+            ready = [board.buffer for board in self.all if board.buffer.total >= rows]
+            if not ready or self.backlog(replays) < rows:
+                return None
+            chosen = ready[0]
+            if ready[1:]:
+                totals = np.cumsum([buffer.total for buffer in ready])
+                chosen = ready[np.searchsorted(totals, rng.random() * totals[-1])]
+            chosen.drawn += rows
+            return chosen
 
 
 def varied_sizes(game: Game, vary: Mapping[str, Any]) -> list[Size]:

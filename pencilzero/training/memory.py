@@ -8,7 +8,7 @@ from pencilzero.training.targets import bytes_per_position
 
 def require_room(plan: Plan) -> None:
     game, selfplay, learning = plan.game, plan.selfplay, plan.learning
-    games = len(plan.sizes) * (1 + plan.machine.actors) * selfplay.games
+    games = len(plan.sizes) * plan.machine.threads * selfplay.games
     (tree, record), network = bytes_per_game(game, selfplay), plan.network.footprint(game)
     position = bytes_per_position(game, with_final=learning.needs_finals)
     require_memory(

@@ -37,17 +37,14 @@ class MachinePlan:
     device: Device
     """Where the network learns."""
     plays_on_gpu: bool
-    playing_cores: int
-    """The cores that only play. The others learn."""
+    threads: int
+    """The threads of the loop, which play and learn."""
+    learning_cores: int
+    """The cores that torch may use for one step, or that a local cluster leaves to the loop."""
     cluster: str
     """The address of a Ray cluster, or nothing for threads on this machine."""
     most_workers: float
     staleness: int
-
-    @property
-    def actors(self) -> int:
-        """The threads that play. With a GPU a core has two: one searches while one waits."""
-        return self.playing_cores * (2 if self.plays_on_gpu else 1)
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,10 @@ _GPU_MINUTE = 30
 """The minutes of a laptop's CPU that one on CUDA is taken for. It is a guess."""
 _PRESET_MINUTES = 30
 """A longer run takes a network of the usual size for its budget, and not a preset's."""
+_STEPS = 16_000
+"""With fewer steps, smaller batches learn more from the same games. With more, larger ones do."""
+_MEASURED_BATCH = 256
+"""That rule was measured up to this size. Larger batches grow only by the root of the work."""
 _BUFFER_BYTES = 200 * 2**20
 
 
@@ -55,7 +59,9 @@ def make_plan(settings: TrainSettings, game: Game, network: Family | None = None
         else:
             shape = _preset(game, family.name) if minutes <= _PRESET_MINUTES else {}
             network = family.sized_for(game, minutes, **shape | settings.model.shape())
-    learning = _learning(settings, game, network, machine)
+    selfplay = _selfplay(settings, game, network)
+    batch_size = _batch_size(settings, game, network, budget, machine, selfplay)
+    learning = _learning(settings, game, network, batch_size)
     return Plan(
         game,
         varied_sizes(game, settings.vary),
@@ -65,7 +71,7 @@ def make_plan(settings: TrainSettings, game: Game, network: Family | None = None
         settings.grow and network.takes_any_size and not learning.loss,
         budget,
         machine,
-        _selfplay(settings, game, network),
+        selfplay,
         learning,
         RatingPlan(**vars(settings.rating)),
     )
@@ -121,12 +127,19 @@ def _machine(settings: TrainSettings, family: type[Family]) -> MachinePlan:
     cores = 1 if settings.deterministic else cores
     # Self-play never runs on MPS, which aborts when several threads call it.
     is_local_torch = not cluster.address and settings.selfplay.backend in ("auto", "torch")
+    plays_on_gpu = is_local_torch and device.kind == "cuda"
     playing_cores = cores // 2 if device.kind == "cpu" else cores - 1
+    learning_cores = cores - playing_cores if cluster.address in (None, LOCAL) else cores
+    if not family.trains_in_torch:
+        threads = learning_cores if cluster.address else cores
+    else:  # With a GPU a core has two threads, so that one searches while the other waits.
+        threads = 1 if cluster.address else 1 + playing_cores * (2 if plays_on_gpu else 1)
     return MachinePlan(
         cores,
         device,
-        plays_on_gpu=is_local_torch and device.kind == "cuda",
-        playing_cores=playing_cores if cluster.address in (None, LOCAL) else 0,
+        plays_on_gpu,
+        threads,
+        learning_cores,
         cluster=cluster.address or "",
         most_workers=cluster.workers or math.inf,
         staleness=cluster.staleness,
@@ -150,14 +163,32 @@ def _selfplay(settings: TrainSettings, game: Game, network: Family) -> SelfPlayP
     )
 
 
+def _batch_size(
+    settings: TrainSettings,
+    game: Game,
+    network: Family,
+    budget: BudgetPlan,
+    machine: MachinePlan,
+    selfplay: SelfPlayPlan,
+) -> int:
+    """Choose the power of two with which the run makes about `_STEPS` steps."""
+    least, most = network.recipe.batch_sizes
+    seconds = selfplay.simulations * network.recipe.seconds_a_place * game.encoding.place_count
+    positions = min(60 * budget.minutes * machine.cores / seconds, budget.games * game.longest / 3)
+    wanted = positions * settings.learning.replays / _STEPS if budget.steps == math.inf else least
+    wanted = min(wanted, math.sqrt(wanted * _MEASURED_BATCH))
+    size = 2 ** round(math.log2(min(max(wanted, least), most)))
+    return 4 * size if machine.device.kind == "cuda" else size
+
+
 def _learning(
-    settings: TrainSettings, game: Game, network: Family, machine: MachinePlan
+    settings: TrainSettings, game: Game, network: Family, batch_size: int
 ) -> LearningPlan:
     given = settings.learning
     optimiser, loss = (UserCode(c._target_ or "", c.args) for c in (given.optimiser, given.loss))
     values = _filled(
         given,
-        batch_size=network.recipe.batch_size * (4 if machine.device.kind == "cuda" else 1),
+        batch_size=batch_size,
         rate=network.recipe.rate,
         buffer=min(_BUFFER_BYTES // bytes_per_position(game, with_final=bool(loss)), 1_000_000),
     )

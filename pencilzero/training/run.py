@@ -1,11 +1,13 @@
 """One start of a run: its learner, buffers and actors, and how far it has come."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from pencilzero.envs.core.game import Game
 from pencilzero.envs.sizes import Size, resized
 from pencilzero.models.checkpoint import Checkpoint, Progress
 from pencilzero.training.boards import Board, Boards
@@ -16,7 +18,7 @@ from pencilzero.training.learning.learners import new_learner
 from pencilzero.training.learning.replay import Contents, ReplayBuffer, Window
 from pencilzero.training.plan import Plan
 from pencilzero.training.selfplay.games import warm_up
-from pencilzero.training.selfplay.pool import ActorPool, ThreadPool, Totals
+from pencilzero.training.selfplay.pool import ActorPool, Totals
 from pencilzero.training.targets import Examples, random_examples
 
 _SAMPLE_ROWS = 128
@@ -32,6 +34,13 @@ class Snapshot:
     progress: Progress = Progress()
     totals: Totals = field(default_factory=Totals)
     buffers: dict[str, Contents] = field(default_factory=dict)
+
+    def checkpoint(self, plan: Plan) -> Checkpoint:
+        """Make the agent of this moment, for the board that was asked for."""
+        game, network, weights = plan.game, plan.network, self.learner["average"]
+        weights = network.carried_over(weights, game) if self.size else weights
+        graph, sizes = network.graph(game, weights), [{}] if self.size else plan.sizes
+        return Checkpoint(game.identity(), network, weights, graph, self.progress, sizes)
 
 
 class Status(NamedTuple):
@@ -50,6 +59,8 @@ class Run:
 
     def __init__(self, plan: Plan, start: Snapshot, say: Callable[[str], None]) -> None:
         self.plan, self._say = plan, say
+        self._lock = threading.RLock()
+        """Keeps a snapshot or new weights from falling between two boards."""
         self.clock = Clock(start.progress.seconds)
         self.rng = np.random.default_rng([plan.seed, start.progress.steps])
         self._stages = schedule(plan)
@@ -57,16 +68,16 @@ class Run:
         if start.size is not None:
             self.stage = Stage(start.size, resized(plan.game, start.size), until=0.0)
         self.boards = self._new_boards()
-        self.boards.restore(start.buffers)
+        self.boards.restore(start.buffers, plan.learning.replays)
         self.learner = new_learner(plan, self.stage.game, start.learner, start.progress.steps, say)
-        kind: type[ActorPool] = ThreadPool
+        kind: type[ActorPool] = ActorPool
         if plan.machine.cluster:
             from pencilzero.training.cluster.pool import RayPool as kind
         self.pool = kind(plan, replace(start.totals), self.rng.spawn(1)[0], say)
         self._before_this_board = self.pool.totals
 
     def progress(self) -> Progress:
-        return Progress(round(self.clock.read(), 3), self.pool.totals.games, self.learner.steps)
+        return Progress(round(self.clock.read(), 3), self.pool.games, self.learner.steps)
 
     def share_used(self) -> float:
         """Return the share of the budget that is spent, leaving time for the last rating."""
@@ -86,26 +97,23 @@ class Run:
 
     def snapshot(self) -> Snapshot:
         """Raises FloatingPointError if the weights are not finite, before they are saved."""
-        state = self.learner.state()
+        with self._lock:
+            state, size, buffers = self.learner.state(), self.stage.size, self.boards.contents()
         if not all(np.isfinite(a).all() for g in ("network", "average") for a in state[g].values()):
             raise FloatingPointError("the network's weights are not finite")
-        totals, buffers = self.pool.totals, self.boards.contents()
-        return Snapshot(state, self.stage.size, self.progress(), totals, buffers)
+        return Snapshot(state, size, self.progress(), self.pool.totals, buffers)
 
-    def checkpoint(self) -> Checkpoint:
-        """Return the agent as it is now, for the board that was asked for."""
-        plan = self.plan
-        weights, graph = self.learner.weights_and_graph(plan.game)
-        sizes = [{}] if self.stage.size else plan.sizes
-        return Checkpoint(
-            plan.game.identity(), plan.network, weights, graph, self.progress(), sizes
-        )
+    def draw(self, rng: np.random.Generator, rows: int) -> tuple[Game, Examples] | None:
+        """Draw positions of one board to learn from, or return None while fewer are owed."""
+        buffer = self.boards.claim(rows, self.plan.learning.replays, rng)
+        return None if buffer is None else (buffer.game, buffer.sample(rows, rng))
 
     def publish(self) -> None:
         """Hand the learner's newest weights to the actors."""
-        size, buffer = self.boards.next_to_play()
-        evaluator = self.learner.evaluator(buffer.game, lambda: self._sample(buffer))
-        self.pool.publish(size, evaluator, self.boards)
+        with self._lock:
+            size, buffer = self.boards.next_to_play()
+            evaluator = self.learner.evaluator(buffer.game, lambda: self._sample(buffer))
+            self.pool.publish(size, evaluator, self.boards)
 
     def warm_up(self) -> None:
         """Compile the kernels off the run's clock, and try the user's code before any save."""
@@ -116,6 +124,11 @@ class Run:
 
     def grow(self, share: float) -> None:
         """Move to the board that is due, with an empty buffer. It is never a smaller one."""
+        if self.stage.size:
+            with self._lock:
+                self._grow(share)
+
+    def _grow(self, share: float) -> None:
         now, then = self.pool.totals, self._before_this_board
         if self.stage.size and is_drawish(now.games - then.games, now.draws - then.draws):
             share = max(share, self.stage.until)

@@ -94,7 +94,7 @@ class OwnCode:
 @dataclass
 class Learning:
     batch_size: int | None = setting(
-        None, "64 with tables, 1024 on CUDA, and otherwise 256", 2, 65_536
+        None, "64 to 1024 with tables, by the budget; 1024 on CUDA; and otherwise 256", 2, 65_536
     )
     rate: float | None = setting(None, "its peak: 0.02 with tables, and otherwise 0.015", 0)
     weight_decay: float = setting(0.02, "of the hidden matrices", 0, 1)

@@ -1,7 +1,7 @@
 """What a network learns from: its targets, as self-play records them and as a learner gets them.
 
-A target is a column of `Positions`, which the buffer keeps, and one of `Examples`, which `_encode`
-fills under a symmetry.
+A target is a column of `Positions`, which `record` writes and the buffer keeps, and one of
+`Examples`, which `_encode` fills under a symmetry.
 """
 
 from collections.abc import Iterable, Mapping
@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.base.compiler import kernel
+from pencilzero.base.compiler import kernel, lean
 from pencilzero.envs.core.engine import Engine, list_legal, observe
 from pencilzero.envs.core.game import Game, State
-from pencilzero.envs.core.layout import MOVER, Ints, payoff
+from pencilzero.envs.core.layout import MOVER, Ints, copy_state, payoff
 from pencilzero.envs.core.symmetry import SymmetryTables, transform
 from pencilzero.mcts.results import SearchResults
 
@@ -30,12 +30,12 @@ class Positions(NamedTuple):
     finals: Ints  # [rows, state size]: each game's end; or [rows, 0], where nothing needs it
 
     @staticmethod
-    def blank(game: Game, *rows: int, with_final: bool = False) -> "Positions":
+    def blank(game: Game, rows: int, with_final: bool = False) -> "Positions":
         return Positions(
-            np.zeros((*rows, game.state_size), np.int16),
-            np.zeros((*rows, len(game.actions)), np.uint16),
-            np.zeros((*rows, game.seats), np.float32),
-            np.zeros((*rows, game.state_size if with_final else 0), np.int16),
+            np.zeros((rows, game.state_size), np.int16),
+            np.zeros((rows, len(game.actions)), np.uint16),
+            np.zeros((rows, game.seats), np.float32),
+            np.zeros((rows, game.state_size if with_final else 0), np.int16),
         )
 
     @staticmethod
@@ -44,23 +44,15 @@ class Positions(NamedTuple):
         return Positions(**{"finals": arrays["states"][:, :0], **arrays})
 
     @staticmethod
-    def of(results: SearchResults) -> "Positions":
-        policies = (results.policies * POLICY_UNIT + 0.5).astype(np.uint16)
-        return Positions(results.states, policies, results.values, results.states[:, :0])
-
-    @staticmethod
     def joined(parts: Iterable["Positions"]) -> "Positions":
         return Positions._make(map(np.concatenate, zip(*parts, strict=True)))
 
-    def ending_in(self, final: Ints) -> "Positions":
-        return self._replace(finals=np.tile(final, (len(self.states), 1)))
-
-    def take(self, rows: Any) -> "Positions":
-        """Copy the rows at a NumPy index."""
-        return Positions._make(column[rows].copy() for column in self)
+    def take(self, rows: NDArray[np.int64]) -> "Positions":
+        """Copy these rows."""
+        return Positions._make(column.take(rows, axis=0) for column in self)
 
     def put(self, rows: Any, new: "Positions") -> None:
-        for name, part in new._asdict().items():
+        for name, part in zip(self._fields, new, strict=True):
             getattr(self, name)[rows] = part
 
 
@@ -108,6 +100,16 @@ def random_examples(game: Game, count: int, rng: np.random.Generator) -> Example
     positions.states[:] = [state.array for state in states[: 4 * count : 4]]
     positions.finals[:] = finals[: 4 * count : 4]
     return examples_of(game, positions, np.zeros(count, np.int64))
+
+
+@lean
+def record(results: SearchResults, row: int, positions: Positions, at: int) -> None:
+    """Write one search's results as a position's targets."""
+    copy_state(results.states[row], positions.states[at])
+    for action, share in enumerate(results.policies[row]):
+        positions.policies[at, action] = share * POLICY_UNIT + 0.5
+    for seat, value in enumerate(results.values[row]):
+        positions.values[at, seat] = value
 
 
 @kernel

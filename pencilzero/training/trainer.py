@@ -89,7 +89,7 @@ def _train(
         try:
             loop.train(run, books, stop)
         except ActorFailed:
-            books.save()  # The learner is sound, and between two steps.
+            books.save()  # The learner is sound, and has stopped.
             raise
         books.finish(rate=not stop.is_set())
     if stop.is_set():
@@ -147,7 +147,7 @@ def _threads(plan: Plan) -> Iterator[None]:
             import torch
 
             restore.callback(torch.set_num_threads, torch.get_num_threads())
-            torch.set_num_threads(plan.machine.cores - plan.machine.playing_cores)
+            torch.set_num_threads(plan.machine.learning_cores)
         yield
 
 

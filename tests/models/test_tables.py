@@ -17,12 +17,14 @@ from pencilzero.models.tables.evaluator import TableEvaluator
 from pencilzero.models.tables.family import Tables
 from pencilzero.models.tables.weights import MATRICES, new_weights, packed, shapes_of
 from pencilzero.models.tables.wiring import wiring_of
+from pencilzero.settings.schema import from_values
 from pencilzero.training.learning.learner import ADAM_BETAS, ADAM_SHARE
 from pencilzero.training.learning.table_learner import TableLearner
 from pencilzero.training.learning.table_optimiser import TableOptimiser
 from pencilzero.training.learning.torch_learner import losses
 from pencilzero.training.learning.torch_optimiser import _orthogonalise
-from pencilzero.training.plan import LearningPlan
+from pencilzero.training.recipes import make_plan
+from pencilzero.training.settings import TrainSettings
 from pencilzero.training.targets import random_examples
 
 BLOCKS = 2
@@ -88,21 +90,28 @@ def test_the_twin_finds_the_gradient_that_autograd_does(game):
     observations, *targets = map(torch.from_numpy, examples[:4])
     expected = losses(*module(observations), *targets)
     expected.sum().backward()
-    learner = TableLearner(
-        game, {"network": weights, "average": weights}, LearningPlan(24, 0, 0, 1, 100)
-    )
-    assert learner._find_gradient(game, examples)[:2] == pytest.approx(expected.tolist(), rel=1e-4)
+    # Two shards, whose gradients add up to the batch's.
+    plan = make_plan(from_values("train", TrainSettings, {"learning.batch_size": 24}), game)
+    learner, parts = TableLearner(game, {"network": weights, "average": weights}, plan), []
+    for half in np.s_[:10], np.s_[10:]:
+        learner._add_gradient(
+            shard := learner._free[0], game, examples._make(c[half] for c in examples)
+        )
+        parts.append(shard.losses)
+    assert np.sum(parts, axis=0) == pytest.approx(expected.tolist(), rel=1e-4)
     for name, parameter in module.named_parameters():
         wanted = parameter.grad.numpy()
         assert wanted.any()
-        found = getattr(learner.gradient, name)
+        found = getattr(shard.gradient, name)
         np.testing.assert_allclose(found, wanted, atol=2e-3 * np.abs(wanted).max(), err_msg=name)
 
 
-def test_a_step_is_muon_and_adam_and_leaves_unmet_rows_alone():
+@pytest.mark.parametrize("parts", [1, 3])
+def test_a_step_is_muon_and_adam_on_the_summed_shards_and_leaves_unmet_rows_alone(parts):
     game, rng, rate = pz.make("connect4"), np.random.default_rng(0), 0.01
-    before, optimiser = arbitrary_weights(game), TableOptimiser(shapes_of(game, BLOCKS), 0.0)
+    before = arbitrary_weights(game)
     (rows, weights), (average, _) = packed(before), packed(before)
+    optimiser = TableOptimiser(shapes_of(game, BLOCKS), rows, average, 0.0)
     adam_taps = torch.tensor(before["taps"], requires_grad=True)
     adam = torch.optim.Adam([adam_taps], rate * ADAM_SHARE, ADAM_BETAS)
     for step in range(3):
@@ -111,9 +120,12 @@ def test_a_step_is_muon_and_adam_and_leaves_unmet_rows_alone():
         }
         gradients["patterns"][step::3] = 0
         unmet = weights.patterns[step::3].copy()
-        norm = np.linalg.norm(gradient := packed(gradients)[0])
-        assert optimiser.step(rows, gradient, rate, average, 1.0) == pytest.approx(norm, rel=1e-3)
-        assert not gradient.any()
+        summed, members = packed(gradients)[0], np.array([2, 0])
+        shards = np.stack([0.25 * summed, np.ones_like(summed), 0.75 * summed])
+        squares = [optimiser.step(shards, members, rate, 1.0, (p, parts)) for p in range(parts)]
+        assert sum(squares) == pytest.approx(np.square(summed, dtype=float).sum(), rel=1e-3)
+        assert not shards[members].any() and shards[1].all()
+        assert np.array_equal(optimiser.transposed.mixing, weights.mixing.mT)
         assert np.array_equal(weights.patterns[step::3], unmet)
         adam_taps.grad = torch.tensor(gradients["taps"])
         adam.step()

@@ -158,10 +158,10 @@ def test_nodes_die_and_join_while_a_users_own_game_trains(start_training, tmp_pa
 def test_a_slow_learner_holds_the_workers_back_and_stale_games_are_dropped(
     tmp_path, monkeypatch, ray_settings
 ):
-    from pencilzero.training.learning.learner import Learner
+    from pencilzero.training.learning.torch_learner import TorchLearner
 
-    step = Learner.step
-    monkeypatch.setattr(Learner, "step", lambda *given: time.sleep(0.1) or step(*given))
+    update = TorchLearner._update
+    monkeypatch.setattr(TorchLearner, "_update", lambda *given: time.sleep(0.1) or update(*given))
     settings = {"cluster": {"address": "local", "staleness": 0}, "learning.batch_size": 128}
     small = {
         "model": {"family": "residual", "blocks": 1},
@@ -180,7 +180,7 @@ def test_a_slow_learner_holds_the_workers_back_and_stale_games_are_dropped(
 def test_tables_grow_on_a_cluster_and_long_games_are_not_stale(tmp_path, monkeypatch, ray_settings):
     from pencilzero.training.cluster.pool import RayPool
 
-    monkeypatch.setattr(RayPool, "help_out", lambda _: time.sleep(0.01))  # Only the worker plays.
+    monkeypatch.setattr(RayPool, "play", lambda *_: time.sleep(0.01))  # Only the worker plays.
     monkeypatch.setattr(RayPool, "publish_seconds", 0.3)
     monkeypatch.setattr("pencilzero.training.bookkeeping.keeper._REPORT_SECONDS", 0.1)
     deep = {"search.simulations": 300, "selfplay.games": 8, "budget.games": 60}

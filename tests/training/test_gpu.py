@@ -97,7 +97,7 @@ def test_half_precision_is_used_unless_it_overflows(scale, backend):
 
 def test_a_whole_run_plays_through_the_batcher(train, monkeypatch, capsys):
     machine = recipes._machine
-    on_gpu = {"plays_on_gpu": True}
+    on_gpu = {"plays_on_gpu": True, "threads": 3}
     monkeypatch.setattr(recipes, "_machine", lambda *a: dataclasses.replace(machine(*a), **on_gpu))
     *_, row = read_metrics(train(deterministic=False, cores=2, device="cpu"))
     assert (row["backend"], row["workers"], row["steps"]) == ("float16", 2, 3)
@@ -132,11 +132,15 @@ def test_a_sound_device_passes_the_trial():
         ("mps", {}, ("mps", False, 7, 256, 32)),
         ("cuda", {"selfplay.backend": "int8"}, ("cuda", False, 7, 1024, 32)),
         ("cuda", {"deterministic": True}, ("cpu", False, 0, 256, 32)),
-        ("cuda", {"model": "auto"}, ("cpu", False, 4, 64, None)),
+        ("cuda", {"model": "auto"}, ("cpu", False, 7, 1024, None)),
     ],
 )
 def test_the_run_suits_its_device(monkeypatch, found, given, expected):
     monkeypatch.setattr(recipes, "choose_device", lambda _: devices.Device(found, ""))
     chosen = resolved(**{"model": "residual", "cores": 8} | given)
-    sizes = chosen.machine.actors, chosen.learning.batch_size, chosen.network.shape.get("width")
+    sizes = (
+        chosen.machine.threads - 1,
+        chosen.learning.batch_size,
+        chosen.network.shape.get("width"),
+    )
     assert (chosen.machine.device.kind, chosen.machine.plays_on_gpu, *sizes) == expected

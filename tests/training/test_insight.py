@@ -15,6 +15,7 @@ from tensorboard.plugins.hparams import metadata
 import pencilzero as pz
 from pencilzero.training.bookkeeping.metrics import read_metrics
 from pencilzero.training.selfplay.fresh_games import FreshGames
+from pencilzero.training.selfplay.games import Games
 from pencilzero.training.targets import POLICY_UNIT, Positions
 
 
@@ -30,7 +31,7 @@ def test_the_figures_of_known_games():
         positions = Positions.blank(game, 3)
         positions.states[:] = [game.initial().play_all(moves[:n]).array for n in range(3)]
         positions.policies[:, 0] = POLICY_UNIT
-        fresh.add(positions, game.initial().play_all(moves).array)
+        fresh.add(Games(positions, np.array([3]), game.initial().play_all(moves).array[None]))
     figures = fresh.figures()
     assert figures.pop("wins") == pytest.approx({"seat_0": 2 / 3, "seat_1": 1 / 3})
     assert figures == pytest.approx(

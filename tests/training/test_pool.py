@@ -6,8 +6,8 @@ from pencilzero.settings.schema import from_values
 from pencilzero.training.boards import Board, Boards
 from pencilzero.training.learning.replay import ReplayBuffer
 from pencilzero.training.recipes import make_plan
-from pencilzero.training.selfplay.games import GameBatch
-from pencilzero.training.selfplay.pool import ThreadPool, Totals
+from pencilzero.training.selfplay.games import GameBatch, Games
+from pencilzero.training.selfplay.pool import ActorPool, Totals
 from pencilzero.training.settings import TrainSettings
 from pencilzero.training.targets import Positions
 
@@ -16,15 +16,15 @@ GAME = pz.make("nim")
 
 def pool_and_buffer(**learning):
     settings = make_plan(from_values("train", TrainSettings, {"learning": learning}), GAME)
-    pool = ThreadPool(settings, Totals(), np.random.default_rng(0), print)
+    pool = ActorPool(settings, Totals(), np.random.default_rng(0), print)
     pool.publish({}, None, Boards([Board({}, buffer := ReplayBuffer(GAME, 1000))]))
     return pool, buffer
 
 
 def games(count, moves):
-    return GameBatch(
-        [Positions.blank(GAME, moves)] * count, [GAME.initial().array] * count, 0, 0, 0, 0
-    )
+    finals = np.tile(GAME.initial().array, (count, 1))
+    ended = Games(Positions.blank(GAME, count * moves), np.full(count, moves), finals)
+    return GameBatch(ended, 0, 0, 0, 0)
 
 
 def test_games_from_stale_weights_or_another_board_are_dropped():
@@ -40,8 +40,8 @@ def test_games_from_stale_weights_or_another_board_are_dropped():
 def test_actors_wait_only_while_the_learner_has_work(replays, batch_size):
     pool, buffer = pool_and_buffer(replays=replays, batch_size=batch_size)
     for _ in range(3):
-        while not pool.is_backed_up:
+        while not pool.is_ahead(replays):
             pool.accept(games(1, moves=1000), {})
         while buffer.backlog(replays) >= batch_size:
             buffer.drawn += batch_size
-        assert not pool.is_backed_up
+        assert not pool.is_ahead(replays)

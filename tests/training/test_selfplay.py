@@ -9,11 +9,14 @@ from hypothesis import strategies as st
 import pencilzero as pz
 from pencilzero.envs.core.layout import WON
 from pencilzero.mcts.network import FunctionEvaluator
+from pencilzero.mcts.options import SearchOptions
+from pencilzero.mcts.results import SearchResults, moves_to_play
+from pencilzero.mcts.search import seed_thread
 from pencilzero.settings.schema import from_values
 from pencilzero.training.learning.replay import ReplayBuffer
 from pencilzero.training.recipes import make_plan
-from pencilzero.training.selfplay.archive import Archive
 from pencilzero.training.selfplay.games import SelfPlay
+from pencilzero.training.selfplay.openings import add_game, draw_position, new_archive
 from pencilzero.training.settings import TrainSettings
 from pencilzero.training.targets import POLICY_UNIT, Positions, examples_of, to_td_targets
 
@@ -32,8 +35,10 @@ def played(game, rounds=300, **values):
 
     result = self_play(game, **values).play(FunctionEvaluator(uniform), rounds)
     assert result.evaluations == sum(rows)
-    assert result.games
-    return result
+    assert len(result.games.lengths)
+    positions, lengths, _ = result.games
+    rows = np.split(np.arange(lengths.sum()), lengths.cumsum()[:-1])
+    return result._replace(games=[positions.take(own) for own in rows])
 
 
 def after(state, move):
@@ -68,6 +73,16 @@ def test_targets_are_sound_under_every_switch(switch):
         assert any(end.is_over and values == pytest.approx(end.returns) for end in ends)
 
 
+def test_a_noisy_puct_samples_its_moves_by_their_visits_unless_they_are_proved():
+    policies = np.tile(np.float32([0.2, 0, 0.8]), (2000, 1))
+    states, values = np.zeros((2000, 1), np.int16), np.zeros((2000, 2), np.float32)
+    results = SearchResults(states, np.full(2000, 2), policies, values, np.arange(2000) >= 1000)
+    seed_thread(0)
+    moves = moves_to_play(SearchOptions(noisy=True), results)
+    assert np.bincount(moves[:1000]) == pytest.approx([200, 0, 800], rel=0.2)
+    assert set(moves[1000:]) == {2}
+
+
 def test_forced_moves_are_played_and_not_learned_from():
     game = pz.make("houses")
     for positions in played(game, 600).games:
@@ -77,11 +92,12 @@ def test_forced_moves_are_played_and_not_learned_from():
 
 
 def test_the_archive_prefers_what_is_new_and_counts_a_position_once():
-    archive, rng = Archive(capacity=4), np.random.default_rng(0)
+    archive = new_archive(state_size=1, capacity=4)
+    seed_thread(0)
 
     def draws_after(*numbers):
-        archive.add(np.array(numbers, np.int16)[:, None])
-        return Counter(archive.draw(rng).item() for _ in range(600))
+        add_game(archive, np.array(numbers, np.int16)[:, None])
+        return Counter(draw_position(archive).item() for _ in range(600))
 
     assert draws_after(1, 2).keys() == {1, 2}
     assert draws_after(1, 3).keys() == {3}
@@ -112,7 +128,7 @@ def test_a_mirrored_example_is_the_mirrored_game_seen_by_its_mover():
     positions = Positions(
         state.array[None].copy(), policy, np.array([[0.5, -0.5]], np.float32), None
     )
-    positions = positions.ending_in(state.play_all("32323424").array)
+    positions = positions._replace(finals=state.play_all("32323424").array[None].copy())
     examples = examples_of(game, positions, np.array([1]))
     assert np.array_equal(examples.observations[0], mirrored.observation())
     assert np.array_equal(examples.legal[0], mirrored.legal_mask())

@@ -88,7 +88,7 @@ def test_a_worker_that_fails_ends_the_run_with_all_saved(train, monkeypatch):
     before = progress(run)
     with monkeypatch.context() as patch, pytest.raises(UserError, match="a fault in the rules"):
         patch.setattr(SelfPlay, "play", failing)
-        train(deterministic=False, cores=2, **{"budget.steps": 10**6})
+        train(deterministic=False, cores=4, **{"budget.steps": 10**6})
     assert progress(run)["games"] > before["games"]
 
 

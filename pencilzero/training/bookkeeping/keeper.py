@@ -59,18 +59,20 @@ class Bookkeeper:
         self._report(**self._rate(seconds if rate and progress.steps else 0))
         self.save()
 
-    def save(self) -> None:
+    def save(self) -> int:
+        """Save the state and a checkpoint, and return their step."""
         run, ladder = self._run, self._ladder
         self._next_save = run.clock.read() + _SAVE_SECONDS
         snapshot = run.snapshot()
         notes = {"seed": run.plan.seed, "made_by": f"pencilzero {__version__}"}
         checkpoint = dataclasses.replace(
-            run.checkpoint(), progress=snapshot.progress, least_elo=ladder.least_elo, notes=notes
+            snapshot.checkpoint(run.plan), least_elo=ladder.least_elo, notes=notes
         )
         state = saving.state_of(run.plan, snapshot, checkpoint, ladder)
         run_folder.save_state(self._folder, state, is_first=not self._has_saved)
         self._has_saved = True
         run_folder.save_checkpoint(self._folder, checkpoint)
+        return checkpoint.progress.steps
 
     def _report(self, **extra: Any) -> None:
         before, now = self._reported, self._run.status()
@@ -105,11 +107,10 @@ class Bookkeeper:
 
     def _rate(self, seconds: float) -> dict[str, Any]:
         """Rate the network as it is now. Returns what to add to the log, if time was enough."""
-        step = self._run.progress().steps
         if seconds < _SHORTEST_RATING:
             return {}
         deadline = time.perf_counter() + min(seconds, LONGEST_RATING)
-        self.save()
+        step = self.save()
         rating = self._ladder.rate(step, deadline - time.perf_counter())
         if rating is None:
             return {}

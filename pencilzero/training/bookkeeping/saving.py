@@ -81,7 +81,8 @@ def network_of(folder: Path, saved: SavedState, game: Game, settings: TrainSetti
 
 def _breaks_rules(game: Game, saved: SavedState) -> bool:
     """Look for illegal moves in the buffer: older runs stored no digest of their game's rules."""
-    positions = Positions.stored(saved.arrays[MAIN_BUFFER]).take(np.s_[-_CHECKED_POSITIONS:])
+    columns = Positions.stored(saved.arrays[MAIN_BUFFER])
+    positions = Positions._make(column[-_CHECKED_POSITIONS:] for column in columns)
     if positions.states.shape[1] != game.state_size:
         return True
     examples = examples_of(game, positions, np.zeros(len(positions.states), np.int64))

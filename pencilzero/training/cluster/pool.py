@@ -13,7 +13,7 @@ from ray.exceptions import RayActorError, RayError, RayTaskError
 from pencilzero.training.cluster.actor import RemoteActor, config_for
 from pencilzero.training.cluster.connection import connected
 from pencilzero.training.selfplay.actor import WeightsVersion
-from pencilzero.training.selfplay.pool import ActorPool
+from pencilzero.training.selfplay.pool import ActorPool, blaming_the_actor
 
 _CALLS_EACH = 2
 """The calls under way for each worker. One waits while one runs, so that none is idle."""
@@ -43,7 +43,7 @@ class RayPool(ActorPool):
         self._members: list[_Member] = []
         self._calls: dict[Any, tuple[_Member, WeightsVersion]] = {}
         self._next_census = 0.0
-        self._jobs = [self._take_turn]
+        self.jobs = [self._take_turn]
 
     @property
     def count(self) -> int:
@@ -53,21 +53,26 @@ class RayPool(ActorPool):
     def ready(self) -> Iterator[None]:
         machine = self._plan.machine
         is_limited = machine.most_workers < math.inf
-        local_cpus = int(machine.most_workers) if is_limited else max(machine.playing_cores, 1)
+        local_cpus = (
+            int(machine.most_workers)
+            if is_limited
+            else max(machine.cores - machine.learning_cores, 1)
+        )
         with connected(machine.cluster, local_cpus):
             self._recruit()
             deadline = time.perf_counter() + _FIRST_WAIT_SECONDS
             while self._members and not self.count and time.perf_counter() < deadline:
-                self._attempt(self._collect)
-                self.check()
+                with blaming_the_actor():
+                    self._collect()
             if not self.count:
                 self._say("The cluster has no free CPU yet; the learner plays until it has.")
             yield
 
+    @blaming_the_actor()
     def _take_turn(self) -> None:
         if time.perf_counter() >= self._next_census:
             self._recruit()
-        if not self.is_backed_up:
+        if not self.is_ahead(min(self._plan.learning.replays, 1)):
             for member in self._members:
                 while member.is_ready and member.calls < _CALLS_EACH:
                     self._ask_to_play(member)
@@ -95,7 +100,7 @@ class RayPool(ActorPool):
 
     def _collect(self) -> None:
         if not self._calls:
-            self._stop.wait(_POLL_SECONDS)
+            time.sleep(_POLL_SECONDS)
             return
         ray.wait(list(self._calls), timeout=_POLL_SECONDS)
         done, _ = ray.wait(list(self._calls), num_returns=len(self._calls), timeout=0)

@@ -5,14 +5,16 @@ the win. `torch_learner` learns any module, and `table_learner` learns table net
 """
 
 import math
+import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from pencilzero.envs.core.game import Game
 from pencilzero.mcts.network import NetworkEvaluator
 from pencilzero.models.family import Arrays
-from pencilzero.training.plan import LearningPlan
+from pencilzero.training.plan import Plan
 from pencilzero.training.targets import Examples
 
 MOMENTUM = 0.9
@@ -25,9 +27,12 @@ _WARM_UP_STEPS = 30
 _FINAL_RATE = 0.03
 _LONGEST_AVERAGE = 100
 """The most steps that the running average of the weights spans."""
+_LONGEST_WAIT = 0.05
 
 LearnerState = dict[str, Arrays]
 """The arrays of `network`, of its running `average` and, if it has learned, of the `optimiser`."""
+Draw = Callable[[int], tuple[Game, Examples] | None]
+"""Gives so many positions of one board to learn from, or None while fewer are owed."""
 Sample = Callable[[], Examples]
 """Gives real positions, to check a quicker form of the network on."""
 
@@ -50,23 +55,31 @@ class Learner(ABC):
     backend: str
     """What runs the network in self-play."""
     precision = "float32"
+    is_parallel = False
+    """Whether several threads may call `learn` at once."""
 
-    def __init__(self, plan: LearningPlan, steps: int) -> None:
-        self._learning, self.steps, self._first_step = plan, steps, steps
-        self._peak_rate = plan.rate
+    def __init__(self, plan: Plan, steps: int) -> None:
+        self._plan, self.steps, self._first_step = plan, steps, steps
+        self._peak_rate = plan.learning.rate
+        self.reports: deque[StepReport] = deque()
+        """A report of each step, for the loop to take."""
+        self._stepped = threading.Condition()
 
-    def step(self, game: Game, examples: Examples, share_of_budget: float) -> StepReport:
-        """Learn from one batch. Raises FloatingPointError if its loss is not finite."""
-        losses = self._find_gradient(game, examples)
-        if not math.isfinite(sum(losses)):
-            raise FloatingPointError("the loss is not finite")
-        self.steps += 1
-        share_of_average = 1 / min(1 + self.steps / 20, _LONGEST_AVERAGE)
-        return StepReport(losses, self._update(self.rate(share_of_budget), share_of_average))
+    @abstractmethod
+    def learn(self, draw: Draw, share_of_budget: float) -> bool:
+        """Make a step or a part of one, and return whether there was anything to do.
+
+        Raises FloatingPointError if a loss is not finite.
+        """
+
+    def wait_for_step(self) -> None:
+        """Sleep until another thread ends a step, or for a moment."""
+        with self._stepped:
+            self._stepped.wait(_LONGEST_WAIT)
 
     def rate(self, share_of_budget: float) -> float:
         """Return the learning rate. It warms up at every start, and falls as the budget is used."""
-        warm_up = min((self.steps - self._first_step) / _WARM_UP_STEPS, 1)
+        warm_up = min((self.steps + 1 - self._first_step) / _WARM_UP_STEPS, 1)
         return self._peak_rate * warm_up * max(1 - share_of_budget, _FINAL_RATE)
 
     @abstractmethod
@@ -78,20 +91,23 @@ class Learner(ABC):
         """Copy the averaged network as it is now, for self-play on that board."""
 
     @abstractmethod
-    def weights_and_graph(self, game: Game) -> tuple[Arrays, bytes]:
-        """Return the averaged weights for that board, and the ONNX graph if playing needs one."""
-
-    @abstractmethod
     def move_to(self, game: Game) -> None:
         """Learn on another board from now on."""
 
     @abstractmethod
     def state(self) -> LearnerState:
-        """Return all that a new learner needs to go on from here."""
+        """Copy all that a new learner needs to go on from here. Any thread may call this."""
 
-    @abstractmethod
-    def _find_gradient(self, game: Game, examples: Examples) -> Losses: ...
+    def _share_of_average(self) -> float:
+        """Return how far the next step moves the average towards the new weights."""
+        return 1 / min(1 + (self.steps + 1) / 20, _LONGEST_AVERAGE)
 
-    @abstractmethod
-    def _update(self, rate: float, share_of_average: float) -> float:
-        """Step along the gradient, move the average that far after, and return the norm."""
+    def _require_finite(self, losses: Iterable[float]) -> None:
+        if not math.isfinite(sum(losses)):
+            raise FloatingPointError("the loss is not finite")
+
+    def _count_step(self, losses: Losses, gradient_norm: float) -> None:
+        with self._stepped:
+            self.steps += 1
+            self.reports.append(StepReport(losses, gradient_norm))
+            self._stepped.notify(2)  # One for the next step, and one for the shards that are free.

@@ -16,7 +16,7 @@ def new_learner(
         weights = plan.network.new_weights(game, plan.seed)
         state = {"network": weights, "average": weights}
     if not plan.network.trains_in_torch:
-        return TableLearner(game, state, plan.learning, steps)
+        return TableLearner(game, state, plan, steps)
     from pencilzero.training.learning.torch_learner import TorchLearner  # torch is slow to load
 
     return TorchLearner(game, state, plan, steps, say)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pencilzero.base.compiler import kernel
 from pencilzero.envs.core.game import Game
 from pencilzero.training.targets import Examples, Positions, examples_of
 
@@ -38,6 +39,7 @@ class ReplayBuffer:
         self._ring = Positions.blank(game, capacity, with_final=keeps_finals)
         self.keeps_finals = keeps_finals
         self._lock = threading.Lock()
+        self._symmetries = len(game.symmetries.actions)
         self._held = 0
         self.total = 0
         """How many positions were ever added."""
@@ -51,21 +53,18 @@ class ReplayBuffer:
     def add(self, positions: Positions) -> None:
         count = len(positions.states)
         kept = min(count, self._capacity)
+        latest = Positions._make(column[count - kept :] for column in positions)
         with self._lock:
             self.total += count
             self._held = min(self._held + count, self._capacity)
-            self._ring.put(self._rows(np.arange(kept, 0, -1)), positions.take(np.s_[-kept:]))
-
-    def draw(self, count: int, rng: np.random.Generator) -> Examples:
-        """Sample positions to learn from, and count them as drawn."""
-        self.drawn += count
-        return self.sample(count, rng)
+            self._ring.put(self._rows(np.arange(kept, 0, -1)), latest)
 
     def sample(self, count: int, rng: np.random.Generator) -> Examples:
         """Encode random positions, each under a random symmetry."""
-        with self._lock:
-            positions = self._ring.take(self._rows(rng.integers(1, len(self) + 1, count)))
-        symmetries = rng.integers(len(self.game.symmetries.actions), size=count)
+        with self._lock:  # An actor must not overwrite a row while it is copied.
+            window = self.total, len(self), self._capacity
+            rows, symmetries = _draw(*window, self._symmetries, rng.random((2, count)))
+            positions = self._ring.take(rows)
         return examples_of(self.game, positions, symmetries)
 
     def backlog(self, replays: float) -> float:
@@ -84,3 +83,15 @@ class ReplayBuffer:
 
     def _rows(self, ages: NDArray[np.int64]) -> NDArray[np.int64]:
         return (self.total - ages) % self._capacity
+
+
+@kernel
+def _draw(
+    total: int, window: int, capacity: int, symmetries: int, uniform: NDArray[np.float64]
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Turn two rows of uniform numbers into rows of the ring's window, and their symmetries."""
+    drawn = np.empty(uniform.shape, np.int64)
+    for index in range(uniform.shape[1]):
+        drawn[0, index] = (total - 1 - int(uniform[0, index] * window)) % capacity
+        drawn[1, index] = int(uniform[1, index] * symmetries)
+    return drawn[0], drawn[1]

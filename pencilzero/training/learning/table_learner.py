@@ -1,160 +1,137 @@
-"""Learn a table network in compiled code, one position at a time, which keeps it in the cache."""
+"""Learn a table network on any number of threads, none of which waits for another.
 
+1. A thread finds the gradient of a *shard*, which is part of a batch, in a buffer of its own.
+2. Once a batch's shards are in, they make one optimiser step, which is split into *parts* by rows.
+3. Any thread sums the shards over one part's rows, and updates those rows.
+
+Shards of the next batches are under way meanwhile, so a gradient may be a few steps old.
+"""
+
+import functools
 import math
+import threading
+from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pencilzero.base.compiler import kernel, lean
 from pencilzero.envs.core.game import Game
-from pencilzero.models.family import Arrays
-from pencilzero.models.tables.backward import (
-    ActivationGradients,
-    backward,
-    new_activation_gradients,
-)
-from pencilzero.models.tables.evaluator import TableEvaluator, to_shares
-from pencilzero.models.tables.forward import (
-    Activations,
-    Floats,
-    forward,
-    new_activations,
-    orientation,
-)
-from pencilzero.models.tables.weights import MATRICES, Weights, packed, shapes_of, zero_weights
-from pencilzero.models.tables.wiring import Wiring, wiring_of
-from pencilzero.training.learning.learner import Learner, LearnerState, Losses, Sample
+from pencilzero.models.tables.backward import new_activation_gradients
+from pencilzero.models.tables.evaluator import TableEvaluator
+from pencilzero.models.tables.forward import new_activations
+from pencilzero.models.tables.rows import new_rows
+from pencilzero.models.tables.weights import Weights, named_parts, packed, shapes_of
+from pencilzero.models.tables.wiring import wiring_of
+from pencilzero.training.learning.learner import Draw, Learner, LearnerState, Losses, Sample
+from pencilzero.training.learning.table_gradient import Workspace, add_gradient
 from pencilzero.training.learning.table_optimiser import TableOptimiser
-from pencilzero.training.plan import LearningPlan
+from pencilzero.training.plan import Plan
 from pencilzero.training.targets import Examples
 
-_LEAST_SHARE = 1e-30
+_LEAST_SHARD = 256
+"""The fewest positions for which a shard repays the summing of its gradient."""
+_BATCHES_UNDER_WAY = 4
+_MOST_PARTS = 4
+
+
+@dataclass
+class _Shard:
+    number: int
+    gradient: Weights
+    losses: tuple[float, float] = (0.0, 0.0)
+    workspaces: dict[Game, Workspace] = field(default_factory=dict)
+
+
+@dataclass
+class _Step:
+    shards: list[_Shard]
+    rate: float
+    parts_left: list[int]
+    squared_norms: list[float] = field(default_factory=list)
+    """That of the gradient in each part that is done."""
 
 
 class TableLearner(Learner):
     backend = "compiled"
+    is_parallel = True
 
-    def __init__(self, game: Game, state: LearnerState, plan: LearningPlan, steps: int = 0) -> None:
+    def __init__(self, game: Game, state: LearnerState, plan: Plan, steps: int = 0) -> None:
         super().__init__(plan, steps)
+        self._game, threads, batch_size = game, plan.machine.threads, plan.learning.batch_size
         shapes = shapes_of(game, len(state["network"]["taps"]))
-        self._rows, self._weights = packed(state["network"])
-        self._average_rows, self._average = packed(state["average"])
-        self._gradient_rows, self.gradient = zero_weights(shapes)
-        _, self._transposed = zero_weights(shapes)
-        self._optimiser = TableOptimiser(shapes, plan.weight_decay)
-        if "optimiser" in state:
-            self._optimiser.restore(state["optimiser"])
-        self.move_to(game)
+        rows, self._weights = packed(state["network"])
+        average, self._average = packed(state["average"])
+        self._optimiser = TableOptimiser(shapes, rows, average, plan.learning.weight_decay)
+        self._optimiser.restore(state.get("optimiser", {}))
+        most = max(min(threads // 2, batch_size // _LEAST_SHARD), 1)
+        self._shards_a_batch = max(n for n in range(1, most + 1) if batch_size % n == 0)
+        count = min(_BATCHES_UNDER_WAY * self._shards_a_batch, threads + self._shards_a_batch)
+        self._gradients = new_rows(count, len(rows))
+        self._parts = min(threads, _MOST_PARTS)
+        self._wiring_of = functools.cache(wiring_of)
+        self._lock = threading.Lock()
+        self._free = [_Shard(n, named_parts(g, shapes)) for n, g in enumerate(self._gradients)]
+        self._ready: list[_Shard] = []
+        self._step: _Step | None = None
+
+    def learn(self, draw: Draw, share_of_budget: float) -> bool:
+        return self._update_a_part(share_of_budget) or self._find_a_gradient(draw)
 
     def warm_up(self, sample: Sample) -> None:
-        TableLearner(self._game, self.state(), self._learning).step(self._game, sample(), 0.0)
+        twin = TableLearner(self._game, self.state(), self._plan)
+        twin._add_gradient(twin._free[0], self._game, sample())
+        twin._optimiser.step(twin._gradients, np.zeros(1, np.int64), 0.0, 0.0)
 
     def evaluator(self, game: Game, sample: Sample) -> TableEvaluator:
-        return TableEvaluator(self._parts_for(game)[0], self._average._asdict())
-
-    def weights_and_graph(self, game: Game) -> tuple[Arrays, bytes]:
-        return self._average._asdict(), b""
+        return TableEvaluator(self._wiring_of(game), self._average._asdict())
 
     def move_to(self, game: Game) -> None:
-        self._game = game
-        self._parts: dict[Game, tuple[Wiring, Activations, ActivationGradients]] = {}
+        """The same weights serve every board."""
 
     def state(self) -> LearnerState:
-        return {
-            "network": self._weights._asdict(),
-            "average": self._average._asdict(),
-            "optimiser": self._optimiser.arrays(),
-        }
+        groups = self._weights._asdict(), self._average._asdict(), self._optimiser.arrays()
+        copies = ({name: array.copy() for name, array in group.items()} for group in groups)
+        return dict(zip(("network", "average", "optimiser"), copies, strict=True))
 
-    def _parts_for(self, game: Game) -> tuple[Wiring, Activations, ActivationGradients]:
-        if game not in self._parts:
-            activations = new_activations(wiring := wiring_of(game), self._weights)
-            self._parts[game] = wiring, activations, new_activation_gradients(activations)
-        return self._parts[game]
+    def _find_a_gradient(self, draw: Draw) -> bool:
+        with self._lock:
+            if not self._free:
+                return False
+            shard = self._free.pop()
+        if drawn := draw(self._plan.learning.batch_size // self._shards_a_batch):
+            self._add_gradient(shard, *drawn)
+        with self._lock:
+            (self._ready if drawn else self._free).append(shard)
+        return drawn is not None
 
-    def _find_gradient(self, game: Game, examples: Examples) -> Losses:
-        for name in MATRICES:
-            getattr(self._transposed, name)[:] = getattr(self._weights, name).mT
+    def _add_gradient(self, shard: _Shard, game: Game, examples: Examples) -> None:
+        if (workspace := shard.workspaces.get(game)) is None:
+            activations = new_activations(wiring := self._wiring_of(game), self._weights)
+            workspace = wiring, activations, new_activation_gradients(activations)
+            shard.workspaces[game] = workspace
         planes = examples.observations.reshape(*examples.observations.shape[:2], -1)
-        wiring, activations, upstream = self._parts_for(game)
-        parts = wiring, self._weights, self._transposed, activations, upstream
-        return Losses(*_add_gradient(*parts, examples._replace(observations=planes), self.gradient))
+        network = self._weights, self._optimiser.transposed, workspace
+        batch = examples._replace(observations=planes), self._plan.learning.batch_size
+        shard.losses = add_gradient(*network, *batch, shard.gradient)
+        self._require_finite(shard.losses)
 
-    def _update(self, rate: float, share_of_average: float) -> float:
-        return self._optimiser.step(
-            self._rows, self._gradient_rows, rate, self._average_rows, share_of_average
+    def _update_a_part(self, share_of_budget: float) -> bool:
+        with self._lock:
+            count, is_wanted = self._shards_a_batch, self.steps < self._plan.budget.steps
+            if self._step is None and len(self._ready) >= count and is_wanted:
+                shards, self._ready = self._ready[:count], self._ready[count:]
+                self._step = _Step(shards, self.rate(share_of_budget), list(range(self._parts)))
+            if (step := self._step) is None or not step.parts_left:
+                return False
+            part = step.parts_left.pop(), self._parts
+        members = np.array([shard.number for shard in step.shards])
+        squared = self._optimiser.step(
+            self._gradients, members, step.rate, self._share_of_average(), part
         )
-
-
-@kernel
-def _add_gradient(
-    wiring: Wiring,
-    weights: Weights,
-    transposed: Weights,
-    activations: Activations,
-    upstream: ActivationGradients,
-    examples: Examples,
-    gradient: Weights,
-) -> tuple[float, float]:
-    """Add the gradient of the mean loss, and return its two parts."""
-    return _add_each(wiring, weights, transposed, activations, upstream, examples, gradient)
-
-
-@lean
-def _add_each(
-    wiring: Wiring,
-    weights: Weights,
-    transposed: Weights,
-    activations: Activations,
-    upstream: ActivationGradients,
-    examples: Examples,
-    gradient: Weights,
-) -> tuple[float, float]:
-    policy, value, share = 0.0, 0.0, np.float32(1 / len(examples.legal))
-    for row in range(len(examples.legal)):
-        planes, legal = examples.observations[row], examples.legal[row]
-        forward(wiring, weights, planes, activations)
-        policy += _policy_loss(
-            activations.logits, legal, examples.policies[row], share, upstream.logits
-        )
-        value += _value_loss(activations.wins, examples.values[row], share, upstream.wins)
-        backward(
-            wiring,
-            weights,
-            transposed,
-            orientation(wiring, planes),
-            activations,
-            upstream,
-            gradient,
-        )
-    return policy / len(examples.legal), value / len(examples.legal)
-
-
-@lean
-def _policy_loss(
-    logits: Floats, legal: NDArray[np.bool_], target: Floats, share: np.float32, upstream: Floats
-) -> float:
-    highest, total, mass, expected = np.float32(-np.inf), np.float32(0), np.float32(0), 0.0
-    for action in range(len(logits)):
-        highest = max(highest, logits[action]) if legal[action] else highest
-    for action in range(len(logits)):
-        upstream[action] = np.exp(logits[action] - highest) if legal[action] else 0
-        total += upstream[action]
-        mass += target[action]
-        expected += target[action] * (logits[action] - highest)
-    for action in range(len(logits)):
-        upstream[action] = share * (upstream[action] * mass / total - target[action])
-    return float(mass * math.log(total) - expected)
-
-
-@lean
-def _value_loss(wins: Floats, returns: Floats, share: np.float32, upstream: Floats) -> float:
-    seats, loss = len(wins), 0.0
-    to_shares(wins)
-    for seat in range(seats):
-        wanted = (returns[0] + 1) / 2 if seats == 1 else (returns[seat] * (seats - 1) + 1) / seats
-        upstream[seat] = share * (wins[seat] - wanted)
-        loss -= wanted * math.log(wins[seat] + _LEAST_SHARE)
-        if seats == 1:
-            loss -= (1 - wanted) * math.log(1 - wins[0] + _LEAST_SHARE)
-    return loss
+        with self._lock:
+            step.squared_norms.append(squared)
+            if len(step.squared_norms) == self._parts:
+                losses = Losses(*map(sum, zip(*(shard.losses for shard in step.shards))))
+                self._count_step(losses, math.sqrt(sum(step.squared_norms)))
+                self._free += step.shards
+                self._step = None
+        return True

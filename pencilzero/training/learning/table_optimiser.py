@@ -4,68 +4,124 @@ Most rows of the pattern tables are not met in a batch. Those are left alone, mo
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pencilzero.base.compiler import kernel, lean
 from pencilzero.models.family import Arrays
 from pencilzero.models.tables.forward import add_product
 from pencilzero.models.tables.rows import WIDTH, Rows, filled, new_rows, over_root, put, row, total
-from pencilzero.models.tables.weights import MATRICES, Shapes, zero_weights
+from pencilzero.models.tables.weights import MATRICES, Shapes, named_parts, zero_weights
 from pencilzero.training.learning.learner import ADAM_BETAS, ADAM_SHARE, MOMENTUM, NEWTON_SCHULZ
 
 _TINY = 1e-18
 """Keeps moments from becoming denormal numbers, which are slow, and divisors above zero."""
 
 
-class TableOptimiser:
-    def __init__(self, shapes: Shapes, weight_decay: float) -> None:
-        (means, _), (squares, _) = zero_weights(shapes), zero_weights(shapes)
-        self._state: Arrays = {
-            "means": means,
-            "squares": squares,
-            "steps": np.zeros(len(means), np.int32),
-        }
-        self._matrices = sum(shapes[name][0] for name in MATRICES)
-        self._weight_decay, self._scratch = weight_decay, new_rows(4, WIDTH)
+class _Tensors(NamedTuple):
+    """Each but `steps` has a row for each row of the weights. The matrices come first."""
 
-    def step(self, rows: Rows, gradient: Rows, rate: float, average: Rows, share: float) -> float:
-        """Update the rows and their running average. Return the gradient's norm, and clear it."""
-        means, squares, steps = self._state.values()
-        dense = self._matrices * WIDTH
-        matrices, gradients, momenta = (
-            part[:dense].reshape(-1, WIDTH, WIDTH) for part in (rows, gradient, means)
-        )
-        squared = _muon(matrices, gradients, momenta, rate, self._weight_decay, self._scratch)
-        squared += _adam(rows, gradient, means, squares, steps, dense, rate * ADAM_SHARE)
-        _follow(average, rows, share)
-        return math.sqrt(squared)
+    weights: Rows
+    average: Rows
+    transposed: Rows
+    means: Rows
+    squares: Rows
+    steps: NDArray[np.int32]
+
+
+class TableOptimiser:
+    """Updates a network's rows, their running average, and its matrices' transposes, in place."""
+
+    def __init__(self, shapes: Shapes, rows: Rows, average: Rows, weight_decay: float) -> None:
+        transposed, self.transposed = zero_weights(shapes)
+        """What the backward pass multiplies by. Only its matrices are filled in."""
+        for name in MATRICES:
+            getattr(self.transposed, name)[:] = getattr(named_parts(rows, shapes), name).mT
+        moments = new_rows(len(rows)), new_rows(len(rows)), np.zeros(len(rows), np.int32)
+        self._tensors = _Tensors(rows, average, transposed, *moments)
+        self._matrices, self._decay = sum(shapes[name][0] for name in MATRICES), float(weight_decay)
+
+    def step(
+        self,
+        gradients: Rows,
+        members: NDArray[np.int64],
+        rate: float,
+        share_of_average: float,
+        part: tuple[int, int] = (0, 1),
+    ) -> float:
+        """Step along the sum of `gradients[members]`, clear them, and return its squared norm.
+
+        `part` is (which, of how many). Parts share no rows, so threads may take one each.
+        """
+        constants = self._matrices, float(rate), self._decay, share_of_average
+        return _step(self._tensors, gradients, members, *constants, *part)
 
     def arrays(self) -> Arrays:
-        return self._state
+        return {name: getattr(self._tensors, name) for name in ("means", "squares", "steps")}
 
     def restore(self, arrays: Arrays) -> None:
-        for name, array in self._state.items():
-            array[:] = arrays[name]
+        for name, array in arrays.items():
+            self.arrays()[name][:] = array
 
 
 @kernel
-def _muon(
-    matrices: Rows, gradients: Rows, momenta: Rows, rate: float, decay: float, scratch: Rows
+def _step(
+    tensors: _Tensors,
+    gradients: Rows,
+    members: NDArray[np.int64],
+    matrices: int,
+    rate: float,
+    decay: float,
+    share_of_average: float,
+    part: int,
+    parts: int,
 ) -> float:
-    """Step each matrix, and return the squared norm of their gradients."""
-    update, squared = scratch[0], 0.0
-    for index in range(len(matrices)):
-        matrix, gradient, momentum = matrices[index], gradients[index], momenta[index]
-        for i in range(WIDTH):
-            squared += total(row(gradient, i) * row(gradient, i))
-            grad = (1 - MOMENTUM) * row(gradient, i) + _TINY
-            put(momentum, i, MOMENTUM * row(momentum, i) + grad)
-            put(update, i, MOMENTUM * row(momentum, i) + grad)
-            put(gradient, i, filled(0))
-        _orthogonalise(update, scratch[1], scratch[2], scratch[3])
-        for i in range(WIDTH):
-            put(matrix, i, (1 - rate * decay) * row(matrix, i) - rate * row(update, i))
+    gradient, squared = gradients[members[0]], 0.0
+    scratch = np.empty((4, WIDTH, WIDTH), np.float32)
+    # Rows go to the parts a matrix's worth at a time, in turn.
+    for block in range(part, -(-len(gradient) // WIDTH), parts):
+        first, last = block * WIDTH, min((block + 1) * WIDTH, len(gradient))
+        for member in members[1:]:
+            _collect(gradient, gradients[member], first, last)
+        if block < matrices:
+            squared += _muon(tensors, gradient, first, rate, decay, scratch)
+        else:
+            squared += _adam(tensors, gradient, first, last, rate * ADAM_SHARE)
+        for i in range(first, last):
+            mean = row(tensors.average, i)
+            put(tensors.average, i, mean + share_of_average * (row(tensors.weights, i) - mean))
+    return squared
+
+
+@lean
+def _collect(gradient: Rows, other: Rows, first: int, last: int) -> None:
+    """Move some rows of another shard's gradient into this one."""
+    for i in range(first, last):
+        put(gradient, i, row(gradient, i) + row(other, i))
+        put(other, i, filled(0))
+
+
+@lean
+def _muon(
+    tensors: _Tensors, gradient: Rows, first: int, rate: float, decay: float, scratch: Rows
+) -> float:
+    """Step the matrix that begins at row `first`, and return the squared norm of its gradient."""
+    weights, momentum, update, squared = tensors.weights, tensors.means, scratch[0], 0.0
+    for i in range(first, first + WIDTH):
+        squared += total(row(gradient, i) * row(gradient, i))
+        grad = (1 - MOMENTUM) * row(gradient, i) + _TINY
+        put(momentum, i, MOMENTUM * row(momentum, i) + grad)
+        put(update, i - first, MOMENTUM * row(momentum, i) + grad)
+        put(gradient, i, filled(0))
+    _orthogonalise(update, scratch[1], scratch[2], scratch[3])
+    for i in range(WIDTH):
+        put(
+            weights, first + i, (1 - rate * decay) * row(weights, first + i) - rate * row(update, i)
+        )
+        for j in range(WIDTH):
+            tensors.transposed[first + j, i] = weights[first + i, j]
     return squared
 
 
@@ -90,35 +146,22 @@ def _orthogonalise(x: Rows, before: Rows, gram: Rows, polynomial: Rows) -> None:
         add_product(x, before, polynomial)
 
 
-@kernel
-def _adam(
-    rows: Rows,
-    gradient: Rows,
-    means: Rows,
-    squares: Rows,
-    steps: np.ndarray,
-    start: int,
-    rate: float,
-) -> float:
-    """Step the rows from `start` on, and return the squared norm of their gradient."""
-    first, second = ADAM_BETAS
+@lean
+def _adam(tensors: _Tensors, gradient: Rows, first: int, last: int, rate: float) -> float:
+    """Step these rows, and return the squared norm of their gradient. Each counts its own steps."""
+    weights, means, squares, steps = tensors.weights, tensors.means, tensors.squares, tensors.steps
+    beta1, beta2 = ADAM_BETAS
     squared = 0.0
-    for i in range(start, len(rows)):
+    for i in range(first, last):
         grad = row(gradient, i)
         own = total(grad * grad)
         if own == 0:
             continue
         squared += own
         steps[i] += 1
-        put(means, i, first * row(means, i) + (1 - first) * grad + _TINY)
-        put(squares, i, second * row(squares, i) + (1 - second) * grad * grad + _TINY)
-        unbiased = rate * math.sqrt(1 - second ** steps[i]) / (1 - first ** steps[i])
-        put(rows, i, row(rows, i) - unbiased * over_root(row(means, i), row(squares, i)))
+        put(means, i, beta1 * row(means, i) + (1 - beta1) * grad + _TINY)
+        put(squares, i, beta2 * row(squares, i) + (1 - beta2) * grad * grad + _TINY)
+        unbiased = rate * math.sqrt(1 - beta2 ** steps[i]) / (1 - beta1 ** steps[i])
+        put(weights, i, row(weights, i) - unbiased * over_root(row(means, i), row(squares, i)))
         put(gradient, i, filled(0))
     return squared
-
-
-@kernel
-def _follow(average: Rows, rows: Rows, share: float) -> None:
-    for i in range(len(rows)):
-        put(average, i, row(average, i) + share * (row(rows, i) - row(average, i)))

@@ -2,6 +2,7 @@
 
 import copy
 import math
+import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -12,14 +13,12 @@ from torch.nn import functional
 
 from pencilzero.envs.core.game import Game
 from pencilzero.mcts.network import NetworkEvaluator
-from pencilzero.models.family import Arrays
 from pencilzero.models.inference.backends import Probe
 from pencilzero.models.inference.choosing import BackendChooser
-from pencilzero.models.inference.tracing import to_onnx
 from pencilzero.models.modules import Predictor, load_weights, seeded, weights_of
 from pencilzero.models.residual.module import PLACE_BIAS, ResidualNet, stretched
 from pencilzero.training.learning.hidden_matrices import hidden_matrices
-from pencilzero.training.learning.learner import Learner, LearnerState, Losses, Sample
+from pencilzero.training.learning.learner import Draw, Learner, LearnerState, Losses, Sample
 from pencilzero.training.learning.torch_optimiser import Optimiser
 from pencilzero.training.learning.user_learning import Batch, OwnLoss, OwnOptimiser
 from pencilzero.training.plan import Plan
@@ -41,8 +40,9 @@ class TorchLearner(Learner):
     def __init__(
         self, game: Game, state: LearnerState, plan: Plan, steps: int, say: Callable[[str], None]
     ) -> None:
-        super().__init__(plan.learning, steps)
-        self._plan, machine, backend = plan, plan.machine, plan.selfplay.backend
+        super().__init__(plan, steps)
+        self._learning, self._lock = plan.learning, threading.Lock()
+        machine, backend = plan.machine, plan.selfplay.backend
         self._device = torch.device(machine.device.kind)
         if plan.deterministic and backend == "auto":  # Nothing may depend on a timing.
             backend = "onnx"
@@ -53,6 +53,14 @@ class TorchLearner(Learner):
         load_weights(self._average, state["average"])
         if "optimiser" in state:
             self._optimiser.restore(state["optimiser"])
+
+    def learn(self, draw: Draw, share_of_budget: float) -> bool:
+        if (drawn := draw(self._learning.batch_size)) is None:
+            return False
+        with self._lock:
+            self._require_finite(losses := self._find_gradient(*drawn))
+            self._count_step(losses, self._update(self.rate(share_of_budget)))
+        return True
 
     def _choose_precision(self, examples: Examples) -> None:
         """Learn in bfloat16 where the processor makes that quicker."""
@@ -89,20 +97,17 @@ class TorchLearner(Learner):
         self.backend = self._chooser.backend
         return network
 
-    def weights_and_graph(self, game: Game) -> tuple[Arrays, bytes]:
-        predictor = self._averaged(game)
-        return weights_of(predictor.network), to_onnx(predictor, game.encoding.shape)
-
     def move_to(self, game: Game) -> None:
         self._take_up(game, self._carried_over(game))
         self._first_step = self.steps  # The new optimiser needs its warm-up.
 
     def state(self) -> LearnerState:
-        return {
-            "network": weights_of(self._network),
-            "average": weights_of(self._average),
-            "optimiser": self._optimiser.arrays(),
-        }
+        with self._lock:
+            return {
+                "network": weights_of(self._network),
+                "average": weights_of(self._average),
+                "optimiser": self._optimiser.arrays(),
+            }
 
     def _find_gradient(self, game: Game, examples: Examples) -> Losses:
         self._network.zero_grad()
@@ -112,7 +117,9 @@ class TorchLearner(Learner):
         return Losses(*parts.tolist())
 
     @torch.no_grad()
-    def _update(self, rate: float, share_of_average: float) -> float:
+    def _update(self, rate: float) -> float:
+        """Step along the gradient, move the average after, and return the gradient's norm."""
+        share_of_average = self._share_of_average()
         gradients = [w.grad for w in self._network.parameters() if w.grad is not None]
         norm = nn.utils.get_total_norm(gradients)
         self._optimiser.step(rate)

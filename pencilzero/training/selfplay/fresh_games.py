@@ -1,6 +1,5 @@
 """Why a run does well or badly: figures of fresh games, which the network has not learned from."""
 
-from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from scipy.special import entr, rel_entr, softmax
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import OUTCOME, WON, Ints, payoff
 from pencilzero.mcts.network import NetworkEvaluator
+from pencilzero.training.selfplay.games import Games
 from pencilzero.training.targets import Positions, examples_of
 
 _KEPT_POSITIONS = 2000
@@ -21,25 +21,29 @@ class FreshGames:
 
     def __init__(self, game: Game, network: NetworkEvaluator) -> None:
         self._game, self._network = game, network
-        self._outcomes: Counter[int] = Counter()
-        self._kept: list[Positions] = []
+        self._finals: list[Ints] = []
+        self._kept: list[Games] = []
         self._positions = 0
 
-    def add(self, positions: Positions, final: Ints) -> None:
+    def add(self, games: Games) -> None:
         if self._positions < _KEPT_POSITIONS:
-            self._kept.append(positions.ending_in(final))
-        self._positions += len(positions.states)
-        self._outcomes[int(final[OUTCOME])] += 1
+            self._kept.append(games)
+        self._positions += len(games.positions.states)
+        self._finals.append(games.finals)
 
     def figures(self) -> dict[str, Any]:
-        if not (games := self._outcomes.total()):
+        if not self._positions:
             return {}
-        kept = Positions.joined(self._kept).take(np.s_[:_KEPT_POSITIONS])
+        outcomes = np.concatenate(self._finals)[:, OUTCOME]
+        kept = Positions.joined(games.with_finals() for games in self._kept)
+        kept = kept.take(np.arange(min(len(kept.states), _KEPT_POSITIONS)))
         count = len(kept.states)
         spread = np.linspace(0, count - 1, min(count, _EVALUATED_POSITIONS), dtype=np.int64)
         return {
-            "game_length": self._positions / games,
-            "wins": {f"seat_{s}": self._outcomes[WON + s] / games for s in range(self._game.seats)},
+            "game_length": self._positions / len(outcomes),
+            "wins": {
+                f"seat_{s}": float(np.mean(outcomes == WON + s)) for s in range(self._game.seats)
+            },
             "distinct_share": len(set(map(np.ndarray.tobytes, kept.states))) / count,
             **self._against_network(kept.take(spread)),
         }

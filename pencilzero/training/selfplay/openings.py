@@ -1,57 +1,101 @@
-"""Where games of self-play begin.
+"""Where games of self-play begin: near the start, or one move off a position of an earlier game.
 
 Random moves lead to positions that good play avoids, and that people reach all the time.
 """
 
-import numpy as np
+from typing import NamedTuple
 
-from pencilzero.base.compiler import kernel
+import numpy as np
+from numpy.typing import NDArray
+
+from pencilzero.base.compiler import compiled
 from pencilzero.envs.core.engine import Engine
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.layout import ONGOING, OUTCOME, Ints, copy_state
+from pencilzero.envs.core.layout import ONGOING, OUTCOME, Ints, copy_state, hash_state
 from pencilzero.mcts.rollout import play_randomly
 from pencilzero.training.plan import SelfPlayPlan
-from pencilzero.training.selfplay.archive import Archive
 
+_CAPACITY = 16_384
 _TRIES = 8
+_ADDED, _NEW = range(2)
 
 
-class Openings:
-    def __init__(self, game: Game, plan: SelfPlayPlan, rng: np.random.Generator) -> None:
-        self._game, self._plan, self._rng = game, plan, rng
-        self._start = game.initial().array.copy()
-        self._archive = Archive()
+class Archive(NamedTuple):
+    """The latest distinct positions, in a ring.
 
-    def remember(self, states: Ints) -> None:
-        """Let later games branch off this one."""
-        self._archive.add(states)
+    Good play keeps to a few lines. If positions were drawn as often as they occur, those lines
+    would crowd out the rest of a small game.
+    """
 
-    def draw(self) -> Ints:
-        """Draw a start that is not over. A generated puzzle may come solved."""
-        while True:
-            state = _after_random_moves(self._game.engine, *self._origin())
-            if state[OUTCOME] == ONGOING:
-                return state
-
-    def _origin(self) -> tuple[Ints, int]:
-        """Draw a position, and how many random moves to make from it."""
-        rng = self._rng
-        game, start = self._game, self._start
-        if not game.has_difficulty and self._archive and rng.random() < self._plan.restarts:
-            return self._archive.draw(rng), 1
-        if game.has_random_starts:
-            start = game.generate(rng, rng.random()).array.copy()
-        return start, int(rng.integers(self._plan.opening_moves + 1))
+    states: Ints  # [capacity, state size]
+    hashes: NDArray[np.uint64]  # [capacity]
+    slots: NDArray[np.int32]  # By hash, where that position is in the ring. The newest takes it.
+    counts: NDArray[np.int64]  # The positions ever added, and those that were new in the last game.
 
 
-@kernel
-def _after_random_moves(engine: Engine, start: Ints, moves: int) -> Ints:
-    """Make random moves from a start. If they end the game, try fewer, and in the end none."""
-    state, legal = start.copy(), np.empty(engine.action_count, np.int32)
-    for _ in range(_TRIES):
+class Openings(NamedTuple):
+    starts: Ints  # [games, state size]: where each tree's next fresh game begins
+    is_used: NDArray[np.bool_]  # [games]: whether that start has been played
+    archive: Archive
+    most_moves: int
+    restarts: float
+
+
+def new_archive(state_size: int, capacity: int = _CAPACITY) -> Archive:
+    states, hashes = np.zeros((capacity, state_size), np.int16), np.zeros(capacity, np.uint64)
+    return Archive(states, hashes, np.zeros(16 * capacity, np.int32), np.zeros(2, np.int64))
+
+
+def new_openings(game: Game, plan: SelfPlayPlan) -> Openings:
+    starts, is_used = np.tile(game.initial().array, (plan.games, 1)), np.ones(plan.games, np.bool_)
+    restarts = 0.0 if game.has_difficulty else float(plan.restarts)
+    return Openings(starts, is_used, new_archive(game.state_size), plan.opening_moves, restarts)
+
+
+def renew_starts(openings: Openings, game: Game, rng: np.random.Generator) -> None:
+    """Generate a fresh instance for each start that has been played. One may come solved."""
+    for tree in np.flatnonzero(openings.is_used):
+        while (start := game.generate(rng, rng.random())).is_over:
+            pass
+        openings.starts[tree], openings.is_used[tree] = start.array, False
+
+
+@compiled
+def add_game(archive: Archive, states: Ints) -> None:
+    """Keep the positions of one game that the archive does not hold yet."""
+    archive.counts[_NEW] = 0
+    for row in range(len(states)):
+        key = hash_state(states[row])
+        bucket = key % np.uint64(len(archive.slots))
+        if archive.hashes[archive.slots[bucket]] != key:
+            archive.slots[bucket] = slot = archive.counts[_ADDED] % len(archive.states)
+            archive.hashes[slot] = key
+            copy_state(states[row], archive.states[slot])
+            archive.counts[_ADDED] += 1
+            archive.counts[_NEW] += 1
+
+
+@compiled
+def draw_position(archive: Archive) -> Ints:
+    """Draw a position that was new in the last game or, if none was, any."""
+    added, capacity = archive.counts[_ADDED], len(archive.states)
+    age = int(np.random.random() * min(archive.counts[_NEW] or added, capacity))
+    return archive.states[(added - 1 - age) % capacity]
+
+
+@compiled
+def draw_opening(engine: Engine, openings: Openings, tree: int) -> Ints:
+    """Draw the position where a tree's next game begins. It is never over."""
+    if openings.archive.counts[_ADDED] and np.random.random() < openings.restarts:
+        origin, moves = draw_position(openings.archive), 1
+    else:
+        origin, moves = openings.starts[tree], int(np.random.random() * (openings.most_moves + 1))
+        openings.is_used[tree] = True
+    state, legal = origin.copy(), np.empty(engine.action_count, np.int32)
+    for _ in range(_TRIES):  # If the moves end the game, try fewer, and in the end none.
         play_randomly(engine, state, legal, moves)
         if state[OUTCOME] == ONGOING:
             break
-        copy_state(start, state)
+        copy_state(origin, state)
         moves -= moves // 2
     return state
