@@ -33,7 +33,10 @@ class Report(NamedTuple):
 def report(search: Search, index: int = 0, action: int | None = None) -> Report:
     """Describe one tree. Its line begins with `action`, or else with the search's own choice."""
     nodes, edges = search.forest.nodes, search.forest.edges
-    root, found = nodes[search.forest.trees[index]["root"]], conclude(search.forest, search.options, np.array([index]))
+    root, found = (
+        nodes[search.forest.trees[index]["root"]],
+        conclude(search.forest, search.options, np.array([index])),
+    )
 
     def values(node: np.void) -> tuple[float, ...]:
         return tuple((node["total"][: search.game.seats] / node["visits"]).tolist())

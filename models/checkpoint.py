@@ -25,6 +25,8 @@ FORMAT_VERSION = 2
 EXPORT_VERSION = 1
 """The version of ONNX files, exported weights and data sets."""
 CHECKPOINTS = "checkpoints"
+STANDING, STANDING_VERSION = "agent.json", 1
+"""The file in which a run names the checkpoint that its folder stands for."""
 _GRAPH, _WEIGHTS = "onnx", "weights/"
 
 
@@ -83,14 +85,14 @@ class Checkpoint:
 
 
 def read_checkpoint(path: Path) -> Checkpoint:
-    """Read a run's newest checkpoint, a checkpoint's own file, or an exported ONNX file."""
+    """Read a run's agent, a checkpoint's own file, or an exported ONNX file."""
     file = checkpoint_file(path)
     if file.suffix.lower() == ".onnx":
         return _read_onnx(file)
     try:
         arrays, description = unpack(file)
     except Damaged as damage:
-        if earlier := checkpoints_of(path)[:-1]:
+        if earlier := [other for other in checkpoints_of(path) if other < file]:
             raise Damaged(f"{damage}; the checkpoint before it is {earlier[-1]}") from None
         raise
     if _GRAPH not in arrays:
@@ -110,13 +112,27 @@ def checkpoints_of(run_dir: Path) -> list[Path]:
 
 
 def checkpoint_file(path: Path) -> Path:
-    """Return the file that a path stands for: itself, or a run's newest checkpoint."""
+    """Return the file that a path stands for: itself, or the checkpoint of a run's agent."""
     path = path.expanduser()
     if path.is_file():
         return path
+    if (step := read_standing(path).get("step")) is not None:
+        return checkpoint_path(path, step)
     if checkpoints := checkpoints_of(path):
         return checkpoints[-1]
     raise UserError(f"there is no checkpoint or ONNX file at {path}")
+
+
+def read_standing(run_dir: Path) -> dict[str, Any]:
+    """Read a run's `STANDING`. A run of an earlier release has none."""
+    if not (path := run_dir / STANDING).is_file():
+        return {}
+    try:
+        entries = json.loads(path.read_bytes())
+        check_format(entries.pop("format_version"), STANDING_VERSION, path)
+    except (json.JSONDecodeError, UnicodeError, AttributeError, KeyError, TypeError):
+        raise Damaged(f"{path} is damaged; without it, the newest checkpoint plays") from None
+    return entries
 
 
 def pack(arrays: Arrays, description: dict[str, Any]) -> bytes:

@@ -56,6 +56,8 @@ class _Worker:
         """Do a few milliseconds of whatever is due. Return the share of the budget before that."""
         if (share := self._run.share_used()) >= 1:
             self._done.set()
+        elif self._run.is_filling(share):
+            self._run.pool.play(self._actor)
         elif not (self._learns and self._learn(share)):
             self._play()
         return share

@@ -60,6 +60,13 @@ class SelfPlayPlan:
     td_lambda: float
 
 
+class Window(NamedTuple):
+    """The latest positions, which are drawn from: a share of all so far, but at least so many."""
+
+    share: float
+    least: int
+
+
 class UserCode(NamedTuple):
     """The name of a user's class or function, and its arguments. It is false if there is none."""
 
@@ -77,6 +84,9 @@ class LearningPlan:
     weight_decay: float
     replays: float
     buffer: int
+    window: Window
+    first_positions: int
+    """How many positions are played before the first step."""
     optimiser: UserCode = UserCode()
     loss: UserCode = UserCode()
     takes_optimisers_rate: bool = False
@@ -95,10 +105,16 @@ class LearningPlan:
 class RatingPlan:
     share: float
     simulations: int
+    since: float = 0.0
+    """The run's seconds when it was given its budget. Rating takes a share of the time after."""
+
+    def seconds_after(self, seconds: float) -> float:
+        """Return the time for a rating on the way, so many seconds after the one before."""
+        return min(self.share / 3 * seconds, LONGEST_RATING)
 
     def last_seconds(self, total: float) -> float:
-        """Return the time for the last rating of a run that takes `total` seconds."""
-        return min(self.share / 2 * total, LONGEST_RATING)
+        """Return the time for the last rating of a run that ends after `total` seconds."""
+        return min(self.share * 2 / 3 * max(total - self.since, 0), LONGEST_RATING)
 
 
 @dataclass(frozen=True)
@@ -117,3 +133,5 @@ class Plan:
     selfplay: SelfPlayPlan
     learning: LearningPlan
     rating: RatingPlan
+    head_start: Progress
+    """How long its first weights had trained on this game. Its seconds are those of one core."""

@@ -10,6 +10,7 @@ from pencilzero.base.errors import UserError
 from pencilzero.base.machine import usable_cores
 from pencilzero.envs.core.game import Game
 from pencilzero.mcts.options import SearchOptions
+from pencilzero.models.checkpoint import Progress
 from pencilzero.models.families import FAMILIES, default_family
 from pencilzero.models.family import TYPICAL_MINUTES, Family
 from pencilzero.models.inference.devices import Device, choose_device
@@ -25,8 +26,9 @@ from pencilzero.training.plan import (
     RatingPlan,
     SelfPlayPlan,
     UserCode,
+    Window,
 )
-from pencilzero.training.settings import LOCAL, TrainSettings
+from pencilzero.training.settings import LOCAL, Learning, TrainSettings
 from pencilzero.training.targets import bytes_per_position
 
 DEFAULT_MINUTES = 10.0
@@ -38,18 +40,28 @@ _STEPS = 16_000
 """With fewer steps, smaller batches learn more from the same games. With more, larger ones do."""
 _MEASURED_BATCH = 256
 """That rule was measured up to this size. Larger batches grow only by the root of the work."""
+_FILLING_SHARE = 0.15
+"""A start from trained weights plays this share of its positions before it learns."""
+_NO_HEAD_START = Progress()
 _BUFFER_BYTES = 200 * 2**20
 
 
-def make_plan(settings: TrainSettings, game: Game, network: Family | None = None) -> Plan:
-    """Plan a run. `network` is given where a checkpoint has already decided it."""
+def make_plan(
+    settings: TrainSettings,
+    game: Game,
+    network: Family | None = None,
+    head_start: Progress = _NO_HEAD_START,
+) -> Plan:
+    """Plan a run. `network` and `head_start` are given where a checkpoint has decided them."""
     family = type(network) if network else _family(settings, game)
     if not family.trains_in_torch and (needs := _needing_torch(settings)):
         raise UserError(f"model={family.name} takes no {needs[0]}; that is for model=residual")
     if settings.vary and not family.takes_any_size:
         raise UserError("vary needs one of our networks; a module of your own has one size")
     machine = _machine(settings, family)
-    limits = {name: limit for name, limit in vars(settings.budget).items() if limit}
+    limits = {
+        name: limit for name in vars(BudgetPlan()) if (limit := getattr(settings.budget, name))
+    }
     budget = BudgetPlan(**limits or {"minutes": DEFAULT_MINUTES})
     if network is None:
         minutes = budget.minutes if budget.minutes < math.inf else TYPICAL_MINUTES
@@ -60,8 +72,9 @@ def make_plan(settings: TrainSettings, game: Game, network: Family | None = None
             shape = _preset(game, family.name) if minutes <= _PRESET_MINUTES else {}
             network = family.sized_for(game, minutes, **shape | settings.model.shape())
     selfplay = _selfplay(settings, game, network)
-    batch_size = _batch_size(settings, game, network, budget, machine, selfplay)
-    learning = _learning(settings, game, network, batch_size)
+    positions = _expected_positions(game, network, budget, machine, selfplay)
+    before = budget.share_used(head_start._replace(seconds=head_start.seconds / machine.cores))
+    learning = _learning(settings, game, network, machine, positions, 1 / (1 + before))
     return Plan(
         game,
         varied_sizes(game, settings.vary),
@@ -74,7 +87,21 @@ def make_plan(settings: TrainSettings, game: Game, network: Family | None = None
         selfplay,
         learning,
         RatingPlan(**vars(settings.rating)),
+        head_start,
     )
+
+
+def for_next_doubling(settings: TrainSettings, seconds: float) -> TrainSettings:
+    """Return the settings for the next stretch of `budget.until=flat`, after so many seconds.
+
+    The stretches end after 1, 2, 4, 8... minutes, and each is a budget of its own.
+    """
+    # A stretch ends a little early, by as much of its last rating's time as that does not need.
+    minutes = 2.0 ** max(math.ceil(math.log2(max(seconds, 1) / 60 / 0.9)), 0)
+    budget = dataclasses.replace(
+        settings.budget, minutes=min(minutes, settings.budget.minutes or math.inf)
+    )
+    return dataclasses.replace(settings, budget=budget)
 
 
 def config_of(settings: TrainSettings, plan: Plan) -> dict[str, Any]:
@@ -83,7 +110,8 @@ def config_of(settings: TrainSettings, plan: Plan) -> dict[str, Any]:
     del config["run_dir"], config["game_file"]  # The folder may move, and must not name code.
     config |= {"env": {"name": plan.game.name, **plan.game.options}, "cores": plan.machine.cores}
     config["grow"] = plan.grow
-    config["budget"] |= {k: limit for k, limit in vars(plan.budget).items() if limit < math.inf}
+    if not settings.budget.until:
+        config["budget"] |= {k: limit for k, limit in vars(plan.budget).items() if limit < math.inf}
     sizes = {name: shape.pop(name, None) for name in ("blocks", "width")}
     config["model"] |= {"family": plan.network.name, **sizes, "args": shape}
     config["search"]["simulations"] = plan.selfplay.simulations
@@ -163,34 +191,51 @@ def _selfplay(settings: TrainSettings, game: Game, network: Family) -> SelfPlayP
     )
 
 
-def _batch_size(
-    settings: TrainSettings,
-    game: Game,
-    network: Family,
-    budget: BudgetPlan,
-    machine: MachinePlan,
-    selfplay: SelfPlayPlan,
-) -> int:
-    """Choose the power of two with which the run makes about `_STEPS` steps."""
-    least, most = network.recipe.batch_sizes
+def _expected_positions(
+    game: Game, network: Family, budget: BudgetPlan, machine: MachinePlan, selfplay: SelfPlayPlan
+) -> float:
+    """Estimate how many positions a run plays. Its steps give only the least that they need."""
     seconds = selfplay.simulations * network.recipe.seconds_a_place * game.encoding.place_count
-    positions = min(60 * budget.minutes * machine.cores / seconds, budget.games * game.longest / 3)
-    wanted = positions * settings.learning.replays / _STEPS if budget.steps == math.inf else least
-    wanted = min(wanted, math.sqrt(wanted * _MEASURED_BATCH))
-    size = 2 ** round(math.log2(min(max(wanted, least), most)))
-    return 4 * size if machine.device.kind == "cuda" else size
+    return min(
+        60 * budget.minutes * machine.cores / seconds,
+        budget.games * game.longest / 3,
+        budget.steps * network.recipe.batch_sizes[0] / Learning.replays,
+    )
+
+
+def _batch_size(network: Family, draws: float) -> int:
+    """Choose the power of two with which so many draws make about `_STEPS` steps."""
+    least, most = network.recipe.batch_sizes
+    wanted = min(draws / _STEPS, math.sqrt(draws / _STEPS * _MEASURED_BATCH))
+    return 2 ** round(math.log2(min(max(wanted, least), most)))
 
 
 def _learning(
-    settings: TrainSettings, game: Game, network: Family, batch_size: int
+    settings: TrainSettings,
+    game: Game,
+    network: Family,
+    machine: MachinePlan,
+    positions: float,
+    new_share: float,
 ) -> LearningPlan:
-    given = settings.learning
+    """Plan the learning. `new_share` is this run's share of all that its weights will have had.
+
+    A start from trained weights learns as the last part of one long run would: at the rate, with
+    the batch and from the window that such a run would have reached.
+    """
+    given, recipe = settings.learning, network.recipe
     optimiser, loss = (UserCode(c._target_ or "", c.args) for c in (given.optimiser, given.loss))
+    batch_size = _batch_size(network, given.replays * positions / new_share)
     values = _filled(
         given,
-        batch_size=batch_size,
-        rate=network.recipe.rate,
+        batch_size=4 * batch_size if machine.device.kind == "cuda" else batch_size,
+        rate=float(f"{recipe.rate * new_share:.2g}"),
         buffer=min(_BUFFER_BYTES // bytes_per_position(game, with_final=bool(loss)), 1_000_000),
+    )
+    inherited = int(recipe.window_share * positions * (1 / new_share - 1))
+    values["window"] = Window(recipe.window_share, max(recipe.least_window, inherited))
+    values["first_positions"] = min(
+        inherited, int(_FILLING_SHARE * positions), values["buffer"] // 2
     )
     values.update(optimiser=optimiser, loss=loss)
     return LearningPlan(**values, takes_optimisers_rate=bool(optimiser) and given.rate is None)

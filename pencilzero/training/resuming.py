@@ -79,6 +79,7 @@ def _given_in_version_2(
     defaults = _settings_in(dataclasses.asdict(TrainSettings())) | {
         "cores": 1 if stored["deterministic"] else max(stored["cores"], usable_cores()),
         "grow": not (stored["model._target_"] or states == 2),
+        "rating.share": 0.06,
         "search.simulations": 16 if is_tables else 32,
         "selfplay.games": games // 4 if is_tables else games,
         "selfplay.opening_moves": 0 if game.has_difficulty else min(game.longest // 4, 8),

@@ -15,13 +15,15 @@ from pencilzero.training.clock import Clock
 from pencilzero.training.growth import Stage, is_drawish, schedule
 from pencilzero.training.learning.learner import LearnerState
 from pencilzero.training.learning.learners import new_learner
-from pencilzero.training.learning.replay import Contents, ReplayBuffer, Window
+from pencilzero.training.learning.replay import Contents, ReplayBuffer
 from pencilzero.training.plan import Plan
 from pencilzero.training.selfplay.games import warm_up
 from pencilzero.training.selfplay.pool import ActorPool, Totals
 from pencilzero.training.targets import Examples, random_examples
 
 _SAMPLE_ROWS = 128
+_LONGEST_FILLING = 0.25
+"""The share of the budget after which learning begins, however slow self-play is."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,10 @@ class Run:
             raise FloatingPointError("the network's weights are not finite")
         return Snapshot(state, size, self.progress(), self.pool.totals, buffers)
 
+    def is_filling(self, share: float) -> bool:
+        """Whether it is too early to learn. Trained weights would overfit a few fresh games."""
+        return share < _LONGEST_FILLING and len(self.boards) < self.plan.learning.first_positions
+
     def draw(self, rng: np.random.Generator, rows: int) -> tuple[Game, Examples] | None:
         """Draw positions of one board to learn from, or return None while fewer are owed."""
         buffer = self.boards.claim(rows, self.plan.learning.replays, rng)
@@ -148,10 +154,9 @@ class Run:
             self.publish()
 
     def _new_boards(self) -> Boards:
-        game, learning, recipe = self.plan.game, self.plan.learning, self.plan.network.recipe
+        game, learning = self.plan.game, self.plan.learning
         sizes = [self.stage.size] if self.stage.size else self.plan.sizes
-        window = Window(recipe.window_share, recipe.least_window)
-        shape = max(learning.buffer // len(sizes), 1), window, learning.needs_finals
+        shape = max(learning.buffer // len(sizes), 1), learning.window, learning.needs_finals
         return Boards([Board(size, ReplayBuffer(resized(game, size), *shape)) for size in sizes])
 
     def _sample(self, buffer: ReplayBuffer) -> Examples:

@@ -24,6 +24,12 @@ class Budget:
     )
     games: int | None = setting(None, "of self-play", 1)
     steps: int | None = setting(None, "of learning", 1)
+    until: str | None = setting(
+        None, "double the time until that gains little, within any other limit", choices=("flat",)
+    )
+    least_gain: float | None = setting(
+        None, "for until=flat, what a doubling must gain: 20 Elo, or 1 point of solve rate", 0
+    )
 
 
 @dataclass
@@ -96,7 +102,9 @@ class Learning:
     batch_size: int | None = setting(
         None, "64 to 1024 with tables, by the budget; 1024 on CUDA; and otherwise 256", 2, 65_536
     )
-    rate: float | None = setting(None, "its peak: 0.02 with tables, and otherwise 0.015", 0)
+    rate: float | None = setting(
+        None, "its peak: 0.02 with tables, otherwise 0.015; less from trained weights", 0
+    )
     weight_decay: float = setting(0.02, "of the hidden matrices", 0, 1)
     replays: float = setting(
         4.0, "how often a position is learned from, at most, on average", 0.01, 1000
@@ -108,7 +116,7 @@ class Learning:
 
 @dataclass
 class Rating:
-    share: float = setting(0.06, "of the run's time; 0 turns rating off", 0, 0.1)
+    share: float = setting(0.09, "of the run's time; 0 turns rating off", 0, 0.1)
     simulations: int = setting(32, "for each move of a rated network", 0, 100_000)
 
 
@@ -165,6 +173,12 @@ def validate(settings: TrainSettings) -> None:
         raise UserError("deterministic=true needs budget.steps or budget.games, not budget.minutes")
     if settings.deterministic and not (settings.budget.steps or settings.budget.games):
         raise UserError("deterministic=true needs budget.steps or budget.games")
+    if settings.budget.until and (settings.deterministic or not settings.rating.share):
+        raise UserError(
+            "budget.until=flat needs ratings and time: no deterministic or rating.share=0"
+        )
+    if settings.budget.least_gain is not None and not settings.budget.until:
+        raise UserError("budget.least_gain is for budget.until=flat")
     if settings.cluster.address is not None:
         _validate_cluster(settings)
 

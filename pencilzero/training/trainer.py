@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from pencilzero.arena.standings import print_standings
@@ -13,18 +14,25 @@ from pencilzero.base.storage import own_folder
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.instances import AnyInstance
 from pencilzero.envs.sizes import in_words
+from pencilzero.models.checkpoint import read_checkpoint
 from pencilzero.training import loop, resuming
 from pencilzero.training.bookkeeping import run_folder, saving
 from pencilzero.training.bookkeeping.display import Display
 from pencilzero.training.bookkeeping.keeper import Bookkeeper
 from pencilzero.training.bookkeeping.ladder import Ladder
+from pencilzero.training.bookkeeping.run_folder import SavedState
+from pencilzero.training.bookkeeping.standing import Standing
+from pencilzero.training.bookkeeping.verdict import Doubling
 from pencilzero.training.memory import require_room
-from pencilzero.training.plan import Plan
-from pencilzero.training.recipes import config_of, make_plan
+from pencilzero.training.plan import LONGEST_RATING, Plan
+from pencilzero.training.recipes import config_of, for_next_doubling, make_plan
 from pencilzero.training.run import Run, Snapshot
 from pencilzero.training.selfplay.pool import ActorFailed
 from pencilzero.training.settings import TrainSettings
 from pencilzero.training.warm_start import starting_network
+
+_LEAST_ELO, _LEAST_SOLVE_RATE = 20, 1
+"""What a doubling must gain for `budget.until=flat` to go on, unless the user says."""
 
 
 def train_run(game: Game, settings: TrainSettings, folder: Path) -> None:
@@ -32,52 +40,80 @@ def train_run(game: Game, settings: TrainSettings, folder: Path) -> None:
     if not game.has_random_starts and game.initial().is_over:
         raise UserError(f"{game} is over before it begins, so there is nothing to learn")
     # A new run is planned first, so that a mistake leaves no folder behind.
-    new = None if folder.exists() else _new_run(game, settings)
+    new = None if folder.exists() else _planned(game, settings, folder, None)
     with own_folder(folder, run_folder.CONFIG, "run"), Display() as display:
-        say = display.say
-        if saved := run_folder.load_state(folder, say):
-            plan = make_plan(settings, game, saving.network_of(folder, saved, game, settings))
-            require_room(plan)
-            start = saving.snapshot_of(plan, saved)
-        else:
-            plan, start = new or _new_run(game, settings)
-        say(f"{'Resuming' if saved else 'Training'} {game} in {folder}.")
-        config = config_of(settings, plan)
-        if changes := resuming.changes(run_folder.read_config(folder) or config, config):
-            say(f"This start changes {', '.join(changes)}. All other settings stay.")
-        say("Getting ready. A first start compiles, which can take a minute.")
-        rated = saved.description["ladder"] if saved else {}
-        ladder = Ladder(game, folder, plan.rating.simulations, rated)
-        with _threads(plan), _explaining_overflow():
-            run = Run(plan, start, say)
-            run.publish()
-            if run.share_used() < 1:
-                run.warm_up()
-            run_folder.write_config(folder, config, resuming.keys_to_keep(settings))
-            run_folder.forget_checkpoints_after(folder, start.progress.steps)
-            _train(run, Bookkeeper(run, config, folder, ladder, display), ladder, say, folder)
+        display.say("Getting ready. A first start compiles, which can take a minute.")
+        while True:
+            saved = run_folder.load_state(folder, display.say)
+            display.say(f"{'Resuming' if saved else 'Training'} {game} in {folder}.")
+            plan, start = new if new and not saved else _planned(game, settings, folder, saved)
+            rated = saved.description["ladder"] if saved else {}
+            ladder = Ladder(game, folder, plan.rating.simulations, rated)
+            with _threads(plan), _explaining_overflow():
+                run, books = _prepared(settings, plan, start, folder, ladder, display)
+                _train(run, books, ladder, display.say, folder)
+            if not _goes_on(settings, run, books.doubling):
+                break
+            if books.doubling:
+                display.say(books.doubling.in_words(is_puzzle=game.seats == 1))
     _require_learning(run, folder)
-    if ranking := ladder.ranking():
-        print(f"\nRatings, with networks at {plan.rating.simulations} simulations a move:")
-        print_standings(ranking, ladder.order())
-    elif plan.rating.share:
-        print("The run was too short to rate itself.")
+    _sum_up(run, folder, ladder)
+    if books.doubling:
+        print(f"\n{books.doubling.in_words(is_puzzle=game.seats == 1)}")
+    elif plan.rating.share and run.progress().steps > start.progress.steps:
+        print("\nRating had too little time to say whether training on would pay.")
 
 
-def _new_run(game: Game, settings: TrainSettings) -> tuple[Plan, Snapshot]:
-    network, start = None, Snapshot()
-    if settings.init:
-        network, weights = starting_network(settings.init, game, settings.model)
+def _planned(
+    game: Game, settings: TrainSettings, folder: Path, saved: SavedState | None
+) -> tuple[Plan, Snapshot]:
+    """Plan a start: from a saved state, from the weights that `init` names, or from nothing."""
+    if settings.budget.until:
+        seconds = saved.description["progress"]["seconds"] if saved else 0
+        settings = for_next_doubling(settings, seconds)
+    if saved:
+        network = saving.network_of(folder, saved, game, settings)
+        plan = make_plan(settings, game, network, saving.head_start_of(saved))
+        start = saving.snapshot_of(plan, saved)
+    elif settings.init:
+        network, weights, head_start = starting_network(settings.init, game, settings.model)
+        plan = make_plan(settings, game, network, head_start)
         start = Snapshot({"network": weights, "average": weights}, size={})
-    plan = make_plan(settings, game, network)
+    else:
+        plan, start = make_plan(settings, game), Snapshot()
     require_room(plan)
     return plan, start
+
+
+def _prepared(
+    settings: TrainSettings,
+    plan: Plan,
+    start: Snapshot,
+    folder: Path,
+    ladder: Ladder,
+    display: Display,
+) -> tuple[Run, Bookkeeper]:
+    """Build a run's parts and try them, and only then write to its folder."""
+    config, standing = config_of(settings, plan), Standing.at_start(folder, plan, start)
+    if changes := resuming.changes(run_folder.read_config(folder) or config, config):
+        display.say(f"This start changes {', '.join(changes)}. All other settings stay.")
+    plan = replace(plan, rating=replace(plan.rating, since=standing.since))
+    run = Run(plan, start, display.say)
+    run.publish()
+    if run.share_used() < 1:
+        run.warm_up()
+    run_folder.write_config(folder, config, resuming.keys_to_keep(settings))
+    run_folder.forget_checkpoints_after(
+        folder, start.progress.steps, [standing.step, *standing.kept]
+    )
+    books = Bookkeeper(run, config, folder, ladder, standing, display)
+    books.save()
+    return run, books
 
 
 def _train(
     run: Run, books: Bookkeeper, ladder: Ladder, say: Callable[[str], None], folder: Path
 ) -> None:
-    books.save()
     if run.share_used() >= 1:
         say("This run has used its budget; give it a larger one to train on.")
         return
@@ -91,10 +127,35 @@ def _train(
         except ActorFailed:
             books.save()  # The learner is sound, and has stopped.
             raise
-        books.finish(rate=not stop.is_set())
+        books.finish(is_spent=not stop.is_set())
     if stop.is_set():
         say(f"Saved. The same command with run_dir={folder} resumes the run.")
         raise KeyboardInterrupt
+
+
+def _goes_on(settings: TrainSettings, run: Run, doubling: Doubling | None) -> bool:
+    """Whether `budget.until=flat` asks for another doubling."""
+    budget, progress = settings.budget, run.progress()
+    is_at_a_limit = (
+        run.plan.budget.minutes == budget.minutes
+        or run.plan.budget.share_used(progress._replace(seconds=0)) >= 1
+    )
+    if not budget.until or is_at_a_limit:
+        return False
+    if doubling is None:  # A longer stretch has more time for its rating, up to a limit.
+        return run.plan.rating.last_seconds(progress.seconds) < LONGEST_RATING
+    usual = _LEAST_SOLVE_RATE if run.plan.game.seats == 1 else _LEAST_ELO
+    least = usual if budget.least_gain is None else budget.least_gain
+    return doubling.duel.gain.value >= least
+
+
+def _sum_up(run: Run, folder: Path, ladder: Ladder) -> None:
+    plan, agent = run.plan, read_checkpoint(folder).progress.steps
+    if ranking := ladder.ranking():
+        print(f"\nRatings, with networks at {plan.rating.simulations} simulations a move:")
+        print_standings(ranking, ladder.order())
+    if agent != run.progress().steps:
+        print(f"{folder} stands for step {agent}, as no later checkpoint has proved stronger.")
 
 
 def _announce(run: Run, say: Callable[[str], None]) -> None:

@@ -18,8 +18,11 @@ def test_baselines_meet_alike_in_every_run_and_even_pairings_get_most(train, mon
     game = pz.make("connect4", rows=4, cols=5)
     run = train(game)
     ladder, other = (Ladder(game, run, simulations, saved={}) for simulations in (2, 8))
-    assert not ladder.rate(0, seconds=0)
-    assert ladder.rate(0, seconds=1e6) and ladder.rate(3, seconds=1e6) and other.rate(3, 1e6)
+    ladder.climb(0, seconds=0)
+    assert not ladder.rating_of(0)
+    for each, step in (ladder, 0), (ladder, 3), (other, 3):
+        each.climb(step, seconds=1e6)
+        assert each.rating_of(step)
 
     games = Counter(map(pairing_of, ladder.saved()["records"]))
     met = {name for pairing in games if "step 3" in pairing for name in pairing}
@@ -41,7 +44,7 @@ def test_an_agents_error_is_raised_and_not_rated(train, monkeypatch):
     ladder = Ladder(game, train(game), 2, saved={})
     monkeypatch.setattr(MinimaxAgent, "_choose", lambda *_: 1 / 0)
     with pytest.raises(ValueError, match=r"minimax:2 cannot play .*ZeroDivisionError"):
-        ladder.rate(0, seconds=1e6)
+        ladder.climb(0, seconds=1e6)
     assert ladder.ranking() is None
 
 

@@ -44,7 +44,7 @@ def test_a_setting_that_is_set_again_wins_even_with_its_default(cli, run):
     config = config_of(run)
     assert (config["search"]["algorithm"], config["seed"]) == ("gumbel", 0)
     assert (config["learning"]["rate"], config["learning"]["buffer"]) == (0.02, 5000)
-    assert config["budget"] == {"minutes": None, "games": 50, "steps": None}
+    assert config["budget"] == dict.fromkeys(config["budget"]) | {"games": 50}
     assert "learning.rate" not in config["given"]
     assert "learning.rate from 0.001 to 0.02" in printed
 

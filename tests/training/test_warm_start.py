@@ -54,7 +54,7 @@ def test_a_graph_network_starts_a_graph_of_another_size(train):
     model = Model("auto", None, None, None, {})
     with pytest.raises(UserError, match=r"cannot start from .* its game is sim, not col"):
         starting_network(str(run), pz.make("col"), model)
-    _, weights = starting_network(str(run), pz.make("sim", vertices=6), model)
+    _, weights, _ = starting_network(str(run), pz.make("sim", vertices=6), model)
     assert weights["trunk.position"].shape == (15, 16)
 
 

@@ -1,5 +1,6 @@
 """The trained agents in the one folder that the server was given, and the zoo's."""
 
+import contextlib
 import dataclasses
 import functools
 import logging
@@ -10,7 +11,7 @@ from pathlib import Path
 from pencilzero import zoo
 from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game
-from pencilzero.models.checkpoint import Checkpoint, checkpoints_of, read_checkpoint
+from pencilzero.models.checkpoint import Checkpoint, checkpoint_file, read_checkpoint
 
 DEEPEST = 3
 log = logging.getLogger(__name__)
@@ -46,7 +47,8 @@ def _networks(root: Path) -> Iterator[tuple[Path, Path]]:
         yield from ((here / name, here / name) for name in files if name.endswith(".onnx"))
         is_run = "config.yaml" in files
         if is_run:
-            yield from ((here, newest) for newest in checkpoints_of(here)[-1:])
+            with contextlib.suppress(UserError):  # It has no checkpoint yet.
+                yield here, checkpoint_file(here)
         is_leaf = is_run or len(here.relative_to(root).parts) >= DEEPEST
         folders[:] = [] if is_leaf else [name for name in folders if not name.startswith(".")]
 

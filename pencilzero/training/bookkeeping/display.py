@@ -40,10 +40,13 @@ class Display:
             self.say(line)
 
 
+def as_minutes(seconds: float) -> str:
+    return f"{round(seconds) // 60}:{round(seconds) % 60:02}"
+
+
 def describe(row: Mapping[str, Any], share: float) -> str:
-    minutes, seconds = divmod(round(row["seconds"]), 60)
     parts = [
-        f"{min(share, 1):4.0%} {minutes}:{seconds:02}",
+        f"{min(share, 1):4.0%} {as_minutes(row['seconds'])}",
         f"{row['games']:,} games",
         f"{row['simulations_per_second']:,.0f} simulations/s",
         f"{row['steps']:,} steps",

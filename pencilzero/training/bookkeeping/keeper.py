@@ -8,27 +8,40 @@ from statistics import fmean
 from typing import Any
 
 from pencilzero import __version__
+from pencilzero.arena.standings import rated
 from pencilzero.base.machine import resident_megabytes
 from pencilzero.training.bookkeeping import run_folder, saving
 from pencilzero.training.bookkeeping.display import Display
+from pencilzero.training.bookkeeping.duels import Duel
 from pencilzero.training.bookkeeping.ladder import ANCHOR, Ladder
 from pencilzero.training.bookkeeping.metrics import MetricsLog
+from pencilzero.training.bookkeeping.standing import Standing
+from pencilzero.training.bookkeeping.verdict import Doubling, half_way
 from pencilzero.training.learning.learner import Losses, StepReport
-from pencilzero.training.plan import LONGEST_RATING
 from pencilzero.training.run import Run
 
 _REPORT_SECONDS = 3.0
 _SAVE_SECONDS = 25.0
-_RATINGS = 5
-"""How often a run is rated. The last time gets as long as the others together."""
+_RATED_SHARES = 0.125, 0.25, 0.5, 0.75
+"""The shares of the budget at which a run is rated, besides its end."""
+_LADDERS_SHARE = 0.25
+"""The part of a rating's time that is left for the ladder when there are duels to play."""
 _SHORTEST_RATING = 0.1
+_MOST_DUEL_THREADS = 4
+"""A match spends part of its time in Python, so more threads would only wait."""
 
 
 class Bookkeeper:
     """The training loop's observer. It only reads the run, through its snapshots and status."""
 
     def __init__(
-        self, run: Run, config: Mapping[str, Any], folder: Path, ladder: Ladder, display: Display
+        self,
+        run: Run,
+        config: Mapping[str, Any],
+        folder: Path,
+        ladder: Ladder,
+        standing: Standing,
+        display: Display,
     ) -> None:
         self._run, self._folder, self._ladder, self._display = run, folder, ladder, display
         self._reported = run.status()
@@ -36,7 +49,10 @@ class Bookkeeper:
         self._log = MetricsLog(folder, seconds, config)
         self._steps: list[StepReport] = []
         self._next_save, self._has_saved = seconds + _SAVE_SECONDS, False
-        self._ratings_done = int(run.share_used() * _RATINGS)
+        self._standing, self._rated_at = standing, seconds
+        self._ratings_due = [share for share in _RATED_SHARES if share > run.share_used()]
+        self.doubling: Doubling | None = None
+        """What the second half of the run gained, once it has finished and been rated."""
 
     def on_step(self, report: StepReport) -> None:
         self._steps.append(report)
@@ -47,16 +63,20 @@ class Bookkeeper:
             self.save()
         if seconds >= self._reported.progress.seconds + _REPORT_SECONDS:
             self._report()
-        if self._ratings_done + 1 <= share * _RATINGS < _RATINGS:
-            self._ratings_done = int(share * _RATINGS)
-            allowance = self._run.plan.rating.share / 2 * seconds - self._ladder.seconds
-            if figures := self._rate(allowance):
+        if self._ratings_due and self._ratings_due[0] <= share < 1:
+            self._ratings_due = [later for later in self._ratings_due if later > share]
+            allowance = self._run.plan.rating.seconds_after(seconds - self._rated_at)
+            self._rated_at = seconds
+            if figures := self._rate(allowance, is_last=False):
                 self._report(**figures)
 
-    def finish(self, rate: bool) -> None:
-        progress = self._run.progress()
-        seconds = self._run.plan.rating.last_seconds(progress.seconds)
-        self._report(**self._rate(seconds if rate and progress.steps else 0))
+    def finish(self, is_spent: bool) -> None:
+        """Save the run for the last time. If its budget is spent, rate it and keep its end."""
+        progress, figures = self._run.progress(), {}
+        if is_spent and progress.steps:
+            self._standing.keep(progress.steps)
+            figures = self._rate(self._run.plan.rating.last_seconds(progress.seconds), is_last=True)
+        self._report(**figures)
         self.save()
 
     def save(self) -> int:
@@ -65,13 +85,16 @@ class Bookkeeper:
         self._next_save = run.clock.read() + _SAVE_SECONDS
         snapshot = run.snapshot()
         notes = {"seed": run.plan.seed, "made_by": f"pencilzero {__version__}"}
+        notes |= {"cores": run.plan.machine.cores, "head_start": run.plan.head_start}
         checkpoint = dataclasses.replace(
             snapshot.checkpoint(run.plan), least_elo=ladder.least_elo, notes=notes
         )
         state = saving.state_of(run.plan, snapshot, checkpoint, ladder)
         run_folder.save_state(self._folder, state, is_first=not self._has_saved)
         self._has_saved = True
-        run_folder.save_checkpoint(self._folder, checkpoint)
+        standing = self._standing
+        run_folder.save_checkpoint(self._folder, checkpoint, [standing.step, *standing.kept])
+        standing.write(self._folder)
         return checkpoint.progress.steps
 
     def _report(self, **extra: Any) -> None:
@@ -105,18 +128,37 @@ class Bookkeeper:
         self._log.write(row | extra)
         self._display.show(row, self._run.share_used())
 
-    def _rate(self, seconds: float) -> dict[str, Any]:
+    def _rate(self, seconds: float, is_last: bool) -> dict[str, Any]:
         """Rate the network as it is now. Returns what to add to the log, if time was enough."""
         if seconds < _SHORTEST_RATING:
             return {}
-        deadline = time.perf_counter() + min(seconds, LONGEST_RATING)
-        step = self.save()
-        rating = self._ladder.rate(step, deadline - time.perf_counter())
-        if rating is None:
+        deadline, ended = time.perf_counter() + seconds, self._run.clock.read()
+        step, half = self.save(), half_way(self._folder, ended) if is_last else None
+        wanted = self._standing.step, half.progress.steps if half else None
+        rivals = [rival for rival in dict.fromkeys(wanted) if rival is not None and rival != step]
+        self._ladder.climb(
+            step, (deadline - time.perf_counter()) * (_LADDERS_SHARE if rivals else 1)
+        )
+        duels: dict[int, Duel] = {}
+        for played, rival in enumerate(rivals):
+            share = (deadline - time.perf_counter()) / (len(rivals) - played)
+            threads = self._run.plan.machine.cores if is_last else 1
+            if duel := self._ladder.duel(step, rival, share, min(threads, _MOST_DUEL_THREADS)):
+                duels[rival] = duel
+        self._standing.judge(step, duels)
+        self._standing.write(self._folder)
+        if half and half.progress.steps in duels:
+            self.doubling = Doubling(half.progress.seconds, ended, duels[half.progress.steps])
+        return self._announced(step)
+
+    def _announced(self, step: int) -> dict[str, Any]:
+        """Say a checkpoint's rating as the final table would, and return it for the log."""
+        if (rating := self._ladder.rating_of(step)) is None:
             return {}
         if rating.elo is None:
             self._display.say(f"Step {step} solves {rating.score:.0%} of {rating.games} puzzles.")
             return {"solve_rate": rating.score}
-        interval = f"{rating.low:.0f} to {rating.high:.0f}"
-        self._display.say(f"Step {step}: {rating.elo:+.0f} Elo ({interval}) against {ANCHOR}.")
-        return {"elo": {"value": rating.elo, "low": rating.low, "high": rating.high}}
+        elo, interval = rated(rating, ANCHOR)
+        self._display.say(f"Step {step}: {elo} Elo ({interval}) against {ANCHOR}.")
+        figures = {"value": rating.elo, "low": rating.low, "high": rating.high}
+        return {} if rating.bound else {"elo": figures}  # A bound is no point of a curve.

@@ -87,7 +87,7 @@ def matches(
 ) -> Iterator[list[LoggedGame]]:
     """Each pairing in turn tries one opening. Then they get time by their evenness.
 
-    `shallower` names, for a deep minimax, the one from which its cost can be foreseen.
+    `shallower` names, for a slow baseline, the one from which its cost can be foreseen.
     """
     slower = max(_LEAST_COST_OF_TWO_PLIES, len(game.initial().legal_actions))
 

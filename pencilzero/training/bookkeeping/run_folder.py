@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -91,26 +91,35 @@ def load_state(folder: Path, say: Callable[[str], None]) -> SavedState | None:
     return None
 
 
-def save_checkpoint(folder: Path, checkpoint: Checkpoint) -> Path:
+def save_checkpoint(
+    folder: Path, checkpoint: Checkpoint, kept: Collection[int | None] = ()
+) -> Path:
+    """Save a checkpoint, and thin out the others but for the steps in `kept`."""
     path = checkpoint_path(folder, checkpoint.progress.steps)
     write_atomically(path, checkpoint.packed())
-    _thin(checkpoints_of(folder))
+    _thin(checkpoints_of(folder), kept)
     return path
 
 
-def forget_checkpoints_after(folder: Path, step: int) -> None:
+def forget_checkpoints_after(folder: Path, step: int, kept: Collection[int | None]) -> None:
     """Delete later checkpoints, which a run leaves when it goes back to its previous state."""
     for path in checkpoints_of(folder):
-        if path > checkpoint_path(folder, step):
+        if _step_of(path) > step and _step_of(path) not in kept:
             path.unlink()
 
 
-def _thin(checkpoints: list[Path]) -> None:
+def _thin(checkpoints: list[Path], kept: Collection[int | None]) -> None:
     """Delete the checkpoints that leave the smallest gaps, so that the rest span the run evenly."""
-    steps = [int(path.stem.removeprefix("step-")) for path in checkpoints]
+    steps = list(map(_step_of, checkpoints))
     while len(steps) > MOST_CHECKPOINTS:
-        # The last two stay: one is the agent, and one stands in if that is damaged.
-        crowded = min(range(1, len(steps) - 2), key=lambda i: steps[i + 1] - steps[i - 1])
+        # The last two stay: one is the newest, and one stands in if that is damaged.
+        if not (spare := [i for i in range(1, len(steps) - 2) if steps[i] not in kept]):
+            return
+        crowded = min(spare, key=lambda i: steps[i + 1] - steps[i - 1])
         del steps[crowded]
         with contextlib.suppress(PermissionError):  # Windows, while another process reads it
             checkpoints.pop(crowded).unlink()
+
+
+def _step_of(checkpoint: Path) -> int:
+    return int(checkpoint.stem.removeprefix("step-"))

@@ -55,6 +55,10 @@ def snapshot_of(plan: Plan, saved: SavedState) -> Snapshot:
     return Snapshot(learner, past.get("size", {}), progress, totals, buffers)
 
 
+def head_start_of(saved: SavedState) -> Progress:
+    return Progress(*saved.description.get("head_start", ()))
+
+
 def network_of(folder: Path, saved: SavedState, game: Game, settings: TrainSettings) -> Family:
     """Return a saved run's network. Refuse other rules, another network, or other code."""
     past = saved.description

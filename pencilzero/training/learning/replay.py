@@ -8,14 +8,8 @@ from numpy.typing import NDArray
 
 from pencilzero.base.compiler import kernel
 from pencilzero.envs.core.game import Game
+from pencilzero.training.plan import Window
 from pencilzero.training.targets import Examples, Positions, examples_of
-
-
-class Window(NamedTuple):
-    """The latest positions, which are drawn from: a share of all so far, but at least so many."""
-
-    share: float
-    least: int
 
 
 class Contents(NamedTuple):
