@@ -134,14 +134,16 @@ def solve_rates(records: Sequence[LoggedGame]) -> Ranking:
 def _runner_up(evidence: Sequence[LoggedGame], taken: Mapping[tuple[str, str], float]) -> str:
     """Choose the default anchor: the second strongest agent, whose neighbours are the leaders.
 
-    One that shutouts part from all the others is passed over, since it would give only bounds.
+    One that shutouts part from all the others is passed over, since it would give only bounds. So
+    is one that met fewer opponents than another did, as all but the hub of a gauntlet have.
     """
     anyone = evidence[0]["seats"][0]
     _bounds(taken, anyone)  # It refuses agents whom no games link.
     model = Likelihood(sets_of(evidence), anyone)
     strengths = {name: round(float(axis @ model.best), 6) for name, axis in model.strength.items()}
-    _, *others = sorted(strengths, key=lambda name: (-strengths[name], name))
-    return min(others, key=lambda name: len(_bounds(taken, name)) == len(others))
+    leader, *others = sorted(strengths, key=lambda name: (-strengths[name], name))
+    met = Counter(agent for agent, other in taken if agent != other)
+    return min([*others, leader], key=lambda a: (len(_bounds(taken, a)) == len(others), -met[a]))
 
 
 def _failures(records: Iterable[LoggedGame]) -> Counter[str]:

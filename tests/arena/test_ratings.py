@@ -90,6 +90,10 @@ def test_the_default_anchor_is_the_runner_up_and_separates_the_leaders(pairs):
     apart = pairs("a", "b", ["ww"]) + pairs("b", "c", ["ww"]) + pairs("c", "d", ["ww", "wl"])
     assert shared(apart).anchor == "c"
     assert shared(pairs("a", "b", ["ww"])).anchor == "b"
+    gauntlet = [game for other in "bcd" for game in pairs("a", other, ["ww", "wl"])]
+    assert shared(gauntlet).anchor == "a"
+    others = [game for pair in ("bc", "bd", "cd") for game in pairs(*pair, ["ww", "wl"])]
+    assert shared(gauntlet + others).anchor == "b"
 
 
 def test_the_default_anchor_of_an_older_log_is_random_unless_it_is_shut_out(pairs):
