@@ -152,7 +152,8 @@ def test_a_tournament_starts_from_positions_and_its_games_can_be_read(tmp_path, 
             game["seats"],
         )
     arguments = [f"{key}={value}" for key, value in settings.items()]
-    assert "other openings" in refused("evaluate", "agents=[random,minimax:1]", *arguments)
+    other = "agents=[random,minimax:1]", "position=X../.../..."
+    assert "other openings" in refused("evaluate", *other, *arguments)
 
 
 def test_a_review_finds_the_mistake_in_a_resigned_game(cli, tmp_path):
@@ -201,7 +202,10 @@ def test_a_stored_tournament_from_a_position_goes_on(cli, tmp_path):
         shutil.copy(SAMPLES / name, tmp_path)
     assert read(tmp_path / "games.jsonl", 2).state.is_over
     same = "position=.X./.../...", "agents=[random,minimax:1]", f"out={tmp_path}"
-    assert "Going on from the 2 games" in cli("evaluate", *same, "games=4")
+    assert "4 games" in cli("evaluate", *same, "games=4")
+    assert "2 games" in cli("evaluate", f"out={tmp_path / 'earlier/1'}")
+    assert "12 games" in cli("evaluate", "agents=[minimax:2]", f"out={tmp_path}")
+    assert read(tmp_path / "games.jsonl", 12).states[0].diagram() == ".X.\n...\n..."
 
 
 def test_a_review_keeps_the_keys_of_the_stored_one(cli):

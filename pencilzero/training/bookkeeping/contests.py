@@ -106,8 +106,8 @@ def play_contests(
     for setting, runs in settings.items():
         for run in runs:
             try:
-                identity = json.dumps(read_checkpoint(checkpoint_file(run.folder)).game)
-                entries.append((identity, (setting, str(run.folder))))
+                identity = read_checkpoint(checkpoint_file(run.folder)).game
+                entries.append((json.dumps(identity, sort_keys=True), (setting, str(run.folder))))
             except UserError as error:
                 notes.append(f"{run.folder} played no games: {error}.")
     for identity, members in grouped(entries).items():
