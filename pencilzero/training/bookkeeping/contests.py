@@ -110,10 +110,10 @@ def play_contests(
                 entries.append((json.dumps(identity, sort_keys=True), (setting, str(run.folder))))
             except UserError as error:
                 notes.append(f"{run.folder} played no games: {error}.")
-    for identity, members in grouped(entries).items():
+    for board, members in grouped(entries).items():
         folders = grouped(members)
         try:
-            contests.append(_contest(json.loads(identity), folders, games, simulations))
+            contests.append(_contest(json.loads(board), folders, games, simulations))
         except UserError as error:
             notes.append(f"{'; '.join(folders)} played no games: {error}.")
     if len(contests) > 1:
