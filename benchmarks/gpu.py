@@ -24,9 +24,8 @@ import pencilzero as pz
 from pencilzero import cli
 from pencilzero.mcts.network import NetworkEvaluator, Outputs
 from pencilzero.models.checkpoint import Checkpoint, read_checkpoint
-from pencilzero.models.inference.backends import Probe
+from pencilzero.models.inference.backends import BackendChooser, Probe
 from pencilzero.models.inference.batching import Batcher, new_lanes
-from pencilzero.models.inference.choosing import BackendChooser
 from pencilzero.settings.schema import from_values
 from pencilzero.training.plan import Plan
 from pencilzero.training.recipes import make_plan

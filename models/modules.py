@@ -29,6 +29,12 @@ class Predictor(nn.Module):
         logits, wins, *_ = self.network(observations)  # Further outputs are for a user's loss.
         return logits, to_returns(wins, self.seats)
 
+    @torch.inference_mode()
+    def predict(self, observations: Floats) -> Outputs:
+        """Run the network on the CPU, from an array to arrays."""
+        logits, values = self(torch.from_numpy(observations))
+        return logits.contiguous().numpy(), values.contiguous().numpy()
+
 
 def to_returns(wins: Tensor, seats: int) -> Tensor:
     """Turn logits of who wins into each seat's expected return."""

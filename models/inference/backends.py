@@ -1,14 +1,17 @@
-"""The ways to run a network in self-play, and the choice between them."""
+"""The ways to run a network in self-play, and the choice of the fastest that is accurate."""
 
 import copy
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from pencilzero.mcts.network import Floats, NetworkEvaluator, Outputs
+from pencilzero.base.errors import UserError
+from pencilzero.mcts.network import Floats, FunctionEvaluator, NetworkEvaluator, Outputs
+from pencilzero.models.inference.batching import Batcher, new_lanes
 from pencilzero.models.inference.runtime import Disagreement, OnnxEvaluator, disagreement, quantise
 from pencilzero.models.inference.tracing import to_onnx
 from pencilzero.models.modules import Predictor
@@ -31,24 +34,6 @@ class Probe(NamedTuple):
 
     observations: Floats
     legal: NDArray[np.bool_]
-
-
-class Trial(NamedTuple):
-    backend: str
-    positions_a_second: float
-    error: Disagreement
-
-
-class TorchEvaluator(NetworkEvaluator):
-    """Runs a copy of a module as it is now, on the CPU."""
-
-    def __init__(self, predictor: Predictor) -> None:
-        self._predictor = copy.deepcopy(predictor).eval()
-
-    def __call__(self, observations: Floats) -> Outputs:
-        with torch.inference_mode():
-            logits, values = self._predictor(torch.from_numpy(observations))
-        return logits.contiguous().numpy(), values.contiguous().numpy()
 
 
 class GpuEvaluator(NetworkEvaluator):
@@ -74,7 +59,7 @@ def build(
 ) -> NetworkEvaluator:
     """Copy `predictor` as it is now into one back end, on the CPU."""
     if backend == "torch":
-        return TorchEvaluator(predictor)
+        return FunctionEvaluator(copy.deepcopy(predictor).eval().predict)
     graph = to_onnx(predictor, probe.observations.shape[1:])
     if backend == "int8":
         graph = quantise(graph, probe.observations, portable)
@@ -83,22 +68,78 @@ def build(
 
 def error_of(network: NetworkEvaluator, predictor: Predictor, probe: Probe) -> Disagreement:
     """Measure how far a back end's outputs are from those of float32 torch on the CPU."""
-    with torch.inference_mode():
-        logits, values = predictor.eval()(torch.from_numpy(probe.observations))
-    return disagreement(network(probe.observations), (logits.numpy(), values.numpy()), probe.legal)
+    expected = predictor.eval().predict(probe.observations)
+    return disagreement(network(probe.observations), expected, probe.legal)
 
 
-def try_backends(predictor: Predictor, probe: Probe) -> list[Trial]:
-    """Measure every back end's speed and error, fastest first."""
+def speeds(predictor: Predictor, probe: Probe) -> dict[str, float]:
+    """Measure each back end's positions a second, fastest first."""
     networks = {backend: build(backend, predictor, probe) for backend in BACKENDS}
-    quickest = dict.fromkeys(networks, np.inf)
+    best = dict.fromkeys(networks, 0.0)
     for _ in range(_TIMINGS):  # in turn, so that a busy moment does not fall on one alone
         for backend, network in networks.items():
             began = time.perf_counter()
             network(probe.observations)
-            quickest[backend] = min(quickest[backend], time.perf_counter() - began)
-    trials = [
-        Trial(backend, len(probe.legal) / quickest[backend], error_of(network, predictor, probe))
-        for backend, network in networks.items()
-    ]
-    return sorted(trials, key=lambda trial: -trial.positions_a_second)
+            best[backend] = max(best[backend], len(probe.legal) / (time.perf_counter() - began))
+    return dict(sorted(best.items(), key=lambda pair: -pair[1]))
+
+
+class BackendChooser:
+    """Builds the evaluator for self-play, from each new version of the weights.
+
+    With `portable`, every network is an ONNX graph that any processor can run.
+    With a `gpu`, every network runs there in torch, behind a `Batcher`.
+    """
+
+    def __init__(
+        self,
+        wanted: str,
+        say: Callable[[str], None],
+        portable: bool = False,
+        gpu: torch.device | None = None,
+    ) -> None:
+        self._gpu, self._say, self._portable = gpu, say, portable
+        self._ranking = [] if wanted == "auto" else [wanted]
+        if gpu is not None:
+            self._ranking = self._ranking or ["float16", "torch"]
+            self._lanes = new_lanes(_take_own_stream if gpu.type == "cuda" else None)
+        self.backend = ""
+
+    def build(self, predictor: Predictor, probe: Probe) -> NetworkEvaluator:
+        """Take the first back end that is accurate: int8 may stop being so as a network learns."""
+        self._ranking = self._ranking or self._by_speed(predictor, probe)
+        passed_over = []
+        for backend in self._ranking:
+            network = self._built(backend, predictor, probe)
+            error = error_of(network, predictor, probe)
+            if error.is_harmless:
+                break
+            passed_over.append(f"with {NAMES[backend]}, {error}")
+        else:
+            raise UserError(
+                f"self-play is not accurate: {passed_over[0]}; try another selfplay.backend"
+            )
+        if backend != self.backend:
+            where = "the CPU" if self._gpu is None else f"{self._gpu}, in shared batches"
+            reasons = f" ({'; '.join(passed_over)})" if passed_over else ""
+            self._say(f"Self-play uses {NAMES[backend]} on {where}{reasons}.")
+        self.backend = backend
+        return network
+
+    def _built(self, backend: str, predictor: Predictor, probe: Probe) -> NetworkEvaluator:
+        if self._gpu is None:
+            return build(backend, predictor, probe, self._portable)
+        network = GpuEvaluator(predictor, self._gpu, in_float16=backend == "float16")
+        return Batcher(network, self._lanes)
+
+    def _by_speed(self, predictor: Predictor, probe: Probe) -> list[str]:
+        found = speeds(predictor, probe)
+        ranking = [backend for backend in found if not self._portable or backend != "torch"]
+        listed = "; ".join(f"{NAMES[backend]} {found[backend]:,.0f}" for backend in ranking)
+        self._say(f"Positions a second on one core: {listed}.")
+        return ranking
+
+
+def _take_own_stream() -> None:
+    """Give a lane its own CUDA stream, so that its copies overlap with all other work."""
+    torch.cuda.set_stream(torch.cuda.Stream())

@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from pencilzero.base.errors import UserError
 
-GPUS = "cuda", "mps"
-
 
 class Device(NamedTuple):
     kind: str
@@ -22,7 +20,7 @@ def choose_device(wanted: str) -> Device:
     import torch  # It is slow to load.
 
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
-    kinds = [kind for kind in GPUS if present[kind] and wanted in ("auto", kind)]
+    kinds = [kind for kind in present if present[kind] and wanted in ("auto", kind)]
     problem = _trial(kinds[0]) if kinds else f"torch {torch.__version__} finds no such GPU here"
     if problem is None:
         name = torch.cuda.get_device_name() if kinds[0] == "cuda" else "Apple's GPU"

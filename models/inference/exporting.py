@@ -9,12 +9,8 @@ import onnx
 from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.models.checkpoint import EXPORT_VERSION, Checkpoint
-from pencilzero.models.inference.backends import Probe, TorchEvaluator
-from pencilzero.models.inference.runtime import (
-    FLOAT32_TOLERANCE,
-    OnnxEvaluator,
-    disagreement,
-)
+from pencilzero.models.inference.backends import Probe
+from pencilzero.models.inference.runtime import FLOAT32_TOLERANCE, OnnxEvaluator, disagreement
 from pencilzero.models.inference.tracing import to_onnx
 from pencilzero.models.modules import Predictor
 
@@ -48,7 +44,7 @@ def export_onnx(checkpoint: Checkpoint, game: Game, probe: Probe, int8: bool) ->
 
 
 def _check(network: OnnxEvaluator, predictor: Predictor, probe: Probe, int8: bool) -> str:
-    expected = TorchEvaluator(predictor)(probe.observations)
+    expected = predictor.predict(probe.observations)
     # One position alone, then the rest: the batch size must be free.
     parts = network(probe.observations[:1]), network(probe.observations[1:])
     logits, values = (np.concatenate(output) for output in zip(*parts, strict=True))

@@ -6,8 +6,8 @@ from torch import Tensor, nn
 from pencilzero.envs.core.encoding import Encoding
 
 
-def convolution(inputs: int, outputs: int, size: int = 3) -> nn.Sequential:
-    conv = nn.Conv2d(inputs, outputs, size, padding=size // 2, bias=False)
+def convolution(inputs: int, outputs: int) -> nn.Sequential:
+    conv = nn.Conv2d(inputs, outputs, 3, padding=1, bias=False)
     return nn.Sequential(conv, nn.BatchNorm2d(outputs))
 
 

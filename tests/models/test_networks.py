@@ -5,7 +5,7 @@ import torch
 import pencilzero as pz
 from pencilzero.base.errors import UserError
 from pencilzero.models.inference import backends
-from pencilzero.models.inference.choosing import BackendChooser
+from pencilzero.models.inference.backends import BackendChooser
 from pencilzero.models.residual.family import Residual
 from pencilzero.training.learning.torch_learner import losses
 from pencilzero.training.targets import random_examples
@@ -19,8 +19,11 @@ def network_and_probe(game):
 
 @pytest.mark.parametrize("name", ["connect4", "col", "nim"])
 def test_every_back_end_follows_torch(name):
-    trials = backends.try_backends(*network_and_probe(pz.make(name)))
-    errors = {trial.backend: max(trial.error) for trial in trials}
+    predictor, probe = network_and_probe(pz.make(name))
+    errors = {
+        backend: max(backends.error_of(backends.build(backend, predictor, probe), predictor, probe))
+        for backend in backends.speeds(predictor, probe)
+    }
     assert errors["onnx"] < 1e-5 < errors["int8"] < 0.03
 
 
@@ -35,13 +38,12 @@ def test_a_batch_that_is_run_in_slices_gets_the_same_answers():
 def test_an_inaccurate_back_end_is_passed_over_aloud(monkeypatch):
     predictor, probe = network_and_probe(pz.make("connect4"))
     said, build = [], backends.build
-    trials = [backends.Trial(name, 1.0, None) for name in ("int8", "onnx")]
 
     def sabotaged(backend, *arguments):
         network = build(backend, *arguments)
         return (lambda x: (network(x)[0], network(x)[1] + 0.5)) if backend == "int8" else network
 
-    monkeypatch.setattr(backends, "try_backends", lambda *_: trials)
+    monkeypatch.setattr(backends, "speeds", lambda *_: {"int8": 2.0, "onnx": 1.0})
     monkeypatch.setattr(backends, "build", sabotaged)
     (chooser := BackendChooser("auto", said.append)).build(predictor, probe)
     assert chooser.backend == "onnx"

@@ -13,9 +13,8 @@ import pencilzero as pz
 from pencilzero.base.errors import UserError
 from pencilzero.mcts.network import FunctionEvaluator
 from pencilzero.models.inference import devices
-from pencilzero.models.inference.backends import Probe, TorchEvaluator
+from pencilzero.models.inference.backends import BackendChooser, Probe
 from pencilzero.models.inference.batching import Batcher, new_lanes
-from pencilzero.models.inference.choosing import BackendChooser
 from pencilzero.models.residual.family import Residual
 from pencilzero.settings.schema import from_values
 from pencilzero.training import recipes
@@ -92,7 +91,7 @@ def test_half_precision_is_used_unless_it_overflows(scale, backend):
     chooser = BackendChooser("auto", print, gpu=torch.device("cpu"))
     _, values = chooser.build(predictor, probe)(probe.observations)
     assert chooser.backend == backend
-    assert np.allclose(values, TorchEvaluator(predictor)(probe.observations)[1], atol=0.01)
+    assert np.allclose(values, predictor.eval().predict(probe.observations)[1], atol=0.01)
 
 
 def test_a_whole_run_plays_through_the_batcher(train, monkeypatch, capsys):

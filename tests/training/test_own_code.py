@@ -14,7 +14,7 @@ from pencilzero.models.checkpoint import read_checkpoint
 from pencilzero.models.residual.family import Residual
 from pencilzero.training.bookkeeping import run_folder
 from pencilzero.training.bookkeeping.metrics import read_metrics
-from pencilzero.training.learning.hidden_matrices import hidden_matrices
+from pencilzero.training.learning.torch_optimiser import hidden_matrices
 
 UNSHAPED = {"model.blocks": None, "model.width": None}
 

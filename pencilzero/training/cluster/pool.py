@@ -52,12 +52,8 @@ class RayPool(ActorPool):
     @contextmanager
     def ready(self) -> Iterator[None]:
         machine = self._plan.machine
-        is_limited = machine.most_workers < math.inf
-        local_cpus = (
-            int(machine.most_workers)
-            if is_limited
-            else max(machine.cores - machine.learning_cores, 1)
-        )
+        spare = max(machine.cores - machine.learning_cores, 1)
+        local_cpus = int(machine.most_workers) if machine.most_workers < math.inf else spare
         with connected(machine.cluster, local_cpus):
             self._recruit()
             deadline = time.perf_counter() + _FIRST_WAIT_SECONDS

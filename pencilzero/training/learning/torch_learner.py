@@ -13,13 +13,11 @@ from torch.nn import functional
 
 from pencilzero.envs.core.game import Game
 from pencilzero.mcts.network import NetworkEvaluator
-from pencilzero.models.inference.backends import Probe
-from pencilzero.models.inference.choosing import BackendChooser
+from pencilzero.models.inference.backends import BackendChooser, Probe
 from pencilzero.models.modules import Predictor, load_weights, seeded, weights_of
 from pencilzero.models.residual.module import PLACE_BIAS, ResidualNet, stretched
-from pencilzero.training.learning.hidden_matrices import hidden_matrices
 from pencilzero.training.learning.learner import Draw, Learner, LearnerState, Losses, Sample
-from pencilzero.training.learning.torch_optimiser import Optimiser
+from pencilzero.training.learning.torch_optimiser import Optimiser, hidden_matrices
 from pencilzero.training.learning.user_learning import Batch, OwnLoss, OwnOptimiser
 from pencilzero.training.plan import Plan
 from pencilzero.training.targets import Examples
@@ -156,9 +154,7 @@ class TorchLearner(Learner):
         self._predictor.network.load_state_dict(self._average.state_dict())
         if not all(weight.isfinite().all() for weight in self._predictor.state_dict().values()):
             raise FloatingPointError("the network's weights are not finite")
-        if game == self._game:
-            return self._predictor
-        return self._carried_over(game)
+        return self._predictor if game == self._game else self._carried_over(game)
 
     def _on(self, game: Game, observations: Tensor) -> Sequence[Tensor]:
         """Run the network. On another board a twin runs with our weights, for their gradient."""
@@ -173,7 +169,9 @@ class TorchLearner(Learner):
     def _losses(self, game: Game, examples: Examples) -> Tensor:
         batch = Batch(game, examples, self._device)
         observations = batch.observations
-        if observations.ndim == 4 and self._device.type == "cpu" and self._is_ours:
+        # Only our own module gets the quicker memory layout, as a user's may call `view`.
+        is_ours = isinstance(self._network, ResidualNet)
+        if observations.ndim == 4 and self._device.type == "cpu" and is_ours:
             observations = observations.contiguous(memory_format=torch.channels_last)
         is_reduced = self.precision == "bfloat16"
         with torch.autocast(self._device.type, torch.bfloat16) if is_reduced else nullcontext():
@@ -183,8 +181,3 @@ class TorchLearner(Learner):
         if self._own_loss is None:
             return parts
         return torch.cat([parts, self._own_loss(self._network, outputs, batch)[None]])
-
-    @property
-    def _is_ours(self) -> bool:
-        """Whether the memory layout may change. A user's module may call `view`."""
-        return isinstance(self._network, ResidualNet)
