@@ -15,7 +15,7 @@ import safetensors
 import safetensors.numpy
 
 from pencilzero.base.errors import UserError
-from pencilzero.base.formats import check_format
+from pencilzero.base.storage import check_format
 from pencilzero.envs.sizes import Size
 from pencilzero.models import families
 from pencilzero.models.family import Arrays, Family

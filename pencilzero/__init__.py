@@ -8,17 +8,20 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pencilzero.agents.base import Agent
-    from pencilzero.agents.batched import search
-    from pencilzero.agents.loading import agent
-    from pencilzero.agents.networks import load_module
-    from pencilzero.commands.evaluate import tournament
-    from pencilzero.commands.train import train
-    from pencilzero.envs.core.game import Game, State
-    from pencilzero.envs.core.vector import vector_env
-    from pencilzero.envs.registry import games, make
-    from pencilzero.protocols.rl import aec_env, gym_env
-    from pencilzero.solvers.solve import solve
+    from pencilzero.agents.base import Agent as Agent
+    from pencilzero.agents.batched import search as search
+    from pencilzero.agents.loading import agent as agent
+    from pencilzero.agents.networks import load_module as load_module
+    from pencilzero.commands.evaluate import tournament as tournament
+    from pencilzero.commands.train import train as train
+    from pencilzero.envs.core.game import Game as Game
+    from pencilzero.envs.core.game import State as State
+    from pencilzero.envs.core.vector import vector_env as vector_env
+    from pencilzero.envs.registry import games as games
+    from pencilzero.envs.registry import make as make
+    from pencilzero.protocols.rl import aec_env as aec_env
+    from pencilzero.protocols.rl import gym_env as gym_env
+    from pencilzero.solvers.solve import solve as solve
 
 _HOMES = {
     "Agent": "agents.base",
@@ -36,22 +39,7 @@ _HOMES = {
     "train": "commands.train",
     "vector_env": "envs.core.vector",
 }
-__all__ = [
-    "Agent",
-    "Game",
-    "State",
-    "aec_env",
-    "agent",
-    "games",
-    "gym_env",
-    "load_module",
-    "make",
-    "search",
-    "solve",
-    "tournament",
-    "train",
-    "vector_env",
-]
+__all__ = list(_HOMES)
 __version__ = "0.2.0"
 
 

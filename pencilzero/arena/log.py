@@ -7,8 +7,7 @@ from typing import Any
 
 from pencilzero.arena.records import LOG_FORMAT, LoggedGame
 from pencilzero.base.errors import UserError
-from pencilzero.base.formats import check_format
-from pencilzero.base.storage import write_atomically
+from pencilzero.base.storage import check_format, write_atomically
 
 LOG = "games.jsonl"
 _FIELDS = {"game": str, "seed": int, "opening": int, "seats": list, "moves": list, "returns": list}

@@ -16,8 +16,7 @@ from pencilzero.agents.loading import KINDS, parse_agent
 from pencilzero.arena.entrants import Entrant, Listing, require_few_enough
 from pencilzero.arena.openings import Book
 from pencilzero.base.errors import UserError
-from pencilzero.base.formats import check_format
-from pencilzero.base.storage import write_atomically
+from pencilzero.base.storage import check_format, write_atomically
 from pencilzero.envs.core.game import Game
 from pencilzero.models.checkpoint import Progress
 

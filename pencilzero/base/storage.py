@@ -1,4 +1,4 @@
-"""Files that survive a crash: atomic writes, and one writer for a folder."""
+"""Stored files: atomic writes, one writer for a folder, and the check of a format's version."""
 
 import os
 import time
@@ -68,3 +68,13 @@ def own_folder(folder: Path, marker: str, kind: str) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def check_format(found: object, newest: int, file: object) -> None:
+    """Refuse a file that has no version, or one from a later release."""
+    if not isinstance(found, int) or found < 1:
+        raise UserError(f"{file} has no pencilzero format version")
+    if found > newest:
+        raise UserError(
+            f"{file} has format version {found}, but we read up to {newest}; upgrade pencilzero"
+        )

@@ -6,14 +6,10 @@ from pathlib import Path
 from typing import Any
 
 
-def look_in_current_folder() -> None:
-    """The `pencilzero` command, unlike `python train.py`, does not import from there by itself."""
+def import_named(name: str) -> Any:
+    """Import and return the object called `package.module.name`."""
+    # The `pencilzero` command, unlike `python train.py`, does not look in the current folder.
     if (here := str(Path.cwd())) not in sys.path:
         sys.path.append(here)
-
-
-def import_named(name: str) -> Any:
-    """The object called `package.module.name`."""
-    look_in_current_folder()
     module, _, attribute = name.rpartition(".")
     return pkgutil.resolve_name(f"{module}:{attribute}")

@@ -10,10 +10,10 @@ import signal
 import sys
 import textwrap
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any
+from unittest import mock
 
 from pencilzero.base.errors import UserError
 from pencilzero.envs import registry
@@ -80,7 +80,7 @@ def _supervise(cases: list[Case], settings: Settings) -> Iterator[str | Result]:
     context = multiprocessing.get_context("spawn")
     reports, sender = context.Pipe(duplex=False)
     worker = context.Process(target=_work, args=(cases, settings, sender), daemon=True)
-    with _bounds_checks():
+    with mock.patch.dict(os.environ, NUMBA_BOUNDSCHECK="1"):
         worker.start()
     sender.close()
     try:
@@ -97,19 +97,6 @@ def _supervise(cases: list[Case], settings: Settings) -> Iterator[str | Result]:
         worker.join()
         reports.close()
     yield Result(RETURNS, problem)
-
-
-@contextmanager
-def _bounds_checks() -> Iterator[None]:
-    before = os.environ.get("NUMBA_BOUNDSCHECK")
-    os.environ["NUMBA_BOUNDSCHECK"] = "1"
-    try:
-        yield
-    finally:
-        if before is None:
-            del os.environ["NUMBA_BOUNDSCHECK"]
-        else:
-            os.environ["NUMBA_BOUNDSCHECK"] = before
 
 
 def _work(cases: list[Case], settings: Settings, sender: Connection) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from pencilzero.arena.records import LOG_FORMAT, LoggedGame, failed_agent
 from pencilzero.base.errors import UserError, unknown
-from pencilzero.base.formats import check_format
+from pencilzero.base.storage import check_format
 from pencilzero.records.record import Context, Record, Result
 
 SIGN = re.compile(r"\A\s*\{|^\{\"", re.MULTILINE)

@@ -16,7 +16,7 @@ from starlette.testclient import TestClient
 
 from pencilzero.envs import registry
 from pencilzero.envs.core import game
-from pencilzero.play.web import app, board, lanes, questions
+from pencilzero.play.web import app, board, guard, questions
 
 PATIENCE = 120
 NIM = {"game": "nim", "options": {"heaps": "4,2"}}
@@ -99,10 +99,10 @@ def in_a_loop(main):
 
 
 def test_a_full_lane_refuses_at_once_and_then_recovers(monkeypatch):
-    monkeypatch.setattr(lanes, "MOST_WAITING", 2)
+    monkeypatch.setattr(guard, "MOST_WAITING", 2)
 
     async def main():
-        lane, finish = lanes.Lane(1), threading.Event()
+        lane, finish = guard.Lane(1), threading.Event()
         works = [lane.run(Caller(), lambda: finish.wait(PATIENCE)) for _ in range(3)]
         taken = asyncio.gather(*works)
         await anyio.wait_all_tasks_blocked()
@@ -118,4 +118,4 @@ def test_a_full_lane_refuses_at_once_and_then_recovers(monkeypatch):
 
 def test_no_work_is_done_for_a_page_that_has_given_up():
     with pytest.raises(ClientDisconnect):
-        in_a_loop(lambda: lanes.Lane(1).run(Caller(has_left=True), pytest.fail))
+        in_a_loop(lambda: guard.Lane(1).run(Caller(has_left=True), pytest.fail))

@@ -20,8 +20,7 @@ from pencilzero.envs import registry
 from pencilzero.envs.notation import teaching
 from pencilzero.play.judging import Judge, explain_losses
 from pencilzero.play.web import board, editor, gallery, records
-from pencilzero.play.web.guard import Guard
-from pencilzero.play.web.lanes import Lane
+from pencilzero.play.web.guard import Guard, Lane
 from pencilzero.play.web.players import STRENGTHS, Players
 from pencilzero.play.web.questions import Question
 from pencilzero.play.web.shelf import trained_agents

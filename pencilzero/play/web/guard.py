@@ -1,12 +1,17 @@
-"""Keep other web sites, and other names for this machine, away from the server."""
+"""Protect the server from other web sites, from other names for this machine, and from load."""
 
 import ipaddress
+from collections.abc import Callable
 from urllib.parse import urlsplit
 
+from anyio import CapacityLimiter, to_thread
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import PlainTextResponse
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+MOST_WAITING = 256
 RESPONSE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -47,6 +52,25 @@ class Guard:
         if not (is_own_origin and (is_own_site or is_link)):
             return "this server does not take requests from other sites"
         return None
+
+
+class Lane:
+    """A queue that keeps one kind of request from holding up another.
+
+    It does the work of `width` requests at once, each in a thread, while the others wait.
+    """
+
+    def __init__(self, width: int) -> None:
+        self._turns, self._threads = CapacityLimiter(width), CapacityLimiter(width)
+
+    async def run(self, request: Request, work: Callable[[], Response]) -> Response:
+        """Do a request's work when its turn comes, unless the page has given it up by then."""
+        if self._turns.statistics().tasks_waiting >= MOST_WAITING:
+            raise HTTPException(503, "The server has too much to do. Try again in a moment.")
+        async with self._turns:
+            if await request.is_disconnected():
+                raise ClientDisconnect
+            return await to_thread.run_sync(work, limiter=self._threads)
 
 
 def is_loopback(name: str) -> bool:

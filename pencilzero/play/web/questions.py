@@ -13,7 +13,7 @@ from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.options import declared_options, parse_options
 from pencilzero.envs.core.rules import Rules
 from pencilzero.records.record import Record, Result
-from pencilzero.settings.schema import LARGEST_SEED
+from pencilzero.settings.schema import LARGEST_SEED, require_within
 
 Value = TypeVar("Value")
 
@@ -50,8 +50,7 @@ class Question:
 
     def number(self, key: str, low: int, high: int, default: int | None = None) -> int:
         value = self.get(key, int, default)
-        if not low <= value <= high:
-            raise UserError(f"{key} must be from {low} to {high}, not {value}")
+        require_within(key, value, low, high)
         return value
 
     def record(self) -> Record:
@@ -76,10 +75,8 @@ class Question:
             return Record.of(self.game.position(self.get("position", str), to_move))
         if self._fields.get("instance") is None:
             return Record.of(self.game.initial())
-        instance = (
-            self.number("instance", 0, LARGEST_SEED),
-            self.number("difficulty", 0, 100, 100) / 100,
-        )
+        seed = self.number("instance", 0, LARGEST_SEED)
+        instance = seed, self.number("difficulty", 0, 100, 100) / 100
         return Record.of(_generated(self.game, *instance), instance=instance)
 
 

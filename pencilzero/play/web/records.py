@@ -1,7 +1,6 @@
 """Records that the page opens and saves. Their text comes and goes in the request."""
 
 import base64
-import binascii
 from typing import Any
 
 from pencilzero.base.errors import UserError
@@ -18,7 +17,7 @@ def open_record(question: Question) -> dict[str, Any]:
     """
     try:
         data = base64.b64decode(question.get("file", str, ""))
-    except (binascii.Error, ValueError):
+    except ValueError:
         raise UserError("file must be in base64") from None
     source, here = data or question.get("text", str, ""), question.game
     try:

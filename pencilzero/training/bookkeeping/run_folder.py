@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from pencilzero.base.errors import UserError
-from pencilzero.base.formats import check_format
-from pencilzero.base.storage import replace, write_atomically
+from pencilzero.base.storage import check_format, replace, write_atomically
 from pencilzero.base.text import read_text
 from pencilzero.base.yaml_text import parse_yaml
 from pencilzero.models.checkpoint import (
