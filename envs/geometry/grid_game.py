@@ -1,11 +1,11 @@
 """The defaults for a game that is played on the cells of a grid."""
 
-from abc import abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.board_plan import BoardPlan
 from pencilzero.envs.core.encoding import Encoding, one_per_place
 from pencilzero.envs.core.layout import HEADER, Ints, Table, blank
@@ -33,9 +33,13 @@ class GridGame(Rules):
     illegal = "that cell is taken"
 
     @property
-    @abstractmethod
-    def grid(self) -> Grid:
-        """The board, for these options."""
+    def grid(self: Any) -> Grid:
+        """The board: by default a square of the option `size`, or else `rows` by `cols`."""
+        if hasattr(self, "size"):
+            return Grid(self.size, self.size)
+        if hasattr(self, "rows") and hasattr(self, "cols"):
+            return Grid(self.rows, self.cols)
+        raise UserError(f"{type(self).__name__} must define grid(), or have size, or rows and cols")
 
     def setup(self) -> Ints:
         return blank(self.board + self.grid.cells)

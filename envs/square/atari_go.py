@@ -159,10 +159,6 @@ class AtariGo(kit.GridGame, name="atari_go"):
     click_hint = "Choose an empty point for your stone."
     inventor = "traditional; made popular as a teaching game by Yasutoshi Yasuda"
 
-    @property
-    def grid(self) -> kit.Grid:
-        return kit.Grid(self.size, self.size)
-
     def tables(self) -> Tables:
         return Tables(self.grid.neighbours(kit.ORTHOGONAL))
 

@@ -126,10 +126,6 @@ class CatsAndDogs(kit.GridGame, kit.LastMoveWins, name="cats_and_dogs"):
                 f"size must be even, so that there is a central 2x2, not {self.size}"
             )
 
-    @property
-    def grid(self) -> kit.Grid:
-        return kit.Grid(self.size, self.size)
-
     def tables(self) -> Tables:
         central = np.pad(np.ones((2, 2), int), self.size // 2 - 1).ravel()
         return Tables(self.misere, self.grid.neighbours(kit.ORTHOGONAL), central)

@@ -105,10 +105,6 @@ class Connect4(kit.GridGame, name="connect4"):
     click_hint = "Choose a column to drop your stone into."
     illegal = "that column is full"
 
-    @property
-    def grid(self) -> kit.Grid:
-        return kit.Grid(self.rows, self.cols)
-
     def tables(self) -> Tables:
         patterns = itertools.product((kit.EMPTY, kit.BLACK, kit.WHITE), repeat=LINE)
         worth = np.array([window_worth(held) for held in patterns])

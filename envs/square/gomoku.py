@@ -129,10 +129,6 @@ class Gomoku(kit.GridGame, name="gomoku"):
             )
 
     @property
-    def grid(self) -> kit.Grid:
-        return kit.Grid(self.size, self.size)
-
-    @property
     def longest_win(self) -> int:
         """The length of the longest line that wins."""
         return self.size if self.rule == "freestyle" else LINE

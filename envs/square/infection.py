@@ -184,10 +184,6 @@ class Infection(_jumps.JumpGame, name="infection"):
         if self.size % 2:
             raise kit.UserError(f"size must be even, not {self.size}")
 
-    @property
-    def grid(self) -> kit.Grid:
-        return kit.Grid(self.size, self.size)
-
     @cached_property
     def leaps(self) -> dict[tuple[int, int], int]:
         """The direction of every jump, by its origin and its landing, in the order of actions."""

@@ -176,10 +176,6 @@ class PenHalma(_jumps.JumpGame, name="pen_halma"):
         "numbers in the targets are then a draw."
     )
 
-    @property
-    def grid(self) -> kit.Grid:
-        return kit.Grid(self.rows, self.cols)
-
     def camp(self, col: int, row: int) -> list[int]:
         """The 2x2 whose lower left cell is given."""
         return [self.grid.cell(col + across, row + up) for up in (0, 1) for across in (0, 1)]

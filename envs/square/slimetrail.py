@@ -126,10 +126,6 @@ class Slimetrail(kit.GridGame, name="slimetrail"):
             )
 
     @property
-    def grid(self) -> kit.Grid:
-        return kit.Grid(self.size, self.size)
-
-    @property
     def goals(self) -> tuple[int, int]:
         return 0, self.grid.cells - 1
 

@@ -113,7 +113,7 @@ def heuristic(state: kit.Ints, t: Tables, seat: int) -> float:
     return kit.squash((lead + safe_lead) / (6 if wants_moves else -6))
 
 
-class StopGate(kit.LastMoveWins, name="stop_gate"):
+class StopGate(kit.GridGame, kit.LastMoveWins, name="stop_gate"):
     """Place the last domino.
 
     Take turns to cover two adjacent empty cells. Blue's first domino fixes Blue's direction,
@@ -127,6 +127,7 @@ class StopGate(kit.LastMoveWins, name="stop_gate"):
     )
 
     hooks = kit.Hooks(legal, apply, encode, heuristic)
+    board = BOARD
     samples = (
         {"rows": 4, "cols": 4},
         {"rows": 3, "cols": 5, "first": "horizontal", "misere": True},
@@ -135,10 +136,6 @@ class StopGate(kit.LastMoveWins, name="stop_gate"):
     notation = "A move is the two cells, the lower or left one first: `a1-a2`, `a1-b1`."
     inventor = "Göran Andersson"
     seat_names = "Blue", "Red"
-
-    @property
-    def grid(self) -> kit.Grid:
-        return kit.Grid(self.rows, self.cols)
 
     @cached_property
     def dominoes(self) -> kit.Segments:
@@ -154,7 +151,7 @@ class StopGate(kit.LastMoveWins, name="stop_gate"):
         )
 
     def setup(self) -> kit.Ints:
-        state = kit.blank(BOARD + self.grid.cells)
+        state = super().setup()
         state[DIRECTION] = FIRST_DIRECTION[self.first]
         return state
 

@@ -114,10 +114,6 @@ class TrafficLights(kit.GridGame, name="traffic_lights"):
     click_hint = "Choose a cell to advance: empty to green, green to yellow, yellow to red."
     illegal = "that light is already red"
 
-    @property
-    def grid(self) -> kit.Grid:
-        return kit.Grid(self.rows, self.cols)
-
     def tables(self) -> Tables:
         return Tables(self.grid.neighbours(kit.KING), kit.windows(self.grid, LINE))
 

@@ -200,3 +200,20 @@ def test_the_cache_follows_every_import_of_the_kit_to_its_helpers(line, tmp_path
     with mock.patch.object(compiler, "_read", wraps=compiler._read) as read:
         compiler.fingerprint(["mine"])
     assert {"layout.py", "stones.py"} <= {call.args[0].name for call in read.call_args_list}
+
+
+def test_a_grid_game_takes_its_grid_from_its_options_or_asks_for_one():
+    class Shapeless(envs_kit.GridGame):
+        def tables(self):
+            return ()
+
+    class Square(Shapeless):
+        size: int = envs_kit.option(3, "cells along a side")
+
+    class Oblong(Shapeless):
+        rows: int = envs_kit.option(2, "rows")
+        cols: int = envs_kit.option(5, "columns")
+
+    assert (Square().grid, Oblong().grid) == (envs_kit.Grid(3, 3), envs_kit.Grid(2, 5))
+    with pytest.raises(UserError, match="Shapeless must define grid"):
+        Shapeless().actions()
