@@ -131,7 +131,7 @@ class ConnectionGame(kit.GridGame):
     def setup(self) -> kit.Ints:
         state = super().setup()
         if self.swap:
-            swap.offer_swap(state, self.swap_after)
+            state[COUNTDOWN] = self.swap_after + 1
         return state
 
     def actions(self) -> list[str]:
@@ -185,10 +185,8 @@ class ConnectionGame(kit.GridGame):
         return kit.pointing_at(map(self.grid.centre, chain))
 
     def board_plan(self) -> kit.BoardPlan:
-        return kit.grid_plan(self.grid, BOARD, notes=self.notes(), mover=self.usual_mover)
-
-    def notes(self) -> list[kit.Place]:
-        return [kit.Place("swapped", SWAPPED, [kit.Mark(0, "no"), kit.Mark(1, "yes")])] * self.swap
+        swapped = kit.Place("swapped", SWAPPED, [kit.Mark(0, "no"), kit.Mark(1, "yes")])
+        return kit.grid_plan(self.grid, BOARD, notes=[swapped] * self.swap, mover=self.usual_mover)
 
     def usual_mover(self, state: kit.Ints) -> int:
         return kit.by_turns(state[BOARD:][self.tables().cells]) ^ int(state[SWAPPED])

@@ -3,17 +3,17 @@
 import contextlib
 import itertools
 import math
+import random
 import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.checking.determinism import deterministic
-from pencilzero.envs.checking.diagnosis import explain
+from pencilzero.envs.checking.diagnosis import DETERMINISM, explain, quote
 from pencilzero.envs.checking.off_board import stays_on_board
 from pencilzero.envs.checking.playouts import Broken, Endless, Visit, random_games, stall
-from pencilzero.envs.checking.refusals import DETERMINISM
+from pencilzero.envs.checking.references import references
 from pencilzero.envs.checking.theory import theory_holds
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.layout import MAX_SEATS, Stuck, Table
@@ -21,6 +21,7 @@ from pencilzero.envs.core.symmetry import transform
 
 _QUICK_GAMES, _QUICK_MOVES = 100, 3000
 _TRIES_A_GAME = 500
+_CHANCE = {id(f) for module in (np.random, random) for f in vars(module).values() if callable(f)}
 
 
 class Result(NamedTuple):
@@ -66,9 +67,24 @@ def grave_fault(game: Game) -> str | None:
 
 def _foundations(game: Game, play: Check, visits: list[Visit]) -> Iterator[Result]:
     played = _attempt(play, game, visits)
-    yield _attempt(deterministic, game, visits)  # first, since chance looks like any other fault
+    yield _attempt(_deterministic, game, visits)  # first, since chance looks like any other fault
     yield played
     yield _attempt(_indices, game, visits)
+
+
+def _deterministic(game: Game, visits: list[Visit]) -> None:
+    """The rules are deterministic: a move always has the same result."""
+    # Search and the solver take a move to have one result, so chance would make them wrong.
+    hooks = game.rules.hooks
+    drawn = [use for use in references([hooks.legal, hooks.apply]) if id(use.value) in _CHANCE]
+    # A hook that seeds the generator from its state may well be deterministic.
+    if drawn and not any(use.value in (np.random.seed, random.seed) for use in drawn):
+        raise Broken(f"{quote(drawn[0].place)}: this draws a random number, but {DETERMINISM}")
+    for before, after in itertools.pairwise(visits):
+        if after.moves:
+            again = State(game, before.state.array, before.action)
+            if again != after.state or again.legal_moves() != after.state.legal_moves():
+                raise Broken(f"apply or legal gives two results {before.with_move}: {DETERMINISM}")
 
 
 def _no_cycle(game: Game, visits: list[Visit]) -> None:

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pencilzero.envs.checking.diagnosis import explain, interpret
-from pencilzero.envs.checking.refusals import NONE_REMEDY
+from pencilzero.envs.checking.diagnosis import NONE_REMEDY, explain, interpret
 from pencilzero.envs.core.entries import NO_ACTION
 from pencilzero.envs.core.game import ENDLESS_REMEDY, Game, State
 from pencilzero.envs.core.layout import Ints

@@ -5,11 +5,7 @@ from pencilzero.envs.core.layout import Ints, fields
 from pencilzero.envs.geometry.stones import stone_of
 
 COUNTDOWN, SWAPPED, AFTER_SWAP = fields(3)
-"""A game with this rule begins with these two fields; its own follow from AFTER_SWAP."""
-
-
-def offer_swap(state: Ints, after_moves: int) -> None:
-    state[COUNTDOWN] = after_moves + 1
+"""A game's own fields follow from AFTER_SWAP. COUNTDOWN starts at the number of the swap's move."""
 
 
 @compiled

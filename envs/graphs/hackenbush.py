@@ -5,17 +5,9 @@ from typing import Any, NamedTuple
 
 from pencilzero.base.caching import cached_property
 from pencilzero.envs import kit
-from pencilzero.envs.graphs._hackenbush import support
+from pencilzero.envs.graphs._hackenbush import file, support
 from pencilzero.envs.graphs._hackenbush.drawing import draw_edges
-from pencilzero.envs.graphs._hackenbush.file import (
-    COLOURS,
-    GROUND,
-    MOST_EDGES,
-    Edge,
-    check_picture,
-    read_edge_list,
-    read_picture,
-)
+from pencilzero.envs.graphs._hackenbush.file import COLOURS, GROUND, MOST_EDGES, Edge, check_picture
 from pencilzero.envs.graphs._hackenbush.layout import lay_out
 from pencilzero.envs.graphs._hackenbush.scenes import PICTURES, curves_of
 from pencilzero.envs.graphs._hackenbush.support import ADRIFT, ANY_COLOUR, Graph
@@ -136,10 +128,10 @@ class Hackenbush(kit.LastMoveWins, name="hackenbush"):
     @cached_property
     def all_edges(self) -> tuple[Edge, ...]:
         if self.edges is None:
-            return read_picture(PICTURES.get(self.picture, self.picture))
+            return file.read_picture(PICTURES.get(self.picture, self.picture))
         if self.picture != DEFAULT_PICTURE:
             raise kit.UserError("give either picture or edges, not both")
-        return read_edge_list(self.edges)
+        return file.read_edge_list(self.edges)
 
     def remaining_edges(self, state: kit.Ints) -> dict[int, Edge]:
         """The edges that still stand, by action."""
@@ -185,11 +177,10 @@ class Hackenbush(kit.LastMoveWins, name="hackenbush"):
         return kit.BoardPlan(places)
 
     def settle_position(self, state: kit.Ints) -> None:
-        edges, reached = self.remaining_edges(state), {GROUND}
-        while held := [n for n, edge in edges.items() if reached & {edge.start, edge.end}]:
-            reached |= {node for n in held for node in edges.pop(n)[:2]}
-        for n in edges:
-            raise kit.UserError(f"edge {n + 1} has lost its connection to the ground")
+        edges = self.remaining_edges(state)
+        held = file.heights_of(list(edges.values()))
+        if adrift := [n for n, edge in edges.items() if edge.start not in held]:
+            raise kit.UserError(f"edge {adrift[0] + 1} has lost its connection to the ground")
 
     def text(self, state: kit.Ints) -> str:
         def name(node: int) -> str:

@@ -1,4 +1,4 @@
-"""Sprouts. `_sprouts_sheet` holds its topology, and explains the words used here."""
+"""Sprouts. `_sprouts.sheet` holds its topology, and explains the words used here."""
 
 from typing import NamedTuple
 

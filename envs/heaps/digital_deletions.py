@@ -87,7 +87,7 @@ class DigitalDeletions(kit.LastMoveWins, name="digital_deletions"):
         return state
 
     def actions(self) -> list[str]:
-        return [_name(*change) for change in self.changes()]
+        return [f"{place + 1}:{'x' if new == ERASED else new}" for place, new in self.changes()]
 
     def longest(self) -> int:
         return len(self.changes())
@@ -114,11 +114,8 @@ class DigitalDeletions(kit.LastMoveWins, name="digital_deletions"):
 
     def board_plan(self) -> kit.BoardPlan | None:
         marks = kit.Mark(ERASED, "erased"), *(kit.Mark(digit, str(digit)) for digit in range(10))
-        places = range(len(self.digits))
-        digits = [
-            kit.Place(str(n + 1), DIGITS + n, marks, kit.Patch(kit.box(centre_of(n))))
-            for n in places
-        ]
+        squares = [kit.Patch(kit.box(centre_of(n))) for n in range(len(self.digits))]
+        digits = [kit.Place(str(n + 1), DIGITS + n, marks, it) for n, it in enumerate(squares)]
         return kit.BoardPlan(digits, instead="set env.digits")
 
     def draw(self, state: kit.Ints) -> kit.Picture:
@@ -142,26 +139,16 @@ class DigitalDeletions(kit.LastMoveWins, name="digital_deletions"):
         return "\n".join(name + "".join(f"{n:>3}" for n in numbers) for name, numbers in rows)
 
 
-def _name(place: int, result: int) -> str:
-    return f"{place + 1}:{'x' if result == ERASED else result}"
-
-
 def _grundy(digits: list[int]) -> int:
     """What follows a digit acts as a Nim heap, so the value is found from the right."""
     value = 0
     for digit in reversed(digits):
-        value = _rows_of_digit_table(value + 1)[value][digit]
+        value = _digit_before(digit, value)
     return value
 
 
 @functools.cache
-def _rows_of_digit_table(count: int) -> list[list[int]]:
-    """[value of a string][digit]: the value of the string with the digit put before it."""
-    rows: list[list[int]] = []
-    for _ in range(count):
-        row: list[int] = []
-        for digit in range(10):
-            lowered_or_erased = row or [0]
-            row.append(kit.mex([*lowered_or_erased, *(earlier[digit] for earlier in rows)]))
-        rows.append(row)
-    return rows
+def _digit_before(digit: int, heap: int) -> int:
+    """Return the Grundy value of a digit that stands before a string whose value is `heap`."""
+    lowered_or_erased = [_digit_before(lower, heap) for lower in range(digit)] or [0]
+    return kit.mex([*lowered_or_erased, *(_digit_before(digit, less) for less in range(heap))])

@@ -89,11 +89,9 @@ class Nim(kit.LastMoveWins, name="nim"):
         picture = kit.Picture()
         for heap, size in enumerate(state[HEAPS:].tolist()):
             picture.add(kit.Label((-1, heap), f"{heap + 1}:", ink="faint"))
-            for place in range(self.heaps[heap]):
-                if place < size:
-                    picture.add(
-                        kit.Disc((place, heap), fill="black", target=f"{heap + 1}:{size - place}")
-                    )
-                else:
-                    picture.add(kit.Disc((place, heap), 0.08, ink="faint"))
+            for place in range(min(size, self.heaps[heap])):
+                move = f"{heap + 1}:{size - place}"
+                picture.add(kit.Disc((place, heap), fill="black", target=move))
+            for place in range(size, self.heaps[heap]):
+                picture.add(kit.Disc((place, heap), 0.08, ink="faint"))
         return picture

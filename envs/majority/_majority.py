@@ -195,7 +195,7 @@ class MajorityGame(kit.Rules):
 
     def caption(self, state: kit.Ints) -> str:
         """The score, and whose stones come next."""
-        black, white = (self._last_members(state).count(stone) for stone in (kit.BLACK, kit.WHITE))
+        _, black, white = np.bincount(state[HOLDERS:][list(self.groups()[-1])], minlength=3)
         score = f"{self.group_names.capitalize()}: Black {black}, White {white}."
         later = range(state[PLACED] + 1, min(state[PLACED] + 4, self.longest()))
         seats = [state[kit.MOVER], *(ORDER[stone % len(ORDER)] for stone in later)]
@@ -215,10 +215,8 @@ class MajorityGame(kit.Rules):
             kit.Place(name, HOLDERS + n, kit.STONES, kit.Disc(self.centre_of(n)))
             for n, name in enumerate(self.actions())
         ]
-        fields = [place.field for place in places]
-        return kit.BoardPlan(
-            places, mover=lambda s: ORDER[np.count_nonzero(s[fields]) % len(ORDER)]
-        )
+        cells = slice(HOLDERS, HOLDERS + len(places))
+        return kit.BoardPlan(places, mover=lambda s: ORDER[np.count_nonzero(s[cells]) % len(ORDER)])
 
     def settle_position(self, state: kit.Ints) -> None:
         holders = state[HOLDERS:]
@@ -227,10 +225,3 @@ class MajorityGame(kit.Rules):
             counts = np.bincount(holders[list(members)], minlength=kit.WHITE + 1)
             holders[group] = counts.argmax() if 2 * counts.max() > len(members) else kit.EMPTY
         kit.end_if_won(state, [holders[-1] - kit.BLACK] if holders[-1] else [], "a majority")
-
-    def _last_members(self, state: kit.Ints) -> list[int]:
-        return state[HOLDERS:][list(self.groups()[-1])].tolist()
-
-
-def ink_of(holder: int) -> kit.Ink | None:
-    return None if holder == kit.EMPTY else "black" if holder == kit.BLACK else "white"

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from pencilzero.envs import kit
-from pencilzero.envs.majority._majority import HOLDERS, MajorityGame, ink_of
+from pencilzero.envs.majority._majority import HOLDERS, MajorityGame
 
 HOLES = (2, 1), (2, 2), (3, 2), (1, 3)
 
@@ -69,13 +69,13 @@ class Election(MajorityGame, name="election"):
                 col, row = col + right, row + up
             mark = GRID.point(col - 0.15 * right, row - 0.15 * up)
             picture.add(kit.Stroke([GRID.point(*start), mark], ink="faint"))
-            held = ink_of(holders[len(CELLS) + number])
+            held = kit.STONES[holders[len(CELLS) + number]].ink
             picture.add(
                 kit.Disc(mark, 0.12, fill=held or "paper", ink="pencil" if held else "faint")
             )
         for cell, name, holder in zip(CELLS, self.actions(), holders):
             picture.add(kit.Patch(GRID.outline(cell), fill="paper", target=name))
-            centre, ink = GRID.centre(cell), ink_of(holder)
+            centre, ink = GRID.centre(cell), kit.STONES[holder].ink
             picture.add(
                 kit.Disc(centre, fill=ink) if ink else kit.Label(centre, name, 0.26, ink="faint")
             )

@@ -1,12 +1,12 @@
 """Pen Mancala."""
 
+import itertools
 import math
 from typing import NamedTuple
 
 import numpy as np
 
 from pencilzero.envs import kit
-from pencilzero.envs.majority._majority import ink_of
 
 SECTORS, DEPTH, OPENING_MOVES = 8, 9, 4
 POINTS = 0, 0, 0, 0, 0, 1, 0, 0, 2
@@ -184,7 +184,7 @@ class PenMancala(kit.Rules, name="pen_mancala"):
             for (turn, radius), stone, points in zip(SPOTS, board[sector], POINTS):
                 centre = polar(sector + turn, radius)
                 ink: kit.Ink = "pencil" if stone else "faint"
-                picture.add(kit.Disc(centre, 0.36, fill=ink_of(stone), ink=ink))
+                picture.add(kit.Disc(centre, 0.36, fill=kit.STONES[stone].ink, ink=ink))
                 if points:
                     picture.add(kit.Label(centre, str(points), 0.36, ink="red"))
         return picture
@@ -212,14 +212,9 @@ class PenMancala(kit.Rules, name="pen_mancala"):
     def board_plan(self) -> kit.BoardPlan:
         """A diagram has a row for each sector, and `3.1` is the first cell of the third."""
         rows = [[f"{sector}.{cell + 1}" for cell in range(DEPTH)] for sector in self.actions()]
-        marks = kit.STONES
-        places = [
-            kit.Place(
-                name, CELLS + sector * DEPTH + cell, marks, kit.Disc(polar(sector + turn, radius))
-            )
-            for sector, row in enumerate(rows)
-            for cell, (name, (turn, radius)) in enumerate(zip(row, SPOTS))
-        ]
+        discs = [kit.Disc(polar(n + turn, far)) for n in range(SECTORS) for turn, far in SPOTS]
+        cells = enumerate(zip(itertools.chain(*rows), discs), CELLS)
+        places = [kit.Place(name, field, kit.STONES, disc) for field, (name, disc) in cells]
         return kit.BoardPlan(places, rows[::-1])
 
     def settle_position(self, state: kit.Ints) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pencilzero.envs import kit
-from pencilzero.envs.majority._majority import HOLDERS, MajorityGame, ink_of
+from pencilzero.envs.majority._majority import HOLDERS, MajorityGame
 
 DEPTH = 3
 CORNERS = np.array([(0.0, -1.0), (-math.sqrt(3) / 2, 0.5), (math.sqrt(3) / 2, 0.5)])
@@ -67,7 +67,7 @@ class Sierpinski(MajorityGame, name="sierpinski"):
             if not holder:
                 picture.add(kit.Label(centre(path), name, 0.26, ink="faint"))
         for path, holder in zip(PATHS, holders):
-            if ink := ink_of(holder):  # a group's holder is shown by a triangle in its hole
+            if ink := kit.STONES[holder].ink:  # a group's holder is shown by a triangle in its hole
                 if len(path) == DEPTH:
                     picture.add(kit.Disc(centre(path), 0.34, fill=ink))
                 else:

@@ -5,19 +5,11 @@ A solution meets each need once: every cell needs a digit, and every unit needs 
 """
 
 import functools
-from typing import NamedTuple
 
 from pencilzero.envs.puzzles._puzzle import NONE
 from pencilzero.envs.puzzles._sudoku_grids import units_of
 
 _FIRST_PATIENCE = 32
-
-
-class _Cover(NamedTuple):
-    needs: list[int]
-    """The placements that meet each need."""
-    rivals: list[int]
-    """The placements that meet a need of each placement, itself included."""
 
 
 class _Impatient(Exception):
@@ -27,11 +19,12 @@ class _Impatient(Exception):
 def solution(board: list[int], size: int) -> list[int]:
     """Return the actions that complete a board, in rising order, or none if it has no solution."""
     filled = [digit * len(board) + cell for cell, digit in enumerate(board) if digit != NONE]
-    return sorted(_Search(_cover_of(size)).complete(filled))
+    return sorted(_Search(*_cover_of(size)).complete(filled))
 
 
 @functools.cache
-def _cover_of(size: int) -> _Cover:
+def _cover_of(size: int) -> tuple[list[int], list[int]]:
+    """Return the placements that meet each need, and those that share a need with each one."""
     cells = size * size
     needs = [0] * 4 * cells
     met = [
@@ -42,7 +35,7 @@ def _cover_of(size: int) -> _Cover:
     for placement, own in enumerate(met):
         for need in own:
             needs[need] |= 1 << placement
-    return _Cover(needs, [needs[a] | needs[b] | needs[c] | needs[d] for a, b, c, d in met])
+    return needs, [needs[a] | needs[b] | needs[c] | needs[d] for a, b, c, d in met]
 
 
 class _Search:
@@ -52,17 +45,17 @@ class _Search:
     backtracking refutes them again under every way to fill the rest, which can take minutes.
     """
 
-    def __init__(self, cover: _Cover) -> None:
-        self._cover = cover
-        self._dead_ends = dict.fromkeys(cover.needs, 1)
+    def __init__(self, needs: list[int], rivals: list[int]) -> None:
+        self._needs, self._rivals = needs, rivals
+        self._dead_ends = dict.fromkeys(needs, 1)
         self._patience = 0
 
     def complete(self, filled: list[int]) -> list[int]:
         """The placements that finish the grid, or none."""
-        needs, free = self._cover.needs, (1 << len(self._cover.rivals)) - 1
+        needs, free = self._needs, (1 << len(self._rivals)) - 1
         for placement in filled:
             needs = [need for need in needs if not need >> placement & 1]
-            free &= ~self._cover.rivals[placement]
+            free &= ~self._rivals[placement]
         patience = _FIRST_PATIENCE
         while True:
             self._patience = patience
@@ -91,7 +84,7 @@ class _Search:
                 else:
                     placed.append(ways.bit_length() - 1)
                     taken |= ways
-                    free &= ~self._cover.rivals[placed[-1]]
+                    free &= ~self._rivals[placed[-1]]
             needs = [need for need in waiting if not need & taken]
             if not taken:
                 rest = self._branch(needs, free)

@@ -4,6 +4,8 @@ The board here is the lattice without its rim, and its dots are stones that stan
 start. A line is then a stone on the point between two dots, and the game is one of connection.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from pencilzero.envs import kit
@@ -79,7 +81,7 @@ class BridgIt(ConnectionGame, name="bridg_it"):
     def board_plan(self) -> kit.BoardPlan:
         marks, cells = kit.colours("black", "red"), self.tables().cells
         places = [kit.Place(self.cell_name(c), BOARD + c, marks, self._gap(c)) for c in cells]
-        return kit.BoardPlan(places, notes=self.notes(), mover=self.usual_mover)
+        return replace(super().board_plan(), places=places, rows=())
 
     def showing(self, chain: list[int]) -> list[kit.Disc]:
         points = (self.lattice.point(*self.on_lattice(cell)) for cell in chain if self.dots()[cell])

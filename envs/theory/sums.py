@@ -80,10 +80,8 @@ class Sums:
         """The whole position's value, if all its parts are small or simple."""
         if (found := self.parts.read(state)) is None:
             return None
-        self._until, self._deadline = (
-            self.nodes + int(self._most_entries) * self.parts.cost,
-            deadline,
-        )
+        nodes = int(self._most_entries) * self.parts.cost
+        self._until, self._deadline = self.nodes + nodes, deadline
         try:
             large, value = self.fold(self.parts, found[0])
         except (OutOfEffort, RecursionError):

@@ -37,9 +37,8 @@ class Values:
             step, is_whole = Fraction(1, x.denominator), x.denominator == 1
             left = [] if is_whole and x <= 0 else [self.number(x - step)]
             right = [] if is_whole and x >= 0 else [self.number(x + step)]
-            value = self._numbers[x] = self._forms[frozenset(left), frozenset(right)] = Value(
-                left, right
-            )
+            value = Value(left, right)
+            self._numbers[x] = self._forms[frozenset(left), frozenset(right)] = value
             value.number = Fraction(x)
         return self._numbers[x]
 

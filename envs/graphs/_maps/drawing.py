@@ -3,7 +3,6 @@
 import functools
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,32 +16,24 @@ _LETTER_WIDTH = 0.5
 _LETTER_SIZES = 0.2, 0.36
 
 
-class Atlas(NamedTuple):
-    """The parts of a map's picture that never change."""
-
-    outlines: list[list[kit.Point]]
-    scenery: list[kit.Shape]
-    """Lakes between the regions, or roads between the towns that stand for them."""
-    labels: list[kit.Label]
-
-
 def draw_map(layout: Map, is_portugal: bool, fills: Sequence[kit.Ink]) -> kit.Picture:
-    atlas = _atlas(layout, is_portugal)
+    outlines, scenery = _shapes(layout, is_portugal)
     regions = (
         kit.Patch(outline, fill=fill, target=hyphenated(name))
-        for name, outline, fill in zip(layout.names, atlas.outlines, fills)
+        for name, outline, fill in zip(layout.names, outlines, fills)
     )
-    return kit.Picture([*atlas.scenery, *regions, *atlas.labels])
+    return kit.Picture([*scenery, *regions, *_labels(layout, is_portugal)])
 
 
 @functools.lru_cache(maxsize=16)
-def _atlas(layout: Map, is_portugal: bool) -> Atlas:
-    outlines, scenery = _shapes(layout, is_portugal)
-    labels = [label for pair in zip(layout.names, outlines) for label in _lettering(*pair)]
-    return Atlas(outlines, scenery, labels)
+def _labels(layout: Map, is_portugal: bool) -> list[kit.Label]:
+    outlines, _ = _shapes(layout, is_portugal)
+    return [label for pair in zip(layout.names, outlines) for label in _lettering(*pair)]
 
 
+@functools.lru_cache(maxsize=16)
 def _shapes(layout: Map, is_portugal: bool) -> tuple[list[list[kit.Point]], list[kit.Shape]]:
+    """Return each region's outline, and the lakes or the roads that lie between them."""
     if is_portugal:
         return [portugal.outline(hyphenated(name)) for name in layout.names], []
     from pencilzero.envs.graphs._maps.regions import survey  # NetworkX and SciPy are slow to load

@@ -26,10 +26,8 @@ def renumber(sheet: Sheet, leader: int) -> kit.Ints:
     The spot `leader`, unless NONE, comes first.
     """
     size = len(sheet.region)
-    source, image = (
-        topology.filled(size, NONE),
-        topology.filled(size, NONE),
-    )  # old slots by new, and new by old
+    # The old slots by the new, and the new by the old.
+    source, image = topology.filled(size, NONE), topology.filled(size, NONE)
     count = _number_living(sheet, leader, source, image)
     # Every component has a living spot, its newest, so the lines lead to all the dead ones.
     for slot in range(size):

@@ -1,5 +1,7 @@
 """The picture of a Sprouts position. Every decision is one click, on a spot or beside it."""
 
+from collections.abc import Iterator
+
 from pencilzero.envs import kit
 from pencilzero.envs.graphs._sprouts.layout import Layout, heading, lay_out
 from pencilzero.envs.graphs._sprouts.reading import Reading
@@ -19,13 +21,11 @@ def picture_of(sheet: Reading) -> kit.Picture:
         if end < far_end:
             is_new = sheet.placing != NONE and end < SLOTS
             ink = "blue" if is_new else inks[end // SLOTS]
-            picture.add(
-                kit.Stroke([_xy(point) for point in layout.lines[end]], ink=ink, weight=1.5)
-            )
+            picture.add(kit.Stroke(list(map(_xy, layout.lines[end])), ink=ink, weight=1.5))
     for spot in sheet.spots:
         if sheet.lives(spot):
             sides = [corner for corner in choices if corner // SLOTS == spot]
-            _add_living(picture, sheet, layout, spot, sides, inks[spot])
+            picture.add(*_living(sheet, layout, spot, sides, inks[spot]))
         else:
             centre, ink = _xy(layout.spots[spot]), inks[spot]
             picture.add(kit.Disc(centre, DEAD_RADIUS, ink=ink, fill=ink, target=first_dead))
@@ -38,38 +38,23 @@ def curve_through(sheet: Reading, spot: int) -> list[kit.Stroke]:
     return [kit.Stroke([_xy(point) for point in lines[end]]) for end in sheet.ends(spot)]
 
 
-def _add_living(
-    picture: kit.Picture,
-    sheet: Reading,
-    layout: Layout,
-    spot: int,
-    choices: list[int],
-    ink: kit.Ink,
-) -> None:
+def _living(
+    sheet: Reading, layout: Layout, spot: int, choices: list[int], ink: kit.Ink
+) -> Iterator[kit.Shape]:
     """A numbered spot and, if it has two sides, a lettered mark on each that matters now."""
     centre, is_start = layout.spots[spot], sheet.start // SLOTS == spot
+    fill: kit.Ink = "blue" if is_start else "white"
     if sheet.lives(spot) == 1:
         for corner in [sheet.start] if is_start else choices:
             mark = _xy(centre + (SPOT_RADIUS + SIDE_RADIUS) * heading(sheet, layout, corner))
             target = None if is_start else corner_name(corner)
-            picture.add(
-                kit.Disc(
-                    mark,
-                    SIDE_RADIUS,
-                    ink="faint",
-                    fill="blue" if is_start else "white",
-                    target=target,
-                ),
-                kit.Label(mark, SIDES[corner % SLOTS], 0.26),
-            )
+            yield kit.Disc(mark, SIDE_RADIUS, ink="faint", fill=fill, target=target)
+            yield kit.Label(mark, SIDES[corner % SLOTS], 0.26)
     # A spot that may not be chosen is a target too, so that a click on it is told why not.
     meant = choices or [sheet.start if is_start else SLOTS * spot]
     target = corner_name(meant[0]) if len(meant) == 1 else None
-    fill: kit.Ink = "blue" if is_start else "white"
-    picture.add(
-        kit.Disc(_xy(centre), SPOT_RADIUS, ink=ink, fill=fill, weight=1.3, target=target),
-        kit.Label(_xy(centre), str(spot + 1), 0.32),
-    )
+    yield kit.Disc(_xy(centre), SPOT_RADIUS, ink=ink, fill=fill, weight=1.3, target=target)
+    yield kit.Label(_xy(centre), str(spot + 1), 0.32)
 
 
 def _inks(sheet: Reading) -> list[kit.Ink]:
