@@ -12,10 +12,10 @@ from pencilzero.base.text import Line
 from pencilzero.envs.core.board_plan import BoardPlan
 from pencilzero.envs.core.encoding import Encoding
 from pencilzero.envs.core.layout import Ints, Mask, Planes, Stuck
+from pencilzero.envs.core.move_lists import split_line
 from pencilzero.envs.core.options import declared_options, option
 from pencilzero.envs.core.picture import Ending, Ink, Picture, Shape
 from pencilzero.envs.core.symmetry import Symmetry
-from pencilzero.envs.notation.move_lists import split_line
 from pencilzero.envs.theory.kinds import Theory
 
 REGISTERED: dict[str, type["Rules"]] = {}

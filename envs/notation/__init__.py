@@ -1,1 +1,1 @@
-"""Games as text: diagrams, lists of moves, other programs' dialects and words for players."""
+"""Games as text: diagrams, other programs' dialects and words for players."""

@@ -10,8 +10,8 @@ from pencilzero.base.errors import UserError, errors_in
 from pencilzero.base.text import read_text
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.instances import AnyInstance
+from pencilzero.envs.core.move_lists import first_turn_number, move_lines, typed_moves
 from pencilzero.envs.notation.dialects import GO_LETTERS, Translator
-from pencilzero.envs.notation.move_lists import first_turn_number, move_lines, typed_moves
 
 ENOUGH_OPENINGS = 1000
 Position = tuple[str, int]

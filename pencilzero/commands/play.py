@@ -11,8 +11,8 @@ from pencilzero.agents.base import Agent
 from pencilzero.base.errors import UserError, unknown
 from pencilzero.commands.starting import StartSettings
 from pencilzero.envs.core.game import State
+from pencilzero.envs.core.move_lists import typed_moves
 from pencilzero.envs.notation import teaching
-from pencilzero.envs.notation.move_lists import typed_moves
 from pencilzero.play.terminal import TerminalGame
 from pencilzero.records.formats import save
 from pencilzero.records.record import Record

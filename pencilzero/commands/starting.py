@@ -14,7 +14,7 @@ from pencilzero.envs import registry
 from pencilzero.envs.core.behaviour import without_digest
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.instances import OPTION
-from pencilzero.envs.notation.move_lists import typed_moves
+from pencilzero.envs.core.move_lists import typed_moves
 from pencilzero.records.formats import read_record
 from pencilzero.records.record import Context, Record
 from pencilzero.settings.game import GameSettings

@@ -5,7 +5,7 @@ import re
 
 from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.notation.move_lists import first_turn_number, move_lines, typed_moves
+from pencilzero.envs.core.move_lists import first_turn_number, move_lines, typed_moves
 from pencilzero.records.record import Context, Record, Result, read_result
 from pencilzero.records.stones import gomoku_rule, under_its_own_rule
 
