@@ -79,6 +79,8 @@ class Kind(NamedTuple):
     """Whether its games against itself differ enough without varied openings."""
     is_external: bool = False
     """Whether it runs the user's own code, which may have changed without leaving a sign."""
+    changes_with_version: bool = False
+    """Whether its name may stand for another network or method after an upgrade."""
 
 
 def _trained(spec: Spec, game: Game, seed: int) -> Agent:
@@ -93,6 +95,7 @@ NAMED = {
         lambda spec, game, seed: BestAgent(game, seed, spec.effort.seconds or 1),
         "(?:[@:](?P<effort>.+)?)?",
         "1s",
+        changes_with_version=True,
     ),
     "random": Kind("random", lambda _, game, seed: RandomAgent(game, seed), is_random=True),
     "perfect": Kind("perfect", lambda _, game, seed: PerfectAgent(game, seed)),
@@ -115,8 +118,9 @@ NAMED = {
         "untrained@200",
         lambda spec, game, seed: untrained_agent(game, seed, *spec.effort),
         *_NETWORK,
+        changes_with_version=True,
     ),
-    zoo.NAME: Kind("zoo@200 or zoo@50ms", _trained, *_NETWORK),
+    zoo.NAME: Kind("zoo@200 or zoo@50ms", _trained, *_NETWORK, changes_with_version=True),
     "gtp": Kind(
         "gtp:COMMAND, or gtp(SET-UP; SET-UP)@1s:COMMAND",
         lambda spec, game, _: GtpAgent(game, spec.source, spec.set_up, spec.effort.seconds),

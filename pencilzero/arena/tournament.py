@@ -149,14 +149,14 @@ def _set_aside(
     """Take the games of agents that may have changed out of the log, and return a note on that.
 
     The user's own code may import or read anything, so no digest could show that it is the same.
-    Every other agent is pencilzero's code, which another version may have changed.
+    An upgrade may change what a name such as `best` stands for, whatever the user vouches for.
     The tournament is first copied whole, so that nothing is lost.
     """
     folder, played = log.path.parent, {name for r in log.records for name in r["seats"]}
     kinds = {entrant.name: KINDS[entrant.spec.kind] for entrant in lineup if entrant.name in played}
-    built_in = {name for name, kind in kinds.items() if not kind.is_external}
-    upgraded = built_in if manifest.version != __version__ else set()
-    changed = upgraded | (set() if unchanged else kinds.keys() - built_in)
+    is_upgraded = manifest.version != __version__
+    upgraded = {name for name, kind in kinds.items() if kind.changes_with_version and is_upgraded}
+    changed = upgraded | {name for name in kinds if kinds[name].is_external and not unchanged}
     names = ", ".join(sorted(changed))
     if not names:
         return []

@@ -179,15 +179,10 @@ def test_a_refit_is_refused_while_the_tournament_is_being_written(refused, sampl
 
 
 def test_a_stored_tournament_still_resumes(cli, sample, logged):
-    cli("evaluate", f"out={sample}")
-    before, copy = ratings(sample), sample / "earlier" / "1"
-    assert logged(sample) == logged(SAMPLE)
     cli("evaluate", TWO, "games=6", f"out={sample}")
     assert sorted(game["opening"] for game in logged(sample)) == [0, 0, 1, 1, 2, 2]
-    assert [game["format_version"] for game in logged(sample)] == [2] * 6
+    assert [game["format_version"] for game in logged(sample)] == [1] * 4 + [2] * 2
     assert json.loads((sample / "tournament.json").read_text())["format_version"] == 3
-    cli("evaluate", f"out={copy}")
-    assert logged(copy) == logged(SAMPLE) and ratings(copy) == before
 
 
 def openings_by_number(games):
@@ -238,29 +233,27 @@ def test_an_object_plays_afresh_and_its_earlier_games_are_kept(
 
 
 @pytest.mark.parametrize("version", [None, "0.1.9"])
-def test_an_upgrade_sets_aside_the_games_of_every_agent_that_is_not_the_users(
-    cli, tmp_path, logged, version, save_checkpoint, monkeypatch
+@pytest.mark.parametrize("agent", ["best@1ms", "untrained@2"])
+def test_an_upgrade_sets_aside_the_games_of_agents_that_it_may_change(
+    cli, tmp_path, logged, agent, version
 ):
-    (tmp_path / "leftmost.py").write_text(
-        "class Agent:\n    def choose(self, state):\n        return state.legal_moves()[0]\n"
-    )
-    monkeypatch.chdir(tmp_path)
-    save_checkpoint(tmp_path / "run", 1)
-    out, copy = tmp_path / "out", tmp_path / "out/earlier/1"
-    agents = "agents=[a=py:leftmost.Agent,b=py:leftmost.Agent,minimax:1,run@2]"
-    command = *EVALUATE, agents, "unchanged=true", f"out={out}"
+    agents, copy = f"agents=[mine={agent},minimax:1,random]", tmp_path / "earlier" / "1"
+    command = *EVALUATE, agents, "unchanged=true", f"out={tmp_path}"
     cli(*command, "games=4")
     assert "afresh" not in cli(*command, "games=4") and not copy.exists()
-    before, file = logged(out), out / "tournament.json"
+    before, file = logged(tmp_path), tmp_path / "tournament.json"
     manifest = json.loads(file.read_text())
     assert manifest.pop("version") == pz.__version__
     file.write_text(json.dumps(manifest | ({"version": version} if version else {})))
 
-    assert "minimax:1, run@2 may have changed, and will play afresh" in cli(*command, "games=2")
-    games = {r["agent"]: r["games"] for r in ratings(out)}
-    assert games == {"a": 8, "b": 8, "minimax:1": 6, "run@2": 6}
+    assert "mine may have changed, and will play afresh" in cli(*command, "games=2")
+    assert {r["agent"]: r["games"] for r in ratings(tmp_path)} == {
+        "mine": 4,
+        "minimax:1": 6,
+        "random": 6,
+    }
     assert "afresh" not in cli(*command, "games=2")
-    assert logged(copy) == before and "24 games" in cli("evaluate", f"out={copy}")
+    assert logged(copy) == before and "12 games" in cli("evaluate", f"out={copy}")
     assert json.loads((copy / "tournament.json").read_text()).get("version") == version
 
 

@@ -202,8 +202,7 @@ def test_a_stored_tournament_from_a_position_goes_on(cli, tmp_path):
         shutil.copy(SAMPLES / name, tmp_path)
     assert read(tmp_path / "games.jsonl", 2).state.is_over
     same = "position=.X./.../...", "agents=[random,minimax:1]", f"out={tmp_path}"
-    assert "4 games" in cli("evaluate", *same, "games=4")
-    assert "2 games" in cli("evaluate", f"out={tmp_path / 'earlier/1'}")
+    assert "Going on from the 2 games" in cli("evaluate", *same, "games=4")
     assert "12 games" in cli("evaluate", "agents=[minimax:2]", f"out={tmp_path}")
     assert read(tmp_path / "games.jsonl", 12).states[0].diagram() == ".X.\n...\n..."
 
