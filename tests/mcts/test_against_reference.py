@@ -11,7 +11,7 @@ import pencilzero as pz
 from pencilzero.mcts.network import FunctionEvaluator
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.report import report
-from pencilzero.mcts.search import Search
+from pencilzero.mcts.search import Search, play_moves
 
 GAMES = [
     ("connect4", {"rows": 4, "cols": 4}),
@@ -174,7 +174,7 @@ def assert_same(search, index, root):
     }
     assert values == pytest.approx({move: root.q(move) for move in root.children}, abs=1e-6)
     assert found.is_proved == bool(root.exact)
-    policy = search.results(np.array([index])).policies[0]
+    policy = search.results().policies[index]
     assert policy == pytest.approx(target(root, search.options), abs=1e-4)
 
 
@@ -212,6 +212,6 @@ def test_a_whole_game_with_proofs_and_reuse_matches(name, settings, is_gumbel):
         reference(root, options, evaluate, 40)
         assert_same(search, 0, root)
         actions, was_proved = search.results().actions, bool(root.exact)
-        search.play(np.array([0]), actions, reuse=True)
+        play_moves(game.engine, search.forest, np.array([0]), actions, True)
         root = root.children[game.actions[actions[0]]]
     assert was_proved or game.seats != 2
