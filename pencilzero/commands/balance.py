@@ -29,7 +29,7 @@ MOST_VARIANTS = 64
 @dataclass(kw_only=True)
 class Settings(GameSettings):
     vary: dict[str, Any] = setting(
-        {}, "options to compare, as in 'vary.swap=[false,true]'; every combination is played"
+        {}, 'options to compare, as in "vary.swap=[false,true]"; every combination is played'
     )
     agents: list[str] | None = setting(
         None, "as for `evaluate`, but each plays all the seats: strong ones that fit the game"
@@ -51,7 +51,7 @@ class Settings(GameSettings):
 
 def run(settings: Settings) -> None:
     if settings.agents == []:
-        raise UserError("name at least one agent, as in 'agents=[rollout:1000]'")
+        raise UserError('name at least one agent, as in "agents=[rollout:1000]"')
     out = _output(Path(settings.out).expanduser()) if settings.out else None
     with tempfile.TemporaryDirectory(prefix="pencilzero-") as copies:
         variants = _play(settings, Path(copies))

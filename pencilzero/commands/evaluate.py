@@ -45,7 +45,7 @@ class Settings(InstanceSettings):
 
     agents: list[str] = setting(
         [],
-        "as in 'agents=[runs/hex7@200,minimax:2]'; they join those in `out`; none rates it again",
+        'as in "agents=[runs/hex7@200,minimax:2]"; they join those in `out`; none rates it again',
     )
     format: str = setting(
         "round_robin", "a gauntlet is the first agent against the others", choices=FORMATS
@@ -120,7 +120,7 @@ def _evaluate(
         out = out or _folder_in_results(event)
         return play_tournament(event, out, say), out
     if out is None or settings.games is not None:
-        raise UserError("name the agents, as in 'agents=[minimax:4,random]'; see --help")
+        raise UserError('name the agents, as in "agents=[minimax:4,random]"; see --help')
     return refit(out, settings.anchor), out
 
 

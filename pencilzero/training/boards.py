@@ -101,5 +101,5 @@ def varied_sizes(game: Game, vary: Mapping[str, Any]) -> list[Size]:
 
 def listed(values: object) -> list[object]:
     if values == []:
-        raise UserError("vary needs at least one value, as in 'vary.size=[7,9]'")
+        raise UserError('vary needs at least one value, as in "vary.size=[7,9]"')
     return values if isinstance(values, list) else [values]

@@ -148,7 +148,7 @@ class TrainSettings(InstanceSettings):
         False, "one thread, and identical weights for the same seed and budget.steps"
     )
     grow: bool = setting(True, "begin on smaller boards, where the game's size is an option")
-    vary: dict[str, Any] = setting({}, "one agent for several sizes, as in 'vary.size=[7,9,11]'")
+    vary: dict[str, Any] = setting({}, 'one agent for several sizes, as in "vary.size=[7,9,11]"')
     budget: Budget = group(Budget, "the first limit reached ends the run; with none, 10 minutes")
     model: Model = group(Model, "fixed at a run's first start")
     search: Search = group(Search)
