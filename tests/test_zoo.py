@@ -99,7 +99,7 @@ def test_a_tournament_without_a_copy_sets_the_earlier_zoos_games_aside(tmp_path)
     manifest.write(tmp_path)
     results = pz.tournament(["zoo@0", "random"], env="nim", games=4, out=tmp_path)
     assert len(results.games) == 4
-    assert "The earlier games of random, zoo@0 do not count" in str(results)
+    assert "The earlier games of zoo@0 do not count" in str(results)
 
 
 def test_it_can_be_exported(cli, tmp_path):

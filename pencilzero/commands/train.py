@@ -34,7 +34,7 @@ def run(settings: Settings) -> Path:
     settings, game, folder = _checked(settings)
     from pencilzero.training.trainer import train_run  # It is slow to load, so check first.
 
-    train_run(game, settings, folder)
+    verdict = train_run(game, settings, folder)
     own_game = [f"game_file={settings.game_file}"] if settings.game_file else []
     own_model = [f"model._target_={settings.model._target_}"] if settings.model._target_ else []
     print("\nTo rate, export or play this agent:")
@@ -44,6 +44,8 @@ def run(settings: Settings) -> Path:
         ["play", f"agent={folder}"],
     ):
         print(f"  {_for_shell(['pencilzero', *command, *own_game])}")
+    if verdict:
+        print(f"\n{verdict}")
     return folder
 
 

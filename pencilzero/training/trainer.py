@@ -35,8 +35,11 @@ _LEAST_ELO, _LEAST_SOLVE_RATE = 20, 1
 """What a doubling must gain for `budget.until=flat` to go on, unless the user says."""
 
 
-def train_run(game: Game, settings: TrainSettings, folder: Path) -> None:
-    """Start or resume the run in `folder`. Ctrl-C saves it, then raises KeyboardInterrupt."""
+def train_run(game: Game, settings: TrainSettings, folder: Path) -> str:
+    """Start or resume the run in `folder`, and return a sentence on whether to go on, if any.
+
+    Ctrl-C saves the run, and then raises KeyboardInterrupt.
+    """
     if not game.has_random_starts and game.initial().is_over:
         raise UserError(f"{game} is over before it begins, so there is nothing to learn")
     # A new run is planned first, so that a mistake leaves no folder behind.
@@ -59,9 +62,9 @@ def train_run(game: Game, settings: TrainSettings, folder: Path) -> None:
     _require_learning(run, folder)
     _sum_up(run, folder, ladder)
     if books.doubling:
-        print(f"\n{books.doubling.in_words(is_puzzle=game.seats == 1)}")
-    elif plan.rating.share and run.progress().steps > start.progress.steps:
-        print("\nRating had too little time to say whether training on would pay.")
+        return books.doubling.in_words(is_puzzle=game.seats == 1)
+    was_rated = plan.rating.share and run.progress().steps > start.progress.steps
+    return "Rating had too little time to say whether training on would pay." if was_rated else ""
 
 
 def _planned(

@@ -11,6 +11,7 @@ from pencilzero.envs.core.picture import Disc, Stroke
 from pencilzero.envs.graphs._sprouts.layout import heading, lay_out
 from pencilzero.envs.graphs._sprouts.reading import Reading
 from pencilzero.envs.graphs._sprouts.sheet import NONE, UNDECIDED
+from pencilzero.kit import Rules
 
 PIXEL = 0.05
 
@@ -100,7 +101,11 @@ def test_large_drawings_are_true_smooth_and_uncrossed(spots, games):
 def test_every_decision_is_one_click():
     for state in positions(4, 3):
         targets = {shape.target for shape in state.picture().shapes} - {None}
-        assert targets == set(state.legal_moves())
+        assert targets >= set(state.legal_moves())
+        for other in targets - set(state.legal_moves()):  # A click there is told why not.
+            with pytest.raises(ValueError, match="is illegal") as refusal:
+                state.play(other)
+            assert Rules.illegal not in str(refusal.value)
 
 
 def test_the_drawing_holds_still_between_the_two_ends_of_a_curve():

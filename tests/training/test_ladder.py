@@ -83,3 +83,13 @@ def test_the_table_claims_only_the_ranks_that_the_games_support(standings):
         ("base", "3 to 4"),
     ]
     assert standings[0][1:3] == ["-", "too few games"]
+
+
+def test_a_game_with_no_heuristic_is_rated_against_rollouts_and_the_zoo(train, monkeypatch):
+    monkeypatch.setattr(pairings, "_MOST_OPENINGS", 1)
+    run = train(game := pz.make("nim"))
+    game.engine  # noqa: B018 (it is compiled with its own hooks)
+    monkeypatch.setattr(type(game.rules), "hooks", game.rules.hooks._replace(heuristic=None))
+    (ladder := Ladder(game, run, 2, saved={})).climb(3, seconds=1e6)
+    met = {rating.agent for rating in ladder.ranking().ratings}
+    assert met >= {"step 0", "zoo", "minimax:2", "rollout:1000"} and "minimax:4" not in met

@@ -24,7 +24,7 @@ from pencilzero.training.bookkeeping.pairings import OnTheClock, OutOfTime, Pair
 ANCHOR = "minimax:2"
 """The agent with 0 Elo. A trained network never loses to `random`, which would give only bounds."""
 _MINIMAX = "minimax:4", "minimax:6"
-_ROLLOUTS = "rollout:10", "rollout:100", "rollout:1000"
+_ROLLOUTS = "rollout:3", "rollout:10", "rollout:100", "rollout:1000"
 """The stronger baselines of a game with no heuristic, where minimax is nearly random."""
 _PUZZLES = 8, 24, 48, 80, 120
 """The puzzles in each match. A small one comes first, in case time is short."""
