@@ -157,3 +157,8 @@ def test_until_flat_stops_at_the_first_doubling_that_gains_too_little(tmp_path, 
     monkeypatch.setattr(trainer, "_train", measured)
     pz.train("connect4", run_dir=tmp_path, budget={"until": "flat", "least_gain": 30})
     assert budgets == [1, 2, 4]
+
+
+def test_a_run_whose_agent_was_deleted_goes_on_from_its_state(train):
+    (train() / "agent.json").write_text(json.dumps({"format_version": 1, "step": 2}))
+    assert read_checkpoint(train(**{"rating.share": 0.01})).progress.steps == 3

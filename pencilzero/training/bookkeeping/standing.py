@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pencilzero.base.storage import write_atomically
-from pencilzero.models.checkpoint import STANDING, STANDING_VERSION, read_standing
+from pencilzero.models.checkpoint import STANDING, STANDING_VERSION, checkpoint_path, read_standing
 from pencilzero.training.bookkeeping.duels import Duel
 from pencilzero.training.plan import Plan
 from pencilzero.training.run import Snapshot
@@ -34,6 +34,8 @@ class Standing:
     def at_start(folder: Path, plan: Plan, start: Snapshot) -> "Standing":
         """Read a run's standing, and bring it up to date if the run has a new budget."""
         standing, steps = Standing(**read_standing(folder)), start.progress.steps
+        if standing.step is not None and not checkpoint_path(folder, standing.step).exists():
+            standing.step = steps
         if standing.budget != (budget := str(dataclasses.astuple(plan.budget))):
             standing.budget, standing.since = budget, start.progress.seconds
             standing.keep(steps)

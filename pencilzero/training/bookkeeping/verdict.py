@@ -1,9 +1,10 @@
 """Say, at the end of a run, what its last doubling of time gained, and whether to go on."""
 
+import contextlib
 from pathlib import Path
 from typing import NamedTuple
 
-from pencilzero.models.checkpoint import Checkpoint, checkpoints_of, read_checkpoint
+from pencilzero.models.checkpoint import Checkpoint, Damaged, checkpoints_of, read_checkpoint
 from pencilzero.training.bookkeeping.display import as_minutes
 from pencilzero.training.bookkeeping.duels import Duel
 
@@ -35,10 +36,11 @@ class Doubling(NamedTuple):
 
 
 def half_way(folder: Path, seconds: float) -> Checkpoint | None:
-    """Find the checkpoint from half way through a run that has taken so many seconds."""
-
-    def distance(checkpoint: Checkpoint) -> float:
-        return abs(checkpoint.progress.seconds - seconds / 2)
-
-    nearest = min(map(read_checkpoint, checkpoints_of(folder)), key=distance)
-    return nearest if distance(nearest) <= _SLACK * seconds else None
+    """Find the sound checkpoint from half way through a run that has taken so many seconds."""
+    nearest, gap = None, _SLACK * seconds
+    for file in checkpoints_of(folder):
+        with contextlib.suppress(Damaged):
+            checkpoint = read_checkpoint(file)
+            if (distance := abs(checkpoint.progress.seconds - seconds / 2)) <= gap:
+                nearest, gap = checkpoint, distance
+    return nearest

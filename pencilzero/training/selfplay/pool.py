@@ -82,8 +82,9 @@ class ActorPool:
 
     def is_ahead(self, replays: float) -> bool:
         """Whether actors should wait, for the learner to draw each position so many times."""
-        lead = max(_LEAST_LEAD, 2 * self._plan.learning.batch_size, len(self._boards) // 10)
-        return self._boards.backlog(replays) > lead * max(replays, 1)
+        learning, held = self._plan.learning, len(self._boards)
+        lead = max(_LEAST_LEAD, 2 * learning.batch_size, held // 10) * max(replays, 1)
+        return held >= learning.first_positions and self._boards.backlog(replays) > lead
 
     def publish(self, size: Size, evaluator: NetworkEvaluator, boards: Boards) -> None:
         """From now on, actors play with this network on that one of the boards."""
