@@ -19,7 +19,7 @@ from pencilzero.models.checkpoint import (
     read_checkpoint,
 )
 from pencilzero.training.bookkeeping.metrics import read_metrics
-from pencilzero.training.bookkeeping.run_folder import load_state
+from pencilzero.training.bookkeeping.run_folder import CONFIG_VERSION, load_state
 
 SAMPLES = Path(__file__).parent / "samples"
 RESIDUAL = {"family": "residual", "blocks": 2, "width": 4}
@@ -51,7 +51,9 @@ def answers(agent):
 
 def make_samples():
     for kind, ((name, options), model) in KINDS.items():
-        folder = SAMPLES / f"version{FORMAT_VERSION}" / kind
+        if CONFIG_VERSION > FORMAT_VERSION and kind != "nim":
+            continue  # The networks are stored as before, so one run shows all that is new.
+        folder = SAMPLES / f"version{CONFIG_VERSION}" / kind
         folder.mkdir(parents=True)
         game, budget = pz.make(name, **options), {"steps": STEPS}
         run = pz.train(game, run_dir=folder / "run", model=model, budget=budget, **TINY)
@@ -72,6 +74,7 @@ def test_the_current_version_has_a_sample_for_each_kind_of_network():
         read_checkpoint(folder / "run")
         for folder in (SAMPLES / f"version{FORMAT_VERSION}").iterdir()
     ]
+    assert (SAMPLES / f"version{CONFIG_VERSION}").is_dir()
     assert len({frozenset(network.weights) for network in networks}) == len(KINDS)
 
 
