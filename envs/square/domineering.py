@@ -12,5 +12,5 @@ class Domineering(StopGate, name="domineering"):
     """
 
     first: str = kit.option(
-        "vertical", "Blue's direction", changes="rules", choices=tuple(FIRST_DIRECTION)
+        "vertical", "Blue's direction", changes="instance", choices=tuple(FIRST_DIRECTION)
     )

@@ -123,7 +123,7 @@ class StopGate(kit.GridGame, kit.LastMoveWins, name="stop_gate"):
     rows: int = kit.option(8, "rows of the board", within=(2, 26))
     cols: int = kit.option(8, "columns of the board", within=(2, 26))
     first: str = kit.option(
-        "any", "Blue's direction", changes="rules", choices=tuple(FIRST_DIRECTION)
+        "any", "Blue's direction", changes="instance", choices=tuple(FIRST_DIRECTION)
     )
 
     hooks = kit.Hooks(legal, apply, encode, heuristic)
