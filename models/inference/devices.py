@@ -19,15 +19,15 @@ def choose_device(wanted: str) -> Device:
         return Device("cpu", "as asked")
     import torch  # It is slow to load.
 
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
-    kinds = [kind for kind in present if present[kind] and wanted in ("auto", kind)]
-    problem = _trial(kinds[0]) if kinds else f"torch {torch.__version__} finds no such GPU here"
+    kind = "cuda" if wanted == "auto" else wanted  # MPS has never been tried, so it must be named.
+    is_listed = (torch.cuda if kind == "cuda" else torch.backends.mps).is_available()
+    problem = _trial(kind) if is_listed else f"torch {torch.__version__} finds no such GPU here"
     if problem is None:
-        name = torch.cuda.get_device_name() if kinds[0] == "cuda" else "Apple's GPU"
-        return Device(kinds[0], f"{name} passed a trial")
+        name = torch.cuda.get_device_name() if kind == "cuda" else "Apple's GPU"
+        return Device(kind, f"{name} passed a trial")
     if wanted != "auto":
         raise UserError(f"device={wanted}, but {problem}")
-    return Device("cpu", problem if kinds else "torch finds no GPU")
+    return Device("cpu", problem if is_listed else "torch finds no CUDA GPU")
 
 
 def _trial(kind: str) -> str | None:

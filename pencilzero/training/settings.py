@@ -142,7 +142,7 @@ class TrainSettings(InstanceSettings):
     seed: int = seed_setting()
     cores: int | None = setting(None, "all that the process may use", 1, 1024)
     device: str = setting(
-        "auto", "auto takes a GPU where there is one", choices=("auto", "cpu", "cuda", "mps")
+        "auto", "auto takes CUDA where there is a card", choices=("auto", "cpu", "cuda", "mps")
     )
     deterministic: bool = setting(
         False, "one thread, and identical weights for the same seed and budget.steps"

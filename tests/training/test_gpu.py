@@ -111,7 +111,7 @@ def test_a_card_that_is_missing_or_fails_is_explained(monkeypatch, is_listed, re
         raise RuntimeError("no kernel image is available\nand much advice")
 
     monkeypatch.setattr(torch.cuda, "is_available", lambda: is_listed)
-    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
     monkeypatch.setattr(torch, "ones", fail)
     choose = devices.choose_device.__wrapped__
     assert choose("auto").kind == "cpu" and reason in choose("auto").reason

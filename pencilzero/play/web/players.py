@@ -35,7 +35,7 @@ _ABOUT = {
 }
 
 
-class Player(NamedTuple):
+class Offer(NamedTuple):
     """An agent on offer. Its description at each strength is `stem` and one of `efforts`."""
 
     stem: str
@@ -114,22 +114,22 @@ class Players:
                     return self._idle.pop(place)[1]
         return None
 
-    def _players(self, game: Game, shelf: list[Checkpoint]) -> dict[str, Player]:
+    def _players(self, game: Game, shelf: list[Checkpoint]) -> dict[str, Offer]:
         efforts = ["0", "16", *self._times]
         networks = {
-            _name_of(fit.checkpoint): Player(f"{fit.checkpoint.file}@", efforts, fit)
+            _name_of(fit.checkpoint): Offer(f"{fit.checkpoint.file}@", efforts, fit)
             for trained in shelf
             for fit in fits_of([trained], game)
         }
         # A beginner must be able to win, so `best` begins at the third strength.
         gentle = ["zoo@0", "zoo@16"] if zoo.NAME in networks else ["minimax:1", "minimax:2"]
         return {
-            "best": Player("", [*gentle, *(f"best@{time}" for time in self._times)]),
+            "best": Offer("", [*gentle, *(f"best@{time}" for time in self._times)]),
             **networks,
-            "minimax": Player("minimax:", ["1", "2", *self._times]),
-            "rollout": Player("rollout:", ["20", "200", *self._times]),
-            **({"perfect": Player("perfect", [])} if game.seats <= 2 else {}),
-            "random": Player("random", []),
+            "minimax": Offer("minimax:", ["1", "2", *self._times]),
+            "rollout": Offer("rollout:", ["20", "200", *self._times]),
+            **({"perfect": Offer("perfect", [])} if game.seats <= 2 else {}),
+            "random": Offer("random", []),
         }
 
 
