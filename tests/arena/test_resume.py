@@ -84,7 +84,7 @@ def test_an_agent_that_runs_code_must_be_named_again(refused, sample, logged, co
 def test_a_folder_cannot_name_a_game_file(cli, sample):
     manifest = json.loads((file := sample / "tournament.json").read_text())
     file.write_text(json.dumps(manifest | {"settings": {"games": 2, "game_file": "absent.py"}}))
-    assert "6 games" in cli("evaluate", f"out={sample}", "agents=[minimax:2]")
+    assert "8 games" in cli("evaluate", f"out={sample}", "agents=[minimax:2]")
 
 
 @pytest.mark.parametrize("cut", [1, 2, 40, -1])
@@ -260,7 +260,6 @@ def test_an_upgrade_sets_aside_the_games_of_agents_that_it_may_change(
 def test_ratings_are_refitted_from_the_log_alone(cli, sample):
     cli("evaluate", TWO, "games=4", f"out={sample}")
     played = ratings(sample)
-    shutil.rmtree(sample / "earlier")
     for path in sample.iterdir():
         if path.name != "games.jsonl":
             path.unlink()
