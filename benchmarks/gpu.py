@@ -23,7 +23,7 @@ from common.self_play import Player
 import pencilzero as pz
 from pencilzero import cli
 from pencilzero.mcts.network import NetworkEvaluator, Outputs
-from pencilzero.models.checkpoint import Checkpoint, read_checkpoint
+from pencilzero.models.checkpoint import Checkpoint, checkpoints_of, read_checkpoint
 from pencilzero.models.inference.backends import BackendChooser, Probe
 from pencilzero.models.inference.batching import Batcher, new_lanes
 from pencilzero.settings.schema import from_values
@@ -107,9 +107,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     settings = {"device": given.device if is_real else "cpu", "model": "residual", "grow": False}
     for steps in given.steps // 2, given.steps:
         pz.train(game, run_dir=run, budget={"steps": steps}, search={"simulations": 8}, **settings)
-        if (agent := read_checkpoint(run)).progress.steps != steps:
+        last = checkpoints_of(run)[-1]  # The folder's name may stand for an earlier one.
+        if (agent := read_checkpoint(last)).progress.steps != steps:
             sys.exit(f"The run did not reach step {steps}.")
-    cli.main(["export", f"agent={run}", f"out={given.folder / game.name}.onnx"])
+    cli.main(["export", f"agent={last}", f"out={given.folder / game.name}.onnx"])
 
     sys.setswitchinterval(1e-4)  # A run does the same.
     plan = make_plan(from_values("train", TrainSettings, settings), game, agent.network)

@@ -28,6 +28,7 @@ def blocks(language):
 
 
 SOURCE = "\n".join(blocks("python"))
+WITHOUT_THEORY = SOURCE[: SOURCE.index("    def theory(")]  # for edits that the theory would belie
 (CROSSING,) = blocks("py")
 COMMANDS = [shlex.split(line) for block in blocks("sh") for line in block.splitlines()]
 
@@ -42,9 +43,9 @@ def game_file(tmp_path, monkeypatch):
         REGISTERED.pop(name, None)
 
 
-def mistype(right, wrong):
-    assert SOURCE.count(right) == 1
-    Path("obstruction.py").write_text(SOURCE.replace(right, wrong))
+def mistype(right, wrong, source=SOURCE):
+    assert source.count(right) == 1
+    Path("obstruction.py").write_text(source.replace(right, wrong))
 
 
 @pytest.fixture
@@ -315,7 +316,7 @@ def test_a_game_in_a_notebook_is_screened():
 def test_an_edited_cell_is_compiled_again():
     run_as_a_cell(SOURCE)
     assert len(pz.make("obstruction", size=3).initial().play("c3").legal_moves()) == 5
-    run_as_a_cell(SOURCE.replace("if near != kit.OFF_BOARD:", "if near > cell:"))
+    run_as_a_cell(WITHOUT_THEORY.replace("if near != kit.OFF_BOARD:", "if near > cell:"))
     assert len(pz.make("obstruction", size=3).initial().play("c3").legal_moves()) == 8
 
 
@@ -350,8 +351,9 @@ OTHER_RULES = (
     ],
 )
 def test_an_edit_to_its_moves_planes_or_results_makes_it_another_game(edit):
+    Path("obstruction.py").write_text(WITHOUT_THEORY)
     before = obstruction(size=3).identity()
-    mistype(*edit)
+    mistype(*edit, WITHOUT_THEORY)
     for size in 3, 4:
         assert "have changed" in obstruction(size=size).difference(before)
     del before["rules_digest"]  # as in a file from before there were digests
