@@ -19,7 +19,7 @@ from pencilzero.models.checkpoint import read_checkpoint
 from pencilzero.training.bookkeeping.metrics import read_metrics
 
 TUTORIAL = Path(__file__).parents[2] / "docs/your-own-game.md"
-SMALL = "model.blocks=1", "model.width=16", "cores=2", "rating.share=0"
+SMALL = "model=residual", "model.blocks=1", "model.width=16", "cores=2", "rating.share=0"
 
 
 @pytest.fixture
