@@ -8,6 +8,7 @@ from pencilzero.base.errors import UserError
 from pencilzero.envs.core.board_plan import BoardPlan, Mark, Place, end_by_margin, end_if_won
 from pencilzero.envs.core.encoding import Encoding, Reflection, one_per_place
 from pencilzero.envs.core.layout import (
+    CHANCE,
     MOVER,
     Ints,
     Mask,
@@ -37,7 +38,7 @@ from pencilzero.envs.core.picture import (
     box,
     pointing_at,
 )
-from pencilzero.envs.core.rules import Hooks, LastMoveWins, Rules
+from pencilzero.envs.core.rules import Hooks, LastMoveWins, MostPointsWin, Rules
 from pencilzero.envs.core.symmetry import Symmetry
 from pencilzero.envs.geometry.grid import KING, OFF_BOARD, ORTHOGONAL, Grid
 from pencilzero.envs.geometry.grid_game import GridGame
@@ -76,15 +77,16 @@ from pencilzero.envs.theory.placements import Placements, colourings
 from pencilzero.envs.theory.sums import Parts
 
 __all__ = [
-    "BLACK", "EMPTY", "HEX_STEPS", "KING", "MOVER", "NO_GROUP", "OFF_BOARD", "ORTHOGONAL", "STONES",
-    "WHITE", "BoardPlan", "Disc", "Encoding", "Ending", "Formula", "Grid", "GridGame", "HexGrid",
-    "Hexagon", "Hooks", "Ink", "Ints", "Label", "LastMoveWins", "Mark", "Mask", "Parts", "Patch",
-    "Picture", "Place", "Placements", "Planes", "Point", "PuzzleMethod", "Reflection", "Rules",
-    "Segments", "Shape", "Stroke", "Stuck", "Symmetry", "Table", "Theory", "Triangle", "UserError",
-    "blank", "box", "by_turns", "colourings", "colours", "compiled", "count_beside", "count_of",
-    "draw_stones", "encode_stones", "end_by_margin", "end_if_won", "end_turn", "fail", "fields",
-    "file_option", "fill", "flood", "go_board", "grid_plan", "groups_of", "kernel", "label_groups",
-    "like_nim", "longest_run", "mark_empty", "mex", "nim_sum", "one_per_place", "open_lines",
-    "opposite", "option", "pointing_at", "run_length", "runs_of", "squash", "stone_of",
-    "struck_through", "tie", "win", "win_by_margin", "windows",
+    "BLACK", "CHANCE", "EMPTY", "HEX_STEPS", "KING", "MOVER", "NO_GROUP", "OFF_BOARD", "ORTHOGONAL",
+    "STONES", "WHITE", "BoardPlan", "Disc", "Encoding", "Ending", "Formula", "Grid", "GridGame",
+    "HexGrid", "Hexagon", "Hooks", "Ink", "Ints", "Label", "LastMoveWins", "Mark", "Mask",
+    "MostPointsWin", "Parts", "Patch", "Picture", "Place", "Placements", "Planes", "Point",
+    "PuzzleMethod", "Reflection", "Rules", "Segments", "Shape", "Stroke", "Stuck", "Symmetry",
+    "Table", "Theory", "Triangle", "UserError", "blank", "box", "by_turns", "colourings", "colours",
+    "compiled", "count_beside", "count_of", "draw_stones", "encode_stones", "end_by_margin",
+    "end_if_won", "end_turn", "fail", "fields", "file_option", "fill", "flood", "go_board",
+    "grid_plan", "groups_of", "kernel", "label_groups", "like_nim", "longest_run", "mark_empty",
+    "mex", "nim_sum", "one_per_place", "open_lines", "opposite", "option", "pointing_at",
+    "run_length", "runs_of", "squash", "stone_of", "struck_through", "tie", "win", "win_by_margin",
+    "windows",
 ]  # fmt: skip

@@ -20,7 +20,7 @@ from pencilzero.envs.core.options import as_stored, declared_options, parse_opti
 from pencilzero.envs.core.rules import REGISTERED, Rules
 from pencilzero.envs.game_files import file_of, import_game_file, is_from_a_file
 
-FAMILIES = "square", "hexagonal", "heaps", "graphs", "majority", "puzzles"
+FAMILIES = "square", "hexagonal", "heaps", "graphs", "majority", "dice", "puzzles"
 """The folders that hold the built-in games."""
 _ANY_INSTANCE = {
     "coin_strip": "heaps._any_start:AnyCoinStrip",

@@ -12,7 +12,16 @@ from numpy.typing import NDArray
 from pencilzero.base.compiler import kernel, lean
 from pencilzero.envs.core.engine import Engine, step
 from pencilzero.envs.core.game import State
-from pencilzero.envs.core.layout import DRAWN, MOVER, ONGOING, OUTCOME, WON, Ints, copy_state
+from pencilzero.envs.core.layout import (
+    DRAWN,
+    MOVER,
+    ONGOING,
+    OUTCOME,
+    WON,
+    Ints,
+    copy_state,
+    verdict,
+)
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.proofs import is_open
 from pencilzero.mcts.tree import NONE, Forest, Record, edges_of, visits_of
@@ -86,7 +95,7 @@ def _wins(engine: Engine, state: Ints, action: int, scratch: Scratch) -> bool:
     after, legal = scratch[0][1], scratch[1][1]
     copy_state(state, after)
     step(engine, after, action, legal)
-    return after[OUTCOME] == WON + state[MOVER]
+    return verdict(after[OUTCOME]) == WON + state[MOVER]
 
 
 @lean
@@ -95,7 +104,7 @@ def _loses(engine: Engine, state: Ints, action: int, scratch: Scratch) -> bool:
     copy_state(state, after)
     count = step(engine, after, action, replies)
     if count == 0:
-        return after[OUTCOME] != DRAWN and after[OUTCOME] != WON + state[MOVER]
+        return verdict(after[OUTCOME]) not in (DRAWN, WON + state[MOVER])
     for index in range(count if after[MOVER] != state[MOVER] else 0):
         if _wins(engine, after, replies[index], scratch):
             return True

@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 
 from pencilzero.base.compiler import lean
 from pencilzero.base.errors import UserError
-from pencilzero.envs.core.engine import Engine, list_legal, step
+from pencilzero.envs.core.engine import OVERLONG, Engine, list_legal, step
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.layout import MAX_SEATS, MOVER, OUTCOME, Ints, Mask, copy_state
+from pencilzero.envs.core.layout import MAX_SEATS, MOVER, OUTCOME, Ints, Mask, copy_state, verdict
 
 NONE = -1
-OVERLONG = "a game went on for longer than its longest() says; run `pencilzero check`"
 
 NODE = np.dtype(
     [
@@ -173,7 +172,7 @@ def _add_node(forest: Forest, tree: Record, parent: int, legal_count: int) -> in
     index = tree.next_node
     node, state = forest.nodes[index], forest.states[index]
     node.parent, node.first_edge, node.edge_count = parent, tree.next_edge, legal_count
-    node.mover, node.proof = state[MOVER], state[OUTCOME]
+    node.mover, node.proof = state[MOVER], verdict(state[OUTCOME])
     node.visits = node.pending = node.proof_length = 0
     for seat in range(MAX_SEATS):
         node.total[seat] = 0.0

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from pencilzero.commands.train import train as train
     from pencilzero.envs.core.game import Game as Game
     from pencilzero.envs.core.game import State as State
+    from pencilzero.envs.core.layout import CHANCE as CHANCE
     from pencilzero.envs.core.vector import vector_env as vector_env
     from pencilzero.envs.registry import games as games
     from pencilzero.envs.registry import make as make
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Agent": "agents.base",
+    "CHANCE": "envs.core.layout",
     "Game": "envs.core.game",
     "State": "envs.core.game",
     "aec_env": "protocols.rl",

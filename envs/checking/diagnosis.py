@@ -19,10 +19,17 @@ from pencilzero.envs.checking.copies import copy_hooks
 from pencilzero.envs.checking.references import Place, references
 from pencilzero.envs.core.entries import NO_ACTION
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.layout import ONGOING, OUTCOME, Ints
+from pencilzero.envs.core.layout import CHANCE, MOVER, ONGOING, OUTCOME, Ints
 from pencilzero.envs.core.rules import Hooks, Rules
 
-_THIRD_ARGUMENT = {"legal": "mask", "apply": "action", "encode": "planes", "heuristic": "seat"}
+_THIRD_ARGUMENT = {
+    "legal": "mask",
+    "apply": "action",
+    "encode": "planes",
+    "heuristic": "seat",
+    "odds": "outcome",
+    "returns": "seat",
+}
 _IN_TABLES = "make it a tuple or a NumPy array, or put its numbers in tables()"
 NONE_REMEDY = "a helper may give None: make every path return a number, such as -1 for nothing"
 DETERMINISM = "rules must be deterministic, with no dice or other chance"
@@ -57,7 +64,7 @@ def omissions(rules: type[Rules]) -> Iterator[str]:
         yield "it must set hooks = Hooks(legal, apply, encode)"
         return
     for role, hook in rules.hooks._asdict().items():
-        if hook is None and role == "heuristic":
+        if hook is None and role in Hooks._field_defaults:
             continue
         if not is_jitted(hook):
             yield f"its {role} hook must be a function marked @compiled"
@@ -90,10 +97,11 @@ def interpret(game: Game, array: Ints, action: int) -> None:
     """Run the hooks as plain Python, whose errors have a line, which compiled code's have not."""
     rules, state = game.rules, array.copy()
     tables = rules.tables()
-    legal, apply, encode, heuristic = copy_hooks(rules.hooks)
+    legal, apply, encode, heuristic, *_ = copy_hooks(rules.hooks)
     if action != NO_ACTION:
         shape = len(game.encoding.planes), game.encoding.place_count
-        encode(state, tables, np.zeros(shape, np.float32))
+        if state[MOVER] != CHANCE:
+            encode(state, tables, np.zeros(shape, np.float32))
         if heuristic:
             for seat in range(game.seats):
                 heuristic(state, tables, seat)

@@ -131,7 +131,7 @@ def stays_on_board(game: Game, visits: list[Visit]) -> None:
     if not visits or len(places) != 2 or min(places) < 2:  # on a ring, -1 may well mean the last
         return
     watch = _Watch(game, visits)
-    roles = [role for role, hook in watch.hooks._asdict().items() if hook]
+    roles = ["legal", "apply", "encode", *(["heuristic"] if watch.hooks.heuristic else [])]
     for number in np.random.default_rng(0).permutation(len(visits)):
         for role in roles:
             if watch.accesses > _MOST_ACCESSES:

@@ -15,7 +15,7 @@ import numpy as np
 
 from pencilzero.envs.core.engine import Link, link
 from pencilzero.envs.core.entries import NO_ACTION
-from pencilzero.envs.core.layout import FAILED, MOVER, OUTCOME, Ints, Mask
+from pencilzero.envs.core.layout import CHANCE, FAILED, MOVER, OUTCOME, Ints, Mask, verdict
 from pencilzero.envs.core.rules import Rules
 
 DIGEST = "rules_digest"
@@ -24,6 +24,7 @@ _GAMES: Final = 200
 _POSITIONS: Final = 4000
 # Planes are rounded down to 256ths. The offset keeps simple fractions away from the steps.
 _STEPS: Final = 256
+_FINE_STEPS: Final = 65_536  # for odds and graded returns
 _OFFSET: Final = 0.3183
 
 
@@ -34,7 +35,7 @@ def digest_of(rules: Rules) -> str:
     It also covers how the network reads the planes, and the move limit, which few games reach.
     """
     encoding, linked = rules.encoding(), link(rules)
-    turned = encoding.reflection
+    turned, is_graded = encoding.reflection, rules.is_graded()
     declared = [
         list(rules.actions()),
         None if rules.tie_counter is None else linked.engine.longest,
@@ -46,10 +47,14 @@ def digest_of(rules: Rules) -> str:
     digest = hashlib.sha256(json.dumps(declared, default=lambda a: np.array(a).tolist()).encode())
     for state, legal in itertools.islice(_positions(rules, linked), _POSITIONS):
         # A failed puzzle's partial credit is its heuristic, which is free to change.
-        numbers: list[Any] = [[min(state[OUTCOME], FAILED), len(legal)]]
+        numbers: list[Any] = [[min(verdict(int(state[OUTCOME])), FAILED), len(legal)]]
         if len(legal):
             planes = np.nan_to_num(linked.observation(state, encoding).ravel(), posinf=0, neginf=0)
             numbers += [[state[MOVER]], legal, np.floor(planes * _STEPS + _OFFSET)]
+        if state[MOVER] == CHANCE:
+            numbers += [np.floor(linked.chances(state, legal) * _FINE_STEPS + _OFFSET)]
+        if is_graded and not len(legal):
+            numbers += [np.floor(linked.returns(state) * _FINE_STEPS + _OFFSET)]
         digest.update(np.concatenate(numbers).astype("<i8").tobytes())
     return digest.hexdigest()[:16]
 

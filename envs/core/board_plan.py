@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pencilzero.base.errors import UserError
-from pencilzero.envs.core.layout import DRAWN, OUTCOME, WON, Ints
+from pencilzero.envs.core.layout import OUTCOME, WON, Ints, win_by_margin
 from pencilzero.envs.core.picture import Ink, Shape
 
 
@@ -77,4 +77,4 @@ def end_if_won(state: Ints, winners: Collection[int], both_have: str) -> None:
 
 def end_by_margin(state: Ints, margin: int) -> None:
     """End a position that was set up, as `win_by_margin` does, but without compiling anything."""
-    state[OUTCOME] = WON + (margin < 0) if margin else DRAWN
+    win_by_margin.py_func(state, int(margin))  # type: ignore[attr-defined]

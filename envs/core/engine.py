@@ -1,4 +1,4 @@
-"""The one type, `Engine`, and the four functions through which kernels play any game."""
+"""The one type, `Engine`, and the functions through which kernels play any game."""
 
 import functools
 import hashlib
@@ -8,20 +8,27 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
+from numpy.typing import NDArray
 
 from pencilzero.base.compiler import cached, lean
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core import entries
 from pencilzero.envs.core.encoding import Encoding
 from pencilzero.envs.core.entries import NO_ACTION, NO_COUNTER
-from pencilzero.envs.core.layout import Ints, Mask, Planes, Table
+from pencilzero.envs.core.layout import CHANCE, MOVER, Ints, Mask, Odds, Planes, Table, pick
 from pencilzero.envs.core.linking import address_of, caller, flatten, unflattener
 from pencilzero.envs.core.rules import Hooks, Rules
+
+OVERLONG = "a game went on for longer than its longest() says; run `pencilzero check`"
 
 _STATE, _WORDS = types.int16[::1], types.int64[::1]
 _STEP = types.int64(_STATE, _WORDS, types.int64, types.int64, types.int32[::1])
 _OBSERVE = types.none(_STATE, _WORDS, types.float32[:, ::1])
 _ESTIMATE = types.float64(_STATE, _WORDS, types.int64)
+_CHANCES = types.none(_STATE, _WORDS, types.int32[::1], types.float64[::1])
+_RETURNS = types.none(_STATE, _WORDS, types.float64[::1])
 _call_step, _call_observe, _call_estimate = caller(_STEP), caller(_OBSERVE), caller(_ESTIMATE)
+_call_chances, _call_returns = caller(_CHANCES), caller(_RETURNS)
 
 
 class Engine(NamedTuple):
@@ -34,6 +41,8 @@ class Engine(NamedTuple):
     step_address: int
     observe_address: int
     estimate_address: int
+    chances_address: int
+    returns_address: int
     words: Table
 
 
@@ -43,6 +52,17 @@ class EntryPoints(NamedTuple):
     step: Any
     observe: Any
     estimate: Any
+    chances: Any
+    returns: Any
+
+
+SIGNATURES = EntryPoints(_STEP, _OBSERVE, _ESTIMATE, _CHANCES, _RETURNS)
+_TEMPLATES = entries.step, entries.observe, entries.estimate, entries.chances, entries.results
+_DEFAULTS = {
+    "heuristic": entries.no_heuristic,
+    "odds": entries.even_odds,
+    "returns": entries.no_heuristic,  # never called, but it must compile
+}
 
 
 class Link(NamedTuple):
@@ -61,6 +81,18 @@ class Link(NamedTuple):
         planes = np.empty((len(encoding.planes), encoding.place_count), np.float32)
         self.points.observe(state, self.engine.words, planes)
         return planes.reshape(encoding.shape)
+
+    def chances(self, state: Ints, outcomes: Mask) -> Odds:
+        """Return the probability of each legal outcome, in a writable state with dice next."""
+        odds = np.empty(len(outcomes))
+        self.points.chances(state, self.engine.words, np.array(outcomes, np.int32), odds)
+        return odds
+
+    def returns(self, state: Ints) -> NDArray[np.float64]:
+        """Return each seat's result, in a writable state of a game that is over."""
+        values = np.empty(self.engine.seats)
+        self.points.returns(state, self.engine.words, values)
+        return values
 
 
 @lean
@@ -91,6 +123,43 @@ def estimate(engine: Engine, state: Ints, seat: int) -> float:
     return _call_estimate(engine.estimate_address, (state, engine.words, seat))
 
 
+@lean
+def weigh(engine: Engine, state: Ints, outcomes: Mask, count: int, odds: Odds) -> None:
+    """Write the probabilities of the `count` legal outcomes of a state where dice are next."""
+    _call_chances(engine.chances_address, (state, engine.words, outcomes[:count], odds))
+
+
+@lean
+def final_returns(engine: Engine, state: Ints, values: NDArray[np.float64]) -> None:
+    """Write each seat's result, from -1 to 1, in a game that is over."""
+    _call_returns(engine.returns_address, (state, engine.words, values))
+
+
+@lean
+def random_action(
+    engine: Engine, state: Ints, legal: Mask, count: int, odds: Odds, uniform: float
+) -> int:
+    """Return the legal action that a number from 0 to 1 picks: by the odds, or else evenly.
+
+    `odds` is scratch, with room for every action.
+    """
+    if state[MOVER] != CHANCE:
+        return legal[int(uniform * count)]
+    weigh(engine, state, legal, count, odds)
+    return legal[pick(odds, count, uniform)]
+
+
+@lean
+def roll_dice(engine: Engine, state: Ints, legal: Mask, count: int, odds: Odds) -> int:
+    """Roll in place until a seat is to move, or the game is over. Returns the new `count`."""
+    for _ in range(engine.longest + 1):
+        if state[MOVER] != CHANCE:
+            return count
+        outcome = random_action(engine, state, legal, count, odds, np.random.random())
+        count = step(engine, state, outcome, legal)
+    raise UserError(OVERLONG)
+
+
 class _Words(np.ndarray):
     """Owns the arrays that its words point into, so an engine can outlive its game."""
 
@@ -100,7 +169,7 @@ class _Words(np.ndarray):
 def words_of(rules: Rules, place: Callable[[np.ndarray], int]) -> tuple[Any, list[int]]:
     """Return the Numba type of a game's tables, and the words that its entry points take."""
     kind, numbers = flatten(rules.tables(), place)
-    return kind, [*numbers, rules.seats, int(rules.longest())]
+    return kind, [*numbers, int(rules.full_margin()), rules.seats, int(rules.longest())]
 
 
 def link(rules: Rules) -> Link:
@@ -122,9 +191,12 @@ def link(rules: Rules) -> Link:
 
 
 @functools.cache
-def _compile(hooks: Hooks, kind: Any, counter: int) -> tuple[EntryPoints, tuple[int, int, int]]:
-    bound: dict[str, Any] = hooks._asdict() | {"heuristic": hooks.heuristic or entries.no_heuristic}
-    namespace = vars(entries) | bound | {"unflatten": unflattener(kind), "TIE_COUNTER": counter}
+def _compile(hooks: Hooks, kind: Any, counter: int) -> tuple[EntryPoints, tuple[int, ...]]:
+    bound: dict[str, Any] = {
+        role: hook or _DEFAULTS[role] for role, hook in hooks._asdict().items()
+    }
+    constants = {"TIE_COUNTER": counter, "HAS_RETURNS": hooks.returns is not None}
+    namespace = vars(entries) | bound | constants | {"unflatten": unflattener(kind)}
     modules = {__name__, kind.instance_class.__module__, *(h.__module__ for h in bound.values())}
     names = [(hook.__module__, hook.__qualname__) for hook in bound.values()]
     identity = repr([kind, counter, names])
@@ -135,9 +207,5 @@ def _compile(hooks: Hooks, kind: Any, counter: int) -> tuple[EntryPoints, tuple[
         function.__qualname__ = f"{template.__name__}_{suffix}"
         return cached(function, modules)
 
-    points = EntryPoints(*map(specialise, (entries.step, entries.observe, entries.estimate)))
-    return points, (
-        address_of(points.step, _STEP),
-        address_of(points.observe, _OBSERVE),
-        address_of(points.estimate, _ESTIMATE),
-    )
+    points = EntryPoints(*map(specialise, _TEMPLATES))
+    return points, tuple(map(address_of, points, SIGNATURES))

@@ -18,7 +18,19 @@ from pencilzero.envs.core.behaviour import DIGEST, digest_of
 from pencilzero.envs.core.engine import Engine, Link, link
 from pencilzero.envs.core.entries import NO_ACTION
 from pencilzero.envs.core.instances import FIXED, OPTION, AnyInstance
-from pencilzero.envs.core.layout import HEADER, MOVER, ONGOING, OUTCOME, Ints, Stuck, payoff
+from pencilzero.envs.core.layout import (
+    CHANCE,
+    DRAWN,
+    HEADER,
+    MOVER,
+    ONGOING,
+    OUTCOME,
+    WON,
+    Ints,
+    Stuck,
+    pick,
+    verdict,
+)
 from pencilzero.envs.core.options import as_stored, declared_options, parse_options
 from pencilzero.envs.core.picture import Picture
 from pencilzero.envs.core.rules import Rules
@@ -40,6 +52,7 @@ class Game:
         rules: The instance of `kit.Rules` that defines it.
         seats: The number of players. Seat 0 moves first.
         actions: The name of every move. A move's index in this list is its action.
+        outcomes: Those of the moves that chance plays. A game without dice has none.
         encoding: The names and the shape of an observation's planes.
         longest: The most moves that one game can have.
     """
@@ -51,6 +64,7 @@ class Game:
         self.name = rules.name
         self.seats = rules.seats
         self.actions = list(rules.actions())
+        self.outcomes = list(rules.outcomes())
         self.encoding = rules.encoding()
         self.longest = int(rules.longest())
         self._start = np.array(rules.setup(), np.int16)
@@ -58,6 +72,8 @@ class Game:
         self._numbers = {_fold(name): action for action, name in enumerate(self.actions)}
         variants = rules.move_variants.items()
         self._numbers |= {word: self._numbers[of] for word, of in variants if of in self._numbers}
+        for outcome in set(self.outcomes) - set(self.actions):
+            raise UserError(f"outcomes() names {outcome!r}, which actions() must list too")
         if rules.tie_counter is not None:
             self._check_counter(rules.tie_counter)
 
@@ -88,6 +104,16 @@ class Game:
     def is_misere(self) -> bool:
         """Whether the seat that has no move left wins."""
         return self.rules.when_stuck() == Stuck.WINS
+
+    @property
+    def has_chance(self) -> bool:
+        """Whether the game has dice, or any other moves of chance."""
+        return bool(self.outcomes)
+
+    @property
+    def is_graded(self) -> bool:
+        """Whether the returns say more than who won, as with `payoff=margin`."""
+        return self.rules.is_graded()
 
     @property
     def has_random_starts(self) -> bool:
@@ -269,7 +295,7 @@ class State:
 
     @property
     def to_move(self) -> int:
-        """The number of the seat to move, from 0."""
+        """The number of the seat to move, from 0, or `pz.CHANCE` where dice are next."""
         return int(self._array[MOVER])
 
     @property
@@ -282,7 +308,55 @@ class State:
         """Each seat's result, from -1 to 1. Raises ValueError if the game is not over."""
         if not self.is_over:
             raise UserError("the game is not over, so it has no returns yet")
-        return returns_of(int(self._array[OUTCOME]), self._game.seats)
+        return tuple(self._game._linked.returns(self._array.copy()).tolist())
+
+    @property
+    def winner(self) -> int | None:
+        """The seat that has won, or None in a draw, a failed puzzle or a game that is not over."""
+        found = verdict(int(self._array[OUTCOME]))
+        return found - WON if WON <= found < DRAWN else None
+
+    @property
+    def scores(self) -> tuple[float, ...] | None:
+        """Each seat's points, or None if the game is not over or counts none."""
+        points = self._game.rules.scores(self._array.copy()) if self.is_over else None
+        return None if points is None else tuple(np.asarray(points).tolist())
+
+    def chances(self) -> dict[str, float]:
+        """Return the probability of each outcome where dice are next, and else nothing."""
+        if self.to_move != CHANCE:
+            return {}
+        odds = self._game._linked.chances(self._array.copy(), self._legal)
+        return dict(zip(self.legal_moves(), odds.tolist(), strict=True))
+
+    def roll(self, luck: np.random.Generator | float) -> str:
+        """Return an outcome of the dice, drawn by its odds. It is not played.
+
+        `luck` is a NumPy generator, or a number from 0 to 1, which always gives the same outcome.
+        Raises ValueError unless dice are next.
+        """
+        if self.to_move != CHANCE:
+            raise UserError("no dice are to be rolled here: to_move is not pz.CHANCE")
+        uniform = luck.random() if isinstance(luck, np.random.Generator) else luck
+        if not (isinstance(uniform, float | np.floating) and 0 <= uniform <= 1):
+            raise wrong_type("luck", "a NumPy Generator, or a float from 0 to 1", luck)
+        odds = self._game._linked.chances(self._array.copy(), self._legal)
+        return self._game.actions[self._legal[pick(odds, len(odds), float(uniform))]]
+
+    def after_chance(self, rng: np.random.Generator) -> State:
+        """Return the state after rolling until a seat is to move, or the game is over."""
+        state = self
+        while state.to_move == CHANCE:
+            state = state.play(state.roll(rng))
+        return state
+
+    def random_move(self, rng: np.random.Generator) -> str:
+        """Return a legal move: by the odds where dice are next, and else any with equal odds."""
+        if self.is_over:
+            raise UserError("the game is over, so it has no moves")
+        if self.to_move == CHANCE:
+            return self.roll(rng)
+        return self._game.actions[rng.choice(self._legal)]
 
     def legal_moves(self) -> list[str]:
         """Return the names of the legal moves. There are none once the game is over."""
@@ -295,7 +369,10 @@ class State:
         return mask
 
     def observation(self) -> NDArray[np.float32]:
-        """Return the planes that a network sees, in the shape `game.encoding.shape`."""
+        """Return the planes that a network sees, in the shape `game.encoding.shape`.
+
+        They are all zero where dice are next, since no network is asked there.
+        """
         return self._game._linked.observation(self._array.copy(), self._game.encoding)
 
     def heuristic(self, seat: int) -> float:
@@ -319,7 +396,7 @@ class State:
         if self.is_over:
             raise UserError(f"{move!r} is illegal: the game is over")
         if action not in self._legal:
-            reason = self._game.rules.why_illegal(self._array.copy(), action)
+            reason = self._why_illegal(action)
             raise UserError(f"{move!r} is illegal: {reason}")
         if self._played >= self._game.longest:
             raise UserError(
@@ -348,6 +425,11 @@ class State:
                 state = state.play(move)
         return state
 
+    def _why_illegal(self, action: int) -> str:
+        if self.to_move == CHANCE:
+            return f"dice are next, and can give {_brief(' '.join(self.legal_moves()))}"
+        return self._game.rules.why_illegal(self._array.copy(), action)
+
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, State)
@@ -362,7 +444,8 @@ class State:
         return State, (self._game, self._array), (None, {"_played": self._played})
 
     def __repr__(self) -> str:
-        status = f"returns {self.returns}" if self.is_over else f"seat {self.to_move} to move"
+        mover = "chance" if self.to_move == CHANCE else f"seat {self.to_move}"
+        status = f"returns {self.returns}" if self.is_over else f"{mover} to move"
         return f"<{self._game!r}, {status}>"
 
     def _repr_svg_(self) -> str:
@@ -383,12 +466,6 @@ def generator_of(seed: Any) -> np.random.Generator:
         return np.random.default_rng(seed)
     except (TypeError, ValueError):
         raise wrong_type("seed", "a whole number from 0, or a NumPy Generator", seed) from None
-
-
-def returns_of(outcome: int, seats: int) -> tuple[float, ...]:
-    """Return each seat's result, given the field OUTCOME of a game that has ended."""
-    # The plain Python function spares every process from compiling this.
-    return tuple(payoff.py_func(outcome, seat, seats) for seat in range(seats))  # type: ignore[attr-defined]
 
 
 def _is_index(value: object, first: int, stop: int) -> TypeGuard[int]:

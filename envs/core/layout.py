@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from pencilzero.base.compiler import compiled
@@ -15,17 +16,25 @@ Mask = NDArray[np.int32]
 """One entry an action, zero on entry to a game's `legal`."""
 Planes = NDArray[np.float32]
 """An observation as [planes, places], zero on entry to a game's `encode`."""
+Odds = NDArray[np.float64]
+"""The probabilities of the outcomes of a roll, in the order in which they are listed."""
 
 MAX_SEATS = 4
 
 MOVER, OUTCOME, HEADER = range(3)
 
-# What `state[OUTCOME]` holds: WON + seat, DRAWN, or FAILED + thousandths of partial credit.
+CHANCE = -1
+"""The mover where dice are next. A finished game always has a seat there."""
+
+# The verdicts: WON + seat, DRAWN, or FAILED + thousandths of partial credit.
 ONGOING = 0
 WON = 1
 DRAWN = WON + MAX_SEATS
 FAILED = DRAWN + 1
 _FULL_CREDIT = 1000
+# `state[OUTCOME]` holds a verdict, or seat 0's margin: as it is below 0, and else after `_LEVEL`.
+_LEVEL = FAILED + _FULL_CREDIT + 1
+WIDEST_MARGIN = 30_000
 
 
 class Stuck(IntEnum):
@@ -76,11 +85,13 @@ def tie(state: Ints) -> None:
 
 @compiled
 def win_by_margin(state: Ints, margin: int) -> None:
-    """End a game of two seats: seat 0 wins if `margin` is above 0, and 0 is a draw."""
-    if margin == 0:
-        tie(state)
-    else:
-        win(state, 0 if margin > 0 else 1)
+    """End a game of two seats: seat 0 wins if `margin` is above 0, and 0 is a draw.
+
+    The state keeps the margin, in whole points up to 30,000 either way, for the scores and for
+    `payoff=margin`.
+    """
+    points = int(min(max(abs(margin), 1), WIDEST_MARGIN)) if margin else 0
+    state[OUTCOME] = -points if margin < 0 else _LEVEL + points
 
 
 @compiled
@@ -89,14 +100,45 @@ def fail(state: Ints, credit: float) -> None:
     state[OUTCOME] = FAILED + int(_FULL_CREDIT * min(max(credit, 0.0), 1.0))
 
 
+@register_jitable
+def has_margin(outcome: int) -> bool:
+    """Return whether `win_by_margin` wrote this outcome."""
+    return outcome < 0 or outcome >= _LEVEL
+
+
+@register_jitable
+def margin_of(outcome: int) -> int:
+    """Return seat 0's margin, from an outcome that has one."""
+    return outcome if outcome < 0 else outcome - _LEVEL
+
+
+@register_jitable
+def verdict(outcome: int) -> int:
+    """Return an outcome without its margin: ONGOING, WON + seat, DRAWN, or FAILED + credit."""
+    if not has_margin(outcome):
+        return outcome
+    return DRAWN if outcome == _LEVEL else WON + (outcome < 0)
+
+
 @compiled
 def payoff(outcome: int, seat: int, seats: int) -> float:
-    """Return the result of `seat`, from -1 to 1, in a game that has ended with this outcome."""
+    """Return what a win, a draw or a loss is worth to `seat`, where returns are not graded."""
+    outcome = verdict(outcome)
     if outcome >= FAILED:
         return (outcome - FAILED) / _FULL_CREDIT - 1.0
     if outcome == DRAWN:
         return 0.0
     return 1.0 if outcome == WON + seat else -1.0 / (seats - 1)
+
+
+@register_jitable
+def pick(odds: Odds, count: int, uniform: float) -> int:
+    """Return which of the first `count` probabilities a uniform number from 0 to 1 falls in."""
+    for index in range(count - 1):
+        uniform -= odds[index]
+        if uniform < 0:
+            return index
+    return count - 1
 
 
 @compiled

@@ -11,7 +11,7 @@ from pencilzero.base.caching import cached_property
 from pencilzero.base.text import Line
 from pencilzero.envs.core.board_plan import BoardPlan
 from pencilzero.envs.core.encoding import Encoding
-from pencilzero.envs.core.layout import Ints, Mask, Planes, Stuck
+from pencilzero.envs.core.layout import OUTCOME, Ints, Mask, Planes, Stuck, has_margin, margin_of
 from pencilzero.envs.core.move_lists import split_line
 from pencilzero.envs.core.options import declared_options, option
 from pencilzero.envs.core.picture import Ending, Ink, Picture, Shape
@@ -32,12 +32,18 @@ class Hooks(NamedTuple):
             the game.
         encode: Fills the planes, as the seat to move sees the position.
         heuristic: Says how good an unfinished position looks for a seat, strictly between -1 and 1.
+            It is also asked where dice are next.
+        odds: Gives a legal outcome of a roll its weight, above 0. Without it, all are as likely.
+        returns: Gives a seat its result, from -1 to 1, in a game that is over. Without it, that
+            follows from who won.
     """
 
     legal: Callable[[Ints, Any, Mask], None]
     apply: Callable[[Ints, Any, int], None]
     encode: Callable[[Ints, Any, Planes], None]
     heuristic: Callable[[Ints, Any, int], float] | None = None
+    odds: Callable[[Ints, Any, int], float] | None = None
+    returns: Callable[[Ints, Any, int], float] | None = None
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
@@ -123,6 +129,26 @@ class Rules(ABC):
         """Return what it means when the seat to move has no legal move."""
         return Stuck.NEVER
 
+    def outcomes(self) -> Sequence[str]:
+        """Return those of the `actions` that chance plays, where the mover is `CHANCE`."""
+        return ()
+
+    def scores(self, state: Ints) -> Sequence[float] | None:
+        """Return each seat's points in a game that is over, or None if it counts none.
+
+        The default is each seat's lead, where `win_by_margin` ended the game.
+        """
+        outcome = int(state[OUTCOME])
+        return (margin_of(outcome), -margin_of(outcome)) if has_margin(outcome) else None
+
+    def full_margin(self) -> int:
+        """Return the margin that is worth a return of 1, or 0 if any win is."""
+        return 0
+
+    def is_graded(self) -> bool:
+        """Return whether the returns say more than who won."""
+        return self.full_margin() > 0 or self.hooks.returns is not None
+
     def symmetries(self) -> Sequence[Symmetry]:
         """Return the game's symmetries, without the identity. Training learns from each."""
         return ()
@@ -194,6 +220,21 @@ class Rules(ABC):
     def lines(self, name: str) -> list[Line]:
         """Return the lines of text that the option `name`, declared with `file_option`, holds."""
         return declared_options(type(self))[name].lines(name, getattr(self, name))
+
+
+class MostPointsWin(Rules):
+    """A game of two that `win_by_margin` ends. With `payoff=margin`, every point counts."""
+
+    payoff: str = option(
+        "win", "play to win, or for the widest margin", changes="rules", choices=("win", "margin")
+    )
+
+    @abstractmethod
+    def widest_margin(self) -> int:
+        """Return the most points that a seat can win by. A return is a margin over this."""
+
+    def full_margin(self) -> int:
+        return self.widest_margin() if self.payoff == "margin" else 0
 
 
 class LastMoveWins(Rules):

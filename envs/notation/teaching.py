@@ -44,8 +44,7 @@ def remark(states: Sequence[State]) -> str:
 
 def ending(state: State) -> Ending:
     """Of a game that is over."""
-    rules, returns = state.game.rules, state.returns
-    winner = returns.index(1) if 1 in returns else None
+    rules, winner = state.game.rules, state.winner
     counter = rules.tie_counter
     if winner is None and counter is not None and state.array[counter] >= state.game.longest:
         return Ending(f"The limit of {state.game.longest} moves is reached.")

@@ -21,7 +21,7 @@ _FEATURES = "+simd128,+bulk-memory,+nontrapping-fptoint,+sign-ext,+mutable-globa
 """Every major browser has had these since 2023."""
 _FOR_EXCEPTIONS = r"NRT_Allocate|NRT_Free|Py\w+|numba_(?:gil_\w+|unpickle|do_raise|runtime_\w+)"
 """The functions that Numba calls to build an exception. In WebAssembly they simply trap."""
-_HOOKS = {"step": "hook.step", "observe": "hook.observe"}
+_HOOKS = {name: f"hook.{name}" for name in ("step", "observe", "chances", "returns")}
 
 
 def compile_hooks(part: Part) -> bytes:

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pencilzero.base.compiler import compiled, lean
-from pencilzero.envs.core.engine import Engine, list_legal, observe, step
-from pencilzero.envs.core.layout import OUTCOME, Ints, Mask, Planes, copy_state, payoff
+from pencilzero.envs.core.engine import Engine, final_returns, list_legal, observe, step
+from pencilzero.envs.core.layout import Ints, Mask, Planes, copy_state
 from pencilzero.envs.core.linking import unflattener
 from pencilzero.export import runtime
 from pencilzero.export.interpreter import Program, run
@@ -40,6 +40,8 @@ class Links(NamedTuple):
     player: int
     step: int
     observe: int
+    chances: int
+    returns: int
 
 
 class Buffers(NamedTuple):
@@ -80,14 +82,15 @@ def rules_entries(buffers_type: Any) -> Entries:
     def start(links: Links) -> int:
         buffers, engine = load_buffers(links)
         copy_state(buffers.start, buffers.state)
-        return _store_returns(buffers, list_legal(engine, buffers.state, buffers.legal))
+        return _store_returns(engine, buffers, list_legal(engine, buffers.state, buffers.legal))
 
     @compiled
     def play(links: Links, action: int) -> int:
         buffers, engine = load_buffers(links)
         for index in range(list_legal(engine, buffers.state, buffers.legal)):
             if buffers.legal[index] == action:
-                return _store_returns(buffers, step(engine, buffers.state, action, buffers.legal))
+                legal_count = step(engine, buffers.state, action, buffers.legal)
+                return _store_returns(engine, buffers, legal_count)
         return ILLEGAL
 
     @compiled
@@ -149,17 +152,19 @@ def _buffers_loader(buffers_type: Any) -> Any:
     def load_buffers(links: Links) -> tuple[Buffers, Engine]:
         runtime.clear_heap(links.heap)
         buffers = load_words(links.buffers)
-        seats, actions, longest, stuck, _, _, _, words = buffers.engine
-        return buffers, Engine(seats, actions, longest, stuck, links.step, links.observe, 0, words)
+        seats, actions, longest, stuck, _, _, _, _, _, words = buffers.engine
+        addresses = links.step, links.observe, 0, links.chances, links.returns
+        return buffers, Engine(seats, actions, longest, stuck, *addresses, words)
 
     return load_buffers
 
 
 @lean
-def _store_returns(buffers: Buffers, legal_count: int) -> int:
-    seats = len(buffers.returns)
-    for seat in range(seats):
-        buffers.returns[seat] = 0.0 if legal_count else payoff(buffers.state[OUTCOME], seat, seats)
+def _store_returns(engine: Engine, buffers: Buffers, legal_count: int) -> int:
+    for seat in range(len(buffers.returns)):
+        buffers.returns[seat] = 0.0
+    if legal_count == 0:
+        final_returns(engine, buffers.state, buffers.returns)
     return legal_count
 
 

@@ -41,7 +41,7 @@ def lower(tasks: Mapping[str, Callable[[], Part]], game_file: Path | None) -> di
 
 def hooks_part(rules: Rules) -> Part:
     _, points = link(rules)
-    return {"step": _lowered(points.step), "observe": _lowered(points.observe)}
+    return {name: _lowered(point) for name, point in points._asdict().items() if name != "estimate"}
 
 
 def entries_part(make: Callable[..., Entries], *arguments: Any) -> Part:

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from scipy.special import entr, rel_entr, softmax
 
-from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.layout import OUTCOME, WON, Ints, payoff
+from pencilzero.envs.core.game import Game, State
+from pencilzero.envs.core.layout import WON
 from pencilzero.mcts.network import NetworkEvaluator
 from pencilzero.training.selfplay.games import Games
 from pencilzero.training.targets import Positions, examples_of
@@ -21,7 +21,7 @@ class FreshGames:
 
     def __init__(self, game: Game, network: NetworkEvaluator) -> None:
         self._game, self._network = game, network
-        self._finals: list[Ints] = []
+        self._verdicts: list[int] = []
         self._kept: list[Games] = []
         self._positions = 0
 
@@ -29,12 +29,12 @@ class FreshGames:
         if self._positions < _KEPT_POSITIONS:
             self._kept.append(games)
         self._positions += len(games.positions.states)
-        self._finals.append(games.finals)
+        self._verdicts += games.verdicts()
 
     def figures(self) -> dict[str, Any]:
         if not self._positions:
             return {}
-        outcomes = np.concatenate(self._finals)[:, OUTCOME]
+        outcomes = np.array(self._verdicts)
         kept = Positions.joined(games.with_finals() for games in self._kept)
         kept = kept.take(np.arange(min(len(kept.states), _KEPT_POSITIONS)))
         count = len(kept.states)
@@ -53,8 +53,8 @@ class FreshGames:
         examples = examples_of(game, positions, np.zeros(len(positions.states), np.int64))
         logits, values = self._network(examples.observations)
         priors = softmax(np.where(examples.legal, logits.astype(float), -np.inf), axis=1)
-        ends = zip(positions.finals[:, OUTCOME].tolist(), examples.to_move.tolist(), strict=True)
-        returns = [payoff(outcome, mover, game.seats) for outcome, mover in ends]
+        ends = zip(positions.finals, examples.to_move.tolist(), strict=True)
+        returns = [State(game, final).returns[mover] for final, mover in ends]
         divergences = rel_entr(examples.policies, np.maximum(priors, 1e-30)).sum(axis=1)
         return {
             "policy_entropy": float(entr(priors).sum(axis=1).mean()),

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from pencilzero.base.compiler import kernel
 from pencilzero.base.errors import UserError
-from pencilzero.envs.core.engine import Engine
+from pencilzero.envs.core.engine import OVERLONG, Engine
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.layout import ONGOING, OUTCOME, Ints, copy_state
+from pencilzero.envs.core.layout import ONGOING, OUTCOME, Ints, copy_state, verdict
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.results import conclude, moves_to_play
 from pencilzero.mcts.search import (
@@ -27,7 +27,7 @@ from pencilzero.mcts.search import (
     play_moves,
     seed_thread,
 )
-from pencilzero.mcts.tree import OVERLONG, Forest, bytes_per_node, plant
+from pencilzero.mcts.tree import Forest, bytes_per_node, plant
 from pencilzero.training.plan import SelfPlayPlan
 from pencilzero.training.selfplay.openings import (
     Openings,
@@ -52,6 +52,10 @@ class Games(NamedTuple):
     def joined(parts: Iterable["Games"]) -> "Games":
         positions, lengths, finals = zip(*parts, strict=True)
         return Games(Positions.joined(positions), np.concatenate(lengths), np.concatenate(finals))
+
+    def verdicts(self) -> list[int]:
+        """Return how each game ended, without its margin."""
+        return [verdict(outcome) for outcome in self.finals[:, OUTCOME].tolist()]
 
     def with_finals(self) -> Positions:
         """Return the positions, each with the end of its game."""

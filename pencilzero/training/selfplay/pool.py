@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pencilzero.base.errors import UserError
-from pencilzero.envs.core.layout import DRAWN, OUTCOME
+from pencilzero.envs.core.layout import DRAWN
 from pencilzero.envs.sizes import Size
 from pencilzero.mcts.network import NetworkEvaluator
 from pencilzero.training.boards import Boards
@@ -113,7 +113,7 @@ class ActorPool:
             elif buffer is not None and len(games.lengths):
                 buffer.add(games.with_finals() if buffer.keeps_finals else games.positions)
                 totals.games += len(games.lengths)
-                totals.draws += games.finals[:, OUTCOME].tolist().count(DRAWN)
+                totals.draws += games.verdicts().count(DRAWN)
                 totals.positions += len(games.positions.states)
                 if size == self.weights.boards[0]:
                     self._fresh.add(games)

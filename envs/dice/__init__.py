@@ -1,0 +1,1 @@
+"""Games with dice: chance makes some of the moves."""
