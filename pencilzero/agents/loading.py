@@ -16,7 +16,9 @@ from pencilzero.agents.best import BestAgent
 from pencilzero.agents.gtp import GtpAgent
 from pencilzero.agents.minimax import MinimaxAgent
 from pencilzero.agents.networks import is_module, module_agent, trained_agent, untrained_agent
+from pencilzero.agents.outside import OutsideAgent
 from pencilzero.agents.perfect import PerfectAgent
+from pencilzero.agents.piskvork import PiskvorkAgent
 from pencilzero.agents.python import PythonAgent
 from pencilzero.agents.searching import RolloutAgent
 from pencilzero.agents.uniform import RandomAgent
@@ -87,6 +89,18 @@ def _trained(spec: Spec, game: Game, seed: int) -> Agent:
     return trained_agent(adapt(spec.checkpoint or zoo.agents_for(game)[0], game), *spec.effort)
 
 
+def _outside(name: str, engine: type[OutsideAgent]) -> Kind:
+    """Describe the outside engines of one protocol."""
+    return Kind(
+        f"{name}:COMMAND, or {name}(SET-UP; SET-UP)@1s:COMMAND",
+        lambda spec, game, _: engine(game, spec.source, spec.set_up, spec.effort.seconds),
+        # Set-up and time come before the colon, as a command may hold anything, `@1s` included.
+        r"(?:\((?P<set_up>.*?)\))?(?:@(?P<effort>[^:]*))?:(?P<source>.+)",
+        is_random=True,
+        is_external=True,
+    )
+
+
 _AT, _COLON = "(?:@(?P<effort>.*))?", "(?::(?P<effort>.+)?)?"
 _NETWORK = _AT, str(DEFAULT_SIMULATIONS), range(MOST_SIMULATIONS + 1), True
 NAMED = {
@@ -121,14 +135,8 @@ NAMED = {
         changes_with_version=True,
     ),
     zoo.NAME: Kind("zoo@200 or zoo@50ms", _trained, *_NETWORK, changes_with_version=True),
-    "gtp": Kind(
-        "gtp:COMMAND, or gtp(SET-UP; SET-UP)@1s:COMMAND",
-        lambda spec, game, _: GtpAgent(game, spec.source, spec.set_up, spec.effort.seconds),
-        # Set-up and time come before the colon, as a command may hold anything, `@1s` included.
-        r"(?:\((?P<set_up>.*?)\))?(?:@(?P<effort>[^:]*))?:(?P<source>.+)",
-        is_random=True,
-        is_external=True,
-    ),
+    "gtp": _outside("gtp", GtpAgent),
+    "piskvork": _outside("piskvork", PiskvorkAgent),
     "py": Kind(
         "py:module.Class",
         lambda spec, game, seed: PythonAgent(game, seed, spec.source),

@@ -14,7 +14,7 @@ from typing import Any, Self
 from pencilzero import __version__, zoo
 from pencilzero.agents.loading import KINDS, parse_agent
 from pencilzero.arena.entrants import Entrant, Listing, require_few_enough
-from pencilzero.arena.openings import Book
+from pencilzero.arena.openings import BALANCED, Book
 from pencilzero.base.errors import UserError
 from pencilzero.base.storage import check_format, write_atomically
 from pencilzero.envs.core.game import Game
@@ -49,7 +49,7 @@ class Manifest:
     def new(cls, game: Game, book: Book) -> Self:
         openings = {
             "seed": book.seed,
-            "opening_moves": book.length,
+            "opening_moves": BALANCED if book.balanced else book.length,
             "openings": [list(line) for line in book.lines],
             "difficulty": book.difficulty,
             "position": [list(position) for position in book.positions] or None,
@@ -94,7 +94,9 @@ class Manifest:
         lines, positions = (
             tuple(map(tuple, stored.get(k) or ())) for k in ("openings", "position")
         )
-        return Book(seed, stored.get("opening_moves"), lines, stored.get("difficulty"), positions)
+        balanced = stored.get("opening_moves") == BALANCED
+        length = None if balanced else stored.get("opening_moves")
+        return Book(seed, length, lines, stored.get("difficulty"), positions, balanced=balanced)
 
     def absent(self, folder: Path, entrants: Sequence[Entrant]) -> list[Entrant]:
         """Recall the tournament's agents that are not among `entrants`.

@@ -11,9 +11,10 @@ from pencilzero.base.text import read_text
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.instances import AnyInstance
 from pencilzero.envs.core.move_lists import first_turn_number, move_lines, typed_moves
-from pencilzero.envs.notation.dialects import GO_LETTERS, Translator
+from pencilzero.envs.notation.gomocup import GOMOKU, Points
 
 ENOUGH_OPENINGS = 1000
+BALANCED = "balanced"
 Position = tuple[str, int]
 """A diagram, and the seat to move."""
 
@@ -43,6 +44,8 @@ class Book:
     """The user's own starts, taken in turn."""
     shared: bool = False
     """Whether all pairings play the same openings."""
+    balanced: bool = False
+    """Whether a tournament keeps only the even ones among the random openings."""
 
     def opening(self, game: Game, pairing: tuple[int, ...], number: int) -> Opening:
         """Return one of a pairing's openings. Random ones differ from pairing to pairing."""
@@ -111,16 +114,16 @@ def _moves(line: str, game: Game) -> list[str]:
     if first_turn_number(line) not in (None, 1):
         raise UserError("write each opening on one line, with its turns numbered from 1")
     words = re.findall(r"[^\s,;]+", line)
-    if game.name != "gomoku" or not all(re.fullmatch(r"[-+]?\d{1,4}", word) for word in words):
+    if game.name != GOMOKU or not all(re.fullmatch(r"[-+]?\d{1,4}", word) for word in words):
         return typed_moves(line, game.rules.split_moves)
     if len(words) % 2:
         raise UserError(f"the offset {words[-1]} has no partner; write each stone as x,y")
-    translator, moves = Translator(game), []
+    points, moves = Points(game), []
     for x, y in zip(words[::2], words[1::2]):
-        col, row = (translator.size // 2 + int(offset) for offset in (x, y))
-        if not (0 <= col < translator.size and 0 <= row < translator.size):
+        col, row = (points.size // 2 + int(offset) for offset in (x, y))
+        if (col, row) not in points.move_at:
             raise UserError(f"{x},{y} is off the board; count from the centre, or set env.size")
-        moves.append(translator.moves[f"{GO_LETTERS[col]}{translator.size - row}"])
+        moves.append(points.move_at[col, row])
     return moves
 
 

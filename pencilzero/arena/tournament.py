@@ -9,6 +9,7 @@ from typing import Any
 
 from pencilzero import __version__
 from pencilzero.agents.loading import KINDS
+from pencilzero.arena.balanced import BalancedBook
 from pencilzero.arena.entrants import Entrant, require_few_enough, require_playable
 from pencilzero.arena.log import LOG, GameLog
 from pencilzero.arena.manifest import MANIFEST, NETWORKS, Manifest
@@ -84,7 +85,10 @@ def play_tournament(event: Tournament, folder: Path, say: Callable[[str], None])
         log = GameLog(folder / LOG)
         manifest = _manifest_for(event, folder, log)
         lineup = manifest.admit(folder, event.entrants)
-        schedule = Schedule(event.game, event.book, lineup, event.challenger, log)
+        book = event.book
+        if book.balanced:
+            book = BalancedBook(book, event.game, lineup, log.records)
+        schedule = Schedule(event.game, book, lineup, event.challenger, log)
         notes = _set_aside(lineup, manifest, event.unchanged, log, say)
         manifest.version, manifest.settings = __version__, event.settings()
         manifest.first = event.entrants[0].entry

@@ -12,7 +12,7 @@ from pencilzero import __version__, zoo
 from pencilzero.arena.entrants import Entry, enter, first_stored_game
 from pencilzero.arena.log import LOG, GameLog
 from pencilzero.arena.manifest import Manifest
-from pencilzero.arena.openings import Book, derive_seed, read_openings, read_positions
+from pencilzero.arena.openings import BALANCED, Book, derive_seed, read_openings, read_positions
 from pencilzero.arena.records import pairing_of
 from pencilzero.arena.results import Results
 from pencilzero.arena.sprt import Sprt
@@ -38,9 +38,10 @@ Entries = Sequence[Entry] | Mapping[str, Entry]
 @dataclass(kw_only=True)
 class Settings(InstanceSettings):
     """An agent is best, random, minimax:4, minimax:50ms, rollout:1000, perfect, gtp:COMMAND,
-    py:module.Class, or a network: zoo, untrained, or a run, checkpoint or ONNX file, with @600
-    simulations, @50ms, or @0 for the network alone. A sweep's folder enters all its runs.
-    NAME=AGENT gives a short name. gtp(SET-UP; SET-UP)@1s:COMMAND sets up an engine and its time.
+    piskvork:COMMAND, py:module.Class, or a network: zoo, untrained, or a run, checkpoint or ONNX
+    file, with @600 simulations, @50ms, or @0 for the network alone. A sweep's folder enters all its
+    runs. NAME=AGENT gives a short name. gtp(SET-UP; SET-UP)@1s:COMMAND sets up an engine and its
+    time, and so does the same with piskvork.
     """
 
     agents: list[str] = setting(
@@ -58,8 +59,9 @@ class Settings(InstanceSettings):
         None, "the agent that has 0 Elo: the second strongest, unless it is shut out"
     )
     seed: int = seed_setting()
-    opening_moves: int | None = setting(
-        None, "random moves before the agents take over: enough for 1,000 openings"
+    opening_moves: int | str | None = setting(
+        None,
+        "random moves before the agents take over: enough for 1,000 openings; balanced keeps the even ones",
     )
     openings: str | None = setting(
         None, "a file with the moves of one opening on each line, in place of random ones"
@@ -73,7 +75,7 @@ class Settings(InstanceSettings):
     )
     out: str | None = setting(None, "the folder for the log and the results: one in results/")
     unchanged: bool = setting(
-        False, "your py: agents, gtp: engines and objects are as they were, so keep their games"
+        False, "your py: agents, outside engines and objects are as they were, so keep their games"
     )
     workers: int | None = setting(None, "threads that play: one for each core", 1, MOST_WORKERS)
     sprt: Sprt = group(Sprt, "format=sprt plays until it knows if the first of two is stronger")
@@ -178,7 +180,12 @@ def _on_top_of(kept: dict[str, Any], settings: Settings) -> Settings:
 
 
 def _book(settings: Settings, game: Game) -> Book:
-    require_within("opening_moves", settings.opening_moves, 0, max(game.longest - 1, 0))
+    length, balanced = settings.opening_moves, isinstance(settings.opening_moves, str)
+    if isinstance(length, str):
+        if length.lower() != BALANCED:
+            raise UserError(f"opening_moves must be a whole number or {BALANCED}, not {length!r}")
+        length = None
+    require_within("opening_moves", length, 0, max(game.longest - 1, 0))
     if settings.openings and settings.opening_moves is not None:
         raise UserError("set openings or opening_moves, not both")
     if game.seats == 1 and (settings.openings or settings.opening_moves):
@@ -190,11 +197,11 @@ def _book(settings: Settings, game: Game) -> Book:
         if settings.openings:
             raise UserError("set openings or position, not both")
         positions = read_positions(file_or_text(settings.position), game, settings.to_move)
-        return Book(settings.seed, settings.opening_moves, (), None, positions)
+        return Book(settings.seed, length, (), None, positions, balanced=balanced)
     lines = read_openings(settings.openings, game) if settings.openings else ()
     own_instance = game.seats > 1 or _names_an_instance(settings, game)
     difficulty = None if own_instance else settings.difficulty
-    return Book(settings.seed, settings.opening_moves, lines, difficulty)
+    return Book(settings.seed, length, lines, difficulty, balanced=balanced)
 
 
 def _names_an_instance(settings: Settings, game: Game) -> bool:

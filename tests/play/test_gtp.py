@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pencilzero as pz
-from pencilzero.agents.gtp import TIMEOUT_VARIABLE
+from pencilzero.agents.outside import TIMEOUT_VARIABLE
 from pencilzero.agents.loading import Spec, parse_agent
 from pencilzero.arena.matches import play_match
 from pencilzero.base.errors import UserError

@@ -1,8 +1,10 @@
 """The pipe to an outside engine's process, with a time limit on every answer."""
 
 import contextlib
+import io
 import os
 import queue
+import re
 import shlex
 import signal
 import subprocess
@@ -10,7 +12,8 @@ import threading
 import time
 import weakref
 from collections.abc import Iterator
-from typing import IO, NamedTuple
+from itertools import chain
+from typing import NamedTuple, Self
 
 import psutil
 
@@ -29,11 +32,26 @@ class Patience(NamedTuple):
     advice: str
 
 
-class Connection:
-    """A running engine. If it refuses, exits or overruns its time, that is a `ForfeitError`."""
+class SilenceError(ForfeitError):
+    """An engine has not answered in time."""
 
-    def __init__(self, command: str, patience: Patience) -> None:
-        self._patience, self._owner = patience, os.getpid()
+    @classmethod
+    def after(cls, command: str, patience: Patience) -> Self:
+        seconds, advice = patience
+        return cls(f"the engine did not answer `{command}` in {seconds:g} s; {advice}")
+
+
+class Connection:
+    """A running engine. If it exits or overruns its time, that is a `ForfeitError`."""
+
+    def __init__(
+        self, command: str, farewell: str, line_end: str = "\n", breaks: bytes = rb"\n"
+    ) -> None:
+        """Start an engine that quits at the command `farewell`.
+
+        Our lines end with `line_end`, and the pattern `breaks` matches the ends of its own.
+        """
+        self._line_end, self._owner = line_end, os.getpid()
         try:
             # Windows takes the line as it is; elsewhere it is split as a shell would, by none.
             words = command if os.name == "nt" else shlex.split(command)
@@ -41,10 +59,11 @@ class Connection:
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", None) or error
             raise UserError(f"cannot start the engine {command!r}: {reason}") from None
-        self._lines: queue.Queue[str] = queue.Queue(_MOST_LINES)
+        self._lines: queue.Queue[str | None] = queue.Queue(_MOST_LINES)
         self._closed = threading.Event()
-        self.close = weakref.finalize(self, _stop, self._process, self._closed, self._owner)
-        reading = self._process.stdout, self._lines, self._closed
+        stopping = self._process, farewell + line_end, self._closed, self._owner
+        self.close = weakref.finalize(self, _stop, *stopping)
+        reading = self._process.stdout, breaks, self._lines, self._closed
         threading.Thread(target=_read, args=reading, daemon=True).start()
 
     @property
@@ -52,28 +71,19 @@ class Connection:
         """Whether this is a fork of the process that started the engine and still talks to it."""
         return os.getpid() != self._owner
 
-    def ask(self, command: str, patience: Patience | None = None) -> str:
-        """Send a command, and return the first line of its answer."""
-        _send(self._process, command)
-        lines = self._lines_in_time(command, patience or self._patience)
-        # Some engines greet, or log, on the same stream.
-        answer = next(line for line in lines if line.startswith(("=", "?")))
-        while next(lines):
-            pass
-        if answer.startswith("?"):
-            raise ForfeitError(f"the engine refused `{command}`: {answer[1:].strip()[:200]!r}")
-        return answer[1:].strip()
+    def send(self, *commands: str) -> None:
+        """Send each command on a line of its own."""
+        _send(self._process, "".join(command + self._line_end for command in commands))
 
-    def _lines_in_time(self, command: str, patience: Patience) -> Iterator[str]:
+    def lines(self, command: str, patience: Patience) -> Iterator[str]:
+        """Yield the lines that answer a command. Raises once the time is up or the engine gone."""
         deadline = time.perf_counter() + patience.seconds
         with contextlib.suppress(queue.Empty):
             while (left := deadline - time.perf_counter()) > 0:
-                if not (line := self._lines.get(timeout=left)):
+                if (line := self._lines.get(timeout=left)) is None:
                     raise ForfeitError(f"the engine {self._ending()} without answering `{command}`")
                 yield line.strip()
-        raise ForfeitError(
-            f"the engine did not answer `{command}` in {patience.seconds:g} s; {patience.advice}"
-        )
+        raise SilenceError.after(command, patience)
 
     def _ending(self) -> str:
         try:
@@ -85,26 +95,40 @@ class Connection:
         return f"exited with status {status}"
 
 
-def _send(process: subprocess.Popen[bytes], command: str) -> None:
+def _send(process: subprocess.Popen[bytes], text: str) -> None:
     assert process.stdin is not None
     with contextlib.suppress(OSError):  # the end of its output tells that it has exited
-        os.write(process.stdin.fileno(), f"{command}\n".encode())
+        os.write(process.stdin.fileno(), text.encode())
 
 
-def _read(output: IO[bytes], lines: queue.Queue[str], closed: threading.Event) -> None:
-    """Pass on each line, and an empty text at the end. A thread, as pipes have no timeout."""
+def _read(
+    output: io.BufferedReader,
+    breaks: bytes,
+    lines: queue.Queue[str | None],
+    closed: threading.Event,
+) -> None:
+    """Pass on each line, and None at the end. A thread, as pipes have no timeout."""
     with output:
-        while not closed.is_set():
-            line = output.readline(_LONGEST_LINE).decode(errors="replace")
+        for line in chain(_split(output, breaks), [None]):
             while not closed.is_set():
                 with contextlib.suppress(queue.Full):
                     lines.put(line, timeout=0.1)
                     break
-            if not line:
+            if closed.is_set():
                 return
 
 
-def _stop(process: subprocess.Popen[bytes], closed: threading.Event, owner: int) -> None:
+def _split(output: io.BufferedReader, breaks: bytes) -> Iterator[str]:
+    """Yield each line once it has ended. `readline` would wait for what follows a lone CR."""
+    rest = b""
+    while chunk := output.read1():
+        *whole, rest = re.split(breaks, rest[:_LONGEST_LINE] + chunk)
+        yield from (line.decode(errors="replace") for line in whole)
+
+
+def _stop(
+    process: subprocess.Popen[bytes], farewell: str, closed: threading.Event, owner: int
+) -> None:
     """Ask the engine to quit. End it if it does not, and whatever it started."""
     if os.getpid() != owner:
         return
@@ -112,7 +136,7 @@ def _stop(process: subprocess.Popen[bytes], closed: threading.Event, owner: int)
     if process.poll() is None:
         with contextlib.suppress(psutil.Error):
             family = psutil.Process(process.pid).children(recursive=True)
-    _send(process, "quit")
+    _send(process, farewell)
     assert process.stdin is not None
     process.stdin.close()
     try:
