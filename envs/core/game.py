@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import json
 import numbers
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeGuard
@@ -39,6 +40,7 @@ from pencilzero.envs.notation import diagrams
 from pencilzero.envs.theory.kinds import Formula, Theory
 
 ENDLESS_REMEDY = "if it can go on for ever, declare a draw at that limit with tie_counter"
+PLAIN_ENDLESS_REMEDY = "give the class `longest`, the number of moves after which it is a draw"
 _MOST_COUNTED = np.iinfo(np.int16).max
 
 
@@ -241,7 +243,7 @@ class Game:
         return link(self.rules)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Game) and self.rules == other.rules
+        return self is other or (isinstance(other, Game) and self.rules == other.rules)
 
     def __hash__(self) -> int:
         return hash(self.rules)
@@ -341,7 +343,7 @@ class State:
         if not (isinstance(uniform, float | np.floating) and 0 <= uniform <= 1):
             raise wrong_type("luck", "a NumPy Generator, or a float from 0 to 1", luck)
         odds = self._game._linked.chances(self._array.copy(), self._legal)
-        return self._game.actions[self._legal[pick(odds, len(odds), float(uniform))]]
+        return self.name_of(self._legal[pick(odds, len(odds), float(uniform))])
 
     def after_chance(self, rng: np.random.Generator) -> State:
         """Return the state after rolling until a seat is to move, or the game is over."""
@@ -356,11 +358,44 @@ class State:
             raise UserError("the game is over, so it has no moves")
         if self.to_move == CHANCE:
             return self.roll(rng)
-        return self._game.actions[rng.choice(self._legal)]
+        return self.name_of(rng.choice(self._legal))
 
     def legal_moves(self) -> list[str]:
         """Return the names of the legal moves. There are none once the game is over."""
-        return [self._game.actions[action] for action in self._legal.tolist()]
+        names = self._names() or self._game.actions
+        return [names[action] for action in self._legal.tolist()]
+
+    def name_of(self, action: int) -> str:
+        """Return the name of an action. In some games that depends on the position."""
+        return (self._names() or {}).get(action) or self._game.actions[action]
+
+    def action_of(self, move: str) -> int:
+        """Return the action that a move names here. Raises ValueError if it names none."""
+        if names := self._names():
+            # Letter case counts only where it must, as between bxc3 and Bxc3 in chess.
+            for spell in str, _fold, _bare:
+                found = [action for action, name in names.items() if spell(name) == spell(move)]
+                if len(found) == 1:
+                    return found[0]
+            if _fold(move) not in self._game._numbers:
+                raise UserError(f"{move!r} is not among {_brief(' '.join(names.values()))}")
+        return self._game.action(move)
+
+    def spelling(self, move: str) -> str:
+        """Return a move as the game writes it here. Raises ValueError if there is no such move."""
+        return self.name_of(self.action_of(move)) if self._names() else self._game.spelling(move)
+
+    def split_moves(self, text: str) -> list[str]:
+        """Return the moves in a line of text that is to be played from here."""
+        if not self._names():
+            return self._game.rules.split_moves(text)
+        # Names may hold spaces and commas, so each is found among the legal ones.
+        state, words, moves = self, re.findall(r"[^\s,;]+", text), []
+        while words and (count := state._words_in_a_move(words)):
+            action = state.action_of(" ".join(words[:count]))
+            moves.append(state.name_of(action))
+            state, words = State(self._game, state._array, action), words[count:]
+        return moves + words if moves else self._game.rules.split_moves(text)
 
     def legal_mask(self) -> NDArray[np.bool_]:
         """Return an array that says for each of `game.actions` whether it is legal."""
@@ -392,17 +427,17 @@ class State:
 
     def play(self, move: str) -> State:
         """Return the state after a move. Raises ValueError, with the reason, if it is illegal."""
-        action = self._game.action(move)
         if self.is_over:
             raise UserError(f"{move!r} is illegal: the game is over")
+        action = self.action_of(move)
         if action not in self._legal:
             reason = self._why_illegal(action)
             raise UserError(f"{move!r} is illegal: {reason}")
         if self._played >= self._game.longest:
-            raise UserError(
-                f"{self._game.name} goes on after the {self._game.longest} moves that its "
-                f"longest() declares; {ENDLESS_REMEDY}"
-            )
+            remedy = f" that its longest() declares; {ENDLESS_REMEDY}"
+            remedy = remedy if self._game.rules.is_compiled else f"; {PLAIN_ENDLESS_REMEDY}"
+            limit = f"the {self._game.longest} moves"
+            raise UserError(f"{self._game.name} goes on after {limit}{remedy}")
         after = State(self._game, self._array, action)
         if _fold(move) in self._game.rules.move_variants:
             array = after.array.copy()
@@ -419,11 +454,23 @@ class State:
         if not isinstance(moves, Iterable) or isinstance(moves, bytes):
             raise wrong_type("moves", "a list of moves, or a line of them", moves)
         state = self
-        listed = self._game.rules.split_moves(moves) if isinstance(moves, str) else moves
+        listed = self.split_moves(moves) if isinstance(moves, str) else moves
         for number, move in enumerate(listed, 1):
             with errors_in(f"move {number}"):
                 state = state.play(move)
         return state
+
+    def _names(self) -> Mapping[int, str] | None:
+        return self._game.rules.move_names(self._array)
+
+    def _words_in_a_move(self, words: list[str]) -> int:
+        """Return the most of the first words that make one legal move, or 0 if none do."""
+        names = self.legal_moves()
+        for count in range(min(len(words), max(map(len, names), default=0)), 0, -1):
+            move = " ".join(words[:count])
+            if move in names or list(map(_bare, names)).count(_bare(move)) == 1:
+                return count
+        return 0
 
     def _why_illegal(self, action: int) -> str:
         if self.to_move == CHANCE:
@@ -433,12 +480,12 @@ class State:
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, State)
-            and self._array.tobytes() == other._array.tobytes()
             and self._game == other._game
+            and self._game.rules.key_of(self._array) == other._game.rules.key_of(other._array)
         )
 
     def __hash__(self) -> int:
-        return hash(self._array.tobytes())
+        return hash(self._game.rules.key_of(self._array))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return State, (self._game, self._array), (None, {"_played": self._played})
@@ -474,6 +521,11 @@ def _is_index(value: object, first: int, stop: int) -> TypeGuard[int]:
 
 def _fold(move: str) -> str:
     return unicodedata.normalize("NFC", str(move)).strip().casefold()
+
+
+def _bare(move: str) -> str:
+    """Return a move without its letter case, and with a space for each separator."""
+    return " ".join(re.findall(r"[^\s,;]+", _fold(move)))
 
 
 def _brief(value: Any) -> str:

@@ -1,6 +1,8 @@
 """A game's options: one declaration gives the default, the help, the limits and the parser."""
 
+import contextlib
 import dataclasses
+import math
 import numbers
 import os
 import re
@@ -79,6 +81,8 @@ class Option:
             return _TRUTHS[str(value).lower()]
         if kind is int:
             return self._integer(name, value)
+        if kind is float:
+            return _number(name, value)
         if self.choices and str(value).lower() not in self.choices:
             raise UserError(f"{name} must be {self.limits()}, not {value!r}")
         return str(value).lower() if self.choices else str(value)
@@ -128,8 +132,8 @@ def option(
 ) -> Any:
     """Declare an option of a game, as in `size: int = option(9, "cells along a side")`.
 
-    Its type may be int, bool, str or tuple, each with or without `| None`. `within` bounds a
-    number, or each number of a tuple, and `choices` lists the values of a string. `changes` says
+    Its type may be int, float, bool, str or tuple, each with or without `| None`. `within` bounds
+    an int, or each number of a tuple, and `choices` lists the values of a string. `changes` says
     whether another value changes the "rules", the "shape" of the planes, or only the "instance". An
     agent fits every game that differs from its own only in the instance.
     """
@@ -180,6 +184,13 @@ def parse_options(rules: type, game: str, given: Mapping[str, Any]) -> dict[str,
 
 def _field(declaration: Option) -> Any:
     return dataclasses.field(default=declaration.default, metadata={"option": declaration})
+
+
+def _number(name: str, value: Any) -> float:
+    with contextlib.suppress(TypeError, ValueError, OverflowError):
+        if not isinstance(value, bool) and math.isfinite(number := float(value)):
+            return number
+    raise UserError(f"{name} takes a number, not {value!r}")
 
 
 def _sequence(name: str, value: Any) -> tuple[Any, ...]:

@@ -2,7 +2,7 @@
 
 import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, dataclass_transform
 
 import numpy as np
@@ -64,6 +64,7 @@ class Rules(ABC):
         tie_counter: For a game that could go on for ever, a field of the state in which the moves
             are counted for you. A game that is not over after `longest()` moves is then a draw, and
             a puzzle has failed. Hooks may read the field, and `encode` should show it.
+        is_compiled: False only where the hooks call the rules in Python, as for a `PythonGame`.
         title: The name that players read.
         other_names: What else the game is called, for the gallery's search.
         notation: How moves are written.
@@ -82,6 +83,7 @@ class Rules(ABC):
     version: ClassVar[int] = 1
     samples: ClassVar[Sequence[Mapping[str, Any]]] = ({},)
     tie_counter: ClassVar[int | None] = None
+    is_compiled: ClassVar[bool] = True
 
     title: ClassVar[str] = ""
     other_names: ClassVar[Sequence[str]] = ()
@@ -121,9 +123,9 @@ class Rules(ABC):
     def encoding(self) -> Encoding:
         """Return the description of the planes that `encode` fills."""
 
-    @abstractmethod
     def draw(self, state: Ints) -> Picture:
-        """Return the picture of a position."""
+        """Return the picture of a position. Where it is empty, players see text and buttons."""
+        return Picture()
 
     def when_stuck(self) -> Stuck:
         """Return what it means when the seat to move has no legal move."""
@@ -168,6 +170,17 @@ class Rules(ABC):
     def why_illegal(self, state: Ints, action: int) -> str:
         """Return why an illegal action cannot be played, as a clause in lower case."""
         return self.illegal
+
+    def move_names(self, state: Ints) -> Mapping[int, str] | None:
+        """Return the legal actions' names in this position, or None if `actions` has them."""
+        return None
+
+    def key_of(self, state: Ints) -> Hashable:
+        """Return a value that two states share if they are the same position."""
+        return state.tobytes()
+
+    def keep_for_learning(self, states: Ints) -> None:  # noqa: B027 (most states are ready)
+        """Change each row in place, so that it can be encoded quickly at any later time."""
 
     def name_of_seat(self, state: Ints, seat: int) -> str:
         """Return what players call a seat now. Override this if seats can trade colours."""

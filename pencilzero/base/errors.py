@@ -1,4 +1,4 @@
-"""The error for a user's mistake."""
+"""The errors for a user's mistakes."""
 
 import difflib
 import reprlib
@@ -8,6 +8,13 @@ from contextlib import contextmanager
 
 class UserError(ValueError):
     """Bad input. The command line prints its message alone, so keep it to a line or two."""
+
+
+class GameError(RuntimeError):
+    """A fault in a game's own Python code. Its message has that code's part of the traceback.
+
+    It is no `UserError`, so that nothing takes it for an illegal move or a bad request.
+    """
 
 
 @contextmanager
