@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import functools
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -10,11 +11,14 @@ from typing import Any, Self, SupportsIndex
 
 import numpy as np
 
+from pencilzero.agents.thinking import Control, Thinking
 from pencilzero.base.errors import UserError, wrong_type
 from pencilzero.envs.core.game import Game, State, generator_of
 
 RESIGNATION = "the engine resigned"
 """The message of the one error with which an agent loses a game without having failed."""
+_PONDERING = 100
+"""Pondering lasts at most this many times a move's time, as the opponent may have walked away."""
 
 
 class ForfeitError(UserError):
@@ -44,6 +48,21 @@ class Analysis:
     """Whether `value` is exact."""
     source: str = ""
     """The method or network that `best` used. Other agents leave it empty."""
+    lines: dict[str, list[str]] = field(default_factory=dict)
+    """The play expected from each of the ten best moves of a tree, beginning with that move."""
+    simulations: int = 0
+    """The simulations of this search. `visits` also counts those of a tree that was kept."""
+    seconds: float = field(default=0.0, compare=False)
+    """How long those simulations took."""
+
+    @property
+    def speed(self) -> float:
+        """Simulations a second."""
+        return self.simulations / self.seconds if self.seconds else 0.0
+
+    def line_of(self, move: str) -> list[str]:
+        """Return a move, and as much of the play after it as is known."""
+        return self.line if self.line[:1] == [move] else self.lines.get(move, [move])
 
     @classmethod
     def without_visits(cls, moves: Collection[str], *fields: Any, **named: Any) -> Self:
@@ -60,12 +79,15 @@ class Agent(ABC):
 
     timed = False
     """Whether it thinks by the clock, and so must play one game at a time on one thread."""
+    seconds: float | None = None
+    """The time for a move of an agent that searches on the clock. It may be set between moves."""
     gives_moves_only = False
     """Whether it has no analysis to show."""
     used = ""
     """The method or network behind the latest answer of `best`. Other agents leave it empty."""
     _copy_recipe: "Callable[[], Agent] | None" = None
     _thread_guard: "threading.Lock | None" = None
+    _background: Thinking | None = None
 
     def __init__(self, game: Game, seed: int = 0) -> None:
         self.game = game
@@ -104,8 +126,45 @@ class Agent(ABC):
         with self._on_one_thread():
             return self._analyze(state)
 
-    def close(self) -> None:  # noqa: B027 (most agents hold nothing)
-        """Release what the agent holds, such as an outside engine's process."""
+    def think(self, state: State, seconds: float | None = None) -> Thinking:
+        """Begin to analyse `state` in the background, and return the `Thinking` at once.
+
+        An agent on the clock searches for `seconds`, which may be `math.inf`, or else for its usual
+        time. Any other makes its usual effort. The agent's next task stops this one. Raises
+        ValueError as `choose` does.
+        """
+        self._require_playable(state)
+        if seconds is not None and not (isinstance(seconds, int | float) and seconds > 0):
+            raise wrong_type("seconds", "a time above 0", seconds)
+        limit = self.seconds and (seconds or self.seconds)
+        with self._on_one_thread():
+            self._background = Thinking(functools.partial(self._analyze_until, state), limit, True)
+            return self._background
+
+    def ponder(self, state: State) -> None:
+        """Think about `state` in the background, until the agent's next task or `rest`.
+
+        What it finds makes its next move stronger. Nothing happens if the game is over, or if the
+        agent does not search on the clock.
+        """
+        if isinstance(state, State) and state.is_over:
+            self.rest()
+            return
+        self._require_playable(state)
+        with self._on_one_thread():
+            if self.seconds:
+                work = functools.partial(self._ponder, state)
+                self._background = Thinking(work, _PONDERING * self.seconds, False)
+
+    def rest(self) -> None:
+        """Stop thinking in the background."""
+        if background := self._background:
+            background.close()
+            self._background = None
+
+    def close(self) -> None:
+        """Stop thinking, and release what the agent holds, such as an outside engine's process."""
+        self.rest()
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
         """Copy the agent by making it anew, with its public attributes and its random generator.
@@ -125,6 +184,16 @@ class Agent(ABC):
     @abstractmethod
     def _analyze(self, state: State) -> Analysis: ...
 
+    def _analyze_until(self, state: State, control: Control) -> Analysis:
+        """Analyse for as long as `control` allows. By default an agent cannot be interrupted."""
+        return self._analyze(state)
+
+    def _choose_until(self, state: State, control: Control) -> str:
+        return self._analyze_until(state, control).line[0]
+
+    def _ponder(self, state: State, control: Control) -> None:
+        self._choose_until(state, control)
+
     @contextlib.contextmanager
     def _on_one_thread(self) -> Iterator[None]:
         guard = self._thread_guard or threading.Lock()
@@ -132,6 +201,7 @@ class Agent(ABC):
             remedy = "give each thread a copy.copy(agent)"
             raise UserError(f"this agent is thinking on another thread; {remedy}")
         try:
+            self.rest()
             yield
         finally:
             guard.release()
@@ -161,6 +231,19 @@ class SerialAgent(Agent):
 
     def _analyze(self, state: State) -> Analysis:
         raise UserError("this agent gives moves only, and no opinion; name one that searches")
+
+
+class ControlledAgent(Agent):
+    """An agent that does all its thinking under a `Control`, one position after another."""
+
+    @abstractmethod
+    def _analyze_until(self, state: State, control: Control) -> Analysis: ...
+
+    def _choose(self, states: Sequence[State], seeds: Sequence[int] | None) -> Sequence[int]:
+        return [self.game.action(self._choose_until(s, Control(self.seconds))) for s in states]
+
+    def _analyze(self, state: State) -> Analysis:
+        return self._analyze_until(state, Control(self.seconds))
 
 
 def by_seat(state: State, value: float) -> tuple[float, ...]:

@@ -20,6 +20,7 @@ from pencilzero.agents.outside import OutsideAgent
 from pencilzero.agents.perfect import PerfectAgent
 from pencilzero.agents.piskvork import PiskvorkAgent
 from pencilzero.agents.python import PythonAgent
+from pencilzero.agents.resources import ONE_CORE, Resources
 from pencilzero.agents.searching import RolloutAgent
 from pencilzero.agents.uniform import RandomAgent
 from pencilzero.base.errors import UserError, unknown, wrong_type
@@ -54,10 +55,15 @@ class Spec(NamedTuple):
     """What an outside engine is told when it has started."""
     checkpoint: Checkpoint | None = None
     """The contents of the file, once they have been read."""
+    resources: Resources = ONE_CORE
 
     @property
     def has_network(self) -> bool:
         return KINDS[self.kind].has_network
+
+    def using(self, cores: int | None, megabytes: float | None = None) -> "Spec":
+        """Let an agent on the clock use so many cores, or all for None, and so much memory."""
+        return self._replace(resources=Resources.checked(cores, megabytes))
 
     def on_the_clock(self, seconds: float) -> "Spec":
         """Give the agent this time for a move. A count that it has stays as an upper limit."""
@@ -86,7 +92,8 @@ class Kind(NamedTuple):
 
 
 def _trained(spec: Spec, game: Game, seed: int) -> Agent:
-    return trained_agent(adapt(spec.checkpoint or zoo.agents_for(game)[0], game), *spec.effort)
+    fit = adapt(spec.checkpoint or zoo.agents_for(game)[0], game)
+    return trained_agent(fit, *spec.effort, spec.resources)
 
 
 def _outside(name: str, engine: type[OutsideAgent]) -> Kind:
@@ -106,7 +113,7 @@ _NETWORK = _AT, str(DEFAULT_SIMULATIONS), range(MOST_SIMULATIONS + 1), True
 NAMED = {
     "best": Kind(
         "best@50ms",
-        lambda spec, game, seed: BestAgent(game, seed, spec.effort.seconds or 1),
+        lambda spec, game, seed: BestAgent(game, seed, spec.effort.seconds or 1, spec.resources),
         "(?:[@:](?P<effort>.+)?)?",
         "1s",
         changes_with_version=True,
@@ -122,7 +129,7 @@ NAMED = {
     ),
     "rollout": Kind(
         "rollout:1000 or rollout:50ms",
-        lambda spec, game, seed: RolloutAgent(game, seed, *spec.effort),
+        lambda spec, game, seed: RolloutAgent(game, seed, *spec.effort, spec.resources),
         _COLON,
         "1000",
         range(1, MOST_SIMULATIONS + 1),
@@ -130,7 +137,7 @@ NAMED = {
     ),
     "untrained": Kind(
         "untrained@200",
-        lambda spec, game, seed: untrained_agent(game, seed, *spec.effort),
+        lambda spec, game, seed: untrained_agent(game, seed, *spec.effort, spec.resources),
         *_NETWORK,
         changes_with_version=True,
     ),
@@ -191,6 +198,8 @@ def agent(
     seed: int = 0,
     *,
     simulations: int | None = None,
+    cores: int | None = 1,
+    megabytes: float | None = None,
 ) -> Agent:
     """Load the agent that a description names, and return it as an `Agent`.
 
@@ -199,10 +208,14 @@ def agent(
     searches `simulations` times a move (200 by default). `game` may be left out when the agent's
     files name it. `seed` fixes the agent's random choices.
 
+    An agent on the clock searches one tree on `cores` threads, or on all cores for None, and keeps
+    that tree and its tables within `megabytes`. An agent with a count ignores both.
+
     Raises ValueError if the description is wrong, if a file is missing or damaged, or if the agent
     does not fit the game.
     """
     generator_of(seed)
+    resources = Resources.checked(cores, megabytes)
     if is_module(description):
         count = checked_simulations(DEFAULT_SIMULATIONS if simulations is None else simulations, 0)
         # An agent remembers its network's answers, which further learning would make stale.
@@ -218,7 +231,7 @@ def agent(
         if (identity := stored_game(text)) is None:
             raise UserError(f"name a game for the agent {text}")
         game = remake(identity)
-    return load_agent(parse_agent(text), require_game(game), seed)
+    return load_agent(parse_agent(text)._replace(resources=resources), require_game(game), seed)
 
 
 def load_agent(spec: Spec, game: Game, seed: int) -> Agent:

@@ -6,6 +6,7 @@ import time
 import numpy as np
 
 from pencilzero.agents.base import Analysis, SerialAgent, by_seat
+from pencilzero.agents.thinking import Control
 from pencilzero.envs.core.game import Game, State
 from pencilzero.solvers.search import Search
 
@@ -37,6 +38,9 @@ class MinimaxAgent(SerialAgent):
             return names[state.legal_actions[0]]
         seed, deadline = int(rng.integers(1, 2**63)), time.perf_counter() + self._seconds
         return names[self._search.deepen(state, self._depth, seed=seed, deadline=deadline).action]
+
+    def _choose_until(self, state: State, control: Control) -> str:
+        return self._move(state, self._rng)
 
     def _analyze(self, state: State) -> Analysis:
         """Find every move's score, which is slower than finding only the best move."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 from pencilzero import zoo
 from pencilzero.agents.base import Agent
 from pencilzero.agents.embedded import EmbeddedAgent
+from pencilzero.agents.resources import ONE_CORE, Resources
 from pencilzero.agents.searching import NetworkAgent
 from pencilzero.base.errors import wrong_type
 from pencilzero.envs.core.game import Game, require_game
@@ -22,22 +23,24 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-def trained_agent(fit: Fit, simulations: int | None, seconds: float | None = None) -> Agent:
+def trained_agent(
+    fit: Fit, simulations: int | None, seconds: float | None = None, resources: Resources = ONE_CORE
+) -> Agent:
     """Make an agent of a trained network, and log a warning if it has not practised this board."""
     if fit.warning:
         name = zoo.TITLE if fit.checkpoint.name == zoo.TITLE else "a trained agent"
         log.warning(f"{name.capitalize()} {fit.warning}.")
-    agent = NetworkAgent(fit.game, fit.evaluator(), simulations, seconds)
+    agent = NetworkAgent(fit.game, fit.evaluator(), simulations, seconds, resources)
     return agent if fit.game == fit.asked else EmbeddedAgent(fit.asked, agent)
 
 
 def untrained_agent(
-    game: Game, seed: int, simulations: int | None, seconds: float | None
+    game: Game, seed: int, simulations: int | None, seconds: float | None, resources: Resources
 ) -> NetworkAgent:
     """Make an agent of the network that a default run would begin with."""
     network = default_family(game).sized_for(game)
     evaluator = network.evaluator(game, network.new_weights(game, seed))
-    return NetworkAgent(game, evaluator, simulations, seconds)
+    return NetworkAgent(game, evaluator, simulations, seconds, resources)
 
 
 def module_agent(module: "Module", game: Game, simulations: int) -> NetworkAgent:

@@ -27,13 +27,17 @@ class PerfectAgent(SerialAgent):
         self, game: Game, seed: int, seconds: float = DEFAULT_SECONDS, solver: Solver | None = None
     ) -> None:
         super().__init__(game, seed)
-        self._seconds = seconds
-        self._solver = solver or Solver(game, seconds=seconds)
-        # Only a short limit hurries the adviser: otherwise its advice would depend on the clock.
-        self._hurry = seconds / 4 if seconds < DEFAULT_SECONDS else math.inf
+        self._solver = solver or Solver(game)
+        self.allow(seconds)
         self._adviser = Search(game, megabytes=1)
         if not (start := game.initial()).is_over:  # load the kernel now, off the clock
             loses_at_once(start, start.legal_moves()[0])
+
+    def allow(self, seconds: float) -> None:
+        """Set the time after which the solver gives up on a question."""
+        self._seconds = self._solver.seconds = seconds
+        # Only a short limit hurries the adviser: otherwise its advice would depend on the clock.
+        self._hurry = seconds / 4 if seconds < DEFAULT_SECONDS else math.inf
 
     def _move(self, state: State, rng: np.random.Generator) -> str:
         if self.game.seats == 1:  # refuting a puzzle's other moves can take far longer

@@ -10,6 +10,7 @@ from pencilzero.agents import loading
 from pencilzero.agents.base import Agent
 from pencilzero.base.errors import UserError, unknown
 from pencilzero.commands.starting import StartSettings
+from pencilzero.commands.thinking import ThinkingSettings, ponder_setting
 from pencilzero.envs.core.game import State
 from pencilzero.envs.core.move_lists import typed_moves
 from pencilzero.envs.notation import teaching
@@ -22,13 +23,14 @@ BEST = "best@500ms"
 
 
 @dataclass(kw_only=True)
-class Settings(StartSettings):
+class Settings(ThinkingSettings, StartSettings):
     agent: str | None = setting(None, "plays the other seats and gives hints: best@500ms")
     seat: list[str] = setting(
         ["0"], "yours, by number from 0 or by name: seat=white, seat=0,2, seat=all, seat=none"
     )
     difficulty: float | None = setting(None, "from 0 to 1: a fresh instance of a puzzle")
     save: str | None = setting(None, "write the game to this .svg, .sgf or .json file on leaving")
+    ponder: bool = ponder_setting()
     seed: int | None = seed_setting("of the agent and of a fresh puzzle: new each time", None)
 
 
@@ -41,13 +43,16 @@ def run(settings: Settings) -> None:
 
         @functools.cache
         def load(description: str) -> Agent:
-            agent = loading.agent(description, game, seed)
+            cores, megabytes = settings.cores, settings.megabytes
+            agent = loading.agent(description, game, seed, cores=cores, megabytes=megabytes)
             at_the_end.callback(agent.close)
             return agent
 
         if settings.agent:
             load(opponent)  # one that does not fit is refused before the game, not in it
-        table = TerminalGame(record, people, lambda: load(opponent), lambda: load(adviser))
+        table = TerminalGame(
+            record, people, lambda: load(opponent), lambda: load(adviser), settings.ponder
+        )
         if settings.save:
             save(record, settings.save)  # likewise
             at_the_end.callback(lambda: save(table.record, str(settings.save)))

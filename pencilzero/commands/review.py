@@ -10,6 +10,7 @@ from pencilzero.agents import loading
 from pencilzero.base.errors import UserError
 from pencilzero.base.outputs import Output, json_with, write_outputs
 from pencilzero.commands.starting import StartSettings
+from pencilzero.commands.thinking import ThinkingSettings
 from pencilzero.play.annotating import FORMAT_VERSION, annotated_page, in_words, losses, summary
 from pencilzero.play.judging import Judge
 from pencilzero.records.record import Record
@@ -22,7 +23,7 @@ _is_review = json_with("format_version", "game", "judge", "players", "returns", 
 
 
 @dataclass(kw_only=True)
-class Settings(StartSettings):
+class Settings(ThinkingSettings, StartSettings):
     agent: str = setting("best@250ms", "the judge, with its effort for each position")
     out: str | None = setting(None, "a .html file to read or print, or a .json file")
     format: str = setting("table", "of what is printed", choices=("table", "json"))
@@ -57,7 +58,10 @@ def _output(path: Path) -> Output:
 
 
 def _review(record: Record, settings: Settings) -> dict[str, Any]:
-    agent = loading.agent(settings.agent, record.game, settings.seed)
+    cores, megabytes = settings.cores, settings.megabytes
+    agent = loading.agent(
+        settings.agent, record.game, settings.seed, cores=cores, megabytes=megabytes
+    )
     judge, moves = Judge(agent, settings.agent), []
     with contextlib.closing(agent), progress(len(record.moves), title="Reviewing") as advance:
         for number, (state, move) in enumerate(zip(record.states, record.moves), 1):

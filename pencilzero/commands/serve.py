@@ -8,7 +8,9 @@ from pathlib import Path
 
 import uvicorn
 
+from pencilzero.agents.resources import Resources
 from pencilzero.base.errors import UserError
+from pencilzero.commands.thinking import ThinkingSettings
 from pencilzero.envs import registry
 from pencilzero.play.web.app import create_app
 from pencilzero.play.web.guard import is_loopback
@@ -19,7 +21,7 @@ USUAL_FOLDER = "runs"
 
 
 @dataclass(kw_only=True)
-class Settings:
+class Settings(ThinkingSettings):
     host: str = setting("127.0.0.1", "0.0.0.0 opens the server to all who can reach this machine")
     port: int = setting(8000, "0 takes any free port", 0, 65535)
     runs: str | None = setting(None, "the folder of runs and ONNX files to offer: ./runs, if any")
@@ -34,7 +36,8 @@ def run(settings: Settings) -> None:
     if settings.game_file:
         registry.load_game_file(settings.game_file)
     shared = not is_loopback(settings.host)
-    app = create_app(folder, settings.seconds, shared=shared)
+    resources = Resources.checked(settings.cores, settings.megabytes)
+    app = create_app(folder, settings.seconds, shared=shared, resources=resources)
     with _listen(settings.host, settings.port) as listener:
         print(f"Play at {_address(settings.host, listener)}  (Ctrl-C stops the server)", flush=True)
         if shared:

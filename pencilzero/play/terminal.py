@@ -28,7 +28,8 @@ _WIDTH = 80
 class TerminalGame:
     """A game in which people type the moves of some seats, and an agent plays the others.
 
-    `opponent` and `adviser` load their agents, which happens only when one is first needed.
+    `opponent` and `adviser` load their agents, which happens only when one is first needed. With
+    `ponders`, an opponent that has moved thinks on while people do.
     """
 
     def __init__(
@@ -37,9 +38,11 @@ class TerminalGame:
         people: Collection[int],
         opponent: Callable[[], Agent],
         adviser: Callable[[], Agent],
+        ponders: bool = False,
     ) -> None:
         self.record = record
         self._people, self._opponent, self._adviser = people, opponent, adviser
+        self._ponders, self._has_moved = ponders, False
         self._judge: Judge | None = None
         self._console = plain_console()
         self._rules = record.state.game.rules
@@ -62,6 +65,8 @@ class TerminalGame:
             if not state.is_over and state.to_move not in self._people:
                 self._agent_moves()
                 continue
+            if self._ponders and self._has_moved:
+                self._opponent().ponder(state)
             try:
                 if not self._obey(self._read()):
                     return
@@ -130,7 +135,7 @@ class TerminalGame:
     def _agent_moves(self) -> None:
         seat = self.record.state.to_move
         name, move = self.record.seat_name(seat), self._opponent().choose(self.record.state)
-        self.record = self.record.play(move)
+        self.record, self._has_moved = self.record.play(move), True
         self.say(f"{name} plays {move}{_by(self._opponent().used)}.")
         if self.record.state.is_over or self.record.state.to_move != seat:
             self._show()

@@ -14,6 +14,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from pencilzero.agents.base import Agent
+from pencilzero.agents.resources import ONE_CORE, Resources
 from pencilzero.base.errors import UserError
 from pencilzero.base.machine import usable_cores
 from pencilzero.envs import registry
@@ -41,9 +42,11 @@ MEDIA_TYPES = {
 }
 
 
-def create_app(folder: Path, seconds: float, *, shared: bool = False) -> Starlette:
+def create_app(
+    folder: Path, seconds: float, *, shared: bool = False, resources: Resources = ONE_CORE
+) -> Starlette:
     """The site, with the agents in `folder`. No search takes more than `seconds`."""
-    players = Players(folder, seconds)
+    players = Players(folder, seconds, resources)
     searches, boards = Lane(SEARCHES_A_CORE * usable_cores()), Lane(BOARDS_AT_ONCE)
     long_texts = Lane(usable_cores())
 

@@ -12,6 +12,7 @@ from pencilzero.agents import loading
 from pencilzero.agents.base import Agent
 from pencilzero.agents.best import BestAgent
 from pencilzero.agents.perfect import PerfectAgent
+from pencilzero.agents.resources import ONE_CORE, Resources
 from pencilzero.agents.swapping import without_swap
 from pencilzero.base.errors import unknown
 from pencilzero.envs.core.game import Game
@@ -47,8 +48,8 @@ class Offer(NamedTuple):
 class Players:
     """Lends agents to requests, and keeps a few between them since loading takes time."""
 
-    def __init__(self, folder: Path, seconds: float) -> None:
-        self.folder, self.seconds = folder, seconds
+    def __init__(self, folder: Path, seconds: float, resources: Resources = ONE_CORE) -> None:
+        self.folder, self.seconds, self._resources = folder, seconds, resources
         self._times = [f"{max(1, round(1000 * seconds / part))}ms" for part in (16, 4, 1)]
         self._idle: list[tuple[tuple[Any, ...], Agent]] = []
         self._lock = threading.Lock()
@@ -96,10 +97,10 @@ class Players:
     def _load(self, description: str, game: Game, shelf: list[Checkpoint]) -> Agent:
         """Every agent is held to the time limit: on the largest boards, two plies take a minute."""
         seed = secrets.randbits(32)
-        spec = loading.parse_agent(description)
+        spec = loading.parse_agent(description).using(*self._resources)
         if spec.kind == "best":
             runs = [trained for trained in shelf if trained.name != zoo.TITLE]
-            return BestAgent(game, seed, spec.effort.seconds or 0, runs)
+            return BestAgent(game, seed, spec.effort.seconds or 0, spec.resources, runs)
         if spec.kind == "perfect":
             solver = Solver(game, seconds=self.seconds, megabytes=SOLVER_MEGABYTES)
             return PerfectAgent(game, seed, self.seconds, solver)
