@@ -14,6 +14,7 @@ import numpy as np
 from pencilzero.agents.thinking import Control, Thinking
 from pencilzero.base.errors import UserError, wrong_type
 from pencilzero.envs.core.game import Game, State, generator_of
+from pencilzero.envs.core.layout import CHANCE
 
 RESIGNATION = "the engine resigned"
 """The message of the one error with which an agent loses a game without having failed."""
@@ -144,10 +145,10 @@ class Agent(ABC):
     def ponder(self, state: State) -> None:
         """Think about `state` in the background, until the agent's next task or `rest`.
 
-        What it finds makes its next move stronger. Nothing happens if the game is over, or if the
-        agent does not search on the clock.
+        What it finds makes its next move stronger. Nothing happens if the game is over, if dice
+        are next, or if the agent does not search on the clock.
         """
-        if isinstance(state, State) and state.is_over:
+        if isinstance(state, State) and (state.is_over or state.to_move == CHANCE):
             self.rest()
             return
         self._require_playable(state)
@@ -213,6 +214,8 @@ class Agent(ABC):
             raise UserError(f"this agent was made for {self.game}, not {state.game}")
         if state.is_over:
             raise UserError("the game is over, so there is no move to choose")
+        if state.to_move == CHANCE:
+            raise UserError("dice are next, so no seat has a choice; play state.roll(rng) first")
 
 
 class SerialAgent(Agent):

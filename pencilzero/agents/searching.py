@@ -66,8 +66,9 @@ class SearchingAgent(ControlledAgent):
         require_memory({"the agent's simulations": nodes * bytes_per_node(game)})
         self._search = Search(game, options, self._trees, nodes, cache_mb)
         self._rng = np.random.default_rng(seed)
-        if self.timed and not game.initial().is_over:  # load the kernels now, off the clock
-            self._search.start(np.stack([game.initial().array]), 1)
+        start = game.initial().after_chance(np.random.default_rng(0))
+        if self.timed and not start.is_over:  # load the kernels now, off the clock
+            self._search.start(np.stack([start.array]), 1)
             self._search.run(self._evaluator(0))
             self._choices()
 
