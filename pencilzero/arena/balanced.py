@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from pencilzero import zoo
 from pencilzero.agents.base import Agent
 from pencilzero.agents.best import strongest
 from pencilzero.agents.networks import trained_agent
@@ -24,8 +25,8 @@ from pencilzero.models.adapt import Fit, fits_of
 from pencilzero.models.checkpoint import Checkpoint, read_checkpoint
 
 EVEN = 0.2
-"""The most by which the seats' expected returns may differ: with two, a score of 45 to 55%."""
-GLANCE, STUDY = 32, 1000
+"""The seats' expected returns must differ by less than this: with two, a score of 45 to 55%."""
+GLANCE, STUDY = 32, 2000
 """The simulations with which every candidate is screened, and with which the best are judged."""
 _ROUNDS, _CANDIDATES, _STUDIED = 8, 24, 3
 _LENGTHS = 3
@@ -73,7 +74,7 @@ class BalancedBook(Book):
             fresh = [state for state in candidates if state not in used] or list(candidates)
             for state in sorted(fresh, key=lambda state: imbalance(glancing, state))[:_STUDIED]:
                 gap = imbalance(studying, state)
-                if gap <= EVEN and state not in used:
+                if gap < EVEN and state not in used:
                     return candidates[state]
                 judged.append((state in used, gap, len(judged), candidates[state]))
         log.warning(f"Even openings are rare in {self._game}; the most nearly even are played too.")
@@ -97,6 +98,7 @@ def judge_maker(game: Game, runs: Sequence[Checkpoint]) -> Callable[[int], Agent
         return functools.partial(trained_agent, fit)
     if (plain := without_swap(game)) != game and (fit := _network_for(plain, runs)):
         return lambda count: SwapAgent(game, trained_agent(fit, count), trained_agent(fit, 0))
+    log.info("No network fits, so random games judge which openings are even.")
     return functools.partial(RolloutAgent, game, 0)
 
 
@@ -109,7 +111,11 @@ def imbalance(judge: Agent, state: State) -> float:
 def _network_for(game: Game, runs: Sequence[Checkpoint]) -> Fit | None:
     """Prefer the network that `best` would use, and then the run that has trained the longest."""
     longest_first = sorted(runs, key=lambda run: -run.progress.seconds)
-    return strongest(game, runs) or next(iter(fits_of(longest_first, game)), None)
+    if not (fit := strongest(game, runs) or next(iter(fits_of(longest_first, game)), None)):
+        return None
+    judge = zoo.TITLE if fit.checkpoint.name == zoo.TITLE else "one of the agents' networks"
+    log.info(f"The openings are balanced by {judge}{fit.warning and ', which '}{fit.warning}.")
+    return replace(fit, warning="")
 
 
 def _opening_of(record: LoggedGame, game: Game) -> Opening:
