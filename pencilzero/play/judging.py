@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from pencilzero.agents.base import Agent, Analysis
+from pencilzero.agents.preferences import preferences
 from pencilzero.envs.core.game import State
 from pencilzero.mcts.endings import loses_at_once
 from pencilzero.records.record import Record
@@ -201,22 +202,6 @@ def chance(expected_return: float, seats: int, is_proved: bool = False) -> float
         return float(expected_return == 1)
     lowest = -1 / max(seats - 1, 1)
     return min(1.0, max(0.0, (float(expected_return) - lowest) / (1 - lowest)))
-
-
-def preferences(analysis: Analysis) -> dict[str, float]:
-    """Each move's share of the agent's favour."""
-    best, values = analysis.line[0], analysis.values | analysis.proved
-    weights: dict[str, float]
-    if analysis.is_proved and best in analysis.proved:  # visits made before the proof mean little
-        weights = {move: analysis.proved.get(move) == values[best] for move in analysis.priors}
-    elif any(analysis.visits.values()):
-        weights = dict(analysis.visits)
-    elif analysis.values:
-        weights = {move: values.get(move) == values.get(best) for move in analysis.priors}
-    else:
-        weights = analysis.priors
-    total = sum(weights.values())
-    return {move: float(weight / total) for move, weight in weights.items()}
 
 
 def _hopeless(state: State) -> Analysis:
