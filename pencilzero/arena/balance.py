@@ -12,9 +12,10 @@ from pencilzero.agents.base import Agent, Analysis
 from pencilzero.agents.best import strongest
 from pencilzero.agents.loading import KINDS
 from pencilzero.agents.swapping import without_swap
+from pencilzero.arena.dice import Dice, dice_vary
 from pencilzero.arena.entrants import Entrant
 from pencilzero.arena.matches import Fixture, play_games
-from pencilzero.arena.openings import derive_seed
+from pencilzero.arena.openings import ENOUGH_OPENINGS, derive_seed
 from pencilzero.arena.records import (
     FEWEST_FOR_A_VERDICT,
     LoggedGame,
@@ -22,11 +23,12 @@ from pencilzero.arena.records import (
     failed_agent,
     shares,
 )
-from pencilzero.arena.tallies import winner
+from pencilzero.arena.tallies import margins, winner
 from pencilzero.arena.variety import varied_opening
 from pencilzero.arena.workers import Job, Worker
 from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game, State
+from pencilzero.envs.core.layout import CHANCE
 from pencilzero.reports import intervals
 from pencilzero.reports.intervals import Estimate
 from pencilzero.solvers.solve import Solver, TooLarge, formula_of
@@ -37,13 +39,16 @@ _SOLVER_NODES, _SOLVER_SECONDS, _SOLVER_MEGABYTES = 250_000, 10, 64
 
 @dataclass(frozen=True)
 class Solution:
-    """The result of a game under perfect play."""
+    """The result of a game under perfect play. With dice, it is the expected one."""
 
     source: str
     """What proved it: a theory, or the solver."""
     returns: tuple[float, ...]
     best_moves: list[str] | None
-    """The first moves that keep that result, or None if some were too hard to solve."""
+    """The first moves that keep that result, or None if some were too hard to solve.
+
+    It is empty where the game begins with a roll.
+    """
 
 
 def solve_start(game: Game) -> Solution | None:
@@ -57,14 +62,14 @@ def solve_start(game: Game) -> Solution | None:
     except TooLarge:
         return None
     with contextlib.suppress(TooLarge):
-        values = solver.move_values(start)
-        best_moves = [move for move, value in values if value == returns[start.to_move]]
+        values = solver.move_values(start) if start.to_move != CHANCE else ()
+        best_moves = [move for move, value in values if value > returns[start.to_move] - 1e-9]
     return Solution(f"theory ({theory.name})" if theory else "the solver", returns, best_moves)
 
 
 def default_agents(games: Collection[Game], solutions: Collection[Solution | None]) -> list[str]:
     """Choose strong agents that can play all of these games, as weak play makes any look fair."""
-    if all(solution and solution.best_moves for solution in solutions):
+    if all(solution and solution.best_moves is not None for solution in solutions):
         return ["perfect"]
     if all(strongest(game, ()) for game in games):
         return ["zoo@25", "zoo@100"]
@@ -95,7 +100,11 @@ class Finding:
     wins: list[Estimate]
     draws: Estimate
     scores: list[Estimate]
-    """Each seat's share of the points, with draws split evenly."""
+    """Each seat's share of the points, with draws split evenly and graded returns in proportion."""
+    points: list[Estimate]
+    """Each seat's mean score as the game counts it, if it does."""
+    margin: Estimate | None
+    """Seat 0's mean lead in those, over the best of the other seats."""
     length: Estimate
     shortest: int
     longest: int
@@ -124,11 +133,13 @@ class SelfMatch:
         self.game, self.entrant, self._seed, self._free = game, entrant, seed, games
         self._classes = first_move_classes(game) if first_move_games != 0 else []
         if first_move_games is None:
-            first_move_games = max(math.ceil(games / len(self._classes)), _FEWEST_FIRST_MOVE_GAMES)
+            each = math.ceil(games / max(len(self._classes), 1))
+            first_move_games = max(each, _FEWEST_FIRST_MOVE_GAMES)
         forced = self._classes if len(self._classes) > 1 else []
         self._starts = [()] * games + [moves[:1] for moves in forced] * first_move_games
         self.size = len(self._starts)
-        self._varied = 0 if KINDS[entrant.spec.kind].is_random else varied_moves
+        varies = KINDS[entrant.spec.kind].is_random or dice_vary(game, ENOUGH_OPENINGS)
+        self._varied = 0 if varies else varied_moves
         self._known: dict[State, Analysis] = {}
         self._records: dict[int, LoggedGame] = {}
 
@@ -141,6 +152,8 @@ class SelfMatch:
         records = [self._records[number] for number in range(self.size)]
         free, seats = records[: self._free], range(self.game.seats)
         winners, lengths = [winner(r) for r in free], [len(r["moves"]) for r in free]
+        scored = [record for record in free if "scores" in record]
+        scored *= len(scored) > 1
         return Finding(
             self.entrant.name,
             len(free),
@@ -148,6 +161,8 @@ class SelfMatch:
             wins=[intervals.share(winners.count(seat), len(free)) for seat in seats],
             draws=intervals.share(winners.count(None), len(free)),
             scores=[_score(free, seat) for seat in seats],
+            points=[intervals.mean(own) for own in zip(*(r["scores"] for r in scored))],
+            margin=intervals.mean([margins(r)[0] for r in scored]) if scored else None,
             length=intervals.mean(lengths),
             shortest=min(lengths),
             longest=max(lengths),
@@ -172,7 +187,8 @@ class SelfMatch:
             # Other options get other luck, so that their results are independent.
             luck = derive_seed(self._seed, self.game.options, number)
             opening = varied_opening(self._starts[number], self._varied, agent, luck, self._known)
-            fixtures.append(Fixture((name,) * self.game.seats, opening, number, self._seed, luck))
+            seats = (name,) * self.game.seats
+            fixtures.append(Fixture(seats, opening, number, self._seed, luck, Dice(luck)))
         for record in play_games(fixtures, {name: agent}, worker.stop):
             if failed_agent(record) or not record["moves"]:  # It would count against the game.
                 raise UserError(f"{name} cannot play {self.game}: {record['forfeit']['reason']}")
@@ -181,8 +197,13 @@ class SelfMatch:
 
 
 def first_move_classes(game: Game) -> list[tuple[str, ...]]:
-    """The legal first moves, with those together that a symmetry of the start makes the same."""
+    """The legal first moves, with those together that a symmetry of the start makes the same.
+
+    There are none to compare where the game begins with a roll.
+    """
     start, tables = game.initial(), game.symmetries
+    if start.to_move == CHANCE:
+        return []
     pointed = start.array[tables.pointers]
     rows = np.flatnonzero(pointed >= 0)
     kept = []
@@ -192,8 +213,13 @@ def first_move_classes(game: Game) -> list[tuple[str, ...]]:
         if (image == start.array[entries]).all():
             kept.append(actions)
     classes = {tuple(sorted({int(images[a]) for images in kept})) for a in start.legal_actions}
-    return [tuple(game.actions[action] for action in actions) for actions in sorted(classes)]
+    return [tuple(map(start.name_of, actions)) for actions in sorted(classes)]
 
 
 def _score(records: Sequence[LoggedGame], seat: int) -> Estimate:
-    return intervals.share(sum(shares(record)[seat] for record in records), len(records))
+    own = [shares(record)[seat] for record in records]
+    # Margins vary far less than wins do, so the interval for a share would hide any lead.
+    if records[0].get("graded") and len(own) > 1:
+        value, low, high = intervals.mean(own)
+        return Estimate(value, max(low, 0.0), min(high, 1.0))
+    return intervals.share(sum(own), len(own))

@@ -14,7 +14,8 @@ from pencilzero.reports.intervals import Estimate
 from pencilzero.reports.terminal import table_text
 from pencilzero.reports.wording import Rows, percent_range
 
-BALANCE_FORMAT = 1
+BALANCE_FORMAT = 2
+"""Version 2 has each seat's `points`, and the `margin`."""
 
 
 class Variant(NamedTuple):
@@ -32,7 +33,10 @@ def balance_text(variants: Sequence[Variant]) -> str:
     if len(variants) > 1:
         title = f"Seat 0's score, and its change from {variants[0].label}"
         parts += [title, table_text(_comparison_rows(variants), names=2)]
-    return "\n\n".join([*parts, "In brackets: 95% intervals. A score counts draws as shared."])
+    key = "In brackets: 95% intervals. A score counts draws as shared."
+    if any(variant.game.is_graded for variant in variants):
+        key += " With graded returns, it is split by the margin."
+    return "\n\n".join([*parts, key])
 
 
 def balance_json(variants: Sequence[Variant]) -> dict[str, Any]:
@@ -57,18 +61,45 @@ def _parts(variant: Variant) -> Iterator[str]:
         yield "The score after each first move (= marks those that symmetry makes the same)"
         yield table_text(_first_move_rows(variant.findings))
     yield table_text(_seat_rows(variant.findings))
+    if counted := [found for found in variant.findings if found.margin]:
+        yield table_text(_point_rows(counted))
     yield "\n".join(map(_verdict, variant.findings))
     if variant.solution:
-        yield _exact_verdict(variant.solution, variant.game.initial().to_move)
+        yield _exact_verdict(variant.solution, variant.game)
 
 
-def _exact_verdict(solution: Solution, mover: int) -> str:
-    returns, moves = solution.returns, solution.best_moves
-    result = f"seat {returns.index(max(returns))} wins" if any(returns) else "the game is drawn"
-    verdict = f"Proved by {solution.source}: with perfect play, {result}."
+def _exact_verdict(solution: Solution, game: Game) -> str:
+    returns, moves, mover = solution.returns, solution.best_moves, game.initial().to_move
+    verdict = f"Proved by {solution.source}: with perfect play, {_exact_result(returns, game)}."
+    if moves and (game.has_chance or game.is_graded):
+        return f"{verdict} The best first moves: {', '.join(moves)}."
     if not moves or returns[mover] < 0:
         return verdict
     return f"{verdict} First moves that {'win' if returns[mover] else 'draw'}: {', '.join(moves)}."
+
+
+def _exact_result(returns: Sequence[float], game: Game) -> str:
+    best, full = max(returns), game.rules.full_margin()
+    if game.has_chance and not game.is_graded:
+        return f"seat 0 scores {(returns[0] + 1) / 2:.1%}"
+    if game.has_chance and full:
+        return f"seat 0 expects a margin of {returns[0] * full:+.2f}"
+    if game.is_graded and not full:
+        return f"the seats expect {' and '.join(f'{value:+.3f}' for value in returns)}"
+    if not any(returns):
+        return "the game is drawn"
+    return f"seat {returns.index(best)} wins" + (f" by {round(best * full)}" if full else "")
+
+
+def _point_rows(findings: Sequence[Finding]) -> Rows:
+    seats = [f"Seat {seat}'s points" for seat in range(len(findings[0].points))]
+    rows = [["Agent", *seats, "Seat 0's margin"]]
+    for found in findings:
+        points = ("{:.1f} ({:.1f} to {:.1f})".format(*own) for own in found.points)
+        rows.append(
+            [found.agent, *points, "{:+.1f} ({:+.1f} to {:+.1f})".format(*found.margin or ())]
+        )
+    return rows
 
 
 def _seat_rows(findings: Sequence[Finding]) -> Rows:

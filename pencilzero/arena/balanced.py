@@ -14,11 +14,13 @@ from pathlib import Path
 from pencilzero import zoo
 from pencilzero.agents.base import Agent
 from pencilzero.agents.best import strongest
+from pencilzero.agents.expectation import expectation
 from pencilzero.agents.networks import trained_agent
 from pencilzero.agents.searching import RolloutAgent
 from pencilzero.agents.swapping import SwapAgent, without_swap
+from pencilzero.arena.dice import dice_vary
 from pencilzero.arena.entrants import Entrant
-from pencilzero.arena.openings import Book, Opening, derive_seed
+from pencilzero.arena.openings import ENOUGH_OPENINGS, Book, Opening, derive_seed
 from pencilzero.arena.records import LoggedGame
 from pencilzero.envs.core.game import Game, State
 from pencilzero.models.adapt import Fit, fits_of
@@ -81,7 +83,8 @@ class BalancedBook(Book):
         return min(judged)[-1]
 
     def _candidates(self, number: int, batch: int) -> Iterator[Opening]:
-        usual = len(self._random.opening(self._game, (), number).moves)
+        moves = self._random.opening(self._game, (), number).moves
+        usual = 0 if dice_vary(self._game, ENOUGH_OPENINGS) else len(moves)
         for index in range(_CANDIDATES):
             seed = derive_seed(self.seed, "balanced", batch, index)
             book = replace(self._random, seed=seed, length=usual + index % _LENGTHS)
@@ -104,8 +107,8 @@ def judge_maker(game: Game, runs: Sequence[Checkpoint]) -> Callable[[int], Agent
 
 def imbalance(judge: Agent, state: State) -> float:
     """Return how far apart the seats' expected returns are. A proved draw is no contest either."""
-    analysis = judge.analyze(state)
-    return max(analysis.value) - min(analysis.value) + EVEN * analysis.is_proved
+    value, is_proved, _ = expectation(judge, state)
+    return max(value) - min(value) + EVEN * is_proved
 
 
 def _network_for(game: Game, runs: Sequence[Checkpoint]) -> Fit | None:

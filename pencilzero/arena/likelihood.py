@@ -8,6 +8,9 @@ likelihood alone misjudges how much the games tell. Its ratio is therefore divid
 dispersion: the variance that the sets really show (Huber's sandwich, with a set as the cluster)
 over the variance that the model expects.
 
+A graded return splits the point in proportion, which varies less still. The dispersion allows for
+that too. The same dice in both games of a pair are part of their opening.
+
 Where pairings share their openings, an opening that suits an agent helps it in all of them. The
 variance is then also estimated with a whole opening as the cluster. That estimate is poor if there
 are few openings, so the larger of the two counts.
@@ -73,6 +76,10 @@ class Likelihood:
         self._information = self._curvature(self.best)
         self._covariance = np.linalg.inv(self._information)
         self._steadying = DISPERSION_GAMES * self._scatter(self._imagined, origin)
+        # Imaginary games scatter as if they were won by a typical margin.
+        leads = (self._shares.max(axis=0) * seats - 1) / (seats - 1)
+        is_graded = any(game.get("graded") for game in games)
+        self._spread = float(np.mean(leads**2)) if is_graded and leads.max() > _TOLERANCE else 1.0
         sizes = [len(games) for games in sets]
         # Each fitted strength has used up the freedom of one set, and all together of one opening.
         self._observed = [self._scatter_of(np.repeat(np.arange(len(sets)), sizes), len(others))]
@@ -113,7 +120,8 @@ class Likelihood:
 
     def _dispersion(self, contrast: Floats) -> float:
         influence = self._covariance @ contrast
-        observed = max(influence @ (each + self._steadying) @ influence for each in self._observed)
+        steadying = self._spread * self._steadying
+        observed = max(influence @ (each + steadying) @ influence for each in self._observed)
         return float(observed / (influence @ (self._information + self._steadying) @ influence))
 
     def _minimise(self, at: Floats, fixed: Floats | None = None) -> Floats:
@@ -164,7 +172,8 @@ class Likelihood:
         cells = clusters * self._width + self._columns[..., self._seatings]
         sums = _sum_at(cells, surprises, count * self._width).reshape(count, -1)[:, :-1]
         freedom = max(count - fitted, 1)
-        return sums.T @ sums * count / freedom + self._scatter(self._imagined, self.best)
+        imagined = self._spread * self._scatter(self._imagined, self.best)
+        return sums.T @ sums * count / freedom + imagined
 
 
 def _sum_at(places: NDArray[np.intp], values: Floats, size: int) -> Floats:

@@ -1,6 +1,7 @@
 """`games.jsonl`: one game a line, appended as it ends."""
 
 import json
+import math
 import threading
 from pathlib import Path
 from typing import Any
@@ -78,9 +79,14 @@ def _is_a_game(value: dict[str, Any]) -> bool:
     if not all(isinstance(value.get(key), kind) for key, kind in _FIELDS.items()):
         return False
     seats, returns = value["seats"], value["returns"]
+    scores = value.get("scores", returns)
     return (
         len(seats) == len(returns) > 0
         and all(isinstance(text, str) for text in seats + value["moves"])
         and all(isinstance(number, int | float) and abs(number) <= 1 for number in returns)
-        and (len(seats) == 1 or abs(sum(returns)) < 1e-6)
+        and (len(seats) == 1 or bool(value.get("graded")) or abs(sum(returns)) < 1e-6)
+        and isinstance(scores, list)
+        and len(scores) == len(seats)
+        and all(isinstance(number, int | float) and math.isfinite(number) for number in scores)
+        and isinstance(value.get("dice", 0), int)
     )

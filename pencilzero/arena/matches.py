@@ -10,10 +10,12 @@ from statistics import fmean
 from typing import NamedTuple, Protocol
 
 from pencilzero.agents.base import Agent, ForfeitError
+from pencilzero.arena.dice import Dice
 from pencilzero.arena.openings import Book, Opening, derive_seed
 from pencilzero.arena.records import LOG_FORMAT, Forfeit, LoggedGame
-from pencilzero.base.errors import UserError
+from pencilzero.base.errors import GameError, UserError
 from pencilzero.envs.core.game import Game, State
+from pencilzero.envs.core.layout import CHANCE
 
 
 class Chooser(Protocol):
@@ -33,6 +35,8 @@ class Fixture(NamedTuple):
     """The tournament's seed."""
     luck: int
     """The seed of this game's moves."""
+    dice: Dice
+    """The rolls after the opening, which every seating of it shares."""
 
 
 def play_match(
@@ -55,18 +59,22 @@ def play_match(
 
 
 def fixtures_of(game: Game, book: Book, pairing: Mapping[str, int], number: int) -> list[Fixture]:
-    """One opening from every seating.
+    """One opening from every seating, each with the same dice.
 
     `pairing` gives each agent's place in the list of entries. Seeds come from places and not
     from names, so that moving a run to another folder does not change its games.
     """
     names = sorted(pairing, key=pairing.__getitem__)
     places = tuple(pairing[name] for name in names)
-    opening = book.opening(game, (0, 1) if book.shared else places, number)
+    # With one seat each agent plays alone, and they are compared on the same dice.
+    sharing = (0, 1) if book.shared or game.seats == 1 else places
+    opening = book.opening(game, sharing, number)
+    dice = Dice(derive_seed(book.seed, "dice", sharing, number))
     fixtures = []
     for seating in seatings(len(names), game.seats):
         luck = derive_seed(book.seed, places, number, seating)
-        fixtures.append(Fixture(tuple(names[i] for i in seating), opening, number, book.seed, luck))
+        seats = tuple(names[i] for i in seating)
+        fixtures.append(Fixture(seats, opening, number, book.seed, luck, dice))
     return fixtures
 
 
@@ -100,7 +108,7 @@ def is_timed(chooser: Chooser) -> bool:
 
 
 class _Board:
-    """A game in progress."""
+    """A game in progress. It rolls its own dice, so a seat is to move until it is over."""
 
     def __init__(self, fixture: Fixture) -> None:
         self.fixture = fixture
@@ -108,6 +116,8 @@ class _Board:
         self.moves = list(fixture.opening.moves)
         self.clocks: list[list[float]] = [[] for _ in fixture.seats]
         self.forfeit: Forfeit | None = None
+        self._rolls = 0
+        self._roll()
 
     @property
     def is_over(self) -> bool:
@@ -119,10 +129,20 @@ class _Board:
 
     def play(self, move: str) -> None:
         try:
-            self.state = self.state.play(move)
-            self.moves.append(self.state.game.spelling(move))
+            self._advance(move)
         except UserError as error:
             self.give_up(error)
+        self._roll()
+
+    def _advance(self, move: str) -> None:
+        after = self.state.play(move)
+        self.moves.append(self.state.spelling(move))
+        self.state = after
+
+    def _roll(self) -> None:
+        while self.state.to_move == CHANCE:
+            self._advance(self.fixture.dice.roll(self.state, self._rolls))
+            self._rolls += 1
 
     def give_up(self, error: UserError) -> None:
         """Forfeit the game, unless it is itself at fault for outlasting its `longest`."""
@@ -142,6 +162,12 @@ class _Board:
             moves=self.moves,
             returns=self._returns(),
         )
+        if (scores := self.state.scores) is not None:
+            record["scores"] = list(scores)
+        if self.state.game.is_graded or _is_unbalanced(record["returns"]):
+            record["graded"] = True
+        if self.state.game.has_chance:
+            record["dice"] = fixture.dice.seed
         if fixture.opening.instance:
             record["instance"] = fixture.opening.instance
         if fixture.opening.position:
@@ -162,6 +188,11 @@ class _Board:
         return returns
 
 
+def _is_unbalanced(returns: Sequence[float]) -> bool:
+    """Tell whether returns do not add up to 0. In plain Python, a rare ending may be graded."""
+    return len(returns) > 1 and abs(sum(returns)) >= 1e-6
+
+
 def _move(chooser: Chooser, boards: Sequence[_Board]) -> None:
     """Make one move on each board, as one batch.
 
@@ -176,6 +207,8 @@ def _move(chooser: Chooser, boards: Sequence[_Board]) -> None:
             moves = chooser.choose_many(states, seeds)
         else:
             moves = [chooser.choose(state) for state in states]
+    except GameError:
+        raise
     except Exception as error:
         if not isinstance(error, ForfeitError) or len(boards) > 1:
             raise UserError(_error_in_words(boards[0], error)) from error

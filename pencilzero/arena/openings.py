@@ -1,15 +1,18 @@
 """Where the games of a tournament start."""
 
 import hashlib
+import itertools
 import random
 import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from pencilzero.arena.dice import dice_vary
 from pencilzero.base.errors import UserError, errors_in
 from pencilzero.base.text import read_text
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.instances import AnyInstance
+from pencilzero.envs.core.layout import CHANCE
 from pencilzero.envs.core.move_lists import first_turn_number, move_lines, typed_moves
 from pencilzero.envs.notation.gomocup import GOMOKU, Points
 
@@ -35,7 +38,7 @@ class Book:
 
     seed: int = 0
     length: int | None = None
-    """Random moves in an opening. None plays just enough of them for variety."""
+    """Random moves in an opening, not counting rolls. None plays just enough for variety."""
     lines: tuple[tuple[str, ...], ...] = ()
     """The user's own openings, taken in turn in place of random ones."""
     difficulty: float | None = 1.0
@@ -78,14 +81,15 @@ def read_openings(path: str, game: Game) -> tuple[tuple[str, ...], ...]:
     """Read a user's file with the moves of one opening on each line."""
     text, openings = read_text(path), []
     with errors_in(path):
-        lines = move_lines(text, game.rules.split_moves)
+        lines = move_lines(text, game.initial().split_moves)
     for place, line in lines:
         with errors_in(f"{path}, {place}"):
             moves = _moves(line.replace('"', " "), game)  # Spreadsheets quote them.
             if game.initial().play_all(moves).is_over:
                 raise UserError("this opening ends the game")
         if moves:
-            openings.append(tuple(map(game.spelling, moves)))
+            states = itertools.accumulate(moves, State.play, initial=game.initial())
+            openings.append(tuple(map(State.spelling, states, moves)))
     if not openings:
         raise UserError(f"{path} holds no openings; write the moves of one on each line")
     return tuple(openings)
@@ -115,7 +119,7 @@ def _moves(line: str, game: Game) -> list[str]:
         raise UserError("write each opening on one line, with its turns numbered from 1")
     words = re.findall(r"[^\s,;]+", line)
     if game.name != GOMOKU or not all(re.fullmatch(r"[-+]?\d{1,4}", word) for word in words):
-        return typed_moves(line, game.rules.split_moves)
+        return typed_moves(line, game.initial().split_moves)
     if len(words) % 2:
         raise UserError(f"the offset {words[-1]} has no partner; write each stone as x,y")
     points, moves = Points(game), []
@@ -128,13 +132,20 @@ def _moves(line: str, game: Game) -> list[str]:
 
 
 def _random_opening(state: State, rng: random.Random, length: int | None) -> Opening:
-    """Uniform moves that do not end the game."""
-    moves, possible = list[str](), 1
+    """Play uniform moves, and rolls by their odds, as long as they do not end the game."""
+    moves, chosen, possible = list[str](), 0, 1
+    if length is None and dice_vary(state.game, ENOUGH_OPENINGS):
+        length = 0
     most = state.game.longest // 4 if length is None else length
-    while len(moves) < most and (length is not None or possible < ENOUGH_OPENINGS):
+    while True:
         legal = state.legal_moves()
-        shuffled = rng.sample(legal, len(legal))
-        move = next((move for move in shuffled if not state.play(move).is_over), None)
+        if state.to_move == CHANCE:
+            candidates = [state.roll(rng.random())]
+        elif chosen < most and (length is not None or possible < ENOUGH_OPENINGS):
+            candidates, chosen = rng.sample(legal, len(legal)), chosen + 1
+        else:
+            break
+        move = next((move for move in candidates if not state.play(move).is_over), None)
         if move is None:
             break
         state, possible = state.play(move), possible * len(legal)

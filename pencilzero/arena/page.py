@@ -28,7 +28,10 @@ def chart_files(summary: Summary) -> dict[str, str]:
 
 def _scale(summary: Summary) -> str:
     anchor = summary.ranking.anchor
-    return f"Elo above {anchor}" if anchor else "The share of instances solved"
+    alone = "The share of instances solved"
+    if summary.is_graded:
+        alone = "The mean return, from 0% for -1 to 100% for 1"
+    return f"Elo above {anchor}" if anchor else alone
 
 
 def _charts(summary: Summary) -> dict[str, str]:
@@ -57,7 +60,7 @@ def _charts(summary: Summary) -> dict[str, str]:
 def _sections(summary: Summary) -> Iterator[str]:
     scale, drawn = _scale(summary), _charts(summary)
     yield section(
-        "Ratings" if summary.ranking.anchor else "Solve rates",
+        "Ratings" if summary.ranking.anchor or summary.is_graded else "Solve rates",
         f"{scale}, with 95% intervals. “Above next” is the likelihood that an agent is "
         "stronger than the one below it.",
         drawn[RATINGS_CHART],

@@ -9,7 +9,15 @@ from typing import Literal
 
 from pencilzero.arena import tallies
 from pencilzero.arena.likelihood import Floats, Likelihood
-from pencilzero.arena.records import LoggedGame, distinct, failed_agent, grouped, sets_of, shares
+from pencilzero.arena.records import (
+    LoggedGame,
+    credit,
+    distinct,
+    failed_agent,
+    grouped,
+    sets_of,
+    shares,
+)
 from pencilzero.base.errors import UserError, unknown
 from pencilzero.reports import intervals
 from pencilzero.reports.intervals import Estimate
@@ -52,6 +60,8 @@ class Ranking:
     anchor: str | None = None
     first_seat: Estimate | None = None
     """What the first seat is worth in Elo, against the mean of the others."""
+    measure: str = "Elo"
+    """What the ratings are of, as a heading. With one seat, it is "Solved" or a graded "Score"."""
 
     def __getitem__(self, agent: str) -> Rating:
         return {rating.agent: rating for rating in self.ratings}[agent]
@@ -110,11 +120,11 @@ def fit_ratings(records: Sequence[LoggedGame], anchor: str | None = None) -> Ran
 
 
 def solve_rates(records: Sequence[LoggedGame]) -> Ranking:
-    """The share of a puzzle's instances that each agent solved."""
-    solved: dict[str, dict[tuple[int, int], bool]] = defaultdict(dict)
+    """The share of a puzzle's instances that each agent solved, or its mean graded `credit`."""
+    solved: dict[str, dict[tuple[int, int], float]] = defaultdict(dict)
     games = _games_by_agent(records)
     for record in distinct(records):
-        solved[record["seats"][0]][record["seed"], record["opening"]] = record["returns"][0] >= 1
+        solved[record["seats"][0]][record["seed"], record["opening"]] = credit(record)
 
     def rating(agent: str) -> Rating:
         counted = len(solved[agent])
@@ -125,10 +135,11 @@ def solve_rates(records: Sequence[LoggedGame]) -> Ranking:
         """McNemar's test: only the instances that just one of them solved tell them apart."""
         shared = solved[first].keys() & solved[second].keys()
         gaps = [solved[first][instance] - solved[second][instance] for instance in shared]
-        return intervals.NORMAL.cdf(sum(gaps) / math.sqrt(sum(map(abs, gaps)) or 1))
+        return intervals.NORMAL.cdf(sum(gaps) / math.sqrt(sum(gap**2 for gap in gaps) or 1))
 
     ratings = sorted(map(rating, sorted(solved)), key=lambda rating: -rating.score)
-    return Ranking(ratings, superiority, _failures(records))
+    measure = "Score" if records[0].get("graded") else "Solved"
+    return Ranking(ratings, superiority, _failures(records), measure=measure)
 
 
 def _runner_up(evidence: Sequence[LoggedGame], taken: Mapping[tuple[str, str], float]) -> str:

@@ -5,8 +5,8 @@ from typing import NotRequired, TypedDict, TypeVar
 
 from pencilzero.agents.base import RESIGNATION
 
-LOG_FORMAT = 2
-"""Version 2 has games that start from a position."""
+LOG_FORMAT = 3
+"""Version 2 has games that start from a position, and version 3 dice, scores and graded returns."""
 FEWEST_FOR_A_VERDICT = 10
 """Fewer distinct games than this, or openings in a sequential test, decide nothing."""
 
@@ -28,10 +28,17 @@ class LoggedGame(TypedDict):
     opening: int
     """The opening's number among those of these agents; in a puzzle, the instance's number."""
     opening_moves: int
-    """How many of `moves` the agents did not choose."""
+    """How many of `moves` the opening gave, its rolls included."""
     seats: list[str]
     moves: list[str]
+    """Those of the seats, and the outcomes of the dice."""
     returns: list[float]
+    scores: NotRequired[list[float]]
+    """By seat, in a game that counts points and was played to its end."""
+    graded: NotRequired[bool]
+    """Whether the returns say more than who won, as with `payoff=margin`."""
+    dice: NotRequired[int]
+    """The seed of the rolls after the opening, in a game of chance."""
     instance: NotRequired[tuple[int, float]]
     """The seed and the difficulty that generate a puzzle's start."""
     position: NotRequired[str]
@@ -52,9 +59,22 @@ def grouped(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
 
 
 def shares(record: LoggedGame) -> list[float]:
-    """Each seat's part of the one point that a game is worth. A draw splits it evenly."""
-    seats = len(record["seats"])
-    return [(value * (seats - 1) + 1) / seats for value in record["returns"]]
+    """Return each seat's part of the one point that a game is worth.
+
+    A draw splits it evenly, and a graded return moves it in proportion. Only a seat's lead over
+    the mean counts, since a user's returns need not add up to zero.
+    """
+    seats, returns = len(record["seats"]), record["returns"]
+    mean = sum(returns) / seats
+    parts = [max((value - mean) * (seats - 1) + 1, 0) for value in returns]
+    total = sum(parts)
+    return [part / total for part in parts]
+
+
+def credit(record: LoggedGame) -> float:
+    """Return how well a game of one seat went, from 0 to 1. Unless graded, it is solved or not."""
+    (value,) = record["returns"]
+    return (value + 1) / 2 if record.get("graded") else float(value >= 1)
 
 
 def points(record: LoggedGame, agent: str) -> float:
@@ -73,11 +93,12 @@ def failed_agent(record: LoggedGame) -> str | None:
 def identity_of(record: LoggedGame) -> Hashable:
     """Games are the same if the same agents in the same seats made the same moves.
 
+    Games with separate dice are separate samples even then: to drop them would favour rare rolls.
     A run of format version 1 keeps no moves, so only their openings tell its games apart.
     """
     played = tuple(record["moves"]) or (record["seed"], record["opening"])
     start = tuple(record.get("instance", ())), record.get("position"), record.get("to_move")
-    return tuple(record["seats"]), start, played
+    return tuple(record["seats"]), start, played, record.get("dice")
 
 
 def distinct(records: Iterable[LoggedGame]) -> list[LoggedGame]:

@@ -27,8 +27,8 @@ def standings_rows(ranking: Ranking, order: list[str]) -> Rows:
     known = [r.agent for r in ratings if r.distinct_games >= FEWEST_FOR_A_VERDICT]
     pairs = itertools.permutations(known, 2)
     leads = [pair for pair in pairs if ranking.superiority(*pair) > 0.975]
-    value, games = ("Elo", "Games") if ranking.anchor else ("Solved", "Puzzles")
-    rows = [["Agent", value, "95% interval", games, "Rank"]]
+    games = "Games" if ranking.anchor else "Puzzles"
+    rows = [["Agent", ranking.measure, "95% interval", games, "Rank"]]
     for r in ratings:
         best = 1 + sum(behind == r.agent for _, behind in leads)
         worst = len(ratings) - sum(ahead == r.agent for ahead, _ in leads)

@@ -52,7 +52,9 @@ class Summary:
             self.without_failures = rank_without_failures(self.records, self.ranking.anchor)
         winners = list(map(tallies.winner, records))
         self.seat_wins = [winners.count(seat) for seat in range(self.seats)]
-        self.draws = sum(not any(r["returns"]) for r in records) if self.seats > 1 else 0
+        self.draws = sum(map(tallies.is_draw, records))
+        self.is_graded = any(record.get("graded") for record in records)
+        self.has_dice = "dice" in records[0]
         self.name_columns = 2 if self.seats == 2 else 1
         self.pairings = tallies.tally_pairings(records, self.names) if self.seats > 1 else []
         self.has_los = self.seats == 2 and len(self.pairings) <= _MOST_PAIRINGS_WITH_LOS
@@ -66,7 +68,7 @@ class Summary:
             return games
         instances = {tuple(r["instance"]) for r in self.records if "instance" in r}
         where = count(len(instances), "fresh instance") if instances else "the game's own instance"
-        return f"{games}, on {where}"
+        return f"{games}, {'with fresh dice' if self.has_dice else f'on {where}'}"
 
     def seat_line(self) -> str:
         if self.ranking.first_seat is None:
@@ -82,7 +84,7 @@ class Summary:
     def ranking_rows(self) -> Rows:
         """Tabulate the ratings, and beside them those without the games in which one failed."""
         ratings, anchor = self.ranking.ratings, self.ranking.anchor
-        rows = [["Agent", "Elo" if anchor else "Solved", "95% interval"]]
+        rows = [["Agent", self.ranking.measure, "95% interval"]]
         rows += [[rating.agent, *standings.rated(rating, anchor)] for rating in ratings]
         _add_column(rows, "Games" if anchor else "Puzzles", (f"{r.games:,}" for r in ratings))
         if self.distinct < len(self.records):
@@ -118,7 +120,7 @@ class Summary:
         return rows
 
     def seat_rows(self) -> Rows:
-        """Each agent's score from each seat, and its time a move if any agent is timed."""
+        """Each agent's score from each seat, its margin in the game's points, and its time."""
         scores, times = tallies.scores_by_seat(self.records), tallies.seconds_per_move(self.records)
         if self.seats == 1:
             means = tallies.means((r["seats"][0], r["returns"][0]) for r in self.records)
@@ -126,6 +128,11 @@ class Summary:
         else:
             rows = [["Agent", *(f"Seat {seat}" for seat in range(self.seats))]]
             rows += [[n, *("" if s is None else f"{s:.1%}" for s in scores[n])] for n in self.names]
+        own = tallies.mean_margins if self.seats > 1 else tallies.mean_scores
+        if points := own(self.records):
+            heading, style = ("Mean margin", "+.2f") if self.seats > 1 else ("Mean points", ".2f")
+            cells = (format(points[name], style) if name in points else "" for name in self.names)
+            _add_column(rows, heading, cells)
         if times:
             cells = (f"{times[name] * 1000:.1f} ms" if name in times else "" for name in self.names)
             _add_column(rows, "Time a move", cells)
@@ -167,6 +174,8 @@ class Summary:
             "wins_by_seat": self.seat_wins,
             "draws": self.draws,
             "scores_by_seat": tallies.scores_by_seat(self.records) if self.seats > 1 else {},
+            "mean_points": tallies.mean_scores(self.records),
+            "mean_margins": tallies.mean_margins(self.records),
             "pairings": [asdict(tally) for tally in self.pairings],
             "seconds_per_move": tallies.seconds_per_move(self.records),
             "forfeits": {name: dict(why) for name, why in tallies.forfeits(self.records).items()},
@@ -181,6 +190,11 @@ class Summary:
     def _warnings(self) -> Iterator[str]:
         if note := standings.bound_note(self.ranking):
             yield note
+        if self.is_graded and self.seats > 1:
+            yield (
+                "The returns are graded, so a game's point is split by its margin. Elo and Score "
+                "measure that, and are smaller than they would be by wins alone."
+            )
         if self.distinct < len(self.records) / 2:
             yield (
                 f"Only {self.distinct:,} of the {len(self.records):,} games differ, and a "
@@ -193,7 +207,13 @@ class Summary:
                 f"Most games were drawn ({_named(drawn)}), so they do not tell these agents "
                 "apart. Try a larger board, or sharper openings with more opening_moves."
             )
-        if decided := [tally for tally in even if tally.draws <= tally.games / 2]:
+        decided = [tally for tally in even if tally.draws <= tally.games / 2]
+        if decided and self.has_dice:
+            yield (
+                f"Nearly all openings were split ({_named(decided)}): with the same dice these "
+                "agents mostly get the same result, so only many games can tell them apart."
+            )
+        elif decided:
             yield (
                 f"Nearly all openings were split ({_named(decided)}): here the openings decide the "
                 "game, not the agents. Try fewer opening_moves, or balanced openings of your own."

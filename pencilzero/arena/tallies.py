@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from pencilzero.arena.matches import seatings
-from pencilzero.arena.records import Key, LoggedGame, grouped, pairing_of, points, sets_of, shares
+from pencilzero.arena.records import Key, LoggedGame, grouped, pairing_of, sets_of, shares
 
 PAIR_RESULTS = "2-0", "1.5-0.5", "split", "0.5-1.5", "0-2"
 
@@ -40,8 +40,33 @@ def tally_pairings(records: Sequence[LoggedGame], order: Sequence[str]) -> list[
 
 
 def winner(record: LoggedGame) -> int | None:
-    """The seat that won, or that solved its puzzle."""
-    return record["returns"].index(1) if 1 in record["returns"] else None
+    """Return the seat that alone has the best return, or that solved its puzzle."""
+    returns = record["returns"]
+    best = max(returns) if len(returns) > 1 else 1
+    return returns.index(best) if returns.count(best) == 1 else None
+
+
+def is_draw(record: LoggedGame) -> bool:
+    """Return whether a game of several seats gave them all the same return."""
+    return len(record["seats"]) > 1 and len(set(record["returns"])) == 1
+
+
+def mean_scores(records: Sequence[LoggedGame]) -> dict[str, float]:
+    """Return each agent's mean of the game's own points, if it counts any."""
+    return means(each for r in records for each in zip(r["seats"], r.get("scores", ())))
+
+
+def mean_margins(records: Sequence[LoggedGame]) -> dict[str, float]:
+    """Return each agent's mean lead in the game's own points, over the best of the other seats."""
+    return means(each for r in records for each in zip(r["seats"], margins(r)))
+
+
+def margins(record: LoggedGame) -> list[float]:
+    """Return each seat's lead in points, or nothing for a game of one seat or without scores."""
+    scores = record.get("scores", [])
+    if len(scores) < 2:
+        return []
+    return [own - max(scores[:seat] + scores[seat + 1 :]) for seat, own in enumerate(scores)]
 
 
 def scores_by_seat(records: Sequence[LoggedGame]) -> dict[str, list[float | None]]:
@@ -87,11 +112,16 @@ def _tally(agents: list[str], sets: Sequence[Sequence[LoggedGame]]) -> PairingTa
         agents,
         wins=[wins[agent] for agent in agents],
         games=len(games),
-        draws=sum(not any(game["returns"]) for game in games),
+        draws=sum(map(is_draw, games)),
         sets=len(whole),
         split=sum(len({tuple(game["returns"]) for game in games}) == 1 for games in whole),
     )
     if seats == len(agents) == 2:
-        dropped = Counter(round(4 - 2 * sum(points(g, agents[0]) for g in pair)) for pair in whole)
+        dropped = Counter(sum(_halves_dropped(g, agents[0]) for g in pair) for pair in whole)
         tally.pairs = {result: dropped[halves] for halves, result in enumerate(PAIR_RESULTS)}
     return tally
+
+
+def _halves_dropped(record: LoggedGame, agent: str) -> int:
+    seat = winner(record)
+    return 1 if seat is None else 2 * (record["seats"][seat] != agent)

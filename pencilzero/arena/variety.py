@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from pencilzero.agents.base import Agent, Analysis
 from pencilzero.arena.openings import Opening
 from pencilzero.envs.core.game import State
+from pencilzero.envs.core.layout import CHANCE
 
 _TEMPERATURE = 0.02  # a move that is worse by this much is e times less likely
 
@@ -18,14 +19,17 @@ _TEMPERATURE = 0.02  # a move that is worse by this much is e times less likely
 def varied_opening(
     first_moves: Sequence[str], length: int, agent: Agent, seed: int, known: dict[State, Analysis]
 ) -> Opening:
-    """Draw moves until there are `length`. `known` keeps the analyses for the next call."""
+    """Draw moves and rolls until there are `length`. `known` keeps analyses for the next call."""
     moves, rng = list(first_moves), random.Random(seed)
     state = agent.game.initial().play_all(moves)
     while len(moves) < length and not state.is_over:
-        if state not in known:
-            known[state] = agent.analyze(state)
-        names, weights = zip(*sorted(move_weights(known[state]).items()))
-        moves += rng.choices(names, weights)
+        if state.to_move == CHANCE:
+            moves.append(state.roll(rng.random()))
+        else:
+            if state not in known:
+                known[state] = agent.analyze(state)
+            names, weights = zip(*sorted(move_weights(known[state]).items()))
+            moves += rng.choices(names, weights)
         state = state.play(moves[-1])
     return Opening(state, tuple(moves))
 

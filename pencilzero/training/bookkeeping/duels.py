@@ -10,7 +10,7 @@ from pencilzero.agents.base import Agent
 from pencilzero.arena.matches import play_match
 from pencilzero.arena.openings import derive_seed
 from pencilzero.arena.ratings import rank
-from pencilzero.arena.records import FEWEST_FOR_A_VERDICT, LoggedGame
+from pencilzero.arena.records import FEWEST_FOR_A_VERDICT, LoggedGame, credit
 from pencilzero.envs.core.game import Game
 from pencilzero.reports import intervals
 from pencilzero.reports.intervals import Estimate
@@ -61,6 +61,6 @@ def duel_of(games: list[LoggedGame], newer: str, older: str) -> Duel | None:
         return None
     if rating.elo is not None:
         return Duel(Estimate(rating.elo, rating.low, rating.high), superiority, bool(rating.bound))
-    solved = {(g["seats"][0], g["seed"], g["opening"]): g["returns"][0] >= 1 for g in games}
+    solved = {(g["seats"][0], g["seed"], g["opening"]): credit(g) for g in games}
     gaps = [100.0 * (own - solved[older, *key[1:]]) for key, own in solved.items() if newer in key]
     return Duel(intervals.mean(gaps), superiority, False)

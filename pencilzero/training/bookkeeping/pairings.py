@@ -1,13 +1,17 @@
 """Share a rating's time between pairs of agents. An even pairing tells most, and gets most."""
 
+import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
 
 from pencilzero.agents.base import Agent, Analysis
 from pencilzero.arena.matches import fixtures_of, play_games
 from pencilzero.arena.openings import Book
 from pencilzero.arena.records import LoggedGame, points
 from pencilzero.envs.core.game import Game, State
+from pencilzero.envs.core.layout import CHANCE
 
 _MOST_OPENINGS = 120
 """For an even pairing. A lopsided one stops far sooner."""
@@ -36,7 +40,7 @@ class OnTheClock(Agent):
             moves += self._inner.choose_many(states[part], seeds and seeds[part])
         self.seconds += time.perf_counter() - began
         self.moves += len(moves)
-        return [self.game.action(move) for move in moves]
+        return list(map(State.action_of, states, moves))
 
     def _analyze(self, state: State) -> Analysis:
         return self._inner.analyze(state)
@@ -89,7 +93,7 @@ def matches(
 
     `shallower` names, for a slow baseline, the one from which its cost can be foreseen.
     """
-    slower = max(_LEAST_COST_OF_TWO_PLIES, len(game.initial().legal_actions))
+    slower = max(_LEAST_COST_OF_TWO_PLIES, _cost_of_two_plies(game))
 
     def seconds_a_move(name: str) -> float:
         if agents[name].moves or name not in shallower:
@@ -110,3 +114,15 @@ def matches(
         pairing = min(wanting, key=lambda p: p.seconds / p.evenness)
         affordable = int(seconds / pairing.pace) if pairing.pace else 1
         yield pairing.play(game, agents, min(affordable, pairing.openings + 2, 16))
+
+
+def _cost_of_two_plies(game: Game) -> float:
+    """Estimate how much longer minimax takes for two more moves. Dice leave it little to prune."""
+    state, rng, log_lines, moves = game.initial(), np.random.default_rng(0), 0.0, 0
+    if not game.has_chance:
+        return len(state.legal_actions)
+    while not state.is_over:
+        log_lines += math.log(len(state.legal_actions))
+        moves += state.to_move != CHANCE
+        state = state.play(state.random_move(rng))
+    return math.exp(2 * log_lines / max(moves, 1))
