@@ -17,8 +17,9 @@ _MEGABYTES_A_SECOND = 100
 class MinimaxAgent(SerialAgent):
     """An agent that searches by alpha-beta on the game's heuristic, to a depth or for a time.
 
-    It wins as soon as it can and loses as late as it can; other ties are broken by the seed. With
-    three or four seats it is paranoid: it expects all the others to play against it.
+    With dice it is expectiminimax, and with graded returns it plays for the highest. It wins as
+    soon as it can and loses as late as it can; other ties are broken by the seed. With three or
+    four seats it is paranoid: it expects all the others to play against it.
     """
 
     def __init__(
@@ -33,18 +34,18 @@ class MinimaxAgent(SerialAgent):
             self._search.reserve()
 
     def _move(self, state: State, rng: np.random.Generator) -> str:
-        names = self.game.actions
         if len(state.legal_actions) == 1:
-            return names[state.legal_actions[0]]
+            return state.name_of(state.legal_actions[0])
         seed, deadline = int(rng.integers(1, 2**63)), time.perf_counter() + self._seconds
-        return names[self._search.deepen(state, self._depth, seed=seed, deadline=deadline).action]
+        verdict = self._search.deepen(state, self._depth, seed=seed, deadline=deadline)
+        return state.name_of(verdict.action)
 
     def _choose_until(self, state: State, control: Control) -> str:
         return self._move(state, self._rng)
 
     def _analyze(self, state: State) -> Analysis:
         """Find every move's score, which is slower than finding only the best move."""
-        seats, names = self.game.seats, self.game.actions
+        seats, names = self.game.seats, dict(zip(state.legal_actions.tolist(), state.legal_moves()))
         verdicts, depth = self._search.rate_moves(
             state, self._depth, deadline=time.perf_counter() + self._seconds
         )
@@ -53,7 +54,7 @@ class MinimaxAgent(SerialAgent):
         # With more seats, a paranoid win is certain, but a paranoid loss is only a fear.
         sure = [v for v in ranked if v.is_proved and (seats <= 2 or v.value == 1)]
         proved, best = {names[verdict.action]: verdict.value for verdict in sure}, ranked[0]
-        line = [names[action] for action in self._search.line(state, best.action, depth)]
+        line = self._search.line(state, best.action, depth)
         is_proved = best.value == 1 or len(proved) == len(values)
         value = by_seat(state, best.value)
         return Analysis.without_visits(values, values, value, line, proved, is_proved)

@@ -8,10 +8,11 @@ import numpy as np
 
 from pencilzero.agents.base import Analysis, SerialAgent
 from pencilzero.envs.core.game import Game, State
+from pencilzero.envs.core.layout import CHANCE
 from pencilzero.mcts.endings import loses_at_once
 from pencilzero.solvers.alpha_beta import WIN
-from pencilzero.solvers.search import Search
-from pencilzero.solvers.solve import DEFAULT_SECONDS, Solver, TooLarge
+from pencilzero.solvers.search import Search, is_won_or_lost
+from pencilzero.solvers.solve import DEFAULT_SECONDS, Solver, TooLarge, is_puzzle
 
 _ADVISERS_NODES = 50_000
 
@@ -20,7 +21,8 @@ class PerfectAgent(SerialAgent):
     """An agent that plays only moves that keep the exact value of the position.
 
     It raises TooLarge where it cannot tell, and does not guess. The solver knows results, but not
-    how far off they are, so a short minimax search chooses among equal moves.
+    how far off they are, so a short minimax search chooses among equal moves. With dice or
+    graded returns, the seed does.
     """
 
     def __init__(
@@ -40,10 +42,12 @@ class PerfectAgent(SerialAgent):
         self._hurry = seconds / 4 if seconds < DEFAULT_SECONDS else math.inf
 
     def _move(self, state: State, rng: np.random.Generator) -> str:
-        if self.game.seats == 1:  # refuting a puzzle's other moves can take far longer
+        if is_puzzle(self.game):  # refuting a puzzle's other moves can take far longer
             return self._solver.best_move(state)
         value, moves = self._solver.returns(state)[state.to_move], state.legal_moves()
         rng.shuffle(moves)
+        if not is_won_or_lost(self.game):
+            return self._first_best(state, moves)
         self._adviser.forget()
         advice = self._adviser.deepen(
             state,
@@ -52,11 +56,14 @@ class PerfectAgent(SerialAgent):
             deadline=time.perf_counter() + self._hurry,
             until=self._adviser.nodes + _ADVISERS_NODES,
         )
-        moves.insert(0, self.game.actions[advice.action])
+        moves.insert(0, state.name_of(advice.action))
         if advice.score >= WIN:
             return moves[0]
         if value == -1:  # A hurried adviser may not have seen the replies.
             return next((move for move in moves if not loses_at_once(state, move)), moves[0])
+        return self._first_best(state, moves)
+
+    def _first_best(self, state: State, moves: list[str]) -> str:
         try:
             return self._solver.first_best(state, moves)
         except TooLarge:  # A worse move can be far harder to settle than the best.
@@ -77,11 +84,11 @@ class PerfectAgent(SerialAgent):
             value, line = solver.returns(state), [self._move(state, rng)]
             values = {line[0]: value[mover]}
             with contextlib.suppress(TooLarge):
-                if self.game.seats > 1:
+                if not is_puzzle(self.game):
                     for move in moves:
                         values[move] = in_time().returns(state.play(move))[mover]
                 later = state.play(line[0])
-                while not later.is_over:
+                while not later.is_over and later.to_move != CHANCE:
                     in_time()
                     line.append(self._move(later, rng))
                     later = later.play(line[-1])

@@ -1,4 +1,4 @@
-"""`pencilzero grade`: the share of an agent's moves that perfect play would not make."""
+"""`pencilzero grade`: how often an agent's move is not a perfect one, and what that costs."""
 
 import contextlib
 import itertools
@@ -11,11 +11,12 @@ from typing import Any
 from pencilzero.agents.loading import agent, parse_agent, stored_game
 from pencilzero.base.outputs import Output, json_with, write_outputs
 from pencilzero.envs.core.game import Game
-from pencilzero.reports.intervals import share
+from pencilzero.reports.intervals import Estimate, mean, share
 from pencilzero.reports.terminal import table_text
 from pencilzero.settings.game import InstanceSettings
 from pencilzero.settings.schema import REQUIRED, seed_setting, setting
 from pencilzero.solvers.sampling import Exam, Question, mistakes_of, set_exam
+from pencilzero.solvers.search import is_won_or_lost
 from pencilzero.solvers.solve import Solver
 
 FORMAT_VERSION = 1
@@ -83,6 +84,8 @@ def _print_report(game: Game, exam: Exam, mistakes: Mistakes) -> None:
     print(table_text(rows))
     chance = fmean(1 - len(q.right) / len(q.position.state.legal_actions) for q in questions)
     print(f"\nRandom moves would be mistakes {chance:.1%} of the time.\n")
+    if not is_won_or_lost(game):
+        _print_losses(game, questions, mistakes)
     rows = [["Moves played", "Positions", "Too large", *mistakes]]
     for stage, *by_agent in zip(exam.stages, *mistakes.values()):
         asked = len(stage.questions)
@@ -97,16 +100,44 @@ def _print_report(game: Game, exam: Exam, mistakes: Mistakes) -> None:
         print("\nSampling ran out of time; seconds= allows more.")
 
 
+def _print_losses(game: Game, questions: list[Question], mistakes: Mistakes) -> None:
+    """Say what the mistakes cost, since with dice or graded returns some are far smaller."""
+    full = game.rules.full_margin()
+    rows = [["Agent", "Return lost a move", "95% interval", "Most lost"]]
+    rows[0] += ["Points lost a move"] * bool(full)
+    for name, stages in mistakes.items():
+        losses = _losses(stages, len(questions))
+        lost, low, high = _mean_loss(losses)
+        rows += [[name, f"{lost:.4f}", f"{low:.4f} to {high:.4f}", f"{max(losses):.4f}"]]
+        rows[-1] += [f"{lost * full:.3f}"] * bool(full)
+    print(table_text(rows))
+    by_chance = fmean(fmean(question.losses.values()) for question in questions)
+    print(f"\nRandom moves would lose {by_chance:.4f} a move. Returns run from -1 to 1.\n")
+
+
+def _losses(stages: list[list[tuple[Question, str]]], count: int) -> list[float]:
+    """The expected return that an agent gave away in each of `count` questions."""
+    lost = [question.losses[move] for question, move in itertools.chain(*stages)]
+    return lost + [0.0] * (count - len(lost))
+
+
+def _mean_loss(losses: list[float]) -> Estimate:
+    """A loss lies between 0 and 2, which is all that a single position tells of the mean."""
+    value, low, high = mean(losses) if len(losses) > 1 else (losses[0], 0.0, 2.0)
+    return Estimate(value, max(low, 0.0), min(high, 2.0))
+
+
 def _as_json(game: Game, exam: Exam, mistakes: Mistakes, seed: int) -> dict[str, Any]:
     count, agents = len(exam.questions), []
     for name, stages in mistakes.items():
         wrong = [
             {"instance": q.position.instance, "moves": q.position.moves}
-            | {"played": move, "best": q.right}
+            | {"played": move, "best": q.right, "lost": q.losses[move]}
             for q, move in itertools.chain(*stages)
         ]
         rate, low, high = share(len(wrong), count)
-        agents.append({"agent": name, "share": rate, "low": low, "high": high, "mistakes": wrong})
+        figures = {"share": rate, "low": low, "high": high, "lost": fmean(_losses(stages, count))}
+        agents.append({"agent": name, **figures, "mistakes": wrong})
     return {
         "format_version": FORMAT_VERSION,
         "game": game.identity(),

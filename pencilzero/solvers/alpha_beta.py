@@ -1,83 +1,37 @@
-"""Fail-soft alpha-beta over any game's compiled rules, to a depth or to the end.
+"""Fail-soft alpha-beta, to a depth or to the end, for games without dice that are won or lost.
 
 One seat, the hero, plays against all the others together. A frame's scores are from the side
 of its mover, so they change sign when the side changes, not at every move: extra turns, puzzles
 and three seats need no more than that.
 
-The stack is explicit, so the search can pause at any node, and Python can look at the clock.
-
 Bounds in the table are used only at the depth for which they were found. A score is therefore
 exactly that of plain minimax, whatever the table holds, and the table need never be cleared.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pencilzero.base.compiler import kernel, lean
-from pencilzero.base.errors import UserError
-from pencilzero.envs.core.engine import Engine, estimate, step
+from pencilzero.envs.core.engine import estimate, step
 from pencilzero.envs.core.entries import NO_ACTION
-from pencilzero.envs.core.layout import MOVER, OUTCOME, copy_state, mix, payoff
-from pencilzero.solvers.table import Entries, Hasher, key_of, slot_for
+from pencilzero.envs.core.layout import MOVER, OUTCOME, copy_state, payoff
+from pencilzero.solvers.ordering import (
+    note_work,
+    order_for_a_glance,
+    promise_of_child,
+    rate_by_memory,
+    strike_off,
+    take_most_promising,
+    wins_ties,
+)
+from pencilzero.solvers.stack import NOT_STARTED, TO_THE_END, Workspace, frame_type, push
+from pencilzero.solvers.table import entry_type, key_of, slot_for, take_bound
 
 WIN = 1_000_000
 """The score of a return of 1. A win scores the depth that was left on top, so sooner is better."""
 INFINITY = 2 * WIN
-TO_THE_END = -1
-"""The depth of an exact search."""
-NOT_STARTED = -1
-
-# How promising a move is, beside its history or its heuristic.
-_MOBILITY_WEIGHT = 1e-2
-_HISTORY_WEIGHT = 1e-3
-_KILLER, _HINT = 1e30, 2e30
-
-TASK = np.dtype(
-    [
-        ("hero", np.int64),
-        ("depth", np.int64),
-        ("seed", np.uint64),  # breaks ties between first moves; zero takes the first found
-        ("is_timed", np.int64),  # whether the clock may cut the search short
-        ("ply", np.int64),  # the frame at the top of the stack
-        ("era", np.int64),
-        ("nodes", np.int64),  # moves played, over all searches
-        ("room", np.int64),  # empty slots that may be filled before the table should grow
-    ]
-)
-FRAME = np.dtype(
-    [
-        ("key", np.uint64),
-        ("depth", np.int64),
-        ("side", np.int64),  # 1 if the hero moves, else -1
-        ("floor", np.int64),  # alpha on entry
-        ("beta", np.int64),
-        ("score", np.int64),  # the best so far
-        ("best", np.int64),  # the action that scored it
-        ("guessed", np.bool_),  # whether the score rests on the heuristic
-        ("action", np.int64),  # the move that led here
-        ("killer", np.int64),  # the last action to cut the search short at this ply
-        ("first", np.int64),  # the untried moves are moves[first : first + untried]
-        ("untried", np.int64),
-        ("nodes", np.int64),  # the task's count on entry
-    ],
-    align=True,
-)
-
-
-class Workspace(NamedTuple):
-    """All that a search reads and writes. The root is `states[0]`, and its result `frames[0]`."""
-
-    engine: Engine
-    hasher: Hasher
-    entries: Entries
-    task: NDArray[np.void]  # [1]
-    frames: NDArray[np.void]  # [plies]
-    states: NDArray[np.int16]  # [plies, state size]
-    moves: NDArray[np.int32]  # every frame's untried actions, end to end
-    promise: NDArray[np.float32]  # beside each of them: the highest is tried first
-    history: NDArray[np.float32]  # [seats, actions]: how much each has cut off
+FRAME, ENTRY = frame_type(np.int64), entry_type(np.int32)
 
 
 @kernel
@@ -95,10 +49,8 @@ def _advance(w: Workspace, until: int) -> bool:
         ply = task.ply
         frame = w.frames[ply]
         if frame.untried > 0 and frame.score < frame.beta:
-            if not _settles(w, ply, _take_most_promising(w, frame)):
-                task.ply += 1
-                if task.ply >= w.engine.longest:
-                    raise UserError("the game goes on for more moves than its longest() declares")
+            if not _settles(w, ply, take_most_promising(w, frame)):
+                push(w)
                 _order_moves(w, task.ply)
             continue
         _remember(w, ply)
@@ -119,7 +71,7 @@ def _open_root(w: Workspace) -> None:
     _enter(w, task.ply)
     root.key = key_of(w.hasher, w.states[0], task.hero)
     if task.depth == 1 and task.is_timed:
-        _order_for_a_glance(w)
+        order_for_a_glance(w)
     else:
         _order_moves(w, task.ply)
 
@@ -151,7 +103,7 @@ def _settles(w: Workspace, ply: int, action: int) -> bool:
         child.score = child.side * int(WIN * estimate(w.engine, state, task.hero))
         child.guessed = True
     else:
-        alpha = max(parent.floor, parent.score - _wins_ties(task, ply, action, parent.best))
+        alpha = max(parent.floor, parent.score - wins_ties(task, ply, action, parent.best))
         if child.side == parent.side:
             child.floor, child.beta = alpha, parent.beta
         else:
@@ -173,21 +125,10 @@ def _final_score(outcome: int, hero: int, seats: int, frame: Any) -> int:
 
 
 @lean
-def _wins_ties(task: Any, ply: int, action: int, rival: int) -> bool:
-    """At the root, the seed ranks the moves, so that the order of search decides nothing."""
-    return ply == 0 and bool(_luck(task.seed, action) > _luck(task.seed, rival))
-
-
-@lean
-def _luck(seed: np.uint64, action: int) -> np.uint64:
-    return mix(mix(seed * np.uint64(action + 1)))
-
-
-@lean
 def _back_up(w: Workspace, ply: int) -> None:
     parent, child = w.frames[ply], w.frames[ply + 1]
     score = child.score * child.side * parent.side
-    if score + _wins_ties(w.task[0], ply, child.action, parent.best) > parent.score:
+    if score + wins_ties(w.task[0], ply, child.action, parent.best) > parent.score:
         parent.score, parent.best = score, child.action
     # A cut-off rests on one move alone.
     parent.guessed = child.guessed or (parent.guessed and score < parent.beta)
@@ -195,17 +136,7 @@ def _back_up(w: Workspace, ply: int) -> None:
 
 @lean
 def _recall(entry: Any, frame: Any) -> bool:
-    """Take the frame's score from the table, if the bounds there are enough for its window."""
-    if entry.key != frame.key or entry.depth != frame.depth:
-        return False
-    if entry.lower >= frame.beta or entry.lower == entry.upper:
-        frame.score = entry.lower
-    elif entry.upper <= frame.floor:
-        frame.score = entry.upper
-    else:
-        return False
-    frame.guessed = entry.guessed
-    return True
+    return entry.key == frame.key and entry.depth == frame.depth and take_bound(entry, frame)
 
 
 @lean
@@ -223,94 +154,29 @@ def _remember(w: Workspace, ply: int) -> None:
         entry.lower, entry.hint = frame.score, frame.best
     if frame.score < frame.beta:
         entry.upper = frame.score
-    work = _bit_length(task.nodes - frame.nodes)
-    entry.guessed |= frame.guessed
-    entry.work, entry.era = work, task.era
-    if frame.score >= frame.beta:
-        frame.killer = frame.best
-        w.history[w.states[ply, MOVER], frame.best] += work * work
-
-
-@lean
-def _bit_length(number: int) -> int:
-    bits = 0
-    while number >> bits:
-        bits += 1
-    return bits
+    note_work(w, ply, entry)
 
 
 @lean
 def _order_moves(w: Workspace, ply: int) -> None:
-    """Rate a new frame's moves: the best of a shallower search, the killer, then by history."""
-    frame = w.frames[ply]
-    if frame.depth == TO_THE_END:
+    if w.frames[ply].depth == TO_THE_END:
         _survey(w, ply)
-        return
-    entry = slot_for(w.entries, frame.key, w.task[0].era)
-    hint = entry.hint if entry.key == frame.key else NO_ACTION
-    history = w.history[w.states[ply, MOVER]]
-    for index in range(frame.first, frame.first + frame.untried):
-        action = w.moves[index]
-        if action == hint:
-            w.promise[index] = _HINT
-        else:
-            w.promise[index] = _KILLER if action == frame.killer else history[action]
-
-
-@lean
-def _order_for_a_glance(w: Workspace) -> None:
-    """There may be time to rate only some first moves: wins, then others from all over the board.
-
-    Playing a move costs far less than a heuristic of a large board does.
-    """
-    task, root, state = w.task[0], w.frames[0], w.states[1]
-    replies = w.moves[root.untried : root.untried + w.engine.action_count]
-    for index in range(root.untried):
-        action = w.moves[index]
-        copy_state(w.states[0], state)
-        if step(w.engine, state, action, replies) > 0:
-            w.promise[index] = _luck(task.seed, action)
-        else:
-            w.promise[index] = _HINT * payoff(state[OUTCOME], task.hero, w.engine.seats)
+    else:
+        rate_by_memory(w, ply)
 
 
 @lean
 def _survey(w: Workspace, ply: int) -> None:
     """Play every move once. Strike off those that settle, and rate the rest by the heuristic.
 
-    A move that leaves the other side few replies is quick to prove, so that counts as well.
     This pays only in an exact search, which has no shallower one to learn from.
     """
-    frame, child = w.frames[ply], w.frames[ply + 1]
-    mover = w.states[ply, MOVER]
+    frame = w.frames[ply]
     for index in range(frame.first + frame.untried - 1, frame.first - 1, -1):
         action = w.moves[index]
         if not _settles(w, ply, action):
-            w.promise[index] = (
-                estimate(w.engine, w.states[ply + 1], mover)
-                + _MOBILITY_WEIGHT * child.untried * child.side * frame.side
-                + _HISTORY_WEIGHT * np.log1p(w.history[mover, action])
-            )
+            w.promise[index] = promise_of_child(w, ply)
         elif frame.score >= frame.beta:
             return
         else:
-            _strike_off(w, frame, index)
-
-
-@lean
-def _take_most_promising(w: Workspace, frame: Any) -> int:
-    chosen, highest = frame.first, w.promise[frame.first]
-    for index in range(frame.first + 1, frame.first + frame.untried):
-        if w.promise[index] > highest:
-            chosen, highest = index, w.promise[index]
-    action = w.moves[chosen]
-    _strike_off(w, frame, chosen)
-    return action
-
-
-@lean
-def _strike_off(w: Workspace, frame: Any, index: int) -> None:
-    """The others keep their order, so that it does not depend on what the table has settled."""
-    frame.untried -= 1
-    for later in range(index, frame.first + frame.untried):
-        w.moves[later], w.promise[later] = w.moves[later + 1], w.promise[later + 1]
+            strike_off(w, frame, index)

@@ -10,8 +10,10 @@ import numpy as np
 
 from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game, State
-from pencilzero.solvers.search import Search
-from pencilzero.solvers.solve import Solver, TooLarge
+from pencilzero.envs.core.layout import CHANCE
+from pencilzero.solvers.errors import TooLarge, Unsolvable
+from pencilzero.solvers.search import UNLIMITED, Search
+from pencilzero.solvers.solve import TOLERANCE, Solver, is_puzzle
 
 STAGES = 5
 DEFAULT_POSITIONS = 1000
@@ -45,6 +47,8 @@ class Question(NamedTuple):
 
     position: Position
     right: list[str]
+    losses: dict[str, float]
+    """For each legal move, how much of the mover's expected return it gives away."""
 
 
 class Stage(NamedTuple):
@@ -73,6 +77,8 @@ def set_exam(solver: Solver, count: int | None, seed: int, seconds: float) -> Ex
     if positions is not None and len(positions) <= (count or len(positions)):
         exam = complete_exam(Solver(solver.game, seconds=seconds), positions)
     else:
+        if solver.game.has_chance:
+            _solve_whole_if_it_repeats(solver)
         exam = sampled_exam(solver, count or DEFAULT_POSITIONS, seed, seconds)
     if exam.questions:
         return exam
@@ -92,7 +98,7 @@ def mistakes_of(
 
 
 def every_position(game: Game) -> list[Position] | None:
-    """All the unfinished positions of a small game, or None for a larger one."""
+    """All the positions of a small game in which a seat is to move, or None for a larger one."""
     if game.has_random_starts:
         return None
     start = game.initial()
@@ -105,11 +111,11 @@ def every_position(game: Game) -> list[Position] | None:
             if not child.state.is_over and child.state not in seen:
                 seen.add(child.state)
                 positions.append(child)
-    return positions
+    return [position for position in positions if position.state.to_move != CHANCE]
 
 
 def complete_exam(solver: Solver, positions: list[Position]) -> Exam:
-    stages = _stages(max(len(position.moves) for position in positions) + 1)
+    stages = _stages(max((len(position.moves) for position in positions), default=0) + 1)
     for position in positions:
         _consider(solver, position, next(s for s in stages if len(position.moves) in s.played))
     return Exam(stages, is_complete=not any(stage.tally["too large"] for stage in stages))
@@ -166,13 +172,28 @@ class _Player:
 
     def _move(self, state: State, random_share: float) -> str:
         game, legal = state.game, state.legal_actions
-        if game.has_random_starts and game.seats == 1:
+        if state.to_move == CHANCE:
+            return state.roll(self.rng)
+        if game.has_random_starts and is_puzzle(game):
             return self._solver.best_move(state)
         if self.rng.random() < random_share:
-            return game.actions[legal[self.rng.integers(len(legal))]]
+            return state.name_of(legal[self.rng.integers(len(legal))])
         depth = 2 if len(legal) <= _FEW_MOVES else 1
         seed = int(self.rng.integers(1, 2**63))
-        return game.actions[self._search.deepen(state, depth, seed=seed).action]
+        return state.name_of(self._search.deepen(state, depth, seed=seed).action)
+
+
+def _solve_whole_if_it_repeats(solver: Solver) -> None:
+    """A game that can repeat a position has no small endgames: it is solved whole, or refused."""
+    start, nodes = solver.game.initial(), solver.nodes
+    try:
+        solver.returns(start)
+    except Unsolvable:
+        solver.nodes = UNLIMITED
+        solver.returns(start)
+        solver.nodes = nodes
+    except TooLarge:
+        pass
 
 
 def _stages(length: int) -> list[Stage]:
@@ -190,7 +211,8 @@ def _draw(solver: Solver, player: _Player, stage: Stage, effort: int) -> Iterato
         asked, failed, nodes = len(stage.questions), tally["too large"], solver.nodes_searched
         positions = list(itertools.islice(player.game(), stage.played.start, stage.played.stop))
         for index in player.rng.permutation(len(positions)):
-            if (position := positions[index]).state not in seen:
+            position = positions[index]
+            if position.state not in seen and position.state.to_move != CHANCE:
                 seen.add(position.state)
                 _consider(solver, position, stage)
                 if len(stage.questions) > asked or tally["too large"] > failed:
@@ -209,7 +231,8 @@ def _consider(solver: Solver, position: Position, stage: Stage) -> None:
         return
     stage.tally["solved"] += 1
     # In a puzzle, only throwing the solution away counts, not a loss of partial credit.
-    best = 1.0 if solver.game.seats == 1 else max(values.values())
-    right = [move for move, value in values.items() if value == best]
+    best = 1.0 if is_puzzle(solver.game) else max(values.values())
+    losses = {move: best - value for move, value in values.items()}
+    right = [move for move, loss in losses.items() if loss <= TOLERANCE]
     if 0 < len(right) < len(values):
-        stage.questions.append(Question(position, right))
+        stage.questions.append(Question(position, right, losses))

@@ -1,15 +1,20 @@
-"""Drive the alpha-beta kernel from Python: its memory, its clock and iterative deepening."""
+"""Drive a search's kernel from Python: its memory, its clock and iterative deepening."""
 
+import functools
 import math
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from pencilzero.envs.core.game import Game, State
+from pencilzero.envs.core.layout import CHANCE
 from pencilzero.envs.core.symmetry import stack_symmetries
-from pencilzero.solvers.alpha_beta import FRAME, NOT_STARTED, TASK, WIN, Workspace, advance
-from pencilzero.solvers.table import ENTRY, make_entries, make_hasher, move_entries
+from pencilzero.solvers import alpha_beta, expectimax
+from pencilzero.solvers.alpha_beta import WIN
+from pencilzero.solvers.stack import NOT_STARTED, TASK, Workspace
+from pencilzero.solvers.table import make_entries, make_hasher, move_entries
 
 UNLIMITED = 2**62
 _FIRST_SLOTS = 2**14
@@ -22,22 +27,31 @@ class Verdict(NamedTuple):
     """The result of a search."""
 
     action: int
-    score: int
-    """For the hero, in units of 1 / WIN."""
+    score: float
+    """For the hero, in units of 1 / `unit`."""
     is_proved: bool
     """Whether a deeper search would find the same."""
+    unit: int = WIN
 
     @property
     def value(self) -> float:
-        return min(max(self.score / WIN, -1.0), 1.0)
+        return min(max(self.score / self.unit, -1.0), 1.0)
+
+
+def is_won_or_lost(game: Game) -> bool:
+    """Return whether perfect play has a plain result: there are no dice and no graded returns."""
+    return not (game.has_chance or game.is_graded)
 
 
 class Search:
-    """Alpha-beta for one game, with a table that lasts from call to call.
+    """Alpha-beta or expectiminimax for one game, with a table that lasts from call to call.
 
     The table grows as it fills, up to `megabytes`, and then forgets what was cheapest to find.
     With `symmetric`, symmetric positions share an entry, which is sound only for exact searches:
     a heuristic need not be symmetric.
+
+    The kernels release Python's lock, and return about every half millisecond. `is_stopped` is
+    asked then, and True counts as a deadline that has passed.
     """
 
     def __init__(self, game: Game, megabytes: float, *, symmetric: bool = False) -> None:
@@ -45,16 +59,26 @@ class Search:
         symmetries = (
             game.symmetries if symmetric else stack_symmetries((), game.state_size, actions)
         )
+        self.is_stopped: Callable[[], bool] = lambda: False
+        self._advance: Callable[[Workspace, int], bool]
+        if is_won_or_lost(game):
+            self._advance = alpha_beta.advance
+            self._unit, frame, self._entry = WIN, alpha_beta.FRAME, alpha_beta.ENTRY
+        else:
+            dice = expectimax.make_dice(game, plies * actions)
+            self._advance = functools.partial(expectimax.advance, dice)
+            self._unit, frame, self._entry = 1, expectimax.FRAME, expectimax.ENTRY
+        self._paused: tuple[State, int, int, int] | None = None
         # While the table grows, the old one is still there.
-        self._most_slots = int(megabytes * 2**20 / ENTRY.itemsize / (1 + 1 / _GROWTH))
+        self._most_slots = int(megabytes * 2**20 / self._entry.itemsize / (1 + 1 / _GROWTH))
         self._growths = max(int(math.log(max(self._most_slots, 1) / _FIRST_SLOTS, _GROWTH)), 0)
         self._slice = _LEAST_SLICE
         self._work = Workspace(
             game.engine,
             make_hasher(symmetries),
-            make_entries(0),
+            make_entries(0, self._entry),
             np.zeros(1, TASK),
-            np.zeros(plies, FRAME),
+            np.zeros(plies, frame),
             np.zeros((plies, game.state_size), np.int16),
             np.empty(plies * actions, np.int32),
             np.empty(plies * actions, np.float32),
@@ -62,12 +86,26 @@ class Search:
         )
         self._task, self._root = self._work.task[0], self._work.frames[0]
         self._resize_table()
-        advance(self._work, 0)  # compile or load the kernel before any clock starts
+        self._advance(self._work, 0)  # compile or load the kernel before any clock starts
 
     @property
     def nodes(self) -> int:
         """The positions visited so far, over all calls."""
         return int(self._task["nodes"])
+
+    @property
+    def has_repeated(self) -> bool:
+        """Whether the last exact search of a game with dice has seen a position come back."""
+        return bool(self._task["has_repeated"])
+
+    @property
+    def has_met_partial(self) -> bool:
+        """Whether a search with dice has met a return between -1 and 1, such as a draw's."""
+        return bool(self._task["has_met_partial"])
+
+    def is_paused_at(self, state: State) -> bool:
+        """Return whether the last run was of this state, and was cut short."""
+        return self._paused is not None and self._paused[0] == state
 
     def reserve(self) -> None:
         """Take all the memory now, so that no search against the clock has to wait for it."""
@@ -83,19 +121,23 @@ class Search:
         seed: int = 0,
         deadline: float = math.inf,
         until: int = UNLIMITED,
+        resume: bool = False,
     ) -> Verdict | None:
         """Search an unfinished state for `hero`, to a depth of at least 1 or TO_THE_END.
 
         Gives None if `time.perf_counter` reaches `deadline` first, or `nodes` reaches `until`.
+        With `resume`, it goes on where the last run stopped, if that was the same search.
         """
-        task = self._task
-        task["hero"], task["depth"], task["seed"], task["ply"] = hero, depth, seed, NOT_STARTED
-        task["is_timed"] = deadline < math.inf
-        self._work.states[0] = state.array
-        started = time.perf_counter()
-        while not advance(self._work, min(self.nodes + self._slice, until)):
+        task, asked = self._task, (state, hero, depth, seed)
+        if not (resume and self._paused == asked):
+            task["hero"], task["depth"], task["seed"], task["ply"] = hero, depth, seed, NOT_STARTED
+            task["is_timed"], task["has_repeated"] = deadline < math.inf, False
+            self._work.states[0] = state.array
+        self._paused, started = None, time.perf_counter()
+        while not self._advance(self._work, min(self.nodes + self._slice, until)):
             now = time.perf_counter()
-            if now >= deadline or self.nodes >= until:
+            if now >= deadline or self.nodes >= until or self.is_stopped():
+                self._paused = asked
                 return None
             if task["room"] <= 0:
                 self._growths -= 1
@@ -120,15 +162,18 @@ class Search:
         verdict = self.run(state, state.to_move, 1, seed=seed, deadline=deadline)
         if verdict is None:
             best = self._verdict()
-            return best._replace(is_proved=best.score >= WIN)
+            return best._replace(is_proved=best.value == 1)
         for deeper in range(2, depth + 1):
-            if verdict.is_proved or time.perf_counter() >= deadline:
+            if verdict.is_proved or self._is_late(deadline):
                 break
             found = self.run(
                 state, state.to_move, deeper, seed=seed, deadline=deadline, until=until
             )
             if found is None:
                 return self._salvage(verdict)
+            if self._unit == 1 and found.value == -1:
+                # Expected returns do not say how late a loss comes, but the last depth does.
+                return found._replace(action=verdict.action)
             verdict = found
         return verdict
 
@@ -139,7 +184,7 @@ class Search:
         self.begin_era()
         hero, actions = state.to_move, state.legal_actions.tolist()
         children = {action: State(state.game, state.array, action) for action in actions}
-        verdicts = [_at_a_glance(action, child, hero) for action, child in children.items()]
+        verdicts = [self._at_a_glance(action, child, hero) for action, child in children.items()]
         for reached in range(1, depth):
             if all(verdict.is_proved for verdict in verdicts):
                 return verdicts, reached
@@ -150,26 +195,29 @@ class Search:
                     deeper.append(verdict._replace(score=verdict.score + bonus))
                     continue
                 found = self.run(children[verdict.action], hero, reached, deadline=deadline)
-                if found is None or time.perf_counter() >= deadline:
+                if found is None or self._is_late(deadline):
                     return verdicts, reached
                 deeper.append(found._replace(action=verdict.action))
             verdicts = deeper
         return verdicts, depth
 
-    def line(self, state: State, action: int, depth: int) -> list[int]:
-        """An action, and the play expected after it. This is quick after a search to `depth`."""
-        hero, line = state.to_move, [action]
+    def line(self, state: State, action: int, depth: int) -> list[str]:
+        """A move, and the play expected up to the next roll. It is quick after such a search."""
+        hero, line = state.to_move, [state.name_of(action)]
         for left in range(depth - 1, 0, -1):
-            state = State(state.game, state.array, line[-1])
-            if state.is_over or (verdict := self.run(state, hero, left)) is None:
+            state = State(state.game, state.array, action)
+            if state.is_over or state.to_move == CHANCE:
                 break
-            line.append(verdict.action)
+            if (verdict := self.run(state, hero, left)) is None:
+                break
+            line.append(state.name_of(action := verdict.action))
         return line
 
     def forget(self) -> None:
         """Drop all that was learned, so that a count of nodes always takes a search equally far."""
         self._work.history[:], self._work.frames["killer"] = 0, 0
-        self._work = self._work._replace(entries=make_entries(0))
+        self._paused = None
+        self._work = self._work._replace(entries=make_entries(0, self._entry))
         self._resize_table()
 
     def begin_era(self) -> None:
@@ -177,10 +225,13 @@ class Search:
         self._task["era"] = (self._task["era"] + 1) % 256
         self._work.history[:] *= 0.5
 
+    def _is_late(self, deadline: float) -> bool:
+        return time.perf_counter() >= deadline or self.is_stopped()
+
     def _verdict(self) -> Verdict:
-        root = self._root
-        score = int(root["score"] * root["side"])
-        return Verdict(int(root["best"]), score, abs(score) >= WIN or not root["guessed"])
+        root, unit = self._root, self._unit
+        score = (root["score"] * root["side"]).item() + 0  # The sum turns -0.0 into 0.0.
+        return Verdict(int(root["best"]), score, abs(score) >= unit or not root["guessed"], unit)
 
     def _salvage(self, earlier: Verdict) -> Verdict:
         """The best move of a search that was cut short, if it has beaten the earlier best."""
@@ -188,21 +239,23 @@ class Search:
         if self._task["ply"] > 0:
             waiting.append(self._work.frames[1]["action"])
         partial = self._verdict()
-        if earlier.action in waiting or partial.score <= -WIN:
+        if earlier.action in waiting or partial.value == -1:
             return earlier
-        return partial._replace(is_proved=partial.score >= WIN)
+        return partial._replace(is_proved=partial.value == 1)
 
     def _resize_table(self) -> None:
-        entries = make_entries(self._most_slots // _GROWTH**self._growths)
+        entries = make_entries(self._most_slots // _GROWTH**self._growths, self._entry)
         move_entries(self._work.entries, entries)
         self._work = self._work._replace(entries=entries)
         self._task["room"] = len(entries) * 3 // 8 if self._growths else UNLIMITED
 
-
-def _at_a_glance(action: int, child: State, hero: int) -> Verdict:
-    """The verdict on a move at depth 1."""
-    if not child.is_over:
-        return Verdict(action, int(WIN * child.heuristic(hero)), False)
-    result = child.returns[hero]
-    is_lost = result < 0 and child.game.seats > 1
-    return Verdict(action, -WIN if is_lost else round(WIN * result), True)
+    def _at_a_glance(self, action: int, child: State, hero: int) -> Verdict:
+        """The verdict on a move at depth 1."""
+        is_over, seats = child.is_over, child.game.seats
+        value = child.returns[hero] if is_over else child.heuristic(hero)
+        if self._unit == 1:
+            guess = value if is_over else expectimax.no_worse_than_a_loss(value, seats)
+            return Verdict(action, guess, is_over, unit=1)
+        if not is_over:
+            return Verdict(action, int(WIN * value), False)
+        return Verdict(action, -WIN if value < 0 and seats > 1 else round(WIN * value), True)

@@ -9,19 +9,6 @@ from pencilzero.base.compiler import kernel, lean
 from pencilzero.envs.core.layout import Ints, Table, mix
 from pencilzero.envs.core.symmetry import SymmetryTables
 
-ENTRY = np.dtype(
-    [
-        ("key", np.uint64),  # zero in an empty slot
-        ("lower", np.int32),
-        ("upper", np.int32),
-        ("depth", np.int16),
-        ("hint", np.uint16),  # the best action, which is only ever tried first, never trusted
-        ("guessed", np.bool_),  # whether the bounds rest on the heuristic
-        ("work", np.uint8),  # log2 of the nodes that it took
-        ("era", np.uint8),  # which search stored it
-    ],
-    align=True,
-)
 BUCKET = 4
 """A key may sit in any of this many neighbouring slots."""
 _MOST_WORK = 64
@@ -40,15 +27,30 @@ class Hasher(NamedTuple):
     targets: Table
 
 
+def entry_type(score: type[np.number]) -> np.dtype[np.void]:
+    """Return the layout of a slot whose bounds are numbers of this type."""
+    fields = [
+        ("key", np.uint64),  # zero in an empty slot
+        ("lower", score),
+        ("upper", score),
+        ("depth", np.int16),
+        ("hint", np.uint16),  # the best action, which is only ever tried first, never trusted
+        ("guessed", np.bool_),  # whether the bounds rest on the heuristic
+        ("work", np.uint8),  # log2 of the nodes that it took
+        ("era", np.uint8),  # which search stored it
+    ]
+    return np.dtype(fields, align=True)
+
+
 def make_hasher(symmetries: SymmetryTables) -> Hasher:
     size = len(symmetries.entries[0])
     weights = np.random.PCG64(0).random_raw(size)
     return Hasher(weights[symmetries.entries], symmetries.pointers, symmetries.targets)
 
 
-def make_entries(most: int) -> Entries:
+def make_entries(most: int, entry: np.dtype[np.void]) -> Entries:
     """An empty table of at most that many slots, in whole buckets."""
-    return np.zeros(max(most // BUCKET, 1) * BUCKET, ENTRY)
+    return np.zeros(max(most // BUCKET, 1) * BUCKET, entry)
 
 
 @lean
@@ -85,6 +87,19 @@ def slot_for(entries: Entries, key: np.uint64, era: int) -> Any:
         if worth < least:
             victim, least = slot, worth
     return entries[victim]
+
+
+@lean
+def take_bound(entry: Any, frame: Any) -> bool:
+    """Take a frame's score from its entry, if the bounds there are enough for its window."""
+    if entry.lower >= frame.beta or entry.lower == entry.upper:
+        frame.score = entry.lower
+    elif entry.upper <= frame.floor:
+        frame.score = entry.upper
+    else:
+        return False
+    frame.guessed = entry.guessed
+    return True
 
 
 @kernel

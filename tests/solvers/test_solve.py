@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import pencilzero as pz
-from pencilzero.solvers.alpha_beta import TO_THE_END
 from pencilzero.solvers.sampling import every_position
 from pencilzero.solvers.search import Search
 from pencilzero.solvers.solve import Solver, TooLarge
+from pencilzero.solvers.stack import TO_THE_END
 
 FIRST, DRAW, SECOND = (1, -1), (0, 0), (-1, 1)
 
