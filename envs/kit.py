@@ -71,6 +71,7 @@ from pencilzero.envs.geometry.stones import (
     opposite,
     stone_of,
 )
+from pencilzero.envs.plain.game import PythonGame
 from pencilzero.envs.theory.grundy import like_nim, mex, nim_sum
 from pencilzero.envs.theory.kinds import Formula, PuzzleMethod, Theory
 from pencilzero.envs.theory.placements import Placements, colourings
@@ -81,12 +82,12 @@ __all__ = [
     "STONES", "WHITE", "BoardPlan", "Disc", "Encoding", "Ending", "Formula", "Grid", "GridGame",
     "HexGrid", "Hexagon", "Hooks", "Ink", "Ints", "Label", "LastMoveWins", "Mark", "Mask",
     "MostPointsWin", "Parts", "Patch", "Picture", "Place", "Placements", "Planes", "Point",
-    "PuzzleMethod", "Reflection", "Rules", "Segments", "Shape", "Stroke", "Stuck", "Symmetry",
-    "Table", "Theory", "Triangle", "UserError", "blank", "box", "by_turns", "colourings", "colours",
-    "compiled", "count_beside", "count_of", "draw_stones", "encode_stones", "end_by_margin",
-    "end_if_won", "end_turn", "fail", "fields", "file_option", "fill", "flood", "go_board",
-    "grid_plan", "groups_of", "kernel", "label_groups", "like_nim", "longest_run", "mark_empty",
-    "mex", "nim_sum", "one_per_place", "open_lines", "opposite", "option", "pointing_at",
-    "run_length", "runs_of", "squash", "stone_of", "struck_through", "tie", "win", "win_by_margin",
-    "windows",
+    "PuzzleMethod", "PythonGame", "Reflection", "Rules", "Segments", "Shape", "Stroke", "Stuck",
+    "Symmetry", "Table", "Theory", "Triangle", "UserError", "blank", "box", "by_turns",
+    "colourings", "colours", "compiled", "count_beside", "count_of", "draw_stones", "encode_stones",
+    "end_by_margin", "end_if_won", "end_turn", "fail", "fields", "file_option", "fill", "flood",
+    "go_board", "grid_plan", "groups_of", "kernel", "label_groups", "like_nim", "longest_run",
+    "mark_empty", "mex", "nim_sum", "one_per_place", "open_lines", "opposite", "option",
+    "pointing_at", "run_length", "runs_of", "squash", "stone_of", "struck_through", "tie", "win",
+    "win_by_margin", "windows",
 ]  # fmt: skip

@@ -11,14 +11,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pencilzero.base.errors import UserError, unknown, wrong_type
+from pencilzero.base.errors import GameError, UserError, unknown, wrong_type
 from pencilzero.envs.checking.diagnosis import explain, omissions
-from pencilzero.envs.checking.screening import screen
+from pencilzero.envs.checking.screening import screen, screen_plain
 from pencilzero.envs.core import instances
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.options import as_stored, declared_options, parse_options
 from pencilzero.envs.core.rules import REGISTERED, Rules
 from pencilzero.envs.game_files import file_of, import_game_file, is_from_a_file
+from pencilzero.envs.plain.game import PythonGame
+from pencilzero.envs.plain.rules import PlainRules, register_declared, rules_of_class
 
 FAMILIES = "square", "hexagonal", "heaps", "graphs", "majority", "dice", "puzzles"
 """The folders that hold the built-in games."""
@@ -37,6 +39,7 @@ _ANY_INSTANCE = {
 
 def games() -> list[str]:
     """Return the names of all games in alphabetical order, with those of loaded game files."""
+    register_declared()
     return sorted(built_in().keys() | REGISTERED.keys())
 
 
@@ -54,6 +57,7 @@ def rules_of(name: str) -> type[Rules]:
     name = name.lower()
     if name in built_in():
         importlib.import_module(f"{__package__}.{built_in()[name]}.{name}")
+    register_declared()
     if name not in REGISTERED:
         raise unknown("game", name, games())
     return REGISTERED[name]
@@ -72,12 +76,14 @@ def make(name: str, /, *, game_file: str | Path | None = None, **options: Any) -
 
 def build(rules: Rules, *, screened: bool = True) -> Game:
     """Return the game of these rules. A user's own is compiled and screened, so faults show now."""
+    if screened and isinstance(rules, PlainRules) and rules.name not in built_in():
+        screen_plain(rules)  # first, since its faults would mislead the games that set it up
     with _explaining(type(rules)):
         game = Game(rules)
         if rules.name in built_in():
             return game
         _ = game.engine
-    if screened:
+    if screened and rules.is_compiled:
         screen(game, file_of(type(rules)))
     return game
 
@@ -108,30 +114,37 @@ def load_game_file(path: str | Path) -> list[str]:
     file = Path(path).expanduser().resolve()
     if not file.is_file() or file.suffix != ".py":
         raise UserError(f"game_file: {path} is not a Python file, with a name that ends in .py")
+    register_declared()
     before = dict(REGISTERED)
     try:
         module = import_game_file(file)
     finally:  # The file's games are registered below, once their names are checked.
+        register_declared()
         for name in [name for name, rules in REGISTERED.items() if is_from_a_file(rules)]:
             del REGISTERED[name]
         REGISTERED.update(before)
     defined = {
         rules.name: rules
-        for rules in vars(module).values()
+        for rules in map(_as_rules, vars(module).values())
         if isinstance(rules, type) and issubclass(rules, Rules)
         if rules.__module__ == module.__name__ and "name" in vars(rules)
     }
     if not defined:
-        raise UserError(f'{path} defines no game: write class Mine(Rules, name="mine")')
+        raise UserError(f'{path} defines no game: write class Mine(kit.PythonGame, name="mine")')
     for name in defined.keys() & built_in().keys():
         raise UserError(f"{path} names its game {name!r}, which is a built-in game's name")
     for name, rules in defined.items():
         if not re.fullmatch(r"[a-z0-9_-]+", name):
             raise UserError(f"{path} names its game {name!r}; use a-z, 0-9, _ and - only")
-        if lacks := "; ".join(omissions(rules)):
+        if rules.is_compiled and (lacks := "; ".join(omissions(rules))):
             raise UserError(f"{file.name}, class {rules.__name__}: {lacks}")
     REGISTERED.update(defined)
     return list(defined)
+
+
+def _as_rules(value: Any) -> Any:
+    is_plain = isinstance(value, type) and issubclass(value, PythonGame)
+    return rules_of_class(value) if is_plain and "_game_name" in vars(value) else value
 
 
 def _with_instances(rules: type[Rules], choice: str) -> type[Rules]:
@@ -150,6 +163,8 @@ def _explaining(rules: type[Rules]) -> Iterator[None]:
     """A fault in a user's own game is that user's mistake; one in ours keeps its traceback."""
     try:
         yield
+    except GameError as error:
+        raise UserError(str(error)) from error
     except Exception as error:
         if isinstance(error, UserError) or rules.name in built_in():
             raise

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pencilzero import __version__
-from pencilzero.base.errors import UserError, unknown
+from pencilzero.base.errors import GameError, UserError, unknown
 
 COMMANDS = {
     "train": "train an agent by self-play",
@@ -50,7 +50,7 @@ def main(argv: list[str] | None = None) -> None:
             raise unknown("command", argv[0], COMMANDS)
         with _saying_what_is_read():
             _run(argv[0], argv[1:])
-    except UserError as error:
+    except (UserError, GameError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
     except KeyboardInterrupt:

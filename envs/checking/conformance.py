@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pencilzero.base.errors import GameError, UserError
+from pencilzero.envs.checking import plain
 from pencilzero.envs.checking.diagnosis import DETERMINISM, explain, quote
 from pencilzero.envs.checking.off_board import stays_on_board
 from pencilzero.envs.checking.playouts import Broken, Endless, Visit, random_games, stall
@@ -17,7 +19,10 @@ from pencilzero.envs.checking.references import references
 from pencilzero.envs.checking.theory import theory_holds
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.layout import MAX_SEATS, Stuck, Table
+from pencilzero.envs.core.rules import Rules
 from pencilzero.envs.core.symmetry import transform
+from pencilzero.envs.plain.faults import place_of
+from pencilzero.envs.plain.rules import PlainRules
 
 _QUICK_GAMES, _QUICK_MOVES = 100, 3000
 _TRIES_A_GAME = 500
@@ -40,12 +45,32 @@ def check_game(game: Game, games: int = 30, seed: int = 0) -> Iterator[Result]:
         visits.extend(random_games(game, games, seed))
 
     visits: list[Visit] = []
-    for result in _foundations(game, play, visits):
+    is_compiled = game.rules.is_compiled
+    first = _foundations(game, play, visits) if is_compiled else [_attempt(play, game, visits)]
+    for result in first:
         yield result
         if result.problem:
             return
-    for check in CHECKS:
+    for check in CHECKS if is_compiled else _PLAIN_CHECKS:
         yield _attempt(check, game, visits)
+
+
+def check_class(
+    rules: PlainRules, games: int, seed: int, moves: float = math.inf, is_quick: bool = False
+) -> Iterator[Result]:
+    """Check a `PythonGame` on its own objects, up to its first failure. `check_game` does the rest.
+
+    With `is_quick`, only the faults that would make an answer wrong are looked for.
+    """
+    sample = plain.Sample(rules.members, range(seed, seed + games), moves)
+    checks = [plain.keeps_to_the_interface, plain.tells_positions_apart]
+    for check in checks if is_quick else [*checks, plain.always_ends, plain.symmetries_hold]:
+        try:
+            check(sample)
+        except (Broken, GameError, UserError) as error:
+            yield Result(str(check.__doc__), str(error))
+            return
+        yield Result(str(check.__doc__), None)
 
 
 def grave_fault(game: Game) -> str | None:
@@ -173,13 +198,20 @@ def _observations(game: Game, visits: list[Visit]) -> None:
         if visit.state.is_over:
             continue
         twin = seen.setdefault(observation.tobytes(), visit)
-        if twin.state != visit.state:
-            _require(
-                all(_same_future(twin.state, visit.state, rng) for _ in range(4)),
-                f"the network sees the same planes {twin} and {visit}, but the games go on "
-                "differently: add a plane for what differs"
-                + ("" if game.rules.tie_counter is None else ", such as the tie_counter"),
-            )
+        tries = range(4 if twin.state != visit.state else 0)
+        if not all(_same_future(twin.state, visit.state, rng) for _ in tries):
+            raise Broken(_blind_spot(game.rules, twin, visit))
+
+
+def _blind_spot(rules: Rules, twin: Visit, visit: Visit) -> str:
+    problem = (
+        f"the network sees the same planes {twin} and {visit}, but the games go on differently"
+    )
+    if not isinstance(rules, PlainRules):
+        counter = "" if rules.tie_counter is None else ", such as the tie_counter"
+        return f"{problem}: add a plane for what differs{counter}"
+    wanted = plain.left_out(*(rules.position_of(each.state.array) for each in (twin, visit)))
+    return f"{place_of(rules.kind, 'observation')}: {problem}\nRemedy: show{wanted}."
 
 
 def _same_future(first: State, second: State, rng: np.random.Generator) -> bool:
@@ -252,10 +284,11 @@ def _heuristic(game: Game, visits: list[Visit]) -> None:
 
 
 def _pictures(game: Game, visits: list[Visit]) -> None:
-    """Every position has a picture, on which clicks tell the legal moves apart."""
+    """Every position can be shown, and on any picture clicks tell the legal moves apart."""
+    is_drawn = bool(game.initial().picture().shapes)
     for visit in visits[: 3 * game.longest]:
         picture = visit.state.picture()
-        _require(picture.shapes, f"the picture is empty {visit}")
+        _require(picture.shapes or not is_drawn, f"the picture is empty {visit}")
         text = game.rules.text(visit.state.array.copy())
         _require(isinstance(text, str | None), f"text() must give a string or None {visit}")
         targets = {shape.target for shape in picture.shapes}
@@ -279,6 +312,7 @@ CHECKS: tuple[Check, ...] = (
     _pictures,
     theory_holds,
 )
+_PLAIN_CHECKS: tuple[Check, ...] = _observations, _policy_layout, _heuristic, _pictures
 
 
 def _unfinished(visits: list[Visit]) -> list[Visit]:
@@ -305,7 +339,7 @@ def _attempt(check: Check, game: Game, visits: list[Visit]) -> Result:
     claim = str(check.__doc__)
     try:
         check(game, visits)
-    except Broken as broken:
+    except (Broken, GameError) as broken:
         return Result(claim, str(broken))
     except Exception as error:  # the game's own code, which may raise anything
         return Result(claim, explain(error, type(game.rules)))

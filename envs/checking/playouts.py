@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pencilzero.base.errors import GameError
 from pencilzero.envs.checking.diagnosis import NONE_REMEDY, explain, interpret
 from pencilzero.envs.core.entries import NO_ACTION
 from pencilzero.envs.core.game import ENDLESS_REMEDY, Game, State
@@ -100,6 +101,8 @@ def _locating(game: Game, array: Ints, action: int, when: str) -> Iterator[None]
     """Say when a hook failed and, if it fails alike as plain Python, on which line."""
     try:
         yield
+    except GameError:  # It has its line already.
+        raise
     except Exception as error:  # the game's own code, which may raise anything
         cause = error
         try:

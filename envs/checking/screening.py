@@ -16,13 +16,15 @@ import numba
 
 from pencilzero.base.compiler import cache_root, can_cache, fingerprint
 from pencilzero.base.errors import UserError
-from pencilzero.envs.checking.conformance import grave_fault
+from pencilzero.envs.checking.conformance import check_class, grave_fault
 from pencilzero.envs.checking.copies import copy_hooks
 from pencilzero.envs.checking.second_process import ProcessEnded, in_second_process
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.rules import Hooks
+from pencilzero.envs.plain.rules import PlainRules
 
 _MOST_SECONDS = 600
+_PLAIN_GAMES, _PLAIN_MOVES = 100, 1000
 
 
 @functools.lru_cache(maxsize=256)
@@ -44,6 +46,14 @@ def screen(game: Game, file: Path | None) -> None:
     if can_cache(modules):
         passed.parent.mkdir(exist_ok=True)
         passed.touch()
+
+
+@functools.lru_cache(maxsize=256)
+def screen_plain(rules: PlainRules) -> None:
+    """Raise UserError if a game in plain Python has a fault that would make answers wrong."""
+    for result in check_class(rules, _PLAIN_GAMES, 0, _PLAIN_MOVES, is_quick=True):
+        if result.problem:
+            raise UserError(result.problem)
 
 
 def _try_copy(game: Game) -> str | None:

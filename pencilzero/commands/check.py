@@ -9,16 +9,25 @@ import os
 import signal
 import sys
 import textwrap
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any
 from unittest import mock
 
-from pencilzero.base.errors import UserError
+import numpy as np
+
+from pencilzero.agents.searching import NetworkAgent
+from pencilzero.base.errors import GameError, UserError
 from pencilzero.envs import registry
-from pencilzero.envs.checking.conformance import Result, check_game
+from pencilzero.envs.checking.conformance import Result, check_class, check_game
+from pencilzero.envs.core.game import Game
+from pencilzero.envs.core.layout import CHANCE
 from pencilzero.envs.notation.catalogue import as_typed
+from pencilzero.envs.plain.positions import Positions
+from pencilzero.envs.plain.rules import PlainRules
+from pencilzero.models.families import default_family
 from pencilzero.settings.game import GameSettings
 from pencilzero.settings.schema import seed_setting, setting
 
@@ -26,6 +35,7 @@ Case = tuple[str, dict[str, Any]]
 """A game's name, and its options."""
 BUILDS = "The game builds, and its hooks compile."
 RETURNS = "The game's code always returns."
+_SIMULATIONS, _TIMED_SECONDS, _MOST_MOVES = 200, 0.5, 1000
 
 
 @dataclass(kw_only=True)
@@ -80,7 +90,8 @@ def _supervise(cases: list[Case], settings: Settings) -> Iterator[str | Result]:
     context = multiprocessing.get_context("spawn")
     reports, sender = context.Pipe(duplex=False)
     worker = context.Process(target=_work, args=(cases, settings, sender), daemon=True)
-    with mock.patch.dict(os.environ, NUMBA_BOUNDSCHECK="1"):
+    has_hooks = any(registry.rules_of(name).is_compiled for name, _ in cases)
+    with mock.patch.dict(os.environ, {"NUMBA_BOUNDSCHECK": "1"} if has_hooks else {}):
         worker.start()
     sender.close()
     try:
@@ -105,12 +116,50 @@ def _work(cases: list[Case], settings: Settings, sender: Connection) -> None:
         shown = " ".join(f"{key}={as_typed(value)}" for key, value in options.items())
         sender.send(f"{name} with {' '.join(shown.split()) or 'its defaults'}")
         try:
-            if settings.game_file:
-                registry.load_game_file(settings.game_file)
-            game = registry.build(registry.configure(name, options), screened=False)
-        except UserError as error:
+            for report in _reports(name, options, settings):
+                sender.send(report)
+        except (UserError, GameError) as error:
             sender.send(Result(BUILDS, str(error)))
-            continue
-        for result in check_game(game, settings.games, settings.seed):
-            sender.send(result)
     sender.send(None)
+
+
+def _reports(name: str, options: dict[str, Any], settings: Settings) -> Iterator[str | Result]:
+    if settings.game_file:
+        registry.load_game_file(settings.game_file)
+    rules = registry.configure(name, options)
+    if isinstance(rules, PlainRules):
+        for result in check_class(rules, settings.games, settings.seed):
+            yield result
+            if result.problem:
+                return
+    game, has_passed = registry.build(rules, screened=False), True
+    for result in check_game(game, settings.games, settings.seed):
+        has_passed &= result.problem is None
+        yield result
+    if has_passed and isinstance(rules, PlainRules):
+        yield _time_in_rules(game, rules.parts.positions)
+
+
+def _time_in_rules(game: Game, positions: Positions) -> str:
+    """Search with an untrained network for a moment, and say how much of that was the rules."""
+    network, rng = default_family(game).sized_for(game), np.random.default_rng(0)
+    weights = network.new_weights(game, seed=0)
+    evaluator = network.evaluator(game, weights, network.graph(game, weights))
+    agent, state = NetworkAgent(game, evaluator, _SIMULATIONS), game.initial()
+    searches: list[tuple[float, float]] = []  # The first may compile, and does not count.
+    for _ in range(_MOST_MOVES):
+        if len(state.legal_actions) > 1 and state.to_move != CHANCE:
+            positions.forget()
+            before, began = positions.seconds, time.perf_counter()
+            agent.choose(state)
+            searches.append((positions.seconds - before, time.perf_counter() - began))
+            if sum(seconds for _, seconds in searches[1:]) > _TIMED_SECONDS:
+                break
+        state = game.initial() if state.is_over else state.play(state.random_move(rng))
+    if len(searches) < 2:
+        return "  time  No seat has a choice, so there is no search to time."
+    share = float(np.divide(*np.sum(searches[1:], axis=0)))
+    return (
+        f"  time  The rules take {share:.0%} of a search with the default network. Compiled, the "
+        f"search could be up to {1 / (1 - share):.1f} times as fast."
+    )

@@ -135,3 +135,9 @@ class Plan:
     rating: RatingPlan
     head_start: Progress
     """How long its first weights had trained on this game. Its seconds are those of one core."""
+
+    @property
+    def plays_in_processes(self) -> bool:
+        """Whether self-play leaves this process: for a cluster, or to get past Python's lock."""
+        is_locked_out = self.machine.threads > 1 and not self.game.rules.is_compiled
+        return is_locked_out or bool(self.machine.cluster)

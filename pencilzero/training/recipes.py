@@ -58,7 +58,7 @@ def make_plan(
         raise UserError(f"model={family.name} takes no {needs[0]}; that is for model=residual")
     if settings.vary and not family.takes_any_size:
         raise UserError("vary needs one of our networks; a module of your own has one size")
-    machine = _machine(settings, family)
+    machine = _machine(settings, family, game)
     limits = {
         name: limit for name in vars(BudgetPlan()) if (limit := getattr(settings.budget, name))
     }
@@ -144,7 +144,7 @@ def _needing_torch(settings: TrainSettings) -> list[str]:
     return [key for key in is_given if is_given[key]]
 
 
-def _machine(settings: TrainSettings, family: type[Family]) -> MachinePlan:
+def _machine(settings: TrainSettings, family: type[Family], game: Game) -> MachinePlan:
     cores, cluster = settings.cores or usable_cores(), settings.cluster
     if not family.trains_in_torch:
         device = Device("cpu", f"{family.name} are compiled for it; model=residual can use a GPU")
@@ -155,8 +155,9 @@ def _machine(settings: TrainSettings, family: type[Family]) -> MachinePlan:
     cores = 1 if settings.deterministic else cores
     # Self-play never runs on MPS, which aborts when several threads call it.
     is_local_torch = not cluster.address and settings.selfplay.backend in ("auto", "torch")
-    plays_on_gpu = is_local_torch and device.kind == "cuda"
-    playing_cores = cores // 2 if device.kind == "cpu" else cores - 1
+    # Rules in Python are slower than any network, and play in processes.
+    plays_on_gpu = is_local_torch and device.kind == "cuda" and game.rules.is_compiled
+    playing_cores = cores // 2 if device.kind == "cpu" and game.rules.is_compiled else cores - 1
     learning_cores = cores - playing_cores if cluster.address in (None, LOCAL) else cores
     if not family.trains_in_torch:
         threads = learning_cores if cluster.address else cores

@@ -19,6 +19,7 @@ from pencilzero.training.learning.replay import Contents, ReplayBuffer
 from pencilzero.training.plan import Plan
 from pencilzero.training.selfplay.games import warm_up
 from pencilzero.training.selfplay.pool import ActorPool, Totals
+from pencilzero.training.selfplay.processes import ProcessPool
 from pencilzero.training.targets import Examples, random_examples
 
 _SAMPLE_ROWS = 128
@@ -72,7 +73,7 @@ class Run:
         self.boards = self._new_boards()
         self.boards.restore(start.buffers, plan.learning.replays)
         self.learner = new_learner(plan, self.stage.game, start.learner, start.progress.steps, say)
-        kind: type[ActorPool] = ActorPool
+        kind = ProcessPool if plan.plays_in_processes else ActorPool
         if plan.machine.cluster:
             from pencilzero.training.cluster.pool import RayPool as kind
         self.pool = kind(plan, replace(start.totals), self.rng.spawn(1)[0], say)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pencilzero.arena.standings import print_standings
-from pencilzero.base.errors import UserError
+from pencilzero.base.errors import GameError, UserError
 from pencilzero.base.storage import own_folder
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.instances import AnyInstance
@@ -127,10 +127,12 @@ def _train(
         run.clock.start()
         try:
             loop.train(run, books, stop)
-        except ActorFailed:
+            books.finish(is_spent=not stop.is_set())
+        except (ActorFailed, GameError) as error:
             books.save()  # The learner is sound, and has stopped.
+            if isinstance(error, GameError):
+                say(f"Saved. The same command with run_dir={folder} resumes the run.")
             raise
-        books.finish(is_spent=not stop.is_set())
     if stop.is_set():
         say(f"Saved. The same command with run_dir={folder} resumes the run.")
         raise KeyboardInterrupt

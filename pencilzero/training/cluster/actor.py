@@ -2,9 +2,6 @@
 
 import hashlib
 import os
-import sys
-import threading
-import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,11 +13,11 @@ from pencilzero.base.compiler import cache_root
 from pencilzero.base.errors import UserError
 from pencilzero.base.storage import write_atomically
 from pencilzero.envs import registry
-from pencilzero.envs.game_files import GAME_FILE_MODULE
-from pencilzero.envs.sizes import resized
+from pencilzero.envs.game_files import source_of
+from pencilzero.envs.processes import leave_with
 from pencilzero.training.plan import Plan, SelfPlayPlan
-from pencilzero.training.selfplay.actor import Actor, WeightsVersion
-from pencilzero.training.selfplay.games import GameBatch, warm_up
+from pencilzero.training.selfplay.actor import PacedActor, WeightsVersion
+from pencilzero.training.selfplay.games import GameBatch
 
 CALL_SECONDS = 0.25
 """How long a worker plays for each call: long enough that Ray's overhead does not count."""
@@ -38,16 +35,15 @@ class ActorConfig(NamedTuple):
 def config_for(plan: Plan) -> ActorConfig:
     game, source = plan.game, None
     if game.name not in registry.built_in():
-        module = type(game.rules).__module__
-        if not module.startswith(GAME_FILE_MODULE):
+        if not (found := source_of(type(game.rules))):
             raise UserError(f"a cluster can play {game.name} only if game_file= names its file")
-        source = Path(str(sys.modules[module].__file__)).read_bytes()
+        _, source = found
     return ActorConfig(__version__, game.identity(), source, plan.selfplay)
 
 
 class RemoteActor:
     def __init__(self) -> None:
-        threading.Thread(target=_leave_with, args=[os.getppid()], daemon=True).start()
+        leave_with(os.getppid())  # Ray sometimes leaves a worker behind.
 
     def prepare(
         self, config: ActorConfig, rng: np.random.Generator, weights: WeightsVersion
@@ -60,24 +56,11 @@ class RemoteActor:
         game = registry.remake(config.game)
         if difference := game.difference(config.game):
             raise UserError(f"the run does not fit a worker's {game.name}: {difference}")
-        self._actor = Actor(game, config.selfplay, rng)
-        self._weights, self._rounds = weights, 1
-        warm_up(resized(game, weights.size), config.selfplay, weights.evaluator)
+        self._actor = PacedActor(game, config.selfplay, rng, CALL_SECONDS)
+        self._actor.prepare(weights)
 
     def play(self, news: WeightsVersion | None) -> GameBatch:
-        """Play on for a moment. Weights come only with the first call of a version."""
-        self._weights, began = news or self._weights, time.perf_counter()
-        batch = self._actor.play(self._weights, self._rounds)
-        fitting = self._rounds * CALL_SECONDS / (time.perf_counter() - began)
-        self._rounds = max(1, min(round(fitting), 2 * self._rounds))
-        return batch
-
-
-def _leave_with(parent: int) -> None:
-    """End this process with its parent: Ray sometimes leaves a worker behind."""
-    while os.getppid() == parent:
-        time.sleep(0.2)
-    os._exit(1)
+        return self._actor.play(news)
 
 
 def _game_file(source: bytes) -> Path:

@@ -45,7 +45,7 @@ class TorchLearner(Learner):
         if plan.deterministic and backend == "auto":  # Nothing may depend on a timing.
             backend = "onnx"
         gpu = self._device if machine.plays_on_gpu else None
-        self._chooser = BackendChooser(backend, say, bool(machine.cluster), gpu)
+        self._chooser = BackendChooser(backend, say, plan.plays_in_processes, gpu)
         self._own_loss = OwnLoss(plan.learning.loss) if plan.learning.loss else None
         self._take_up(game, plan.network.predictor(game, state["network"]))
         load_weights(self._average, state["average"])

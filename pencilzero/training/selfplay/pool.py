@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pencilzero.base.errors import UserError
+from pencilzero.base.errors import GameError, UserError
 from pencilzero.envs.core.layout import DRAWN
 from pencilzero.envs.sizes import Size
 from pencilzero.mcts.network import NetworkEvaluator
 from pencilzero.training.boards import Boards
 from pencilzero.training.plan import Plan
-from pencilzero.training.selfplay.actor import Actor, WeightsVersion
+from pencilzero.training.selfplay.actor import Actor, Player, WeightsVersion
 from pencilzero.training.selfplay.fresh_games import FreshGames
 from pencilzero.training.selfplay.games import GameBatch
 
@@ -122,14 +122,14 @@ class ActorPool:
             totals.selfplay_seconds += batch.seconds
             totals.network_seconds += batch.network_seconds
 
-    def new_actor(self) -> Actor:
+    def new_actor(self) -> Player:
         return Actor(self._plan.game, self._plan.selfplay, self._spawn())
 
-    def play(self, actor: Actor) -> None:
+    def play(self, actor: Player) -> None:
         """Let an actor play a little on the calling thread, with the newest weights."""
-        weights = self.weights
+        weights, rounds = self.weights, _ROUNDS if self._plan.game.rules.is_compiled else 1
         with blaming_the_actor():
-            self.accept(actor.play(weights, _ROUNDS), weights.size)
+            self.accept(actor.play(weights, rounds), weights.size)
 
     def _spawn(self) -> np.random.Generator:
         return self._rng.spawn(1)[0]
@@ -137,10 +137,10 @@ class ActorPool:
 
 @contextmanager
 def blaming_the_actor() -> Iterator[None]:
-    """Turn an error into `ActorFailed`, unless it is an overflow, which is the learner's fault."""
+    """Turn an error into `ActorFailed`, unless it is an overflow or the game's own fault."""
     try:
         yield
-    except FloatingPointError:
+    except (FloatingPointError, GameError):
         raise
     except Exception as error:
         raise ActorFailed(error) from error

@@ -1,0 +1,1 @@
+"""Games in plain Python, behind the same compiled entry points as every other game."""
