@@ -12,7 +12,7 @@ from pencilzero.envs.core.game import Game
 from pencilzero.mcts.network import Floats
 from pencilzero.models.family import TYPICAL_MINUTES, Arrays, Family, Footprint, Recipe
 from pencilzero.models.tables.evaluator import TableEvaluator
-from pencilzero.models.tables.rows import WIDTH
+from pencilzero.models.tables.rows import LANE
 from pencilzero.models.tables.weights import new_weights, shapes_of
 from pencilzero.models.tables.wiring import wiring_of
 
@@ -28,22 +28,25 @@ class Tables(Family):
     trains_in_torch = False
 
     blocks: int
+    width: int = LANE
 
     @classmethod
     def sized_for(cls, game: Game, minutes: float = TYPICAL_MINUTES, **shape: Any) -> Self:
         if game.encoding.topology != "grid":
             raise UserError(f"model=tables needs a game on a grid, and {game.name} has none")
-        if shape.get("width", WIDTH) != WIDTH:
-            raise UserError(f"a table network's width is {WIDTH}; for another, add model=residual")
-        return cls(shape.get("blocks", 2 if game.encoding.place_count < 100 else 3))
+        return cls(**{"blocks": 2 if game.encoding.place_count < 100 else 3} | shape)
+
+    def __post_init__(self) -> None:
+        if self.width % LANE:
+            raise UserError(f"a table network's width is a multiple of {LANE}, not {self.width}")
 
     def module(self, game: Game) -> nn.Module:
         from pencilzero.models.tables.module import TableNet
 
-        return TableNet(game, self.blocks)
+        return TableNet(game, self.blocks, self.width)
 
     def new_weights(self, game: Game, seed: int) -> Arrays:
-        return new_weights(game, self.blocks, seed)
+        return new_weights(game, self.blocks, self.width, seed)
 
     def carried_over(self, weights: Arrays, game: Game) -> Arrays:
         """No shape depends on the board, but the policy's last rows are for moves like `swap`."""
@@ -87,6 +90,7 @@ class Tables(Family):
 
     def _checked(self, weights: Arrays, game: Game) -> Arrays:
         """Compiled code does not check its indices, so weights from a file are checked here."""
-        if {name: array.shape for name, array in weights.items()} != shapes_of(game, self.blocks):
+        wanted = shapes_of(game, self.blocks, self.width)
+        if {name: array.shape for name, array in weights.items()} != wanted:
             raise UserError(f"the stored weights are not those of a table network for {game}")
         return weights

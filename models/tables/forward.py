@@ -7,7 +7,17 @@ from numpy.typing import NDArray
 
 from pencilzero.base.compiler import lean
 from pencilzero.envs.core.layout import Planes
-from pencilzero.models.tables.rows import Row, Rows, filled, larger, new_rows, put, row, total
+from pencilzero.models.tables.rows import (
+    Row,
+    Rows,
+    filled,
+    lanes,
+    larger,
+    new_rows,
+    put,
+    row,
+    total,
+)
 from pencilzero.models.tables.weights import FOCUS, LEAK, MEAN, PEAK, POOLS, Weights
 from pencilzero.models.tables.wiring import (
     NO_PLANE,
@@ -37,17 +47,17 @@ class Activations(NamedTuple):
 
 
 def new_activations(wiring: Wiring, weights: Weights) -> Activations:
-    cells, layers = len(wiring.zones), len(weights.mixing)
+    cells, (layers, width, _) = len(wiring.zones), weights.mixing.shape
     squares = int(wiring.squares.max()) + 1
     return Activations(
         np.zeros((len(weights.planes), cells), np.float32),
         np.full(squares + int(wiring.patterns.max()), OUTSIDE, np.uint16),
         np.zeros((len(wiring.patterns), squares), np.uint16),
         np.ones(cells + 1, np.float32),
-        new_rows(layers, cells),
-        new_rows(layers),
-        new_rows(layers, cells + 1),
-        new_rows(len(POOLS)),
+        new_rows(layers, cells, width),
+        new_rows(layers, width),
+        new_rows(layers, cells + 1, width),
+        new_rows(len(POOLS), width),
         np.zeros(int(wiring.spot_actions.max()) + 1, np.float32),
         np.zeros(len(weights.value), np.float32),
     )
@@ -60,10 +70,13 @@ def forward(wiring: Wiring, weights: Weights, planes: Planes, activations: Activ
     _read(wiring, planes, wiring.places[side], activations)
     _look_up(wiring, weights, activations)
     for layer in range(last + 1):
-        _mix(weights, layer, activations)
-        if layer < last:
-            _convolve(wiring, weights, layer, activations)
-    _summarise(wiring, weights, activations)
+        for lane in lanes(weights.biases):
+            _mix(weights, layer, lane, activations)
+            if layer < last:
+                _convolve(wiring, weights, layer, lane, activations)
+            else:
+                _pool(lane, activations)
+    _summarise(weights, activations)
     _score(wiring, weights, wiring.spot_actions[side], activations)
 
 
@@ -76,11 +89,12 @@ def orientation(wiring: Wiring, planes: Planes) -> int:
 @lean
 def add_product(out: Rows, left: Floats, right: Rows) -> None:
     """Compute `out += left @ right`."""
-    for pair in range((len(left) + 1) // 2):
-        i, j = _pair(pair, len(left))
-        first, second = _two_products(left, i, j, right, row(out, i), row(out, j))
-        put(out, i, first)
-        put(out, j, second)
+    for lane in lanes(out):
+        for pair in range((len(left) + 1) // 2):
+            i, j = _pair(pair, len(left))
+            sums = _two_products(left, i, j, right, lane, row(out, i, lane), row(out, j, lane))
+            put(out, i, lane, sums[0])
+            put(out, j, lane, sums[1])
 
 
 @lean
@@ -95,31 +109,31 @@ def _pair(number: int, rows: int) -> tuple[np.uint64, np.uint64]:
 
 @lean
 def _two_products(
-    left: Floats, i: np.uint64, j: np.uint64, right: Rows, first: Row, second: Row
+    left: Floats, i: np.uint64, j: np.uint64, right: Rows, lane: int, first: Row, second: Row
 ) -> tuple[Row, Row]:
     """Add rows i and j of `left @ right` to two rows. One alone would leave multipliers idle."""
     for k in range(left.shape[1]):
-        factor = row(right, k)
+        factor = row(right, k, lane)
         first += left[i, k] * factor
         second += left[j, k] * factor
     return first, second
 
 
 @lean
-def times(vector: Floats, matrix: Rows) -> Row:
-    """Return `vector @ matrix`."""
+def times(vector: Floats, matrix: Rows, lane: int) -> Row:
+    """Return one lane of `vector @ matrix`."""
     even = odd = filled(0)
     for pair in range(len(matrix) // 2):
-        even += vector[2 * pair] * row(matrix, 2 * pair)
-        odd += vector[2 * pair + 1] * row(matrix, 2 * pair + 1)
+        even += vector[2 * pair] * row(matrix, 2 * pair, lane)
+        odd += vector[2 * pair + 1] * row(matrix, 2 * pair + 1, lane)
     return even + odd
 
 
 @lean
-def sum_of(rows: Rows, count: int) -> Row:
+def sum_of(rows: Rows, count: int, lane: int) -> Row:
     result = filled(0)
     for index in range(count):
-        result += row(rows, index)
+        result += row(rows, index, lane)
     return result
 
 
@@ -161,28 +175,34 @@ def _look_up(wiring: Wiring, weights: Weights, activations: Activations) -> None
         for square in range(len(rows)):
             code = ((a[square] * SYMBOLS + b[square]) * SYMBOLS + c[square]) * SYMBOLS + d[square]
             rows[square] = pattern * PATTERN_ROWS + code
-    for cell in range(len(stream)):
-        features = row(weights.zones, wiring.zones[cell])
-        for pattern in range(len(wiring.patterns)):
-            features += row(weights.patterns, activations.looked_up[pattern, wiring.squares[cell]])
-        put(stream, cell, features)
+    for lane in lanes(stream):
+        for cell in range(len(stream)):
+            features, square = row(weights.zones, wiring.zones[cell], lane), wiring.squares[cell]
+            for pattern in range(len(wiring.patterns)):
+                features += row(weights.patterns, activations.looked_up[pattern, square], lane)
+            put(stream, cell, lane, features)
     add_product(stream, activations.inputs.T, weights.planes)
-    put(activations.means, 0, sum_of(stream, len(stream)) * (1 / len(stream)))
+    for lane in lanes(stream):
+        put(activations.means, 0, lane, sum_of(stream, len(stream), lane) * (1 / len(stream)))
 
 
 @lean
-def _mix(weights: Weights, layer: int, activations: Activations) -> None:
+def _mix(weights: Weights, layer: int, lane: int, activations: Activations) -> None:
     stream, hidden = activations.stream[layer], activations.hidden[layer]
-    shared = row(weights.biases, layer) + times(activations.means[layer], weights.broadcast[layer])
+    shared = row(weights.biases, layer, lane) + times(
+        activations.means[layer], weights.broadcast[layer], lane
+    )
     for pair in range((len(stream) + 1) // 2):
         i, j = _pair(pair, len(stream))
-        first, second = _two_products(stream, i, j, weights.mixing[layer], shared, shared)
-        put(hidden, i, _activate(first))
-        put(hidden, j, _activate(second))
+        first, second = _two_products(stream, i, j, weights.mixing[layer], lane, shared, shared)
+        put(hidden, i, lane, _activate(first))
+        put(hidden, j, lane, _activate(second))
 
 
 @lean
-def _convolve(wiring: Wiring, weights: Weights, layer: int, activations: Activations) -> None:
+def _convolve(
+    wiring: Wiring, weights: Weights, layer: int, lane: int, activations: Activations
+) -> None:
     stream, following, hidden = (
         activations.stream[layer],
         activations.stream[layer + 1],
@@ -190,38 +210,51 @@ def _convolve(wiring: Wiring, weights: Weights, layer: int, activations: Activat
     )
     summed = filled(0)
     for cell in range(len(stream)):
-        features = row(stream, cell) + convolve_at(
-            hidden, wiring.neighbours[cell], weights.taps[layer]
+        features = row(stream, cell, lane) + convolve_at(
+            hidden, wiring.neighbours[cell], weights.taps[layer], lane
         )
-        put(following, cell, features)
+        put(following, cell, lane, features)
         summed += features
-    put(activations.means, layer + 1, summed * (1 / len(stream)))
+    put(activations.means, layer + 1, lane, summed * (1 / len(stream)))
 
 
 @lean
-def convolve_at(hidden: Rows, neighbours: Indices, taps: Rows) -> Row:
+def convolve_at(hidden: Rows, neighbours: Indices, taps: Rows, lane: int) -> Row:
     """Return the depth-wise convolution at the cell that has these neighbours."""
     result = filled(0)
     for tap in range(len(neighbours)):
-        result += row(taps, tap) * row(hidden, neighbours[tap])
+        result += row(taps, tap, lane) * row(hidden, neighbours[tap], lane)
     return result
 
 
 @lean
-def _summarise(wiring: Wiring, weights: Weights, activations: Activations) -> None:
-    last, cells = len(weights.taps), len(wiring.zones)
-    hidden = activations.hidden[last]
-    peak, focused = row(hidden, 0), filled(0)
+def _pool(lane: int, activations: Activations) -> None:
+    hidden, cells = activations.hidden[-1], len(activations.focus) - 1
+    peak, focused = row(hidden, 0, lane), filled(0)
     for cell in range(cells):
-        peak = larger(peak, row(hidden, cell))
-        focused += activations.focus[cell] * row(hidden, cell)
-    put(activations.pools, MEAN, sum_of(hidden, cells) * (1 / cells))
-    put(activations.pools, PEAK, peak)
-    put(activations.pools, FOCUS, focused * (1 / focus_total(activations)))
-    summary = row(weights.biases, last + 1)
-    for pool in range(len(activations.pools)):
-        summary += times(activations.pools[pool], weights.summary[pool])
-    put(hidden, cells, _activate(summary))
+        peak = larger(peak, row(hidden, cell, lane))
+        focused += activations.focus[cell] * row(hidden, cell, lane)
+    put(activations.pools, MEAN, lane, sum_of(hidden, cells, lane) * (1 / cells))
+    put(activations.pools, PEAK, lane, peak)
+    put(activations.pools, FOCUS, lane, focused * (1 / focus_total(activations)))
+
+
+@lean
+def _summarise(weights: Weights, activations: Activations) -> None:
+    hidden = activations.hidden[-1]
+    for lane in lanes(hidden):
+        summary = row(weights.biases, len(weights.biases) - 1, lane)
+        for pool in range(len(activations.pools)):
+            summary += times(activations.pools[pool], weights.summary[pool], lane)
+        put(hidden, len(hidden) - 1, lane, _activate(summary))
+
+
+@lean
+def _dot(left: Rows, i: int, right: Rows, j: int) -> np.float32:
+    products = filled(0)
+    for lane in lanes(left):
+        products += row(left, i, lane) * row(right, j, lane)
+    return total(products)
 
 
 @lean
@@ -232,7 +265,7 @@ def _score(wiring: Wiring, weights: Weights, actions: Indices, activations: Acti
     for spot in range(len(actions)):
         cell = wiring.spot_cells[spot]
         if activations.focus[cell] != 0:
-            score = total(row(hidden, cell) * row(weights.policy, wiring.spot_layers[spot]))
+            score = _dot(hidden, cell, weights.policy, wiring.spot_layers[spot])
             activations.logits[actions[spot]] += activations.focus[cell] * score
     for seat in range(len(activations.wins)):
-        activations.wins[seat] = total(row(hidden, len(hidden) - 1) * row(weights.value, seat))
+        activations.wins[seat] = _dot(hidden, len(hidden) - 1, weights.value, seat)

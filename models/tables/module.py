@@ -26,11 +26,11 @@ class TableNet(nn.Module):
     `Weights` describes the parameters.
     """
 
-    def __init__(self, game: Game, blocks: int) -> None:
+    def __init__(self, game: Game, blocks: int, width: int) -> None:
         super().__init__()
-        for name, array in new_weights(game, blocks, torch.initial_seed()).items():
+        for name, array in new_weights(game, blocks, width, torch.initial_seed()).items():
             self.register_parameter(name, nn.Parameter(torch.tensor(array)))
-        self._wiring, self.family = wiring_of(game), Tables(blocks)
+        self._wiring, self.family = wiring_of(game), Tables(blocks, width)
         # [2, actions, spots]: a column for each spot, padded with one that scores nothing.
         actions = self._wiring.spot_actions
         self._spots = np.full(

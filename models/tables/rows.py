@@ -1,7 +1,7 @@
-"""A row of 32 floats that compiled code holds in vector registers, and computes with as one number.
+"""32 floats, which compiled code holds in vector registers, and computes with as one number.
 
-Numba vectorises a loop of 32 poorly, and keeps its sums in memory. LLVM splits a row to fit any
-processor's registers.
+Numba vectorises a loop of 32 poorly, and keeps its sums in memory. LLVM splits a `Row` to fit any
+processor's registers. A wider row would not fit them, so it is worked on in *lanes* of 32 columns.
 """
 
 import operator
@@ -15,25 +15,32 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
-WIDTH = 32
+from pencilzero.base.compiler import lean
+
+LANE = 32
 _CACHE_LINE = 64
 
 Rows = NDArray[np.float32]
-"""An array whose last axis is WIDTH long."""
+"""An array whose last axis is a multiple of LANE long."""
 Row = Any
 Operation = Callable[[Any, Any, Any], Any]
 
 _FLOAT, _INDEX = ir.FloatType(), ir.IntType(32)
-_VECTOR = ir.VectorType(_FLOAT, WIDTH)
+_VECTOR = ir.VectorType(_FLOAT, LANE)
 _ZEROS = ir.Constant(_VECTOR, None)
 
 
 def new_rows(*shape: int) -> Rows:
-    """Allocate zeros of [*shape, WIDTH], aligned: rows across cache lines are read half as fast."""
-    size = int(np.prod(shape)) * WIDTH
+    """Allocate zeros that are aligned: rows across cache lines are read half as fast."""
+    size = int(np.prod(shape))
     room = np.zeros(size + _CACHE_LINE // 4, np.float32)
     start = -room.ctypes.data % _CACHE_LINE // 4
-    return room[start : start + size].reshape(*shape, WIDTH)
+    return room[start : start + size].reshape(shape)
+
+
+@lean
+def lanes(rows: Rows) -> range:
+    return range(rows.shape[-1] // LANE)
 
 
 class RowType(types.Type):
@@ -46,34 +53,38 @@ register_model(RowType)(lambda manager, kind: models.PrimitiveModel(manager, kin
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    kind, index_kind = signature.args[:2]
+    kind = signature.args[0]
     if (kind.dtype, kind.ndim, kind.layout) != (types.float32, 2, "C"):
         raise TypeError(f"rows are read from contiguous float32 matrices, not from {kind}")
     array = context.make_array(kind)(context, builder, args[0])
-    index = context.cast(builder, args[1], index_kind, types.intp)
+    index, lane = (context.cast(builder, args[n], signature.args[n], types.intp) for n in (1, 2))
+    count, width = cgutils.unpack_tuple(builder, array.shape)
+    column = builder.mul(lane, lane.type(LANE))
     if context.enable_boundscheck:
-        cgutils.do_boundscheck(context, builder, index, builder.extract_value(array.shape, 0))
-    return builder.gep(builder.bitcast(array.data, _VECTOR.as_pointer()), [index])
+        cgutils.do_boundscheck(context, builder, index, count)
+        cgutils.do_boundscheck(context, builder, column, width)
+    first = builder.gep(builder.gep(array.data, [column]), [builder.mul(index, width)])
+    return builder.bitcast(first, _VECTOR.as_pointer())
 
 
 @intrinsic
-def row(typing_context: Any, rows: Any, index: Any) -> Any:
-    """Load `rows[index]`."""
+def row(typing_context: Any, rows: Any, index: Any, lane: Any) -> Any:
+    """Load one lane of `rows[index]`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, signature, args), align=4, typ=_VECTOR)
 
-    return _ROW(rows, index), generate
+    return _ROW(rows, index, lane), generate
 
 
 @intrinsic
-def put(typing_context: Any, rows: Any, index: Any, value: Any) -> Any:
-    """Store `rows[index] = value`."""
+def put(typing_context: Any, rows: Any, index: Any, lane: Any, value: Any) -> Any:
+    """Store one lane of `rows[index]`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _address(context, builder, signature, args), align=4)
+        builder.store(args[3], _address(context, builder, signature, args), align=4)
 
-    return types.none(rows, index, _ROW), generate
+    return types.none(rows, index, lane, _ROW), generate
 
 
 def _as_row(context: Any, builder: Any, value: Any, kind: Any) -> Any:
@@ -82,7 +93,7 @@ def _as_row(context: Any, builder: Any, value: Any, kind: Any) -> Any:
         return value
     number = context.cast(builder, value, kind, types.float32)
     first = builder.insert_element(_ZEROS, number, _INDEX(0))
-    return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(_INDEX, WIDTH), None))
+    return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(_INDEX, LANE), None))
 
 
 def _generator(operation: Operation) -> Any:
@@ -99,7 +110,7 @@ def _elementwise(operation: Operation) -> Any:
 
 def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     prototype = ir.FunctionType(result, [argument.type for argument in arguments])
-    function = cgutils.get_or_insert_function(builder.module, prototype, f"{name}.v{WIDTH}f32")
+    function = cgutils.get_or_insert_function(builder.module, prototype, f"{name}.v{LANE}f32")
     return builder.call(function, arguments, fastmath=("reassoc",))
 
 

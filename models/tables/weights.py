@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pencilzero.envs.core.game import Game
-from pencilzero.models.tables.rows import WIDTH, Rows, new_rows
+from pencilzero.models.tables.rows import Rows, new_rows
 from pencilzero.models.tables.wiring import PATTERN_ROWS, ZONES, wiring_of
 
 MEAN, PEAK, FOCUS = POOLS = range(3)
@@ -19,9 +19,9 @@ LEAK = 0.1
 class Weights(NamedTuple):
     """A table network's weights. It has one more layer than blocks, and fits any size of board."""
 
-    mixing: Rows  # [layers, WIDTH]: a matrix that every cell applies
-    broadcast: Rows  # [layers, WIDTH]: a matrix from the mean of all cells to each
-    summary: Rows  # [POOLS, WIDTH]: a matrix from each pool to the summary
+    mixing: Rows  # [layers, width]: a matrix that every cell applies
+    broadcast: Rows  # [layers, width]: a matrix from the mean of all cells to each
+    summary: Rows  # [POOLS, width]: a matrix from each pool to the summary
     biases: Rows  # [layers + 1]: the last is the summary's
     taps: Rows  # [blocks, taps]: the depth-wise convolutions' kernels
     planes: Rows  # [planes]
@@ -36,12 +36,12 @@ MATRICES = Weights._fields[:3]
 Shapes = Mapping[str, tuple[int, ...]]
 
 
-def shapes_of(game: Game, blocks: int) -> Shapes:
+def shapes_of(game: Game, blocks: int, width: int) -> Shapes:
     wiring = wiring_of(game)
     shapes = (
-        (blocks + 1, WIDTH),
-        (blocks + 1, WIDTH),
-        (len(POOLS), WIDTH),
+        (blocks + 1, width),
+        (blocks + 1, width),
+        (len(POOLS), width),
         (blocks + 2,),
         (blocks, wiring.neighbours.shape[1]),
         (len(game.encoding.planes),),
@@ -50,12 +50,12 @@ def shapes_of(game: Game, blocks: int) -> Shapes:
         (game.seats,),
         (len(wiring.patterns) * PATTERN_ROWS,),
     )
-    return {name: (*shape, WIDTH) for name, shape in zip(Weights._fields, shapes, strict=True)}
+    return {name: (*shape, width) for name, shape in zip(Weights._fields, shapes, strict=True)}
 
 
 def zero_weights(shapes: Shapes) -> tuple[Rows, Weights]:
     """Allocate zero weights, and return them as one array of rows and as its named parts."""
-    rows = new_rows(sum(math.prod(shape[:-1]) for shape in shapes.values()))
+    rows = new_rows(sum(math.prod(shape[:-1]) for shape in shapes.values()), shapes["value"][1])
     return rows, named_parts(rows, shapes)
 
 
@@ -74,13 +74,13 @@ def packed(arrays: Mapping[str, np.ndarray]) -> tuple[Rows, Weights]:
     return rows, weights
 
 
-def new_weights(game: Game, blocks: int, seed: int) -> dict[str, np.ndarray]:
+def new_weights(game: Game, blocks: int, width: int, seed: int) -> dict[str, np.ndarray]:
     """Draw initial weights. The tables start empty, so a pattern never seen says nothing."""
-    shapes, rng = shapes_of(game, blocks), np.random.default_rng(seed)
+    shapes, rng = shapes_of(game, blocks, width), np.random.default_rng(seed)
     spreads = {
-        "mixing": WIDTH**-0.5,
-        "broadcast": 0.3 * WIDTH**-0.5,
-        "summary": 0.5 * WIDTH**-0.5,
+        "mixing": width**-0.5,
+        "broadcast": 0.3 * width**-0.5,
+        "summary": 0.5 * width**-0.5,
         "taps": 0.2,
         "planes": 0.5,
         "policy": 0.02,

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from pencilzero.base.compiler import compiled, lean
 from pencilzero.models.tables.forward import Floats, add_product
-from pencilzero.models.tables.rows import WIDTH
+from pencilzero.models.tables.rows import LANE
 
 COPY, ADD, SUBTRACT, MULTIPLY, DIVIDE, LARGER, SMALLER, EXP, ROOT, PRODUCT = range(10)
 INSTRUCTION = np.dtype(
@@ -22,7 +22,7 @@ INSTRUCTION = np.dtype(
         ("count", np.uint32),  # For a PRODUCT, the rows of the left matrix.
         ("out", np.uint32),
         ("left", np.uint32),
-        ("left_step", np.uint32),  # For a PRODUCT, its columns. The right one has WIDTH.
+        ("left_step", np.uint32),  # For a PRODUCT, its columns. The right one has LANE.
         ("right", np.uint32),
         ("right_step", np.uint32),
     ]
@@ -94,8 +94,8 @@ def _each(operate: Callable[[float, float], float], cells: Floats, it: np.record
 @compiled
 def _multiply_matrices(cells: Floats, it: np.record) -> None:
     rows, inner = np.int64(it.count), np.int64(it.left_step)
-    out = cells[it.out :][: rows * WIDTH]
+    out = cells[it.out :][: rows * LANE]
     out[:] = 0
     left = cells[it.left :][: rows * inner].reshape((rows, inner))
-    right = cells[it.right :][: inner * WIDTH].reshape((inner, WIDTH))
-    add_product(out.reshape((rows, WIDTH)), left, right)
+    right = cells[it.right :][: inner * LANE].reshape((inner, LANE))
+    add_product(out.reshape((rows, LANE)), left, right)

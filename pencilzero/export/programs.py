@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pencilzero.export import interpreter
 from pencilzero.export.interpreter import INSTRUCTION, Program
-from pencilzero.models.tables.rows import WIDTH
+from pencilzero.models.tables.rows import LANE
 
 Addresses = NDArray[np.int64]
 ZERO = 0
@@ -54,13 +54,13 @@ class Writer:
         """Multiply two matrices."""
         (rows, inner), columns = left.shape, right.shape[1]
         first, parts = self.contiguous(left.at)[0, 0], []
-        for column in range(0, columns, WIDTH):
-            padding = (0, 0), (0, max(column + WIDTH - columns, 0))
+        for column in range(0, columns, LANE):
+            padding = (0, 0), (0, max(column + LANE - columns, 0))
             numbers = right.at if isinstance(right, Tensor) else right
-            part = np.pad(numbers[:, column : column + WIDTH], padding)
+            part = np.pad(numbers[:, column : column + LANE], padding)
             cells = part if isinstance(right, Tensor) else self.tensor(part).at
             second = self.contiguous(cells)[0, 0]
-            parts.append(out := self.new(rows, WIDTH).at)
+            parts.append(out := self.new(rows, LANE).at)
             self._instructions.append(
                 (interpreter.PRODUCT, rows, out[0, 0], first, inner, second, 0)
             )

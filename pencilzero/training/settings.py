@@ -38,7 +38,9 @@ class Model:
         "auto", "or just model=tables; auto takes tables on a grid", choices=("auto", *FAMILIES)
     )
     blocks: int | None = setting(None, "the network's depth", 1, 64)
-    width: int | None = setting(None, "of a residual network", 4, 1024)
+    width: int | None = setting(
+        None, "the features of a cell; with tables, a multiple of 32", 4, 1024
+    )
     _target_: str | None = setting(None, "a torch module of your own, as package.module.Class")
     args: dict[str, Any] = setting({}, "its keyword arguments")
 

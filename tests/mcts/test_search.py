@@ -236,7 +236,7 @@ def test_gumbel_noise_samples_from_the_prior():
 @pytest.mark.parametrize("gumbel", [False, True])
 def test_a_table_network_searches_inside_the_kernel_as_it_does_in_batches(gumbel):
     game = pz.make("hex", size=4, swap=True)
-    network = TableEvaluator(wiring_of(game), new_weights(game, blocks=1, seed=0))
+    network = TableEvaluator(wiring_of(game), new_weights(game, blocks=1, width=32, seed=0))
     inline, batched = (
         search(game.initial().play("a2"), 400, evaluator, cache_mb=1, gumbel=gumbel)
         for evaluator in (network, FunctionEvaluator(network))

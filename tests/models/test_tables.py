@@ -45,20 +45,25 @@ def game(request):
     return pz.make(name, **options)
 
 
-def arbitrary_weights(game):
+@pytest.fixture(params=[32, 64])
+def width(request):
+    return request.param
+
+
+def arbitrary_weights(game, width=32):
     rng = np.random.default_rng(0)
     return {
         name: array + rng.normal(0, 0.05, array.shape).astype(np.float32)
-        for name, array in new_weights(game, BLOCKS, seed=0).items()
+        for name, array in new_weights(game, BLOCKS, width, seed=0).items()
     }
 
 
 def module_with(game, weights):
-    return Tables(BLOCKS).predictor(game, weights)
+    return Tables(BLOCKS, weights["value"].shape[1]).predictor(game, weights)
 
 
-def test_the_twin_and_the_graph_answer_as_the_module_does(game):
-    weights = arbitrary_weights(game)
+def test_the_twin_and_the_graph_answer_as_the_module_does(game, width):
+    weights = arbitrary_weights(game, width)
     observations = random_examples(game, 24, np.random.default_rng(0)).observations
     predictor = module_with(game, weights)
     expected = [output.detach().numpy() for output in predictor(torch.from_numpy(observations))]
@@ -77,9 +82,9 @@ def is_clear_of_kinks(module, observations):
     return (sums.abs().amin(dim=1) > 1e-5).numpy()
 
 
-def test_the_twin_finds_the_gradient_that_autograd_does(game):
-    weights, rng = arbitrary_weights(game), np.random.default_rng(0)
-    module, examples = module_with(game, weights).network, random_examples(game, 48, rng)
+def test_the_twin_finds_the_gradient_that_autograd_does(game, width):
+    weights, rng = arbitrary_weights(game, width), np.random.default_rng(0)
+    module, examples = module_with(game, weights).network, random_examples(game, 96, rng)
     rows = np.flatnonzero(is_clear_of_kinks(module, examples.observations))[:24]
     examples = examples._make(column[rows] for column in examples)
     examples.policies[:] = examples.legal * rng.random(examples.legal.shape)
@@ -107,11 +112,11 @@ def test_the_twin_finds_the_gradient_that_autograd_does(game):
 
 
 @pytest.mark.parametrize("parts", [1, 3])
-def test_a_step_is_muon_and_adam_on_the_summed_shards_and_leaves_unmet_rows_alone(parts):
+def test_a_step_is_muon_and_adam_on_the_summed_shards_and_leaves_unmet_rows_alone(parts, width):
     game, rng, rate = pz.make("connect4"), np.random.default_rng(0), 0.01
-    before = arbitrary_weights(game)
+    before = arbitrary_weights(game, width)
     (rows, weights), (average, _) = packed(before), packed(before)
-    optimiser = TableOptimiser(shapes_of(game, BLOCKS), rows, average, 0.0)
+    optimiser = TableOptimiser(shapes_of(game, BLOCKS, width), rows, average, 0.0)
     adam_taps = torch.tensor(before["taps"], requires_grad=True)
     adam = torch.optim.Adam([adam_taps], rate * ADAM_SHARE, ADAM_BETAS)
     for step in range(3):
@@ -137,7 +142,9 @@ def test_a_step_is_muon_and_adam_on_the_summed_shards_and_leaves_unmet_rows_alon
 
 
 def test_the_weights_have_the_same_shapes_on_every_board():
-    assert shapes_of(pz.make("hex", size=3), BLOCKS) == shapes_of(pz.make("hex", size=26), BLOCKS)
+    assert shapes_of(pz.make("hex", size=3), BLOCKS, 32) == shapes_of(
+        pz.make("hex", size=26), BLOCKS, 32
+    )
 
 
 def test_a_convolution_takes_just_the_neighbours_on_the_board():

@@ -125,7 +125,7 @@ def test_the_family_follows_from_the_game_and_the_settings(name, settings, famil
 
 
 def test_a_width_alone_does_not_choose_the_family(refused):
-    assert "add model=residual" in refused("train", "env=connect4", "model.width=48")
+    assert "a multiple of 32" in refused("train", "env=connect4", "model.width=48")
 
 
 @pytest.mark.parametrize("name", ["connect4", "sudoku"])

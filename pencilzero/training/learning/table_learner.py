@@ -19,7 +19,7 @@ from pencilzero.models.tables.backward import new_activation_gradients
 from pencilzero.models.tables.evaluator import TableEvaluator
 from pencilzero.models.tables.forward import new_activations
 from pencilzero.models.tables.rows import new_rows
-from pencilzero.models.tables.weights import Weights, named_parts, packed, shapes_of
+from pencilzero.models.tables.weights import Weights, named_parts, packed
 from pencilzero.models.tables.wiring import wiring_of
 from pencilzero.training.learning.learner import Draw, Learner, LearnerState, Losses, Sample
 from pencilzero.training.learning.table_gradient import Workspace, add_gradient
@@ -57,7 +57,7 @@ class TableLearner(Learner):
     def __init__(self, game: Game, state: LearnerState, plan: Plan, steps: int = 0) -> None:
         super().__init__(plan, steps)
         self._game, threads, batch_size = game, plan.machine.threads, plan.learning.batch_size
-        shapes = shapes_of(game, len(state["network"]["taps"]))
+        shapes = {name: array.shape for name, array in state["network"].items()}
         rows, self._weights = packed(state["network"])
         average, self._average = packed(state["average"])
         self._optimiser = TableOptimiser(shapes, rows, average, plan.learning.weight_decay)
@@ -65,7 +65,7 @@ class TableLearner(Learner):
         most = max(min(threads // 2, batch_size // _LEAST_SHARD), 1)
         self._shards_a_batch = max(n for n in range(1, most + 1) if batch_size % n == 0)
         count = min(_BATCHES_UNDER_WAY * self._shards_a_batch, threads + self._shards_a_batch)
-        self._gradients = new_rows(count, len(rows))
+        self._gradients = new_rows(count, *rows.shape)
         self._parts = min(threads, _MOST_PARTS)
         self._wiring_of = functools.cache(wiring_of)
         self._lock = threading.Lock()

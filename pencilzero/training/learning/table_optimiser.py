@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pencilzero.base.compiler import kernel, lean
 from pencilzero.models.family import Arrays
 from pencilzero.models.tables.forward import add_product
-from pencilzero.models.tables.rows import WIDTH, Rows, filled, new_rows, over_root, put, row, total
+from pencilzero.models.tables.rows import Rows, filled, lanes, new_rows, over_root, put, row, total
 from pencilzero.models.tables.weights import MATRICES, Shapes, named_parts, zero_weights
 from pencilzero.training.learning.learner import ADAM_BETAS, ADAM_SHARE, MOMENTUM, NEWTON_SCHULZ
 
@@ -39,7 +39,7 @@ class TableOptimiser:
         """What the backward pass multiplies by. Only its matrices are filled in."""
         for name in MATRICES:
             getattr(self.transposed, name)[:] = getattr(named_parts(rows, shapes), name).mT
-        moments = new_rows(len(rows)), new_rows(len(rows)), np.zeros(len(rows), np.int32)
+        moments = new_rows(*rows.shape), new_rows(*rows.shape), np.zeros(len(rows), np.int32)
         self._tensors = _Tensors(rows, average, transposed, *moments)
         self._matrices, self._decay = sum(shapes[name][0] for name in MATRICES), float(weight_decay)
 
@@ -78,29 +78,52 @@ def _step(
     part: int,
     parts: int,
 ) -> float:
-    gradient, squared = gradients[members[0]], 0.0
-    scratch = np.empty((4, WIDTH, WIDTH), np.float32)
+    gradient, squared, width = gradients[members[0]], 0.0, gradients.shape[-1]
+    scratch = np.empty((4, width, width), np.float32)
     # Rows go to the parts a matrix's worth at a time, in turn.
-    for block in range(part, -(-len(gradient) // WIDTH), parts):
-        first, last = block * WIDTH, min((block + 1) * WIDTH, len(gradient))
+    for block in range(part, -(-len(gradient) // width), parts):
+        first, last = block * width, min((block + 1) * width, len(gradient))
         for member in members[1:]:
             _collect(gradient, gradients[member], first, last)
         if block < matrices:
             squared += _muon(tensors, gradient, first, rate, decay, scratch)
         else:
             squared += _adam(tensors, gradient, first, last, rate * ADAM_SHARE)
-        for i in range(first, last):
-            mean = row(tensors.average, i)
-            put(tensors.average, i, mean + share_of_average * (row(tensors.weights, i) - mean))
+        _follow(tensors.average, tensors.weights, first, last, share_of_average)
     return squared
 
 
 @lean
 def _collect(gradient: Rows, other: Rows, first: int, last: int) -> None:
     """Move some rows of another shard's gradient into this one."""
-    for i in range(first, last):
-        put(gradient, i, row(gradient, i) + row(other, i))
-        put(other, i, filled(0))
+    for lane in lanes(gradient):
+        for i in range(first, last):
+            put(gradient, i, lane, row(gradient, i, lane) + row(other, i, lane))
+            put(other, i, lane, filled(0))
+
+
+@lean
+def _follow(average: Rows, weights: Rows, first: int, last: int, share: float) -> None:
+    for lane in lanes(average):
+        for i in range(first, last):
+            mean = row(average, i, lane)
+            put(average, i, lane, mean + share * (row(weights, i, lane) - mean))
+
+
+@lean
+def _squared_norm(rows: Rows, first: int, last: int) -> float:
+    squares = filled(0)
+    for lane in lanes(rows):
+        for i in range(first, last):
+            squares += row(rows, i, lane) * row(rows, i, lane)
+    return total(squares)
+
+
+@lean
+def _scale(out: Rows, factor: float, rows: Rows) -> None:
+    for lane in lanes(rows):
+        for i in range(len(rows)):
+            put(out, i, lane, factor * row(rows, i, lane))
 
 
 @lean
@@ -108,19 +131,20 @@ def _muon(
     tensors: _Tensors, gradient: Rows, first: int, rate: float, decay: float, scratch: Rows
 ) -> float:
     """Step the matrix that begins at row `first`, and return the squared norm of its gradient."""
-    weights, momentum, update, squared = tensors.weights, tensors.means, scratch[0], 0.0
-    for i in range(first, first + WIDTH):
-        squared += total(row(gradient, i) * row(gradient, i))
-        grad = (1 - MOMENTUM) * row(gradient, i) + _TINY
-        put(momentum, i, MOMENTUM * row(momentum, i) + grad)
-        put(update, i - first, MOMENTUM * row(momentum, i) + grad)
-        put(gradient, i, filled(0))
+    weights, momentum, update = tensors.weights, tensors.means, scratch[0]
+    squared = _squared_norm(gradient, first, first + len(update))
+    for lane in lanes(weights):
+        for i in range(first, first + len(update)):
+            grad = (1 - MOMENTUM) * row(gradient, i, lane) + _TINY
+            put(momentum, i, lane, MOMENTUM * row(momentum, i, lane) + grad)
+            put(update, i - first, lane, MOMENTUM * row(momentum, i, lane) + grad)
+            put(gradient, i, lane, filled(0))
     _orthogonalise(update, scratch[1], scratch[2], scratch[3])
-    for i in range(WIDTH):
-        put(
-            weights, first + i, (1 - rate * decay) * row(weights, first + i) - rate * row(update, i)
-        )
-        for j in range(WIDTH):
+    for i in range(len(update)):
+        for lane in lanes(weights):
+            decayed = (1 - rate * decay) * row(weights, first + i, lane)
+            put(weights, first + i, lane, decayed - rate * row(update, i, lane))
+        for j in range(len(update)):
             tensors.transposed[first + j, i] = weights[first + i, j]
     return squared
 
@@ -128,20 +152,14 @@ def _muon(
 @lean
 def _orthogonalise(x: Rows, before: Rows, gram: Rows, polynomial: Rows) -> None:
     """Push the singular values of `x` towards one. The other three are scratch."""
-    squares = 0.0
-    for i in range(WIDTH):
-        squares += total(row(x, i) * row(x, i))
-    for i in range(WIDTH):
-        put(x, i, row(x, i) * (1 / (math.sqrt(squares) + 1e-12)))
+    _scale(x, 1 / (math.sqrt(_squared_norm(x, 0, len(x))) + 1e-12), x)
     linear, cubic, quintic = NEWTON_SCHULZ
     for _ in range(5):
-        for i in range(WIDTH):
-            put(gram, i, filled(0))
+        _scale(gram, 0.0, x)
         add_product(gram, x.T, x)
-        for i in range(WIDTH):
-            put(polynomial, i, cubic / quintic * row(gram, i))
-            put(before, i, quintic * row(x, i))
-            put(x, i, linear * row(x, i))
+        _scale(polynomial, cubic / quintic, gram)
+        _scale(before, quintic, x)
+        _scale(x, linear, x)
         add_product(polynomial, gram, gram)
         add_product(x, before, polynomial)
 
@@ -153,15 +171,18 @@ def _adam(tensors: _Tensors, gradient: Rows, first: int, last: int, rate: float)
     beta1, beta2 = ADAM_BETAS
     squared = 0.0
     for i in range(first, last):
-        grad = row(gradient, i)
-        own = total(grad * grad)
+        own = _squared_norm(gradient, i, i + 1)
         if own == 0:
             continue
         squared += own
         steps[i] += 1
-        put(means, i, beta1 * row(means, i) + (1 - beta1) * grad + _TINY)
-        put(squares, i, beta2 * row(squares, i) + (1 - beta2) * grad * grad + _TINY)
         unbiased = rate * math.sqrt(1 - beta2 ** steps[i]) / (1 - beta1 ** steps[i])
-        put(weights, i, row(weights, i) - unbiased * over_root(row(means, i), row(squares, i)))
-        put(gradient, i, filled(0))
+        for lane in lanes(weights):
+            grad = row(gradient, i, lane)
+            mean = beta1 * row(means, i, lane) + (1 - beta1) * grad + _TINY
+            square = beta2 * row(squares, i, lane) + (1 - beta2) * grad * grad + _TINY
+            put(means, i, lane, mean)
+            put(squares, i, lane, square)
+            put(weights, i, lane, row(weights, i, lane) - unbiased * over_root(mean, square))
+            put(gradient, i, lane, filled(0))
     return squared
