@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from pencilzero.base.compiler import kernel, lean
 from pencilzero.envs.core.engine import Engine, observe
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.layout import ONGOING, hash_state
+from pencilzero.envs.core.layout import hash_state
 from pencilzero.mcts.cache import Cache, recall, remember
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.simulation import Floats, back_up, descend, expand, is_finished
-from pencilzero.mcts.tree import NONE, Forest
+from pencilzero.mcts.tree import NONE, UNPROVED, Forest
 
 _MOST_DESCENTS = 256
 """The most descents in one tree for one batch, so that cached leaves do not hold up the rest."""
@@ -75,7 +75,7 @@ def _gather_from(
         if leaf == NONE:
             break
         node, key = forest.nodes[leaf], hash_state(forest.states[leaf])
-        if node.proof != ONGOING or recall(cache, key, forest, node):
+        if node.proof != UNPROVED or recall(cache, key, forest, node):
             back_up(forest, options, leaf)
         else:
             observe(engine, forest.states[leaf], batch.observations[size])

@@ -13,9 +13,9 @@ from pencilzero.base.compiler import kernel, lean
 from pencilzero.envs.core.engine import Engine, step
 from pencilzero.envs.core.game import State
 from pencilzero.envs.core.layout import (
+    CHANCE,
     DRAWN,
     MOVER,
-    ONGOING,
     OUTCOME,
     WON,
     Ints,
@@ -24,7 +24,7 @@ from pencilzero.envs.core.layout import (
 )
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.proofs import is_open
-from pencilzero.mcts.tree import NONE, Forest, Record, edges_of, visits_of
+from pencilzero.mcts.tree import NONE, UNPROVED, Forest, Record, edges_of, visits_of
 
 Scratch = tuple[Ints, NDArray[np.int32]]
 """A state and a list of legal actions for a move, and the same for the reply to it."""
@@ -41,13 +41,14 @@ def correct_choices(
 ) -> None:
     """Change each tree's chosen action if it misses a win at once, or needlessly loses at once.
 
-    A tree that has proved no move to win or lose keeps its choice, and so does a puzzle's.
+    A tree that has proved no move to win or lose keeps its choice, and so does a puzzle's. Where
+    returns are graded, the size of a result counts, and not how soon it comes.
     """
     scratch = _new_scratch(engine, forest.states.shape[1])
-    for index in range(len(actions) if engine.seats > 1 else 0):
+    for index in range(len(actions) if engine.seats > 1 and not forest.is_graded else 0):
         root = forest.trees[index].root
-        if _has_a_result_in_sight(forest, options, forest.nodes[root]):
-            actions[index] = _corrected(engine, forest, options, root, actions[index], scratch)
+        if options.proofs and _has_a_result_in_sight(forest, forest.nodes[root]):
+            actions[index] = _corrected(engine, forest, root, actions[index], scratch)
 
 
 @kernel
@@ -61,17 +62,15 @@ def _new_scratch(engine: Engine, state_size: int) -> Scratch:
 
 
 @lean
-def _has_a_result_in_sight(forest: Forest, options: SearchOptions, node: Record) -> bool:
+def _has_a_result_in_sight(forest: Forest, node: Record) -> bool:
     for edge in edges_of(node):
-        if not is_open(forest, options, node, edge):
+        if not is_open(forest, edge):
             return True
-    return node.proof != ONGOING
+    return node.proof != UNPROVED
 
 
 @lean
-def _corrected(
-    engine: Engine, forest: Forest, options: SearchOptions, root: int, chosen: int, scratch: Scratch
-) -> int:
+def _corrected(engine: Engine, forest: Forest, root: int, chosen: int, scratch: Scratch) -> int:
     node, state = forest.nodes[root], forest.states[root]
     for edge in edges_of(node):
         if _wins(engine, state, forest.edges[edge].action, scratch):
@@ -82,7 +81,7 @@ def _corrected(
     best_rank: tuple[Any, ...] = NONE, 0, 0.0
     for edge in edges_of(node):
         action, child = forest.edges[edge].action, forest.edges[edge].child
-        is_hopeful = is_open(forest, options, node, edge)
+        is_hopeful = is_open(forest, edge)
         merit = visits_of(forest, edge) if is_hopeful else forest.nodes[child].proof_length
         rank = int(is_hopeful), np.int64(merit), np.float64(forest.edges[edge].prior)
         if rank > best_rank and not _loses(engine, state, action, scratch):
@@ -105,7 +104,7 @@ def _loses(engine: Engine, state: Ints, action: int, scratch: Scratch) -> bool:
     count = step(engine, after, action, replies)
     if count == 0:
         return verdict(after[OUTCOME]) not in (DRAWN, WON + state[MOVER])
-    for index in range(count if after[MOVER] != state[MOVER] else 0):
+    for index in range(count if after[MOVER] != state[MOVER] and after[MOVER] != CHANCE else 0):
         if _wins(engine, after, replies[index], scratch):
             return True
     return False

@@ -10,11 +10,19 @@ from typing import NamedTuple
 import numpy as np
 
 from pencilzero.base.compiler import lean
-from pencilzero.envs.core.layout import ONGOING
 from pencilzero.mcts import puct
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.proofs import has_open_move, is_open
-from pencilzero.mcts.tree import NONE, Forest, Record, Records, edges_of, mean_value, visits_of
+from pencilzero.mcts.tree import (
+    NONE,
+    UNPROVED,
+    Forest,
+    Record,
+    Records,
+    edges_of,
+    mean_value,
+    visits_of,
+)
 
 _VISIT_OFFSET = 50
 
@@ -43,7 +51,7 @@ def select(forest: Forest, options: SearchOptions, index: int, node: int) -> int
     edge = _select_by_lag(forest, options, forest.nodes[node])
     child = forest.edges[edge].child
     # The paper's rule grows greedy, and would repeat a proved draw for ever. PUCT looks on.
-    if options.proofs and child != NONE and forest.nodes[child].proof != ONGOING:
+    if options.proofs and child != NONE and forest.nodes[child].proof != UNPROVED:
         return puct.select(forest, options, forest.nodes[node])
     return edge
 
@@ -99,7 +107,7 @@ def _best_candidate(
     forest: Forest, options: SearchOptions, root: Record, candidates: Records, most_visits: int
 ) -> int:
     """Pick by noise, P and Q among the open moves with the most visits up to that many."""
-    completion, any_open = _complete(forest, options, root), has_open_move(forest, options, root)
+    completion, any_open = _complete(forest, options, root), has_open_move(forest, root)
     best, best_visits, best_score = NONE, 0, -math.inf
     for offset, edge in enumerate(edges_of(root)):
         visits = candidates[offset].visits
@@ -107,7 +115,7 @@ def _best_candidate(
             continue
         score = candidates[offset].logit + _advantage(forest, root, edge, completion)
         is_better = visits > best_visits or score > best_score
-        if is_better and (is_open(forest, options, root, edge) or not any_open):
+        if is_better and (is_open(forest, edge) or not any_open):
             best, best_visits, best_score = edge, visits, score
     return best
 
@@ -134,8 +142,8 @@ def _select_by_lag(forest: Forest, options: SearchOptions, node: Record) -> int:
         if child != NONE:
             visits = forest.nodes[child].visits + forest.nodes[child].pending
             score -= visits / (node.visits + node.pending)
-        if not is_open(forest, options, node, edge):
-            score -= puct.REFUTED
+        if not is_open(forest, edge):
+            score -= puct.REFUTED_PENALTY
         if score > best_score:
             best, best_score = edge, score
     return best

@@ -17,7 +17,7 @@ class SearchOptions(NamedTuple):
     first_play_penalty: float = 0.25
     """PUCT: how much worse than its parent an unvisited move is taken to be."""
     proofs: bool = True
-    """Prove wins, losses and draws in the tree."""
+    """Prove exact returns in the tree."""
     leaves: int = 1
     """The leaves of one tree in a batch, which virtual loss keeps apart."""
     c_puct: float = 1.5

@@ -5,12 +5,20 @@ import math
 import numpy as np
 
 from pencilzero.base.compiler import lean
-from pencilzero.envs.core.layout import ONGOING
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.proofs import is_open
-from pencilzero.mcts.tree import NONE, Forest, Record, Records, edges_of, mean_value, visits_of
+from pencilzero.mcts.tree import (
+    NONE,
+    UNPROVED,
+    Forest,
+    Record,
+    Records,
+    edges_of,
+    mean_value,
+    visits_of,
+)
 
-REFUTED = 1e6
+REFUTED_PENALTY = 1e6
 """The penalty on the score of a move that is proved bad, which puts it after all others."""
 _NOISE_CONCENTRATION = 10.0
 
@@ -46,8 +54,8 @@ def select(forest: Forest, options: SearchOptions, node: Record) -> int:
         score = (child.total[node.mover] - child.pending) / visits + exploration * edge.prior / (
             1 + visits
         )
-        if not is_open(forest, options, node, index):
-            score -= REFUTED
+        if not is_open(forest, index):
+            score -= REFUTED_PENALTY
         if score > best_score:
             best, best_score = index, score
         tried_prior += edge.prior
@@ -64,10 +72,10 @@ def choose(forest: Forest, options: SearchOptions, node: Record) -> int:
         if visits_of(forest, edge):
             child = forest.nodes[forest.edges[edge].child]
             value = mean_value(child, node.mover)
-            doubt = options.caution / math.sqrt(child.visits) if child.proof == ONGOING else 0.0
+            doubt = options.caution / math.sqrt(child.visits) if child.proof == UNPROVED else 0.0
             trust = value - doubt if options.caution else float(child.visits)
         prior = np.float64(forest.edges[edge].prior)
-        rank = int(is_open(forest, options, node, edge)), trust, value, prior
+        rank = int(is_open(forest, edge)), trust, value, prior
         if rank > best_rank:
             best, best_rank = edge, rank
     return best

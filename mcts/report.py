@@ -6,13 +6,13 @@ import numpy as np
 
 from pencilzero.base.compiler import kernel
 from pencilzero.envs.core.game import State
-from pencilzero.envs.core.layout import ONGOING
+from pencilzero.envs.core.layout import CHANCE
 from pencilzero.mcts import puct
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.proofs import proved_edge
 from pencilzero.mcts.results import conclude
 from pencilzero.mcts.search import Search
-from pencilzero.mcts.tree import NONE, Forest, visits_of
+from pencilzero.mcts.tree import NONE, UNPROVED, Forest, visits_of
 
 
 class MoveReport(NamedTuple):
@@ -38,7 +38,10 @@ def report(search: Search, index: int = 0, action: int | None = None) -> Report:
         conclude(search.forest, search.options, np.array([index])),
     )
 
-    def values(node: np.void) -> tuple[float, ...]:
+    def values(index: int) -> tuple[float, ...]:
+        node = nodes[index]
+        if node["proof"]:
+            return tuple(search.forest.exact[index].tolist())
         return tuple((node["total"][: search.game.seats] / node["visits"]).tolist())
 
     moves = edges[root["first_edge"] : root["first_edge"] + root["edge_count"]]
@@ -50,14 +53,14 @@ def report(search: Search, index: int = 0, action: int | None = None) -> Report:
         if edge["child"] == NONE:
             return MoveReport(*known, 0, None, False)
         child = nodes[edge["child"]]
-        return MoveReport(*known, int(child["visits"]), values(child), bool(child["proof"]))
+        return MoveReport(*known, int(child["visits"]), values(edge["child"]), bool(child["proof"]))
 
     chosen = found.actions[0] if action is None else action
     best = int(root["first_edge"]) + moves["action"].tolist().index(chosen)
     line = edges[_principal_line(search.forest, search.options, best)]
     return Report(
         [move(edge) for edge in moves],
-        move(line[0]).values or values(root),
+        move(line[0]).values or values(search.forest.trees[index]["root"]),
         bool(found.is_proved[0]),
         _with_forced_moves(State(search.game, found.states[0]), line["action"].tolist()),
     )
@@ -80,10 +83,10 @@ def _principal_line(forest: Forest, options: SearchOptions, first_edge: int) -> 
     line = [first_edge]
     while visits_of(forest, line[-1]) > 1:
         node = forest.nodes[forest.edges[line[-1]].child]
-        if node.edge_count == 0:
+        if node.edge_count == 0 or node.mover == CHANCE:  # Nobody can expect a roll.
             break
-        if node.proof == ONGOING:
+        if node.proof == UNPROVED:
             line.append(puct.choose(forest, options, node))
         else:
-            line.append(proved_edge(forest, node, len(forest.values)))
+            line.append(proved_edge(forest, node))
     return line

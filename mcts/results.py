@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pencilzero.base.compiler import kernel, lean
-from pencilzero.envs.core.layout import ONGOING, WON, Ints, copy_state
+from pencilzero.envs.core.layout import Ints, copy_state
 from pencilzero.mcts import rule
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.proofs import has_open_move, is_open, proved_edge
-from pencilzero.mcts.tree import NONE, Forest, Record, edges_of, mean_value
+from pencilzero.mcts.tree import NONE, PROVED, UNPROVED, Forest, edges_of, mean_value
 
 Trees = NDArray[np.int64]
 """Some of a forest's trees, by their indices."""
@@ -59,14 +59,14 @@ def _conclude(
     forest: Forest, options: SearchOptions, index: int, results: SearchResults, row: int
 ) -> None:
     root = forest.nodes[forest.trees[index].root]
-    if root.proof == ONGOING:
+    if root.proof == UNPROVED:
         rule.prepare(forest, options, index)
         best = rule.choose(forest, options, index)
     else:
-        best = proved_edge(forest, root, len(forest.values))
+        best = proved_edge(forest, root)
     copy_state(forest.states[forest.trees[index].root], results.states[row])
-    results.actions[row], results.is_proved[row] = forest.edges[best].action, root.proof != ONGOING
-    _improve_policy(forest, options, root, results.policies[row])
+    results.actions[row], results.is_proved[row] = forest.edges[best].action, root.proof != UNPROVED
+    _improve_policy(forest, options, forest.trees[index].root, results.policies[row])
     child = forest.edges[best].child
     judge = root if child == NONE else forest.nodes[child]
     for seat in range(len(forest.values)):
@@ -75,16 +75,18 @@ def _conclude(
 
 @lean
 def _improve_policy(
-    forest: Forest, options: SearchOptions, root: Record, policy: NDArray[np.float32]
+    forest: Forest, options: SearchOptions, index: int, policy: NDArray[np.float32]
 ) -> None:
-    """Write the rule's policy target, but give all of it to proved wins, and none to losses."""
+    """Write the rule's policy target, all of it for proved wins, and none for refuted moves."""
+    root = forest.nodes[index]
+    is_won = root.proof != UNPROVED and forest.exact[index, root.mover] >= 1
     rule.target(forest, options, root)
-    any_open, total = has_open_move(forest, options, root), 0.0
+    any_open, total = has_open_move(forest, root), 0.0
     for offset, edge in enumerate(edges_of(root)):
         child = forest.edges[edge].child
-        if root.proof == WON + root.mover:
-            forest.shares[offset] = child != NONE and forest.nodes[child].proof == root.proof
-        elif any_open and not is_open(forest, options, root, edge):
+        if is_won:
+            forest.shares[offset] = child != NONE and forest.nodes[child].proof == PROVED
+        elif any_open and not is_open(forest, edge):
             forest.shares[offset] = 0.0
         total += forest.shares[offset]
     for offset, edge in enumerate(edges_of(root)):

@@ -3,12 +3,20 @@
 import numpy as np
 
 from pencilzero.base.compiler import kernel, lean
-from pencilzero.envs.core.engine import Engine, list_legal, step
-from pencilzero.envs.core.layout import ONGOING, OUTCOME, Ints, Mask, copy_state, payoff
+from pencilzero.base.errors import UserError
+from pencilzero.envs.core.engine import (
+    OVERLONG,
+    Engine,
+    final_returns,
+    list_legal,
+    random_action,
+    step,
+)
+from pencilzero.envs.core.layout import CHANCE, MOVER, Ints, Mask, Odds, copy_state
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.search import Evaluator, Search
 from pencilzero.mcts.simulation import back_up, descend, is_finished
-from pencilzero.mcts.tree import Forest, edges_of
+from pencilzero.mcts.tree import NONE, UNPROVED, Forest, edges_of
 
 # With no priors to go by, try every move once and explore widely, as UCT does.
 ROLLOUT_OPTIONS = SearchOptions(c_puct=4.0, first_play_penalty=-2.0)
@@ -40,13 +48,20 @@ def _simulate_all(
 
 
 @lean
-def play_randomly(engine: Engine, state: Ints, legal: Mask, moves: int) -> None:
-    """Play that many uniform moves in place, or until the game ends."""
+def play_randomly(engine: Engine, state: Ints, legal: Mask, odds: Odds, moves: int) -> None:
+    """Play that many uniform moves in place, or until the game ends, and roll all dice on the way.
+
+    `legal` and `odds` are scratch.
+    """
     count = list_legal(engine, state, legal)
-    for _ in range(moves):
-        if count == 0:
+    for _ in range(engine.longest + 1):
+        is_roll = state[MOVER] == CHANCE
+        if count == 0 or (moves == 0 and not is_roll):
             return
-        count = step(engine, state, legal[int(np.random.random() * count)], legal)
+        moves -= not is_roll
+        action = random_action(engine, state, legal, count, odds, np.random.random())
+        count = step(engine, state, action, legal)
+    raise UserError(OVERLONG)
 
 
 @lean
@@ -54,13 +69,14 @@ def _simulate(
     engine: Engine, forest: Forest, options: SearchOptions, index: int, state: Ints
 ) -> None:
     leaf = descend(engine, forest, options, index)
+    if leaf == NONE:
+        return
     node = forest.nodes[leaf]
-    if node.proof == ONGOING:
+    if node.proof == UNPROVED:
         for edge in edges_of(node):
             # The jitter breaks ties, which would all go to the first action.
             forest.edges[edge].prior = (1 + 0.01 * (np.random.random() - 0.5)) / node.edge_count
         copy_state(forest.states[leaf], state)
-        play_randomly(engine, state, forest.legal, engine.longest)
-        for seat in range(engine.seats):
-            forest.values[seat] = payoff(state[OUTCOME], seat, engine.seats)
+        play_randomly(engine, state, forest.legal, forest.shares, engine.longest + 1)
+        final_returns(engine, state, forest.values)
     back_up(forest, options, leaf)

@@ -1,6 +1,9 @@
 """The selection rule in use. A rule is a module with these four functions."""
 
+import numpy as np
+
 from pencilzero.base.compiler import lean
+from pencilzero.envs.core.layout import hash_state
 from pencilzero.mcts import gumbel, puct
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.tree import Forest, Record
@@ -16,6 +19,9 @@ def prepare(forest: Forest, options: SearchOptions, index: int) -> None:
     root = forest.nodes[tree.root]
     for offset in range(root.edge_count):
         candidates[offset].visits = 0
+    if forest.has_chance:  # Without noise, a search depends only on its position.
+        tree.shuffle = hash_state(forest.states[tree.root])
+        tree.shuffle ^= np.uint64(np.random.random() * 2.0**53 if options.noisy else 0.0)
     if options.gumbel:
         gumbel.prepare(forest, options, root, candidates)
     else:

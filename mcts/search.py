@@ -15,16 +15,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.base.compiler import kernel
-from pencilzero.envs.core.engine import Engine
+from pencilzero.base.compiler import kernel, lean
+from pencilzero.base.errors import UserError
+from pencilzero.envs.core.engine import OVERLONG, Engine, list_legal, random_action, step
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.layout import Ints
+from pencilzero.envs.core.layout import CHANCE, MOVER, Ints, copy_state
 from pencilzero.mcts.batch import make_batch
 from pencilzero.mcts.cache import make_cache
+from pencilzero.mcts.chance import add_luck
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.results import SearchResults, Trees, conclude
 from pencilzero.mcts.simulation import is_finished
-from pencilzero.mcts.tree import NONE, Forest, add_child, edges_of, make_forest, plant, reroot
+from pencilzero.mcts.tree import NONE, Forest, Record, edge_with, make_forest, plant, reroot
 
 CACHE_MB = 16
 
@@ -52,6 +54,7 @@ class Search:
     ) -> None:
         self.game, self.options = game, options
         self.forest = make_forest(game, trees, nodes)
+        self._nodes = nodes
         self.simulations = self.evaluations = 0
         self.network_seconds = 0.0
         """The time spent in networks outside the kernel."""
@@ -67,9 +70,10 @@ class Search:
 
         With `reuse`, a tree that already holds its new state keeps what is below it.
         """
-        room = self.forest.trees[0]["node_limit"]
-        if len(states) > len(self.forest.trees) or simulations >= room:
+        if len(states) > len(self.forest.trees) or simulations >= self._nodes:
             raise ValueError("the search is larger than its trees were made for")
+        if self.game.has_chance and CHANCE in states[:, MOVER]:
+            raise ValueError("a search begins where a seat is to move, and not chance")
         self.active = len(states)
         _start(self.game.engine, self.forest, states, simulations, reuse)
 
@@ -132,19 +136,47 @@ def finished_trees(forest: Forest, trees: int) -> Trees:
 @kernel
 def play_moves(
     engine: Engine, forest: Forest, trees: Trees, actions: NDArray[np.int64], reuse: bool
-) -> None:
-    """Make a move in each of these trees, and the forced ones after it, and search what follows.
+) -> NDArray[np.float32]:
+    """Make a move in each of these trees, with the rolls and forced moves after it, and search on.
 
-    With `reuse`, what is known below the move is kept.
+    With `reuse`, what is known below the move is kept. Returns the luck of the rolls, as
+    [trees, seats]: how much more each seat can expect after them than before.
     """
+    luck = np.zeros((len(trees), engine.seats), np.float32)
     for row, index in enumerate(trees):
         tree = forest.trees[index]
-        for edge in edges_of(forest.nodes[tree.root]):
-            if forest.edges[edge].action == actions[row]:
-                break
-        child = forest.edges[edge].child
-        if reuse and child != NONE:
-            reroot(engine, forest, tree, child, tree.budget)
+        node = _follow(engine, forest, tree, actions[row], luck[row])
+        if reuse and node != tree.root:
+            reroot(engine, forest, tree, node, tree.budget)
         else:
-            child = add_child(engine, forest, tree, tree.root, edge) if child == NONE else child
-            plant(engine, forest, tree, forest.states[child], tree.budget)
+            plant(engine, forest, tree, forest.states[node], tree.budget)
+    return luck
+
+
+@lean
+def _follow(
+    engine: Engine, forest: Forest, tree: Record, action: int, luck: NDArray[np.float32]
+) -> int:
+    """Return the node of the next choice. If the tree has none, the root takes that state."""
+    node, legal = tree.root, forest.legal
+    edge = edge_with(forest, forest.nodes[node], action)
+    while edge != NONE and forest.edges[edge].child != NONE:
+        node = forest.edges[edge].child
+        if forest.nodes[node].mover != CHANCE:
+            return node
+        state = forest.states[node]
+        count = list_legal(engine, state, legal)
+        action = random_action(engine, state, legal, count, forest.shares, np.random.random())
+        edge = edge_with(forest, forest.nodes[node], action)
+        add_luck(forest, forest.nodes[node], edge, luck)
+    state = forest.states[tree.root]
+    copy_state(forest.states[node], state)
+    for _ in range(engine.longest + 1):
+        count = step(engine, state, action, legal)
+        if count == 1:
+            action = legal[0]
+        elif state[MOVER] == CHANCE:
+            action = random_action(engine, state, legal, count, forest.shares, np.random.random())
+        else:
+            return tree.root
+    raise UserError(OVERLONG)

@@ -7,39 +7,64 @@ from numpy.typing import NDArray
 
 from pencilzero.base.compiler import lean
 from pencilzero.envs.core.engine import Engine
-from pencilzero.envs.core.layout import ONGOING, payoff
-from pencilzero.mcts import rule
+from pencilzero.envs.core.layout import CHANCE, mix
+from pencilzero.mcts import chance, rule
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.proofs import try_to_prove
-from pencilzero.mcts.tree import NONE, Forest, Record, add_child, edges_of
+from pencilzero.mcts.tree import (
+    LEAST_PRIOR,
+    NONE,
+    UNPROVED,
+    Forest,
+    Record,
+    add_child,
+    edges_of,
+    take_back,
+)
 
 Floats = NDArray[np.float32]
-
-_LEAST_PRIOR = 1e-20
 
 
 @lean
 def is_finished(forest: Forest, tree: Record) -> bool:
-    """Whether the search has spent its budget or proved its root."""
+    """Whether the search has spent its budget or its room, or proved its root."""
     root = forest.nodes[tree.root]
-    return root.proof != ONGOING or (tree.simulations >= tree.budget and root.visits > 0)
+    is_spent = tree.simulations >= tree.budget or tree.is_full
+    return root.proof != UNPROVED or (is_spent and root.visits > 0)
 
 
 @lean
 def descend(engine: Engine, forest: Forest, options: SearchOptions, index: int) -> int:
     """Go down one tree to a new or a proved node, and mark the path as pending.
 
-    Returns NONE, with nothing changed, if that node already waits for the network.
+    Returns NONE, with nothing changed, if that node already waits for the network, or if the tree
+    has no room for it.
     """
     tree = forest.trees[index]
-    leaf, first_edge = tree.root, NONE
+    leaf, first_edge, first_new = tree.root, NONE, NONE
     if forest.nodes[leaf].visits > 0:
         rule.prepare(forest, options, index)
-    while forest.nodes[leaf].visits > 0 and forest.nodes[leaf].proof == ONGOING:
-        edge = rule.select(forest, options, index, leaf)
+    shuffle = tree.shuffle
+    while forest.nodes[leaf].proof == UNPROVED:
+        if forest.nodes[leaf].mover == CHANCE:
+            shuffle = mix(shuffle)
+            edge = chance.select(forest, options, forest.nodes[leaf], shuffle)
+        elif forest.nodes[leaf].visits > 0:
+            edge = rule.select(forest, options, index, leaf)
+        else:
+            break
         first_edge = edge if first_edge == NONE else first_edge
         child = forest.edges[edge].child
-        leaf = add_child(engine, forest, tree, leaf, edge) if child == NONE else child
+        if child != NONE:
+            leaf = child
+        elif tree.next_node < tree.node_limit:
+            leaf = add_child(engine, forest, tree, leaf, edge)
+            first_new = edge if first_new == NONE else first_new
+        else:
+            if first_new != NONE:
+                take_back(forest, tree, first_new)
+            tree.is_full = True
+            return NONE
     if forest.nodes[leaf].visits == 0 and forest.nodes[leaf].pending > 0:
         return NONE
     if first_edge != NONE:
@@ -66,7 +91,7 @@ def expand(
         checksum += forest.edges[edge].prior
     scale = np.float32(1 / checksum)
     for edge in edges_of(node):
-        forest.edges[edge].prior = max(forest.edges[edge].prior * scale, np.float32(_LEAST_PRIOR))
+        forest.edges[edge].prior = max(forest.edges[edge].prior * scale, np.float32(LEAST_PRIOR))
     for turn in range(seats):
         forest.values[(node.mover + turn) % seats] = values[turn]
         checksum += values[turn]
@@ -79,6 +104,7 @@ def back_up(forest: Forest, options: SearchOptions, leaf: int) -> None:
     """Add `forest.values` to a leaf and its ancestors. From a proved node, its exact values go up.
 
     Values are by seat, so nothing is negated, and a seat may move any number of times in a row.
+    A chance node takes its outcomes' expectation, and passes up the change in its total.
     """
     values, seats = forest.values, len(forest.values)
     forest.nodes[leaf].estimate = values[forest.nodes[leaf].mover]
@@ -87,12 +113,16 @@ def back_up(forest: Forest, options: SearchOptions, leaf: int) -> None:
         node = forest.nodes[index]
         node.visits += 1
         node.pending -= 1
-        if options.proofs and below_is_proved and node.proof == ONGOING:
-            try_to_prove(forest, node, seats)
-        below_is_proved = node.proof != ONGOING
+        if options.proofs and below_is_proved and node.proof == UNPROVED:
+            try_to_prove(forest, index)
+        below_is_proved = node.proof != UNPROVED
+        if node.mover == CHANCE and not below_is_proved:
+            chance.expect(forest, node, values)
+            for seat in range(seats):
+                values[seat] = values[seat] * node.visits - node.total[seat]
         for seat in range(seats):
             if below_is_proved:
-                values[seat] = payoff(node.proof, seat, seats)
+                values[seat] = forest.exact[index, seat]
                 node.total[seat] = values[seat] * node.visits
             else:
                 node.total[seat] += values[seat]

@@ -4,6 +4,8 @@ Each tree owns a fixed range of the nodes and of the edges. Its root is its firs
 parent always comes before its children. Only legal actions have edges.
 """
 
+import functools
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,11 +13,17 @@ from numpy.typing import NDArray
 
 from pencilzero.base.compiler import lean
 from pencilzero.base.errors import UserError
-from pencilzero.envs.core.engine import OVERLONG, Engine, list_legal, step
+from pencilzero.envs.core.engine import OVERLONG, Engine, final_returns, list_legal, step, weigh
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.layout import MAX_SEATS, MOVER, OUTCOME, Ints, Mask, copy_state, verdict
+from pencilzero.envs.core.layout import CHANCE, MAX_SEATS, MOVER, Ints, Mask, copy_state
 
 NONE = -1
+UNPROVED, PROVED, REFUTED = range(3)
+"""What is known of a node. A refuted one is proved too, and its parent's mover should avoid it."""
+LEAST_PRIOR = 1e-20
+_SPARE_NODES = 32
+"""What a tree has besides, with dice, so that a long run of rolls fits even in a small one."""
+_SAMPLED_GAMES, _SAMPLED_MOVES = 4, 200
 
 NODE = np.dtype(
     [
@@ -26,9 +34,9 @@ NODE = np.dtype(
         ("first_edge", np.int32),
         ("edge_count", np.int32),
         ("estimate", np.float32),  # the network's value for the mover
-        ("mover", np.int16),
-        ("proof", np.int16),  # the outcome under perfect play, or ONGOING if it is not known
-        ("proof_length", np.int32),  # the moves to that outcome, with forced ones before it
+        ("mover", np.int16),  # a seat, or CHANCE
+        ("proof", np.int16),
+        ("proof_length", np.int32),  # the moves to the proved end, with forced ones before it
     ],
     align=True,
 )
@@ -42,6 +50,8 @@ TREE = np.dtype(
         ("budget", np.int64),  # the simulations that this search may make
         ("simulations", np.int64),  # those that it has begun
         ("skipped", np.int64),  # Gumbel: the turns of halving that no open move could take
+        ("shuffle", np.uint64),  # decides the order in which outcomes of dice are visited
+        ("is_full", np.bool_),  # whether chance nodes have left no room for a simulation
         ("prepared", np.bool_),  # whether the root has had its noise
     ],
     align=True,
@@ -65,19 +75,50 @@ class Forest(NamedTuple):
     nodes: Records
     edges: Records
     states: Ints  # [nodes, state size]
+    exact: NDArray[np.float64]  # [nodes, seats]: a proved node's returns
     candidates: Records  # [trees, actions]
     new_index: Mask  # scratch, by node
     legal: Mask  # scratch, by action
     shares: NDArray[np.float64]  # scratch, by edge of one node
     values: NDArray[np.float64]  # scratch, by seat: what is being backed up
+    nodes_a_leaf: int
+    has_chance: int
+    is_graded: int
+
+
+@functools.lru_cache(maxsize=64)
+def nodes_a_leaf(game: Game) -> int:
+    """Return the room that a simulation needs: for its leaf, and the chance nodes on its way.
+
+    How many rolls lie between two choices is counted in a few random games.
+    """
+    if not game.has_chance:
+        return 1
+    rng, rolls, choices = np.random.default_rng(0), 0, 0
+    for _ in range(_SAMPLED_GAMES):
+        state = game.initial()
+        for _ in range(_SAMPLED_MOVES):
+            if state.is_over:
+                break
+            if len(state.legal_actions) > 1:
+                rolls += state.to_move == CHANCE
+                choices += state.to_move != CHANCE
+            state = state.play(state.random_move(rng))
+    return 1 + max(math.ceil(1.25 * rolls / max(choices, 1)), 1)
 
 
 def bytes_per_node(game: Game) -> int:
-    """Return the most memory that a node takes. Pages for illegal actions are never touched."""
-    return NODE.itemsize + 4 + 2 * game.state_size + EDGE.itemsize * len(game.actions)
+    """Return the most memory that a node takes, with its share of the chance nodes.
+
+    Pages for illegal actions are never touched.
+    """
+    own = NODE.itemsize + 4 + 8 * game.seats + 2 * game.state_size
+    return nodes_a_leaf(game) * (own + EDGE.itemsize * len(game.actions))
 
 
 def make_forest(game: Game, trees: int, nodes_each: int) -> Forest:
+    """Make trees with room for `nodes_each` nodes, and for the chance nodes between them."""
+    nodes_each = nodes_each * nodes_a_leaf(game) + _SPARE_NODES * game.has_chance
     actions, nodes = len(game.actions), trees * nodes_each
     if nodes * actions >= 2**31:
         raise UserError("the search trees would have over 2^31 edges; lower the simulations")
@@ -86,11 +127,15 @@ def make_forest(game: Game, trees: int, nodes_each: int) -> Forest:
         np.zeros(nodes, NODE),
         np.zeros(nodes * actions, EDGE),
         np.zeros((nodes, game.state_size), np.int16),
+        np.zeros((nodes, game.seats)),
         np.zeros((trees, actions), CANDIDATE),
         np.zeros(nodes, np.int32),
         np.zeros(actions, np.int32),
         np.zeros(actions),
         np.zeros(game.seats),
+        nodes_a_leaf(game),
+        int(game.has_chance),
+        int(game.is_graded),
     )
     forest.trees["root"] = forest.trees["next_node"] = np.arange(trees) * nodes_each
     forest.trees["node_limit"] = forest.trees["root"] + nodes_each
@@ -117,11 +162,21 @@ def visits_of(forest: Forest, edge: int) -> int:
 
 
 @lean
+def edge_with(forest: Forest, node: Record, action: int) -> int:
+    """Return the edge of a node that has this action, or NONE."""
+    for edge in edges_of(node):
+        if forest.edges[edge].action == action:
+            return edge
+    return NONE
+
+
+@lean
 def plant(engine: Engine, forest: Forest, tree: Record, state: Ints, budget: int) -> None:
     """Begin a search of `state` with an empty tree."""
     tree.next_node, tree.next_edge = tree.root, tree.root * engine.action_count
     copy_state(state, forest.states[tree.root])
-    _add_node(forest, tree, NONE, list_legal(engine, forest.states[tree.root], forest.legal))
+    legal_count = list_legal(engine, forest.states[tree.root], forest.legal)
+    _add_node(engine, forest, tree, NONE, legal_count)
     _begin(tree, budget)
 
 
@@ -137,19 +192,27 @@ def add_child(engine: Engine, forest: Forest, tree: Record, parent: int, edge: i
         forced += 1
         if forced > engine.longest:
             raise UserError(OVERLONG)
-    forest.edges[edge].child = child = _add_node(forest, tree, parent, legal_count)
+    forest.edges[edge].child = child = _add_node(engine, forest, tree, parent, legal_count)
     forest.nodes[child].proof_length = forced
     return child
+
+
+@lean
+def take_back(forest: Forest, tree: Record, edge: int) -> None:
+    """Remove the child of an edge, with all nodes that were added after it."""
+    child = forest.edges[edge].child
+    tree.next_node, tree.next_edge = child, forest.nodes[child].first_edge
+    forest.edges[edge].child = NONE
 
 
 @lean
 def reroot(engine: Engine, forest: Forest, tree: Record, node: int, budget: int) -> None:
     """Begin a search of one of the tree's nodes, and keep what is known below it.
 
-    A subtree that would leave no room for the budget, and for the move after it, is dropped.
+    A subtree that would leave no room for the budget is dropped.
     """
     kept = _number_subtree(forest, tree, node)
-    if tree.root + kept + budget >= tree.node_limit:
+    if tree.root + kept + budget * forest.nodes_a_leaf >= tree.node_limit:
         plant(engine, forest, tree, forest.states[node], budget)
         return
     tree.next_edge = tree.root * engine.action_count
@@ -164,21 +227,28 @@ def reroot(engine: Engine, forest: Forest, tree: Record, node: int, budget: int)
 @lean
 def _begin(tree: Record, budget: int) -> None:
     tree.budget, tree.simulations, tree.skipped, tree.prepared = budget, 0, 0, False
+    tree.is_full = False
 
 
 @lean
-def _add_node(forest: Forest, tree: Record, parent: int, legal_count: int) -> int:
+def _add_node(engine: Engine, forest: Forest, tree: Record, parent: int, legal_count: int) -> int:
     """Make a node of the state in the next free place, with the actions in `forest.legal`."""
     index = tree.next_node
     node, state = forest.nodes[index], forest.states[index]
     node.parent, node.first_edge, node.edge_count = parent, tree.next_edge, legal_count
-    node.mover, node.proof = state[MOVER], verdict(state[OUTCOME])
+    node.mover, node.proof = state[MOVER], UNPROVED if legal_count else PROVED
     node.visits = node.pending = node.proof_length = 0
     for seat in range(MAX_SEATS):
         node.total[seat] = 0.0
     for offset in range(legal_count):
         edge = forest.edges[tree.next_edge + offset]
         edge.action, edge.child = forest.legal[offset], NONE
+    if legal_count == 0:
+        final_returns(engine, state, forest.exact[index])
+    elif node.mover == CHANCE:
+        weigh(engine, state, forest.legal, legal_count, forest.shares)
+        for offset in range(legal_count):
+            forest.edges[tree.next_edge + offset].prior = max(forest.shares[offset], LEAST_PRIOR)
     tree.next_node += 1
     tree.next_edge += legal_count
     return index
@@ -203,6 +273,8 @@ def _move_node(forest: Forest, tree: Record, old: int) -> None:
     copy_state(forest.states[old], forest.states[new])
     forest.nodes[new] = forest.nodes[old]
     node, first_edge = forest.nodes[new], tree.next_edge
+    for seat in range(0 if node.proof == UNPROVED else len(forest.values)):
+        forest.exact[new, seat] = forest.exact[old, seat]
     for edge in edges_of(node):
         forest.edges[tree.next_edge] = forest.edges[edge]
         moved = forest.edges[tree.next_edge]

@@ -11,7 +11,8 @@ import numpy as np
 from pencilzero.training.targets import to_td_targets
 
 # Three moves, and a proof for only one of them.
-to_td_targets(np.zeros((3, 2), np.float32), np.zeros(1, np.bool_), 0, 0.0)
+values = np.zeros((3, 2), np.float32)
+to_td_targets(values, np.zeros(1, np.bool_), values.copy(), np.zeros(2), 0.0)
 """
 
 pytestmark = pytest.mark.slow

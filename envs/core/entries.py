@@ -106,6 +106,8 @@ def results(state: Ints, words: Table, values: NDArray[np.float64]) -> None:
             values[seat] = min(max(lead / words[FULL_MARGIN], -1.0), 1.0)
         else:
             values[seat] = payoff(outcome, seat, words[SEATS])
+    if HAS_RETURNS and words[SEATS] == 2 and abs(values[0] + values[1]) > 1e-6:
+        raise UserError("with two seats, the hook returns must give numbers that add up to 0")
 
 
 @compiled

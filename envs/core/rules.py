@@ -34,8 +34,8 @@ class Hooks(NamedTuple):
         heuristic: Says how good an unfinished position looks for a seat, strictly between -1 and 1.
             It is also asked where dice are next.
         odds: Gives a legal outcome of a roll its weight, above 0. Without it, all are as likely.
-        returns: Gives a seat its result, from -1 to 1, in a game that is over. Without it, that
-            follows from who won.
+        returns: Gives a seat its result, from -1 to 1, in a game that is over. Those of two seats
+            must add up to 0. Without it, they follow from who won.
     """
 
     legal: Callable[[Ints, Any, Mask], None]

@@ -11,11 +11,15 @@ from pencilzero.base.machine import require_memory
 from pencilzero.envs.core import engine as rules
 from pencilzero.envs.core.engine import Engine
 from pencilzero.envs.core.game import ENDLESS_REMEDY, Game, State, generator_of, require_game
-from pencilzero.envs.core.layout import MOVER, OUTCOME, Ints, copy_state, payoff
+from pencilzero.envs.core.layout import MOVER, Ints, copy_state
 
 Floats = NDArray[np.float32]
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.int64]
+
+_NO_DICE = -1
+_MOST_TRIES = 10_000
+"""Dice alone may end a game, before any seat has moved. It is then begun again."""
 
 
 class Observed(NamedTuple):
@@ -42,7 +46,10 @@ class _Games(NamedTuple):
 
 
 class VectorEnv:
-    """Many games of one kind. Each begins again when it ends, so it always has a move to make."""
+    """Many games of one kind. Each begins again when it ends, so it always has a move to make.
+
+    The env rolls any dice itself, so it is always a seat that is to move.
+    """
 
     def __init__(self, game: Game, games: int, seed: Any, difficulty: float | None) -> None:
         require_game(game)
@@ -76,7 +83,9 @@ class VectorEnv:
         Raises ValueError if any action is illegal, and then no game has moved.
         """
         before = self._games
-        games, stepped = _step(self.game.engine, before, self._checked(actions, before))
+        checked = self._checked(actions, before)
+        seed = int(self._rng.integers(2**32)) if self.game.has_chance else _NO_DICE
+        games, stepped = _step(self.game.engine, before, checked, seed)
         self._begin(games, np.flatnonzero(stepped.done))
         if games.moves.max() >= self.game.longest:
             raise UserError(f"{self.game.name} goes on after its longest(); {ENDLESS_REMEDY}")
@@ -101,16 +110,18 @@ class VectorEnv:
 
     def _begin(self, games: _Games, rows: Numbers) -> None:
         games.moves[rows] = 0
-        for chosen in [rows] if self._difficulty is None else rows:
+        are_alike = self._difficulty is None and not self.game.has_chance
+        for chosen in [rows] if are_alike else rows:
             start = self._draw_start()
             games.states[chosen], games.legal[chosen] = start.array, start.legal_mask()
 
     def _draw_start(self) -> State:
         difficulty = self._difficulty
         start = self._initial if difficulty is None else self.game.generate(self._rng, difficulty)
-        if start.is_over:
-            raise UserError(f"{self.game} is over before its first move")
-        return start
+        for _ in range(_MOST_TRIES if self.game.has_chance else 1):
+            if not (rolled := start.after_chance(self._rng)).is_over:
+                return rolled
+        raise UserError(f"{self.game} is over before its first move")
 
 
 def vector_env(
@@ -119,7 +130,7 @@ def vector_env(
     """Return a `VectorEnv` of `games` games, which one call steps all together.
 
     With a `difficulty` from 0 to 1, each start of a puzzle is a fresh instance, drawn from `seed`.
-    Raises ValueError if so many games do not fit in memory.
+    So are the rolls of any dice. Raises ValueError if so many games do not fit in memory.
     """
     return VectorEnv(game, games, seed, difficulty)
 
@@ -138,18 +149,24 @@ def _first_illegal(legal: Flags, actions: Numbers) -> int:
 
 
 @kernel
-def _step(engine: Engine, before: _Games, actions: Numbers) -> tuple[_Games, Stepped]:
+def _step(engine: Engine, before: _Games, actions: Numbers, seed: int) -> tuple[_Games, Stepped]:
+    if seed != _NO_DICE:
+        np.random.seed(seed)
+    odds, results = np.empty(engine.action_count), np.empty(engine.seats)
     states, legal = np.empty_like(before.states), np.zeros_like(before.legal)
     returns = np.zeros((len(actions), engine.seats), np.float32)
     done, listed = np.empty(len(actions), np.bool_), np.empty(engine.action_count, np.int32)
     for row, action in enumerate(actions):
         copy_state(before.states[row], states[row])
         count = rules.step(engine, states[row], action, listed)
+        count = rules.roll_dice(engine, states[row], listed, count, odds)
         for index in range(count):
             legal[row, listed[index]] = True
         done[row] = count == 0
-        for seat in range(engine.seats if count == 0 else 0):
-            returns[row, seat] = payoff(states[row, OUTCOME], seat, engine.seats)
+        if count == 0:
+            rules.final_returns(engine, states[row], results)
+            for seat in range(engine.seats):
+                returns[row, seat] = results[seat]
     return _Games(states, legal, before.moves + 1), Stepped(returns, done)
 
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from pencilzero.base.compiler import kernel, lean
 from pencilzero.envs.core.engine import Engine, observe
-from pencilzero.envs.core.layout import ONGOING, Planes, hash_state
+from pencilzero.envs.core.layout import Planes, hash_state
 from pencilzero.mcts.cache import Cache, recall, remember
 from pencilzero.mcts.network import Floats, NetworkEvaluator, Outputs
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.search import Search
 from pencilzero.mcts.simulation import back_up, descend, expand, is_finished
-from pencilzero.mcts.tree import Forest
+from pencilzero.mcts.tree import NONE, UNPROVED, Forest
 from pencilzero.models.tables.forward import Activations, forward, new_activations
 from pencilzero.models.tables.weights import Weights, packed
 from pencilzero.models.tables.wiring import Wiring
@@ -128,8 +128,10 @@ def _simulate(
         if is_finished(forest, forest.trees[index]):
             break
         leaf = descend(engine, forest, options, index)
+        if leaf == NONE:
+            break
         node, key = forest.nodes[leaf], hash_state(forest.states[leaf])
-        if node.proof == ONGOING and not recall(cache, key, forest, node):
+        if node.proof == UNPROVED and not recall(cache, key, forest, node):
             observe(engine, forest.states[leaf], planes)
             evaluate(wiring, weights, planes, activations)
             expand(forest, options, node, activations.logits, activations.wins)

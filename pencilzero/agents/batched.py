@@ -12,7 +12,7 @@ from pencilzero.agents.networks import evaluator_of_network
 from pencilzero.base.errors import UserError, unknown, wrong_type
 from pencilzero.base.machine import require_memory
 from pencilzero.envs.core.game import Game, State, generator_of
-from pencilzero.envs.core.layout import MOVER, Ints
+from pencilzero.envs.core.layout import CHANCE, MOVER, Ints
 from pencilzero.envs.core.vector import VectorEnv, arrays_of
 from pencilzero.mcts.network import NetworkEvaluator
 from pencilzero.mcts.options import ALGORITHMS, SearchOptions
@@ -53,10 +53,10 @@ def search(
 ) -> Searched:
     """Search many positions as one batch, and return their actions, policies and values.
 
-    `states` is a vector env, or a list of unfinished states of one game. `network` is a torch
-    module, or a function from an array of observations to `[batch, actions]` logits and `[batch,
-    seats]` returns, counted from the mover. Each position gets `simulations` simulations of the
-    `algorithm`, which is "gumbel" or "puct".
+    `states` is a vector env, or a list of one game's states with a seat to move. `network` is a
+    torch module, or a function from an array of observations to `[batch, actions]` logits and
+    `[batch, seats]` returns, counted from the mover. Each position gets `simulations` simulations
+    of the `algorithm`, which is "gumbel" or "puct".
 
     `explore` adds the noise of self-play, drawn from `seed`. A vector env keeps its trees and the
     network's answers between calls for as long as a given `weights_version` stays the same.
@@ -110,4 +110,6 @@ def _positions(states: VectorEnv | Iterable[State]) -> tuple[Game, Ints]:
             raise UserError(f"state {index} is of {state.game}, but the first is of {game}")
         if state.is_over:
             raise UserError(f"state {index} is over, so it has no move to search")
+        if state.to_move == CHANCE:
+            raise UserError(f"dice are next in state {index}; roll them with after_chance(rng)")
     return game, np.stack([state.array for state in listed])

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pencilzero.base.compiler import kernel, lean
 from pencilzero.envs.core.engine import Engine, list_legal, observe
 from pencilzero.envs.core.game import Game, State
-from pencilzero.envs.core.layout import MOVER, Ints, copy_state, payoff
+from pencilzero.envs.core.layout import MOVER, Ints, copy_state
 from pencilzero.envs.core.symmetry import SymmetryTables, transform
 from pencilzero.mcts.results import SearchResults
 
@@ -91,10 +91,10 @@ def random_examples(game: Game, count: int, rng: np.random.Generator) -> Example
     states: list[State] = []
     finals: list[Ints] = []
     while len(states) < 4 * count:
-        state = game.generate(rng, rng.random())
+        state = game.generate(rng, rng.random()).after_chance(rng)
         while not state.is_over:
             states.append(state)
-            state = State(game, state.array, rng.choice(state.legal_actions))
+            state = State(game, state.array, rng.choice(state.legal_actions)).after_chance(rng)
         finals += [state.array] * (len(states) - len(finals))
     positions = Positions.blank(game, count, with_final=True)
     positions.states[:] = [state.array for state in states[: 4 * count : 4]]
@@ -114,19 +114,25 @@ def record(results: SearchResults, row: int, positions: Positions, at: int) -> N
 
 @kernel
 def to_td_targets(
-    values: NDArray[np.float32], is_proved: NDArray[np.bool_], outcome: int, td_lambda: float
+    values: NDArray[np.float32],
+    is_proved: NDArray[np.bool_],
+    luck: NDArray[np.float32],
+    returns: NDArray[np.float64],
+    td_lambda: float,
 ) -> None:
     """Turn a game's [moves, seats] search values into TD(lambda) targets, from its end back.
 
     A target is `td_lambda` of the next one, and the rest is the search's value. A proved value is
-    taken as it is, so that a later blunder does not spoil it.
+    taken as it is, so that a later blunder does not spoil it. The `luck` of the rolls after each
+    move is taken off what follows them, which removes much of the dice's noise.
     """
     moves, seats = values.shape
     for seat in range(seats):
-        target = payoff(outcome, seat, seats)
+        target = returns[seat]
         for move in range(moves - 1, -1, -1):
             trust = 0.0 if is_proved[move] else td_lambda
-            values[move, seat] = target = trust * target + (1 - trust) * values[move, seat]
+            target = trust * (target - luck[move, seat]) + (1 - trust) * values[move, seat]
+            values[move, seat] = min(max(target, -1.0), 1.0)
 
 
 @kernel

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pencilzero as pz
-from pencilzero.agents.outside import TIMEOUT_VARIABLE
 from pencilzero.agents.loading import Spec, parse_agent
+from pencilzero.agents.outside import TIMEOUT_VARIABLE
 from pencilzero.arena.matches import play_match
 from pencilzero.base.errors import UserError
 from pencilzero.protocols.gtp import GtpEngine

@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pencilzero as pz
-from pencilzero.envs.core.layout import WON
 from pencilzero.mcts.network import FunctionEvaluator
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.results import SearchResults, moves_to_play
@@ -176,7 +175,9 @@ def test_simulations_are_counted_while_their_search_goes_on():
 )
 def test_value_targets_are_td_lambda_and_stop_at_a_proof(td_lambda, is_proved, targets):
     values = np.array([[0.2, -0.2], [-0.4, 0.4], [0.6, -0.6]], np.float32)
-    to_td_targets(values, np.array(is_proved), WON + 1, td_lambda)
+    to_td_targets(
+        values, np.array(is_proved), np.zeros_like(values), np.array([-1.0, 1.0]), td_lambda
+    )
     assert values[:, 0] == pytest.approx(targets)
     assert values[:, 1] == pytest.approx(-values[:, 0])
 
@@ -184,6 +185,8 @@ def test_value_targets_are_td_lambda_and_stop_at_a_proof(td_lambda, is_proved, t
 @given(st.lists(st.floats(-1, 1, width=32), min_size=1, max_size=30), st.floats(0, 1))
 def test_a_value_target_is_the_weighted_mean_of_all_that_follows(found, td_lambda):
     values = np.array(found, np.float32)[:, None].copy()
-    to_td_targets(values, np.zeros(len(found), np.bool_), WON, td_lambda)
+    to_td_targets(
+        values, np.zeros(len(found), np.bool_), np.zeros_like(values), np.ones(1), td_lambda
+    )
     weights = [(1 - td_lambda) * td_lambda**n for n in range(len(found))]
     assert values[0, 0] == pytest.approx(np.dot(weights, found) + td_lambda ** len(found), abs=1e-5)

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from pencilzero import zoo
 from pencilzero.agents.base import Agent
 from pencilzero.agents.loading import agent
@@ -65,7 +67,7 @@ class Ladder:
 
     def warm_up(self, step: int) -> None:
         """Compile what rating needs, so that it does not happen on the run's clock."""
-        state = self._game.generate(0, 0.0)
+        state = self._game.generate(0, 0.0).after_chance(np.random.default_rng(0))
         self._network(step).choose(state)
         if self._game.seats > 1:
             agent("minimax:1", self._game).choose(state)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from pencilzero.base.compiler import kernel
 from pencilzero.base.errors import UserError
-from pencilzero.envs.core.engine import OVERLONG, Engine
+from pencilzero.envs.core.engine import OVERLONG, Engine, final_returns
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import ONGOING, OUTCOME, Ints, copy_state, verdict
 from pencilzero.mcts.options import SearchOptions
@@ -77,6 +77,7 @@ class _InProgress(NamedTuple):
 
     records: Positions
     is_proved: NDArray[np.bool_]  # by row
+    luck: NDArray[np.float32]  # [rows, seats]: that of the rolls after each move
     lengths: Counts  # by game
     openings: Openings
     reuse: bool
@@ -93,6 +94,7 @@ class SelfPlay:
         self._games = _InProgress(
             Positions.blank(game, rows),
             np.zeros(rows, np.bool_),
+            np.zeros((rows, game.seats), np.float32),
             np.zeros(plan.games, np.int64),
             new_openings(game, plan),
             plan.reuse,
@@ -156,25 +158,28 @@ def _move(
     """
     trees = finished_trees(forest, len(games.lengths))
     results = conclude(forest, options, trees)
+    luck = play_moves(engine, forest, trees, moves_to_play(options, results), games.reuse)
     for row, index in enumerate(trees):
         if games.lengths[index] == engine.longest:
             raise UserError(OVERLONG)
         at = index * engine.longest + games.lengths[index]
         record(results, row, games.records, at)
         games.is_proved[at] = results.is_proved[row]
+        for seat in range(engine.seats):
+            games.luck[at, seat] = luck[row, seat]
         games.lengths[index] += 1
-    play_moves(engine, forest, trees, moves_to_play(options, results), games.reuse)
 
     rows, lengths = np.empty(len(trees) * engine.longest, np.int64), np.empty(len(trees), np.int64)
     finals, row_count, game_count = np.empty_like(results.states), 0, 0
     for index in trees:
         tree = forest.trees[index]
-        outcome = forest.states[tree.root, OUTCOME]
-        if outcome == ONGOING:
+        if forest.states[tree.root, OUTCOME] == ONGOING:
             continue
         first, length = index * engine.longest, games.lengths[index]
         own = slice(first, first + length)
-        to_td_targets(games.records.values[own], games.is_proved[own], outcome, games.td_lambda)
+        final_returns(engine, forest.states[tree.root], forest.values)
+        values, is_proved = games.records.values[own], games.is_proved[own]
+        to_td_targets(values, is_proved, games.luck[own], forest.values, games.td_lambda)
         add_game(games.openings.archive, games.records.states[own])
         for move in range(length):
             rows[row_count + move] = first + move

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pencilzero.base.compiler import compiled
+from pencilzero.base.errors import UserError
 from pencilzero.envs.core.engine import Engine
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import ONGOING, OUTCOME, Ints, copy_state, hash_state
@@ -17,6 +18,8 @@ from pencilzero.training.plan import SelfPlayPlan
 
 _CAPACITY = 16_384
 _TRIES = 8
+_MOST_TRIES = 10_000
+"""Dice alone may end a game, before any seat has moved."""
 _ADDED, _NEW = range(2)
 
 
@@ -85,17 +88,18 @@ def draw_position(archive: Archive) -> Ints:
 
 @compiled
 def draw_opening(engine: Engine, openings: Openings, tree: int) -> Ints:
-    """Draw the position where a tree's next game begins. It is never over."""
+    """Draw the position where a tree's next game begins. A seat is to move there."""
     if openings.archive.counts[_ADDED] and np.random.random() < openings.restarts:
         origin, moves = draw_position(openings.archive), 1
     else:
         origin, moves = openings.starts[tree], int(np.random.random() * (openings.most_moves + 1))
         openings.is_used[tree] = True
     state, legal = origin.copy(), np.empty(engine.action_count, np.int32)
-    for _ in range(_TRIES):  # If the moves end the game, try fewer, and in the end none.
-        play_randomly(engine, state, legal, moves)
+    odds = np.empty(engine.action_count)
+    for tries in range(_MOST_TRIES):  # If the moves end the game, try fewer, and then none.
+        play_randomly(engine, state, legal, odds, moves if tries < _TRIES else 0)
         if state[OUTCOME] == ONGOING:
-            break
+            return state
         copy_state(origin, state)
         moves -= moves // 2
-    return state
+    raise UserError("this game is over before any seat has a move")
