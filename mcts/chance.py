@@ -20,14 +20,19 @@ Values = NDArray[np.float64]
 def select(forest: Forest, options: SearchOptions, node: Record, shuffle: np.uint64) -> int:
     """Return the outcome whose turn has come, so that visits keep in proportion to the odds.
 
-    Outcome i has its turns at the times (offset + 0, 1, 2...) / probability. `shuffle` decides the
-    offsets. Moves that get the same one meet the same dice, which makes their comparison fair.
-    A proved outcome needs no more visits.
+    The first visit is a plain roll. After it, an outcome has its turns at the times (offset + 0,
+    1, 2...) / probability, unless it is proved. `shuffle` decides that roll and the offsets.
     """
+    if node.visits + node.pending == 0:
+        left = _uniform(shuffle)
+        for index in edges_of(node):
+            left -= forest.edges[index].prior
+            if left < 0:
+                return index
     best, earliest = NONE, math.inf
     for index in edges_of(node):
         edge = forest.edges[index]
-        turn = (mix(mix(shuffle + np.uint64(edge.action))) >> np.uint64(11)) / 2.0**53
+        turn = _uniform(reshuffled(shuffle, edge.action))
         if edge.child != NONE:
             child = forest.nodes[edge.child]
             if options.proofs and child.proof != UNPROVED:
@@ -36,6 +41,16 @@ def select(forest: Forest, options: SearchOptions, node: Record, shuffle: np.uin
         if turn / edge.prior < earliest:
             best, earliest = index, turn / edge.prior
     return best
+
+
+@lean
+def reshuffled(shuffle: np.uint64, outcome: int) -> np.uint64:
+    """Return the shuffle for the next roll, after this outcome.
+
+    Only rolls change it. So rival moves meet the same dice, which makes their comparison fair,
+    while the errors below different outcomes are independent, and average out.
+    """
+    return mix(mix(shuffle + np.uint64(outcome + 1)))
 
 
 @lean
@@ -77,3 +92,8 @@ def add_luck(forest: Forest, node: Record, rolled: int, luck: NDArray[np.float32
                 weights += edge.prior
         met = forest.nodes[forest.edges[rolled].child]
         luck[seat] += mean_value(met, seat) - weighted / weights
+
+
+@lean
+def _uniform(bits: np.uint64) -> float:
+    return (mix(bits) >> np.uint64(11)) / 2.0**53

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from pencilzero.base.compiler import lean
 from pencilzero.envs.core.engine import Engine
-from pencilzero.envs.core.layout import CHANCE, mix
+from pencilzero.envs.core.layout import CHANCE
 from pencilzero.mcts import chance, rule
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.proofs import try_to_prove
@@ -47,8 +47,8 @@ def descend(engine: Engine, forest: Forest, options: SearchOptions, index: int) 
     shuffle = tree.shuffle
     while forest.nodes[leaf].proof == UNPROVED:
         if forest.nodes[leaf].mover == CHANCE:
-            shuffle = mix(shuffle)
             edge = chance.select(forest, options, forest.nodes[leaf], shuffle)
+            shuffle = chance.reshuffled(shuffle, forest.edges[edge].action)
         elif forest.nodes[leaf].visits > 0:
             edge = rule.select(forest, options, index, leaf)
         else:
