@@ -1,6 +1,7 @@
 """Games as plain lists of moves, with or without the tags and the result that PGN has."""
 
 import bisect
+import contextlib
 import re
 
 from pencilzero.base.errors import UserError
@@ -52,6 +53,9 @@ def read(text: str, context: Context) -> Record:
         result = Result(result.loser if result else record.state.to_move, "resign")
     elif result and not rule:
         record = under_its_own_rule(record, context)
+    elif not rule:
+        with contextlib.suppress(UserError):  # With env.rule=standard, it is simply unfinished.
+            record = under_its_own_rule(record, context)
     players = [tags[name] for seat in game.rules.seat_names if (name := seat.lower()) in tags]
     return record.between(players if len(players) == game.seats else ()).ended(result)
 

@@ -121,8 +121,13 @@ def _stones_of(nodes: list[Node], name: str) -> StoneGame:
                 raise UserError(f"PL[{player}] names no colour; write PL[B] or PL[W]")
     rules, event, source = (root.get(key, [""])[0] for key in ("RU", "EV", "SO"))
     options: dict[str, Any] = gomoku_rule(rules) if name == "gomoku" else {}
-    if rules.startswith("gomoku"):  # Our own files name only what is not the default.
-        options.setdefault("rule", "standard")
+    result = read_result(next((node["RE"][0] for node in nodes if "RE" in node), ""))
+    if rules.startswith("gomoku"):
+        # Our own files name only what is not the default. Other programs mean either rule by this
+        # word, so a game that was won on the board is left to show which.
+        is_ours = root.get("AP", [""])[0].startswith("pencilzero:")
+        if is_ours or not result or result.cause or result.loser is None:
+            options.setdefault("rule", "standard")
         options |= {_FREE: True} if _FREE in rules else {}
     # In Hex, Little Golem writes the moves of Black, who begins and joins the rows, as W.
     is_golem = dialect.slant and ("littlegolem" in source or _GOLEM_EVENT.match(event))
@@ -131,17 +136,17 @@ def _stones_of(nodes: list[Node], name: str) -> StoneGame:
     if dialect.swap and (is_golem or root.get("SW") == ["yes"]):
         options[SWAP] = True
     players = tuple(root.get(key, ["?"])[0] for key in _NAMES) if root.keys() & _NAMES else ()
-    result = read_result(next((node["RE"][0] for node in nodes if "RE" in node), ""))
     return StoneGame(size, steps, to_move, players, result, options)
 
 
 def write(record: Record) -> str:
-    """Write Hex and Y as HexGui does. `RU` keeps the game's name and rules, and `SW` its swap."""
+    """Write a game as HexGui or GoGui does. `RU` keeps its name and rules, and `SW` its swap."""
     game, start = record.game, record.states[0]
     if game.name not in _dialects():
         raise UserError(f"SGF has no form for {game.name}; save it as .json")
     words = Translator(game)
-    root = {"FF": ["4"], "GM": [words.dialect.sgf], "CA": ["UTF-8"], "SZ": [str(words.size)]}
+    kind = _kinds(words.dialect)[0]  # GoGui refuses any game but Go, also Gomoku's GM[4].
+    root = {"FF": ["4"], "GM": [kind], "CA": ["UTF-8"], "SZ": [str(words.size)]}
     root |= {"AP": [f"pencilzero:{__version__}"], "RU": [game.name]}
     root["RU"][0] += " freestyle" * (game.options.get("rule") == "freestyle")
     root["RU"][0] += f" {_FREE}" * game.options.get(_FREE, False)

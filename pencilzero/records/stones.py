@@ -84,7 +84,9 @@ def under_its_own_rule(record: Record, context: Context) -> Record:
         return record
     if not is_won:
         return record
-    return Record.of(State(context.make("gomoku", options), start.array), record.moves)
+    game = context.make("gomoku", options)
+    log.info("The game ends with a line of six or more, so it is read with rule=freestyle.")
+    return Record.of(State(game, start.array), record.moves)
 
 
 def _options(name: str, found: StoneGame, steps: list[Step]) -> dict[str, Any]:

@@ -81,12 +81,36 @@ def test_players_result_and_rules_are_read_and_saved(tmp_path, suffix, text, env
 
 
 @pytest.mark.parametrize(
-    ("text", "env"), [(PSQ, {}), (f"(;GM[4]SZ[9]RE[B+]{SGF})", {}), (f"{MOVES} 1-0", GOMOKU)]
+    ("text", "env"),
+    [
+        (PSQ, {}),
+        (f"(;GM[4]SZ[9]RE[B+]{SGF})", {}),
+        (f"(;GM[4]SZ[9]RU[Gomoku]RE[B+]{SGF})", {}),
+        (f"{MOVES} 1-0", GOMOKU),
+    ],
 )
 def test_a_game_that_ends_with_six_in_a_line_was_freestyle(text, env):
     assert read(text, **env).state.returns == (1, -1)
     with pytest.raises(UserError, match="its rule is freestyle, not standard"):
         read(text, **GOMOKU, rule="standard")
+
+
+def test_a_list_without_a_result_that_ends_with_six_is_freestyle_unless_a_rule_is_set():
+    assert read(MOVES, **GOMOKU).state.returns == (1, -1)
+    assert not read(MOVES, **GOMOKU, rule="standard").state.is_over
+
+
+@pytest.mark.parametrize("rule", ["standard", "freestyle"])
+def test_gomoku_is_saved_as_gogui_reads_it_and_opens_in_every_form(tmp_path, rule):
+    record = read(MOVES, **GOMOKU, rule=rule)
+    save(record, str(file := tmp_path / "game.sgf"))
+    text = file.read_text()
+    assert "GM[1]" in text
+    # Earlier versions wrote GM[4], and GoGui leaves the property out when it saves the game again.
+    for kind in "GM[1]", "GM[4]", "":
+        assert read(text.replace("GM[1]", kind)) == record
+    file.write_text(text.replace("GM[1]", "GM[4]"))
+    save(record, str(file))
 
 
 def test_a_game_that_goes_on_after_six_in_a_line_was_standard():
