@@ -28,6 +28,7 @@ COMMANDS = {
     "play": "play in the terminal",
     "serve": "play in the browser",
     "gtp": "be an engine for board GUIs",
+    "piskvork": "be an engine of Gomoku for Gomocup's managers",
     "games": "list the games and their options",
     "check": "run the conformance tests on a game",
 }
@@ -63,6 +64,11 @@ def main(argv: list[str] | None = None) -> None:
         where = f": {error.filename}" if error.filename else ""
         print(f"error: {error.strerror or error}{where}", file=sys.stderr)
         sys.exit(2)
+
+
+def pbrain() -> None:
+    """Run `pencilzero piskvork` as `pbrain-pencilzero`. Managers require that prefix of a name."""
+    main(["piskvork", *sys.argv[1:]])
 
 
 def _run(command: str, argv: list[str]) -> None:
@@ -107,6 +113,13 @@ def _parser(command: str, settings_help: str) -> argparse.ArgumentParser:
     return parser
 
 
+class _ToStandardError(logging.Handler):
+    """Prints to standard error as it is at the time, since a command may redirect it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(self.format(record), file=sys.stderr, flush=True)
+
+
 @contextmanager
 def _saying_what_is_read() -> Iterator[None]:
     """Show each notice once, as of what a file held. Standard output may be a protocol's."""
@@ -117,7 +130,7 @@ def _saying_what_is_read() -> Iterator[None]:
         said.add(message)
         return not is_said
 
-    log, handler = logging.getLogger("pencilzero"), logging.StreamHandler(sys.stderr)
+    log, handler = logging.getLogger("pencilzero"), _ToStandardError()
     handler.addFilter(is_new)
     log.addHandler(handler)
     log.setLevel(logging.INFO)

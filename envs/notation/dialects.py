@@ -66,6 +66,10 @@ class Translator:
             array[COUNTDOWN] = 0
         return State(self.game, array)
 
+    def vertex_of(self, move: str) -> str:
+        """A move as their programs write it: a vertex, or their word for the swap."""
+        return str(self.dialect.swap) if move == SWAP else self.vertices[move]
+
     def after_swap(self, move: str) -> str:
         """Where the first stone stands once the pieces are swapped."""
         if not self.dialect.swap_mirrors:

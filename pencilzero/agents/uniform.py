@@ -9,5 +9,7 @@ from pencilzero.envs.core.game import State
 class RandomAgent(SerialAgent):
     """An agent that plays each legal move with the same probability."""
 
+    gives_moves_only = True
+
     def _move(self, state: State, rng: np.random.Generator) -> str:
         return self.game.actions[rng.choice(state.legal_actions)]

@@ -70,7 +70,7 @@ class BalancedBook(Book):
         # New judges, so that their random games do not depend on where a tournament was resumed.
         glancing, studying = self._new_judge(GLANCE), self._new_judge(STUDY)
         used = {opening.state for n, opening in self._openings.items() if n < number}
-        judged = []
+        judged: list[tuple[bool, float, int, Opening]] = []
         for batch in range(_ROUNDS):
             candidates = {each.state: each for each in self._candidates(number, batch)}
             fresh = [state for state in candidates if state not in used] or list(candidates)

@@ -61,7 +61,7 @@ class Settings(InstanceSettings):
     seed: int = seed_setting()
     opening_moves: int | str | None = setting(
         None,
-        "random moves before the agents take over: enough for 1,000 openings; balanced keeps the even ones",
+        "random moves before the agents take over: enough for 1,000 openings; or balanced",
     )
     openings: str | None = setting(
         None, "a file with the moves of one opening on each line, in place of random ones"

@@ -15,12 +15,18 @@ from pencilzero.base.errors import UserError
 from pencilzero.envs import registry
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.notation.dialects import BLACK, COLOURS, SWAP, SWAP_WORDS, WHITE, Translator
+from pencilzero.protocols.gtp_analysis import Findings
 from pencilzero.protocols.gtp_clock import GtpClock
+from pencilzero.protocols.leela import colour_and_interval, reports_until_input, reports_until_move
+from pencilzero.protocols.lookahead import Lookahead
 from pencilzero.records.sgf import read_sgf
 from pencilzero.records.stones import PASS, RESIGN, StoneGame
 
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0a-\x1f\x7f\ufeff]")
 _MARKS = {None: ".", BLACK: "X", WHITE: "O"}
+
+_Answer = str | Iterator[str] | None
+"""A response's text, or else its lines as they come."""
 
 
 class _Turn(NamedTuple):
@@ -36,16 +42,20 @@ class GtpEngine:
     """An engine that keeps a board and answers GTP commands about it.
 
     `load` makes the agent for a game and, under a clock, for so many seconds a move. It may refuse
-    the game by raising UserError.
+    the game by raising UserError. With `ponders`, the agent thinks on after each of its moves.
     """
 
-    def __init__(self, game: Game, load: Callable[[Game, float | None], Agent]) -> None:
-        self._words = Translator(game)
+    def __init__(
+        self, game: Game, load: Callable[[Game, float | None], Agent], *, ponders: bool = False
+    ) -> None:
+        self._words, self._ponders = Translator(game), ponders
+        self._after_own_move: State | None = None
+        self._input = Lookahead(())
         self._load, self._agent = load, load(game, None)
         self._seconds: float | None = None
         self._new_clock = GtpClock()
         self._clear_board()
-        self._commands: dict[str, Callable[..., str | None]] = {
+        self._commands: dict[str, Callable[..., _Answer]] = {
             "protocol_version": lambda: "2",
             "name": lambda: "pencilzero",
             "version": lambda: __version__,
@@ -65,6 +75,12 @@ class GtpEngine:
             "showboard": self._showboard,
             "final_score": self._final_score,
             "all_legal_moves": self._legal_moves,
+            "pencilzero-win_rate": lambda colour=None: self._findings(colour).win_rate(),
+            "pencilzero-best_line": lambda colour=None: self._findings(colour).best_line(),
+            "pencilzero-heat_map": lambda colour=None: self._findings(colour).heat_map(),
+            "pencilzero-move_rates": lambda colour=None: self._findings(colour).move_rates(),
+            "lz-analyze": self._lz_analyze,
+            "lz-genmove_analyze": self._lz_genmove_analyze,
             "hexgui-analyze_commands": lambda: _ANALYZE_COMMANDS,
             "gogui-analyze_commands": lambda: _ANALYZE_COMMANDS,
             "gogui-rules_game_id": lambda: self._words.game.rules.title,
@@ -77,18 +93,25 @@ class GtpEngine:
         }
 
     def answers(self, lines: Iterable[str]) -> Iterator[str]:
-        """The response to each command, until `quit` or the end of the input."""
-        for line in lines:
+        """Yield each command's response, whole or as it comes, until `quit` or the input's end."""
+        self._input = Lookahead(lines)
+        for line in self._input:
             words = _CONTROL_CHARACTERS.sub("", line).partition("#")[0].split()
             if not words:
                 continue
             number = words.pop(0) if words[0].isdecimal() else ""
             try:
-                yield f"={number} {self._answer(words) or ''}\n\n"
+                answer = self._answer(words)
             except UserError as error:
                 yield f"?{number} {' '.join(str(error).split())}\n\n"
+                continue
+            if isinstance(answer, Iterator):
+                yield from _streamed(number, answer)
+            else:
+                yield f"={number} {answer or ''}\n\n"
             if words == ["quit"]:
                 return
+            self._ponder_or_rest()
 
     def close(self) -> None:
         self._agent.close()
@@ -97,7 +120,15 @@ class GtpEngine:
     def _state(self) -> State:
         return self._history[-1].state
 
-    def _answer(self, words: list[str]) -> str | None:
+    def _ponder_or_rest(self) -> None:
+        """Think on for as long as the board is as our move left it."""
+        if self._state is not self._after_own_move:
+            self._after_own_move = None
+            self._agent.rest()
+        elif self._ponders:
+            self._agent.ponder(self._state)
+
+    def _answer(self, words: list[str]) -> _Answer:
         if not words or words[0] not in self._commands:
             raise UserError("unknown command")
         command, arguments = self._commands[words[0]], words[1:]
@@ -225,17 +256,53 @@ class GtpEngine:
         if state.is_over:
             return RESIGN if state.returns[colour] < 0 else PASS
         self._heed_clock(colour)
-        move = self._agent.choose(state)
-        return str(self._words.dialect.swap) if move == SWAP else self._words.vertices[move]
+        return self._words.vertex_of(self._agent.choose(state))
 
     def _genmove(self, colour: str) -> str:
-        """No GUI undoes an engine's resignation. GoGui undoes its pass, and HexGui does not."""
         mover, began = _colour(colour), time.perf_counter()
-        vertex = self._best(mover)
+        return self._make_own_move(mover, self._best(mover), began)
+
+    def _make_own_move(self, mover: int, vertex: str, began: float) -> str:
+        """No GUI undoes an engine's resignation. GoGui undoes its pass, and HexGui does not."""
         self._clocks[mover].spend(time.perf_counter() - began)
         if vertex != RESIGN and not (vertex == PASS and self._words.dialect.slant):
-            self._play(colour, vertex)
+            self._play(COLOURS[mover], vertex)
+            self._after_own_move = self._state
         return vertex
+
+    def _to_analyse(self, colour: str | None) -> State:
+        if self._agent.gives_moves_only:
+            raise UserError("this agent gives moves only, and no opinion; name one that searches")
+        state = self._turn_of(self._state.to_move if colour is None else _colour(colour))
+        if state.is_over:
+            raise UserError("the game is over")
+        return state
+
+    def _findings(self, colour: str | None) -> Findings:
+        state = self._to_analyse(colour)
+        return Findings(self._words, self._agent.analyze(state), state.to_move)
+
+    def _lz_analyze(self, *arguments: str) -> Iterator[str]:
+        """Report on a search until the next line of input, even if the search ends sooner."""
+        colour, interval = colour_and_interval(arguments)
+        state = self._to_analyse(colour)
+
+        return reports_until_input(self._words, self._agent, state, interval, self._input)
+
+    def _lz_genmove_analyze(self, *arguments: str) -> Iterator[str]:
+        """Report on the search for a move, and then play that."""
+        (colour, interval), began = colour_and_interval(arguments), time.perf_counter()
+        mover = self._state.to_move if colour is None else _colour(colour)
+        state = self._turn_of(mover)
+        if state.is_over or self._agent.gives_moves_only:
+            return iter([f"play {self._genmove(COLOURS[mover])}"])
+        self._heed_clock(mover)
+
+        def lines() -> Iterator[str]:
+            move = yield from reports_until_move(self._words, self._agent, state, interval)
+            yield f"play {self._make_own_move(mover, self._words.vertex_of(move), began)}"
+
+        return lines()
 
     def _gogui_board_size(self) -> str:
         """GoGui asks as it attaches. Its columns have no I, so it would play other hexagons."""
@@ -280,9 +347,23 @@ class GtpEngine:
         )
 
 
-_ANALYZE_COMMANDS = """string/Show Board/showboard
+_ANALYZE_COMMANDS = """string/Win Rate/pencilzero-win_rate %m
+var/Best Line/pencilzero-best_line %m
+gfx/Heat Map/pencilzero-heat_map %m
+pspairs/Win Rate of Each Move/pencilzero-move_rates %m
+string/Show Board/showboard
 string/Final Score/final_score
 plist/All Legal Moves/all_legal_moves"""
+
+
+def _streamed(number: str, lines: Iterator[str]) -> Iterator[str]:
+    """Yield a response a line at a time. It has begun as a success, so an error is a last line."""
+    yield f"={number}\n"
+    try:
+        yield from (f"{line}\n" for line in lines)
+    except UserError as error:
+        yield f"error: {' '.join(str(error).split())}\n"
+    yield "\n"
 
 
 def _colour(word: str) -> int:

@@ -27,10 +27,7 @@ class GtpClock:
         return cls(main, 0, period_seconds, period_moves if period_seconds else 0)
 
     def allowance(self, empty_points: int) -> float | None:
-        """The seconds for the next move, if there is a limit.
-
-        They are rounded down to a power of the root of 2, so that an agent lasts several moves.
-        """
+        """The seconds for the next move, if there is a limit."""
         if self.left == math.inf:
             return None
         if self.moves:
@@ -39,8 +36,7 @@ class GtpClock:
             # Few games fill the board, so each side is expected to take a third of what is empty.
             seconds = self.left / max(empty_points / 3, _FEWEST_MOVES_TO_COME)
             seconds += self.period_seconds / self.period_moves if self.period_moves else 0
-        steps = math.floor(2 * math.log2(max(_PART_USED * seconds, _LEAST_SECONDS)))
-        return max(2 ** (steps / 2), _LEAST_SECONDS)
+        return max(_PART_USED * seconds, _LEAST_SECONDS)
 
     def spend(self, seconds: float) -> None:
         """Count a move, for a controller that does not send `time_left`."""

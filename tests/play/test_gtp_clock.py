@@ -27,20 +27,20 @@ def time_given(*commands):
         ([], None),
         (["time_settings 0 1 0"], None),
         (["time_settings 60 0 0", "time_settings 0 1 0"], None),
-        (["time_settings 0 5 1"], 4),
-        (["time_settings 0 10 2"], 4),
-        (["time_settings 80 0 0"], 8),
-        (["time_settings 40 5 1"], 8),
-        (["time_settings 80 0 0", "time_left black 10 0"], 1),
-        (["time_settings 80 0 0", "time_left white 10 0"], 8),
-        (["time_settings 80 0 0", "time_left black 10 0", "clear_board"], 8),
-        (["time_settings 80 30 5", "time_left b 5 2"], 2),
-        (["time_left b 10"], 1),
+        (["time_settings 0 5 1"], 4.5),
+        (["time_settings 0 10 2"], 4.5),
+        (["time_settings 80 0 0"], 9),
+        (["time_settings 40 5 1"], 9),
+        (["time_settings 80 0 0", "time_left black 10 0"], 1.125),
+        (["time_settings 80 0 0", "time_left white 10 0"], 9),
+        (["time_settings 80 0 0", "time_left black 10 0", "clear_board"], 9),
+        (["time_settings 80 30 5", "time_left b 5 2"], 2.25),
+        (["time_left b 10"], 1.125),
         (["time_left b -3 0"], 0.001),
     ],
 )
 def test_the_clock_sets_the_agents_time(commands, seconds):
-    assert time_given(*commands) == seconds
+    assert time_given(*commands) == pytest.approx(seconds)
 
 
 @given(st.integers(0, 600), st.integers(1, 60), st.integers(1, 25), st.booleans())
