@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pencilzero.envs import kit
+from pencilzero.envs.core.layout import WIDEST_MARGIN
 
 VACANCIES, BOARD = kit.fields(2)
 INKS: tuple[kit.Ink, kit.Ink] = "black", "white"
@@ -35,6 +36,7 @@ THEIRS = OWN + len(_COLOUR_PLANES)
 class Tables(NamedTuple):
     cells: kit.Table  # the black actions, and then again the white ones
     neighbours: kit.Table
+    full_margin: int  # what a return of 1 takes, or 0 if any win does
 
 
 class Holding(NamedTuple):
@@ -61,7 +63,7 @@ def holdings(board: kit.Ints, neighbours: kit.Table) -> tuple[Holding, Holding]:
 
 
 @kit.kernel
-def scores(board: kit.Ints, neighbours: kit.Table) -> tuple[int, int]:
+def products(board: kit.Ints, neighbours: kit.Table) -> tuple[int, int]:
     black, white = holdings(board, neighbours)
     return black.largest * black.second, white.largest * white.second
 
@@ -80,7 +82,7 @@ def apply(state: kit.Ints, t: Tables, action: int) -> None:
     if state[VACANCIES] == 0:
         black, white = holdings(state[BOARD:], t.neighbours)
         margin = black.largest * black.second - white.largest * white.second
-        kit.win_by_margin(state, margin if margin else white.stones - black.stones)
+        kit.win_by_margin(state, margin if margin else np.sign(white.stones - black.stones))
     if state[VACANCIES] % 2 == 0:  # a hexagon has an odd number of cells
         kit.end_turn(state)
 
@@ -149,10 +151,11 @@ def heuristic(state: kit.Ints, t: Tables, seat: int) -> float:
     board, own = state[BOARD:], kit.stone_of(seat)
     _, _, own_score = clusters(board, t, own)
     _, _, their_score = clusters(board, t, kit.opposite(own))
-    return kit.squash((own_score - their_score) / len(t.cells))
+    lead, full = own_score - their_score, t.full_margin
+    return min(max(lead, -full), full) / (full + 1) if full else kit.squash(lead / len(t.cells))
 
 
-class Product(kit.GridGame, name="product"):
+class Product(kit.GridGame, kit.MostPointsWin, name="product"):
     """Have the greater product of the sizes of your colour's two largest groups.
 
     Black begins with one stone, and then each turn places two. Every stone may be of either
@@ -166,6 +169,7 @@ class Product(kit.GridGame, name="product"):
     board = BOARD
     samples = ({"size": 2}, {"size": 3})
     notation = "`b:e5` places a black stone on e5, and `w:e5` a white one."
+    house_rules = "With `payoff=margin`, a win by fewer stones is a win by one point."
     inventor = "Nick Bentley, with Bill Taylor and João Pedro Neto"
 
     @property
@@ -173,7 +177,8 @@ class Product(kit.GridGame, name="product"):
         return kit.Hexagon.of_side(self.size)
 
     def tables(self) -> Tables:
-        return Tables(np.array(self.grid.members()), self.grid.neighbours(kit.HEX_STEPS))
+        cells = np.array(self.grid.members())
+        return Tables(cells, self.grid.neighbours(kit.HEX_STEPS), self.full_margin())
 
     def setup(self) -> kit.Ints:
         state = super().setup()
@@ -182,6 +187,14 @@ class Product(kit.GridGame, name="product"):
 
     def actions(self) -> list[str]:
         return [f"{ink}:{self.grid.name(cell)}" for ink in "bw" for cell in self.grid.members()]
+
+    def widest_margin(self) -> int:
+        """Return the product of two halves of the board, less a row to part them."""
+        stones = self.longest() - self.size
+        return min(stones // 2 * (stones - stones // 2), WIDEST_MARGIN)
+
+    def scores(self, state: kit.Ints) -> tuple[int, int]:
+        return products(state[BOARD:].copy(), self.grid.neighbours(kit.HEX_STEPS))
 
     def encoding(self) -> kit.Encoding:
         # The board is its own transpose, so White's view can trade the two layers of the policy
@@ -203,7 +216,7 @@ class Product(kit.GridGame, name="product"):
             picture.add(kit.Disc((x, bottom + 2), fill=ink, target=ink))
             for cell in map(grid.name, grid.members()):
                 picture.clicks[f"{ink[0]}:{cell}"] = ink, cell
-        black, white = scores(state[BOARD:], grid.neighbours(kit.HEX_STEPS))
+        black, white = self.scores(state)
         picture.caption = f"Black {black}, White {white}."
         return picture
 
@@ -232,9 +245,9 @@ class Product(kit.GridGame, name="product"):
         board = state[BOARD:]
         state[VACANCIES] -= np.count_nonzero(board)
         if state[VACANCIES] == 0:
-            black, white = scores(board, self.grid.neighbours(kit.HEX_STEPS))
+            black, white = self.scores(state)
             fewer_stones = (board == kit.WHITE).sum() - (board == kit.BLACK).sum()
-            kit.end_by_margin(state, black - white or fewer_stones)
+            kit.end_by_margin(state, black - white or np.sign(fewer_stones))
 
     def text(self, state: kit.Ints) -> str:
         return f"{self.grid.text(state[BOARD:])}\nX is black, and O is white."

@@ -28,6 +28,7 @@ THEIRS, ROOM = OWN + len(_SOWING_PLANES), OWN + 2 * len(_SOWING_PLANES)
 
 class Tables(NamedTuple):
     ahead: kit.Table  # [colours, sectors, 7]: the other sectors, in a colour's order of sowing
+    full_margin: int  # what a return of 1 takes, or 0 if any win does
 
 
 @kit.compiled
@@ -113,7 +114,8 @@ def _encode_sowing(state: kit.Ints, t: Tables, sector: int, stone: int, planes: 
 
 @kit.compiled
 def heuristic(state: kit.Ints, t: Tables, seat: int) -> float:
-    return kit.squash(lead_of(state, seat) / 4)
+    lead = lead_of(state, seat)
+    return lead / (t.full_margin + 1) if t.full_margin else kit.squash(lead / 4)
 
 
 def polar(sectors: float, radius: float) -> kit.Point:
@@ -130,7 +132,7 @@ SPOTS = [
 """Where each cell lies in the first sector, as arguments of `polar`."""
 
 
-class PenMancala(kit.Rules, name="pen_mancala"):
+class PenMancala(kit.MostPointsWin, name="pen_mancala"):
     """Score more points: each sector's sixth cell is worth 1, and its ninth 2.
 
     The eight sectors have nine cells each, which fill in order. Each starts with a white stone
@@ -150,7 +152,7 @@ class PenMancala(kit.Rules, name="pen_mancala"):
 
     def tables(self) -> Tables:
         sectors, steps = np.arange(SECTORS)[:, None], np.arange(1, SECTORS)
-        return Tables(np.array([sectors - steps, sectors + steps]) % SECTORS)
+        return Tables(np.array([sectors - steps, sectors + steps]) % SECTORS, self.full_margin())
 
     def setup(self) -> kit.Ints:
         state = kit.blank(CELLS + SECTORS * DEPTH)
@@ -164,6 +166,13 @@ class PenMancala(kit.Rules, name="pen_mancala"):
     def longest(self) -> int:
         return SECTORS * (DEPTH - 2)
 
+    def widest_margin(self) -> int:
+        return SECTORS * sum(POINTS)
+
+    def scores(self, state: kit.Ints) -> list[int]:
+        board = state[CELLS:].reshape(SECTORS, DEPTH)
+        return [int(((board == stone) * POINTS).sum()) for stone in (kit.BLACK, kit.WHITE)]
+
     def encoding(self) -> kit.Encoding:
         return kit.Encoding(PLANES, (SECTORS,))
 
@@ -176,7 +185,7 @@ class PenMancala(kit.Rules, name="pen_mancala"):
 
     def draw(self, state: kit.Ints) -> kit.Picture:
         board = state[CELLS:].reshape(SECTORS, DEPTH)
-        picture = kit.Picture(caption="Black {}, White {}.".format(*self._points(state)))
+        picture = kit.Picture(caption="Black {}, White {}.".format(*self.scores(state)))
         for sector, name in enumerate(self.actions()):
             arc = sector + np.linspace(0, 1, 9)
             outline = [*(polar(at, 5.35) for at in arc), *(polar(at, 1.3) for at in arc[::-1])]
@@ -204,7 +213,7 @@ class PenMancala(kit.Rules, name="pen_mancala"):
         return f"Choose a sector. For each of your stones there, a sector {way} from it gets one."
 
     def explain_end(self, state: kit.Ints, winner: int | None) -> kit.Ending:
-        black, white = self._points(state)
+        black, white = self.scores(state)
         return kit.Ending(
             f"Every sector is full. The points are {black} for Black, {white} for White."
         )
@@ -224,12 +233,8 @@ class PenMancala(kit.Rules, name="pen_mancala"):
                 raise kit.UserError(
                     f"sector {sector + 1} must fill in order, and have both colours"
                 )
-        black, white = self._points(state)
+        black, white = self.scores(state)
         state[BLACKS_LEAD] = black - white
         state[OPENING_LEFT] = max(OPENING_MOVES + 2 * SECTORS - state[FILLED:CELLS].sum(), 0)
         if state[CELLS:].all():
             kit.end_by_margin(state, black - white)
-
-    def _points(self, state: kit.Ints) -> list[int]:
-        board = state[CELLS:].reshape(SECTORS, DEPTH)
-        return [int(((board == stone) * POINTS).sum()) for stone in (kit.BLACK, kit.WHITE)]

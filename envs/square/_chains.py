@@ -15,6 +15,7 @@ class Tables(NamedTuple):
     direction: kit.Table  # [lines]
     line_dot: kit.Table  # [lines]: the left or lower end
     box_dot: kit.Table  # [boxes]: the lower left corner
+    full_margin: int  # what a return of 1 takes, or 0 if any win does
 
 
 @kit.compiled

@@ -40,10 +40,11 @@ def heuristic(state: kit.Ints, t: Tables, seat: int) -> float:
     """The lead, once the mover has taken every box on offer."""
     on_offer = boxes_on_offer(state, t)
     lead = state[LEAD] + (on_offer if state[kit.MOVER] == 0 else -on_offer)
-    return kit.squash((lead if seat == 0 else -lead) / 4)
+    own = lead if seat == 0 else -lead
+    return own / (t.full_margin + 1) if t.full_margin else kit.squash(own / 4)
 
 
-class DotsAndBoxes(kit.Rules, name="dots_and_boxes"):
+class DotsAndBoxes(kit.MostPointsWin, name="dots_and_boxes"):
     """Complete more boxes than your opponent.
 
     Take turns to join two adjacent dots, across or up. A line that completes one or two boxes
@@ -88,7 +89,8 @@ class DotsAndBoxes(kit.Rules, name="dots_and_boxes"):
         beside = np.full((len(lines), 2), kit.OFF_BOARD)
         for side in range(len(outline)):
             beside[sides[:, side], side % 2] = range(self.boxes.cells)
-        return Tables(self.first_line, beside, sides, lines.direction, lines.first, np.array(dots))
+        places = lines.direction, lines.first, np.array(dots)
+        return Tables(self.first_line, beside, sides, *places, self.full_margin())
 
     def setup(self) -> kit.Ints:
         state = kit.blank(self.first_line + len(self.segments))
@@ -101,6 +103,12 @@ class DotsAndBoxes(kit.Rules, name="dots_and_boxes"):
     def longest(self) -> int:
         return len(self.segments)
 
+    def widest_margin(self) -> int:
+        return self.boxes.cells
+
+    def scores(self, state: kit.Ints) -> list[int]:
+        return [int((state[BOXES : self.first_line] == TAKEN + seat).sum()) for seat in range(2)]
+
     def encoding(self) -> kit.Encoding:
         return kit.Encoding(PLANES, self.dots.shape, self.segments.spots())
 
@@ -112,7 +120,7 @@ class DotsAndBoxes(kit.Rules, name="dots_and_boxes"):
 
     def draw(self, state: kit.Ints) -> kit.Picture:
         owners = (state[BOXES : self.first_line] - TAKEN).tolist()
-        score = [f"{name} {count}" for name, count in zip(self.seat_names, self._boxes_of(state))]
+        score = [f"{name} {count}" for name, count in zip(self.seat_names, self.scores(state))]
         picture = kit.Picture([*self.dots.labels(0.55)], caption=", ".join(score))
         for square, seat in enumerate(owners):
             if seat >= 0:
@@ -128,7 +136,7 @@ class DotsAndBoxes(kit.Rules, name="dots_and_boxes"):
         return picture
 
     def explain_end(self, state: kit.Ints, winner: int | None) -> kit.Ending:
-        blue, red = self._boxes_of(state)
+        blue, red = self.scores(state)
         return kit.Ending(f"Every line is drawn. The boxes are {blue} for Blue, and {red} for Red.")
 
     def board_plan(self) -> kit.BoardPlan:
@@ -158,13 +166,10 @@ class DotsAndBoxes(kit.Rules, name="dots_and_boxes"):
                 problem = "is complete, and needs its owner" if sides == TAKEN else "lacks a side"
                 raise kit.UserError(f"the box to the upper right of {name} {problem}")
             boxes[square] = boxes[square] if sides == TAKEN else sides
-        blue, red = self._boxes_of(state)
+        blue, red = self.scores(state)
         state[LEAD], state[BOXES_LEFT] = blue - red, self.boxes.cells - blue - red
         if state[BOXES_LEFT] == 0:
             kit.end_by_margin(state, blue - red)
-
-    def _boxes_of(self, state: kit.Ints) -> list[int]:
-        return [int((state[BOXES : self.first_line] == TAKEN + seat).sum()) for seat in range(2)]
 
     def _middle_of(self, square: int) -> kit.Point:
         col, row = self.boxes.coordinates(square)

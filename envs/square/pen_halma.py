@@ -37,6 +37,7 @@ class Tables(NamedTuple):
     # A jump keeps the parity of row and column, so each cell leads to just one cell of a target.
     lane: kit.Table  # [cells]: which of the four
     to_go: kit.Table  # [seats, cells]: the fewest jumps to it
+    full_margin: int  # what a return of 1 takes, or 0 if any win does
 
 
 @kit.compiled
@@ -74,7 +75,7 @@ def apply(state: kit.Ints, t: Tables, action: int) -> None:
     if action < len(board):
         board[action] = kit.stone_of(mover)
         if at_home(board, t, mover) == NEEDED:
-            kit.win(state, mover)
+            kit.win_by_margin(state, at_home(board, t, 0) - at_home(board, t, 1))
             return
         if _jumps.can_jump(board, t.jumps, mover, action):
             state[JUMPER] = action
@@ -152,10 +153,11 @@ def heuristic(state: kit.Ints, t: Tables, seat: int) -> float:
         nearest, chains = fronts(state[BOARD:], t, side), _jumps.chain_lengths(state, t.jumps, side)
         jumps = way_to_go(t, side, side == state[kit.MOVER], nearest, chains)
         lead += -jumps if side == seat else jumps
-    return kit.squash(lead / 4)
+    # No guess may look better than a win by one stone.
+    return kit.squash(lead / 4) / max(t.full_margin, 1)
 
 
-class PenHalma(_jumps.JumpGame, name="pen_halma"):
+class PenHalma(_jumps.JumpGame, kit.MostPointsWin, name="pen_halma"):
     """Get three stones into your target, the 2x2 corner diagonally across from your start.
 
     Jump from one of your stones over an adjacent stone of either colour, in any of eight
@@ -193,7 +195,7 @@ class PenHalma(_jumps.JumpGame, name="pen_halma"):
             onto[np.isin(onto, theirs)] = kit.OFF_BOARD
             goal = own[np.argsort(lane[own])][lane]
             to_go.append(np.maximum(abs(row - row[goal]), abs(col - col[goal])) // 2)
-        return Tables(jumps, targets, lane, np.array(to_go))
+        return Tables(jumps, targets, lane, np.array(to_go), self.full_margin())
 
     def setup(self) -> kit.Ints:
         state = super().setup()
@@ -206,6 +208,13 @@ class PenHalma(_jumps.JumpGame, name="pen_halma"):
 
     def longest(self) -> int:
         return 2 * (self.grid.cells - 2 * CAMP)
+
+    def widest_margin(self) -> int:
+        return NEEDED
+
+    def scores(self, state: kit.Ints) -> list[int]:
+        """Count each seat's stones in its target."""
+        return [len(stones) for stones in self._home(state)]
 
     def encoding(self) -> kit.Encoding:
         spots = [*kit.one_per_place(self.grid.cells), []]
@@ -255,7 +264,10 @@ class PenHalma(_jumps.JumpGame, name="pen_halma"):
         super().settle_position(state)
         winners = [seat for seat, stones in enumerate(self._home(state)) if len(stones) >= NEEDED]
         kit.end_if_won(state, winners, "three stones in its target")
-        if not winners and state[JUMPER] == NO_JUMPER:
+        if winners:
+            black, white = self.scores(state)
+            kit.end_by_margin(state, black - white)
+        elif state[JUMPER] == NO_JUMPER:
             pass_to(state, self.tables(), int(state[kit.MOVER]))
 
     def _home(self, state: kit.Ints) -> list[list[int]]:

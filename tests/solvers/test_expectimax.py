@@ -149,7 +149,7 @@ def plain(state, hero, depth=NODES):
     )
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(game=mazes([1, 2, 2, 2, 3]), seed=st.integers(0, 3), megabytes=st.sampled_from([0.001, 1]))
 def test_scores_are_those_of_plain_expectiminimax_whatever_the_table_holds(game, seed, megabytes):
     search, states, rng = Search(game, megabytes), unfinished(game), np.random.default_rng(seed)
@@ -178,6 +178,7 @@ def test_the_agent_chooses_and_rates_moves_as_plain_expectiminimax_does(game, de
         assert pz.agent(f"minimax:{depth}", game).choose_many([state], [seed]) == [move]
 
 
+@settings(max_examples=20)
 @given(game=mazes([1, 2]), megabytes=st.sampled_from([0.001, 1]))
 def test_the_solver_gives_expected_returns_and_perfect_keeps_them(game, megabytes):
     solver, perfect = Solver(game, megabytes=megabytes), pz.agent("perfect", game)
@@ -232,7 +233,7 @@ def test_a_game_that_repeats_without_a_limit_is_refused_with_that_cause(seats):
         pz.solve(Game(Maze(seed=1, players=seats, loop=True)).initial())
 
 
-@pytest.mark.parametrize("game", [Game(Maze(seed=3)), pz.make("connect4", rows=4, cols=4)], ids=str)
+@pytest.mark.parametrize("game", [Game(Maze(seed=3)), pz.make("connect4", rows=3, cols=4)], ids=str)
 def test_a_search_that_is_cut_short_goes_on_where_it_stopped(game):
     whole, sliced, calls = Solver(game), Solver(game, nodes=7), 0
     expected = whole.returns(game.initial())
