@@ -24,6 +24,8 @@ from pencilzero.envs.plain.rules import PlainRules, register_declared, rules_of_
 
 FAMILIES = "square", "hexagonal", "heaps", "graphs", "majority", "dice", "puzzles"
 """The folders that hold the built-in games."""
+BRIDGES = ("openspiel",)
+"""The names that stand for all the games of another library. Each is a file in `bridges`."""
 _ANY_INSTANCE = {
     "coin_strip": "heaps._any_start:AnyCoinStrip",
     "col": "graphs._any_map:AnyMap",
@@ -40,7 +42,7 @@ _ANY_INSTANCE = {
 def games() -> list[str]:
     """Return the names of all games in alphabetical order, with those of loaded game files."""
     register_declared()
-    return sorted(built_in().keys() | REGISTERED.keys())
+    return sorted(built_in().keys() | REGISTERED.keys() - {*BRIDGES})
 
 
 @functools.cache
@@ -50,16 +52,21 @@ def built_in() -> dict[str, str]:
     return {file.stem: file.parent.name for file in files if file.parent.name in FAMILIES}
 
 
+def is_ours(name: str) -> bool:
+    """Return whether a game's code comes with the package, so that it needs no `game_file`."""
+    return name in built_in() or name in BRIDGES
+
+
 def rules_of(name: str) -> type[Rules]:
     """Return the class that defines a game. Raises UserError if no game has this name."""
     if not isinstance(name, str):
         raise wrong_type("a game's name", "text, such as 'hex'", name)
     name = name.lower()
-    if name in built_in():
-        importlib.import_module(f"{__package__}.{built_in()[name]}.{name}")
+    if is_ours(name):
+        importlib.import_module(f"{__package__}.{built_in().get(name, 'bridges')}.{name}")
     register_declared()
     if name not in REGISTERED:
-        raise unknown("game", name, games())
+        raise unknown("game", name, [*games(), *BRIDGES])
     return REGISTERED[name]
 
 
@@ -76,7 +83,7 @@ def make(name: str, /, *, game_file: str | Path | None = None, **options: Any) -
 
 def build(rules: Rules, *, screened: bool = True) -> Game:
     """Return the game of these rules. A user's own is compiled and screened, so faults show now."""
-    if screened and isinstance(rules, PlainRules) and rules.name not in built_in():
+    if screened and isinstance(rules, PlainRules) and not is_ours(rules.name):
         screen_plain(rules)  # first, since its faults would mislead the games that set it up
     with _explaining(type(rules)):
         game = Game(rules)
@@ -100,7 +107,7 @@ def configure(name: str, options: Mapping[str, Any]) -> Rules:
 
 def remake(identity: Mapping[str, Any], **options: Any) -> Game:
     """Return the game that a stored identity names, with some options changed. No file is run."""
-    if identity["name"] not in games():
+    if identity["name"] not in (*games(), *BRIDGES):
         raise UserError(
             f"{identity['name']!r} is not a built-in game; name its file with game_file="
         )
@@ -131,7 +138,7 @@ def load_game_file(path: str | Path) -> list[str]:
     }
     if not defined:
         raise UserError(f'{path} defines no game: write class Mine(kit.PythonGame, name="mine")')
-    for name in defined.keys() & built_in().keys():
+    for name in filter(is_ours, defined):
         raise UserError(f"{path} names its game {name!r}, which is a built-in game's name")
     for name, rules in defined.items():
         if not re.fullmatch(r"[a-z0-9_-]+", name):

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pencilzero.envs.core.vector import vector_env as vector_env
     from pencilzero.envs.registry import games as games
     from pencilzero.envs.registry import make as make
+    from pencilzero.protocols.openspiel import openspiel_bot as openspiel_bot
     from pencilzero.protocols.rl import aec_env as aec_env
     from pencilzero.protocols.rl import gym_env as gym_env
     from pencilzero.solvers.solve import solve as solve
@@ -35,6 +36,7 @@ _HOMES = {
     "gym_env": "protocols.rl",
     "load_module": "agents.networks",
     "make": "envs.registry",
+    "openspiel_bot": "protocols.openspiel",
     "search": "agents.batched",
     "solve": "solvers.solve",
     "tournament": "commands.evaluate",

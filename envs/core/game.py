@@ -174,6 +174,7 @@ class Game:
         since tests hold their rules fixed.
         """
         is_built_in = type(self.rules).__module__.startswith("pencilzero.envs.")
+        is_built_in &= self.rules.is_compiled  # Another library's game may change with its version.
         return self._declared() | ({} if is_built_in else {DIGEST: digest_of(self.rules)})
 
     def difference(self, other: Mapping[str, Any], *, instance: bool = False) -> str | None:

@@ -17,6 +17,7 @@ from pencilzero.agents.gtp import GtpAgent
 from pencilzero.agents.minimax import MinimaxAgent
 from pencilzero.agents.networks import is_module, module_agent, trained_agent, untrained_agent
 from pencilzero.agents.outside import OutsideAgent
+from pencilzero.agents.openspiel import OpenSpielAgent
 from pencilzero.agents.perfect import PerfectAgent
 from pencilzero.agents.piskvork import PiskvorkAgent
 from pencilzero.agents.python import PythonAgent
@@ -130,6 +131,14 @@ NAMED = {
     "rollout": Kind(
         "rollout:1000 or rollout:50ms",
         lambda spec, game, seed: RolloutAgent(game, seed, *spec.effort, spec.resources),
+        _COLON,
+        "1000",
+        range(1, MOST_SIMULATIONS + 1),
+        is_random=True,
+    ),
+    "openspiel": Kind(
+        "openspiel:1000 or openspiel:50ms",
+        lambda spec, game, seed: OpenSpielAgent(game, seed, *spec.effort),
         _COLON,
         "1000",
         range(1, MOST_SIMULATIONS + 1),

@@ -34,7 +34,7 @@ class ActorConfig(NamedTuple):
 
 def config_for(plan: Plan) -> ActorConfig:
     game, source = plan.game, None
-    if game.name not in registry.built_in():
+    if not registry.is_ours(game.name):
         if not (found := source_of(type(game.rules))):
             raise UserError(f"a cluster can play {game.name} only if game_file= names its file")
         _, source = found

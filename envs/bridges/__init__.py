@@ -1,0 +1,1 @@
+"""Games whose rules come from another library."""
