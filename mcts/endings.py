@@ -32,7 +32,7 @@ Scratch = tuple[Ints, NDArray[np.int32]]
 
 def loses_at_once(state: State, move: str) -> bool:
     """Whether a move ends the game in a loss, or lets another seat win with the very next move."""
-    return _is_fatal(state.game.engine, state.array.copy(), state.game.action(move))
+    return _is_fatal(state.game.engine, state.array.copy(), state.action_of(move))
 
 
 @kernel

@@ -57,6 +57,7 @@ class Game:
         outcomes: Those of the moves that chance plays. A game without dice has none.
         encoding: The names and the shape of an observation's planes.
         longest: The most moves that one game can have.
+        usual_longest: About how long games get, which is less where `longest` is only a limit.
     """
 
     def __init__(self, rules: Rules) -> None:
@@ -68,7 +69,7 @@ class Game:
         self.actions = list(rules.actions())
         self.outcomes = list(rules.outcomes())
         self.encoding = rules.encoding()
-        self.longest = int(rules.longest())
+        self.longest, self.usual_longest = int(rules.longest()), int(rules.usual_longest())
         self._start = np.array(rules.setup(), np.int16)
         self.state_size = len(self._start)
         self._numbers = {_fold(name): action for action, name in enumerate(self.actions)}

@@ -171,6 +171,10 @@ class Rules(ABC):
         """Return why an illegal action cannot be played, as a clause in lower case."""
         return self.illegal
 
+    def usual_longest(self) -> int:
+        """Return about how long games get. It is `longest()`, unless that is a far looser limit."""
+        return self.longest()
+
     def move_names(self, state: Ints) -> Mapping[int, str] | None:
         """Return the legal actions' names in this position, or None if `actions` has them."""
         return None

@@ -90,6 +90,9 @@ class PlainRules(Rules):
     def longest(self) -> int:
         return self.parts.findings.longest
 
+    def usual_longest(self) -> int:
+        return self.parts.findings.longest_seen
+
     def is_graded(self) -> bool:
         return self.parts.findings.is_graded
 

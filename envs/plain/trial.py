@@ -38,6 +38,7 @@ class Stop(NamedTuple):
 class Findings(NamedTuple):
     longest: int
     """The game's own limit, or one that is far beyond its random games."""
+    longest_seen: int
     is_graded: bool
     position_bytes: int
 
@@ -71,7 +72,8 @@ def try_out(members: Members) -> Findings:
             size = _bytes_of([stop.position for stop in stops[-20:]]) // len(stops[-20:])
         lengths.append(len(moves))
     most = max(lengths)
-    return Findings(members.longest or min(4 * most, 2 * most + 1000) + 32, is_graded, size)
+    limit = members.longest or min(4 * most, 2 * most + 1000) + 32
+    return Findings(limit, max(most, 1), is_graded, size)
 
 
 def verdict_of(returns: Sequence[float]) -> int:

@@ -12,4 +12,4 @@ class RandomAgent(SerialAgent):
     gives_moves_only = True
 
     def _move(self, state: State, rng: np.random.Generator) -> str:
-        return self.game.actions[rng.choice(state.legal_actions)]
+        return state.name_of(rng.choice(state.legal_actions))

@@ -136,7 +136,7 @@ def _random_opening(state: State, rng: random.Random, length: int | None) -> Ope
     moves, chosen, possible = list[str](), 0, 1
     if length is None and dice_vary(state.game, ENOUGH_OPENINGS):
         length = 0
-    most = state.game.longest // 4 if length is None else length
+    most = state.game.usual_longest // 4 if length is None else length
     while True:
         legal = state.legal_moves()
         if state.to_move == CHANCE:

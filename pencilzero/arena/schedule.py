@@ -8,8 +8,9 @@ from typing import Any
 
 from pencilzero.arena.entrants import Entrant
 from pencilzero.arena.log import GameLog
-from pencilzero.arena.matches import fixtures_of, play_games, seatings
+from pencilzero.arena.matches import Fixture, fixtures_of, play_games, seatings
 from pencilzero.arena.openings import Book
+from pencilzero.arena.records import LoggedGame
 from pencilzero.arena.workers import Crew, Job, Worker
 from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game
@@ -78,9 +79,16 @@ class Schedule:
         openings = {number // self.set_size for number in numbers}
         sets = {opening: fixtures_of(self.game, self.book, places, opening) for opening in openings}
         fixtures = [sets[number // self.set_size][number % self.set_size] for number in numbers]
-        choosers = {entrant.name: worker.agent(entrant, self.game) for entrant in pairing}
-        for record in play_games(fixtures, choosers, worker.stop):
+        games = functools.partial(_played, self.game, pairing, fixtures)
+        for record in worker.play(self.game, pairing, games):
             if self.book.shared:
                 record["shared_opening"] = True
             self.log.append(record)
             advance()
+
+
+def _played(
+    game: Game, pairing: Pairing, fixtures: Sequence[Fixture], worker: Worker
+) -> Iterator[LoggedGame]:
+    choosers = {entrant.name: worker.agent(entrant, game) for entrant in pairing}
+    return play_games(fixtures, choosers, worker.stop)

@@ -47,6 +47,7 @@ def play_duel(
                 openings = min(affordable, _MOST_AT_ONCE, _MOST_OPENINGS // threads - played)
         return games
 
+    threads = threads if game.rules.is_compiled else 1  # More would only wait for Python's lock.
     with ThreadPoolExecutor(threads) as pool:
         return [logged for games in pool.map(play, range(threads)) for logged in games]
 

@@ -101,7 +101,7 @@ def matches(
         return slower * seconds_a_move(shallower[name])
 
     def pace(pairing: Pairing) -> float:
-        return pairing.pace or sum(map(seconds_a_move, pairing.names)) * game.longest / 2
+        return pairing.pace or sum(map(seconds_a_move, pairing.names)) * game.usual_longest / 2
 
     while True:
         # No match may take over a quarter of what is left, as one that runs over is lost whole.
