@@ -37,6 +37,8 @@ class Recipe(NamedTuple):
     """The most games that one thread plays side by side."""
     seconds_a_place: float
     """The rough cost of a simulation on one core, for each place, with its share of learning."""
+    simulations_a_draw: float
+    """How many simulations cost a core as much as learning from one position."""
 
 
 class Footprint(NamedTuple):
@@ -58,7 +60,7 @@ class Family(ABC):
 
     name: ClassVar[str]
     """What `model=` calls the family."""
-    recipe: ClassVar[Recipe] = Recipe(32, (256, 256), 0.015, 0.4, 10_000, 256, 4e-6)
+    recipe: ClassVar[Recipe] = Recipe(32, (256, 1024), 0.015, 0.4, 10_000, 256, 4e-6, 8)
     trains_in_torch: ClassVar[bool] = True
     """Whether it can learn on a GPU, and with a user's optimiser or loss."""
     takes_any_size: ClassVar[bool] = True

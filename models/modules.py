@@ -44,10 +44,16 @@ def to_returns(wins: Tensor, seats: int) -> Tensor:
 
 
 @contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """Draw torch's random numbers on the CPU from this seed, and restore its generator after."""
-    with TORCH_STATE, torch.random.fork_rng(devices=[]):
+def seeded(seed: int, device: torch.device | None = None) -> Iterator[None]:
+    """Draw torch's random numbers from this seed, and restore its generators after.
+
+    That holds for the CPU, and for `device` if it is a CUDA card.
+    """
+    cards = [device] if device is not None and device.type == "cuda" else []
+    with TORCH_STATE, torch.random.fork_rng(devices=cards):
         torch.default_generator.manual_seed(seed)
+        if cards:
+            torch.cuda.manual_seed(seed)
         yield
 
 

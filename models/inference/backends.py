@@ -15,6 +15,8 @@ from pencilzero.models.inference.batching import Batcher, new_lanes
 from pencilzero.models.inference.runtime import Disagreement, OnnxEvaluator, disagreement, quantise
 from pencilzero.models.inference.tracing import to_onnx
 from pencilzero.models.modules import Predictor
+from pencilzero.models.residual.module import ResidualNet
+from pencilzero.models.residual.trunks import BoardTrunk
 
 BACKENDS = "torch", "onnx", "int8"
 """The back ends that run on the CPU."""
@@ -40,8 +42,19 @@ class GpuEvaluator(NetworkEvaluator):
     """Runs a copy of a module on a GPU, in the calling thread's stream."""
 
     def __init__(self, predictor: Predictor, device: torch.device, in_float16: bool) -> None:
-        self._predictor = copy.deepcopy(predictor).to(device).eval()
-        self._device, self._in_float16 = device, in_float16
+        self._predictor, self._device = copy.deepcopy(predictor).eval(), device
+        self._dtype, self._layout, self._autocasts = torch.float32, torch.preserve_format, False
+        if isinstance(network := self._predictor.network, ResidualNet):
+            network.fold_norms()
+            self._dtype = torch.float16 if in_float16 else torch.float32
+            if isinstance(network.trunk, BoardTrunk):
+                self._layout = torch.channels_last
+            self._predictor.to(dtype=self._dtype, memory_format=self._layout)  # type: ignore[call-overload]
+        else:  # A user's module may make tensors of float32 on its way.
+            self._autocasts = in_float16
+        self._predictor.to(device)
+        if device.type == "cuda":  # The lanes' streams do not wait for this thread's copies.
+            torch.cuda.current_stream().synchronize()
 
     @torch.inference_mode()
     def __call__(self, observations: Floats) -> Outputs:
@@ -49,8 +62,10 @@ class GpuEvaluator(NetworkEvaluator):
         shape = rows + -rows % _GPU_ROWS, *observations.shape[1:]
         staged = torch.empty(shape, pin_memory=device.type == "cuda")
         staged.numpy()[:rows], staged.numpy()[rows:] = observations, observations[0]
-        with torch.autocast(device.type, torch.float16, enabled=self._in_float16):
-            logits, values = self._predictor(staged.to(device, non_blocking=True))
+        inputs = staged.to(device, non_blocking=True).to(self._dtype, memory_format=self._layout)
+        # Some versions of torch share the cache of cast weights between threads, with no lock.
+        with torch.autocast(device.type, torch.float16, self._autocasts, cache_enabled=False):
+            logits, values = self._predictor(inputs)
         return logits[:rows].float().cpu().numpy(), values[:rows].float().cpu().numpy()
 
 

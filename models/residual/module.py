@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn.utils import fuse_conv_bn_eval
 
 from pencilzero.envs.core.game import Game
 from pencilzero.models.residual.heads import DenseHeads, PlaceHeads
@@ -49,6 +50,14 @@ class ResidualNet(nn.Module):
         upright = observations + turned[:, :, None, None] * change
         logits, wins = self.heads(self.trunk(upright), upright)
         return logits + turned * (logits[:, self.reflected_actions] - logits), wins
+
+    def fold_norms(self) -> None:
+        """Fold each batch norm into its convolution, for a copy that will learn no more."""
+        for part in list(self.eval().modules()):
+            match list(part) if isinstance(part, nn.Sequential) else None:
+                case [nn.Conv2d() as convolution, nn.BatchNorm2d() as norm]:
+                    part.add_module("0", fuse_conv_bn_eval(convolution, norm))
+                    part.add_module("1", nn.Identity())
 
 
 def stretched(bias: Tensor, shape: tuple[int, ...]) -> Tensor:

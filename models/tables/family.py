@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 class Tables(Family):
     name = "tables"
     # Tables play so many games that a position is soon outdated, and they need no batch of leaves.
-    recipe = Recipe(16, (64, 1024), 0.02, 0.12, 3000, most_games=64, seconds_a_place=0.4e-6)
+    recipe = Recipe(
+        16, (64, 1024), 0.02, 0.12, 3000, 64, seconds_a_place=0.4e-6, simulations_a_draw=4
+    )
     trains_in_torch = False
 
     blocks: int

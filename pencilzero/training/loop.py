@@ -27,7 +27,7 @@ def train(run: Run, observer: Observer, stop: threading.Event) -> None:
     """Learn and play until the budget is spent, or until `stop` is set."""
     done, publishing, threads = threading.Event(), _Publishing(run), run.plan.machine.threads
     # A learner that cannot share its work keeps to the last thread, which never observes.
-    learners = range(threads) if run.learner.is_parallel else [threads - 1]
+    learners = range(threads) if run.plan.machine.shares_learning else [threads - 1]
     own, *others = (_Worker(run, publishing, number in learners, done) for number in range(threads))
 
     def report() -> None:
@@ -49,6 +49,9 @@ class _Worker:
         self, run: Run, publishing: "_Publishing", learns: bool, done: threading.Event
     ) -> None:
         self._run, self._publishing, self._learns, self._done = run, publishing, learns, done
+        machine = run.plan.machine
+        # New weights are checked on the CPU, which must not hold up the one thread that learns.
+        self._publishes = machine.shares_learning or machine.threads == 1 or not learns
         self._actor = run.pool.new_actor()
         self._draw = functools.partial(run.draw, run.rng.spawn(1)[0])
 
@@ -58,19 +61,19 @@ class _Worker:
             self._done.set()
         elif self._run.is_filling(share):
             self._run.pool.play(self._actor)
-        elif not (self._learns and self._learn(share)):
-            self._play()
+        else:
+            if self._learns:
+                self._run.grow(share)
+            if self._publishes:
+                self._publishing.publish_if_due()
+            if not (self._learns and self._run.learner.learn(self._draw, share)):
+                self._play()
         return share
-
-    def _learn(self, share: float) -> bool:
-        self._run.grow(share)
-        self._publishing.publish_if_due()
-        return self._run.learner.learn(self._draw, share)
 
     def _play(self) -> None:
         run, replays = self._run, self._run.plan.learning.replays
         # Where any thread can learn, none plays ahead: each position gets all its replays.
-        if run.pool.is_ahead(replays if run.learner.is_parallel else min(replays, 1)):
+        if run.pool.is_ahead(replays if run.plan.machine.shares_learning else min(replays, 1)):
             run.learner.wait_for_step()
         else:
             run.pool.play(self._actor)

@@ -39,8 +39,10 @@ class MachinePlan:
     plays_on_gpu: bool
     threads: int
     """The threads of the loop, which play and learn."""
+    shares_learning: bool
+    """Whether any of them may learn. Otherwise one does: on a GPU, or with a user's code."""
     learning_cores: int
-    """The cores that torch may use for one step, or that a local cluster leaves to the loop."""
+    """The cores that one thread's step may use, or that a local cluster leaves to the loop."""
     cluster: str
     """The address of a Ray cluster, or nothing for threads on this machine."""
     most_workers: float
@@ -58,6 +60,13 @@ class SelfPlayPlan:
     opening_moves: int
     restarts: float
     td_lambda: float
+    simulations_a_worker: float = 0.0
+    """What each of a cluster's workers adds to the simulations that the learner keeps up with."""
+
+    def simulations_with(self, workers: int) -> int:
+        """Double the simulations until so many workers make no more positions than are learned."""
+        shortfall = max(workers * self.simulations_a_worker / self.simulations, 1)
+        return self.simulations << math.ceil(math.log2(shortfall))
 
 
 class Window(NamedTuple):

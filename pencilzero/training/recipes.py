@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from pencilzero.base.errors import UserError
-from pencilzero.base.machine import usable_cores
+from pencilzero.base.machine import available_memory, usable_cores
 from pencilzero.envs.core.game import Game
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.models.checkpoint import Progress
@@ -43,7 +43,9 @@ _MEASURED_BATCH = 256
 _FILLING_SHARE = 0.15
 """A start from trained weights plays this share of its positions before it learns."""
 _NO_HEAD_START = Progress()
-_BUFFER_BYTES = 200 * 2**20
+_LEAST_BUFFER_BYTES, _LEAST_BUFFER = 200 * 2**20, 1_000_000
+_BUFFERS_SHARE = 1 / 8
+"""Of the free memory, at most. Saving the buffer takes two more copies."""
 
 
 def make_plan(
@@ -71,10 +73,11 @@ def make_plan(
         else:
             shape = _preset(game, family.name) if minutes <= _PRESET_MINUTES else {}
             network = family.sized_for(game, minutes, **shape | settings.model.shape())
-    selfplay = _selfplay(settings, game, network)
+    selfplay = _selfplay(settings, game, network, machine)
     positions = _expected_positions(game, network, budget, machine, selfplay)
     before = budget.share_used(head_start._replace(seconds=head_start.seconds / machine.cores))
-    learning = _learning(settings, game, network, machine, positions, 1 / (1 + before))
+    is_long = budget.minutes > DEFAULT_MINUTES
+    learning = _learning(settings, game, network, machine, positions, 1 / (1 + before), is_long)
     return Plan(
         game,
         varied_sizes(game, settings.vary),
@@ -159,7 +162,10 @@ def _machine(settings: TrainSettings, family: type[Family], game: Game) -> Machi
     plays_on_gpu = is_local_torch and device.kind == "cuda" and game.rules.is_compiled
     playing_cores = cores // 2 if device.kind == "cpu" and game.rules.is_compiled else cores - 1
     learning_cores = cores - playing_cores if cluster.address in (None, LOCAL) else cores
-    if not family.trains_in_torch:
+    # A user's code may not be safe on several threads.
+    is_ours = not (family is UserModule or settings.learning.loss._target_)
+    shares_learning = is_ours and device.kind == "cpu"
+    if shares_learning:
         threads = learning_cores if cluster.address else cores
     else:  # With a GPU a core has two threads, so that one searches while the other waits.
         threads = 1 if cluster.address else 1 + playing_cores * (2 if plays_on_gpu else 1)
@@ -168,6 +174,7 @@ def _machine(settings: TrainSettings, family: type[Family], game: Game) -> Machi
         device,
         plays_on_gpu,
         threads,
+        shares_learning,
         learning_cores,
         cluster=cluster.address or "",
         most_workers=cluster.workers or math.inf,
@@ -175,7 +182,9 @@ def _machine(settings: TrainSettings, family: type[Family], game: Game) -> Machi
     )
 
 
-def _selfplay(settings: TrainSettings, game: Game, network: Family) -> SelfPlayPlan:
+def _selfplay(
+    settings: TrainSettings, game: Game, network: Family, machine: MachinePlan
+) -> SelfPlayPlan:
     search = _filled(settings.search, simulations=network.recipe.simulations)
     options = {name: search.pop(name) for name in SearchOptions._fields if name in search}
     # The learner sees a game only when it ends, so long games are played fewer at a time.
@@ -185,10 +194,13 @@ def _selfplay(settings: TrainSettings, game: Game, network: Family) -> SelfPlayP
         "games": network.recipe.most_games >> fewer,
         "opening_moves": 0 if game.has_difficulty else min(game.longest // 4, 8),
     }
+    learners = _GPU_MINUTE if machine.device.kind == "cuda" else machine.learning_cores
+    a_worker = settings.learning.replays * network.recipe.simulations_a_draw / learners
     return SelfPlayPlan(
         SearchOptions(gumbel=search.pop("algorithm") == "gumbel", noisy=True, **options),
         **search,
         **_filled(settings.selfplay, **defaults | _preset(game, "selfplay")),
+        simulations_a_worker=0.0 if settings.search.simulations else a_worker,
     )
 
 
@@ -211,6 +223,13 @@ def _batch_size(network: Family, draws: float) -> int:
     return 2 ** round(math.log2(min(max(wanted, least), most)))
 
 
+def _buffer_size(last_window: float, position_bytes: int, is_long: bool) -> int:
+    """Size the buffer. A long run's holds its last window, if memory allows, in a power of two."""
+    least = min(_LEAST_BUFFER_BYTES // position_bytes, _LEAST_BUFFER)
+    room = _BUFFERS_SHARE * available_memory() / position_bytes if is_long else 0
+    return max(least, 2 ** int(math.log2(max(min(2 * last_window, room), 1))))
+
+
 def _learning(
     settings: TrainSettings,
     game: Game,
@@ -218,6 +237,7 @@ def _learning(
     machine: MachinePlan,
     positions: float,
     new_share: float,
+    is_long: bool,
 ) -> LearningPlan:
     """Plan the learning. `new_share` is this run's share of all that its weights will have had.
 
@@ -231,7 +251,11 @@ def _learning(
         given,
         batch_size=4 * batch_size if machine.device.kind == "cuda" else batch_size,
         rate=float(f"{recipe.rate * new_share:.2g}"),
-        buffer=min(_BUFFER_BYTES // bytes_per_position(game, with_final=bool(loss)), 1_000_000),
+        buffer=_buffer_size(
+            recipe.window_share * positions / new_share,
+            bytes_per_position(game, with_final=bool(loss)),
+            is_long,
+        ),
     )
     inherited = int(recipe.window_share * positions * (1 / new_share - 1))
     values["window"] = Window(recipe.window_share, max(recipe.least_window, inherited))

@@ -213,7 +213,9 @@ def _threads(plan: Plan) -> Iterator[None]:
             import torch
 
             restore.callback(torch.set_num_threads, torch.get_num_threads())
-            torch.set_num_threads(plan.machine.learning_cores)
+            torch.set_num_threads(
+                1 if plan.machine.shares_learning else plan.machine.learning_cores
+            )
         yield
 
 

@@ -7,7 +7,7 @@ from pencilzero.base.errors import UserError
 from pencilzero.models.inference import backends
 from pencilzero.models.inference.backends import BackendChooser
 from pencilzero.models.residual.family import Residual
-from pencilzero.training.learning.torch_learner import losses
+from pencilzero.training.learning.torch_gradient import losses
 from pencilzero.training.targets import random_examples
 
 

@@ -21,7 +21,7 @@ from pencilzero.settings.schema import from_values
 from pencilzero.training.learning.learner import ADAM_BETAS, ADAM_SHARE
 from pencilzero.training.learning.table_learner import TableLearner
 from pencilzero.training.learning.table_optimiser import TableOptimiser
-from pencilzero.training.learning.torch_learner import losses
+from pencilzero.training.learning.torch_gradient import losses
 from pencilzero.training.learning.torch_optimiser import _orthogonalise
 from pencilzero.training.recipes import make_plan
 from pencilzero.training.settings import TrainSettings
@@ -99,15 +99,12 @@ def test_the_twin_finds_the_gradient_that_autograd_does(game, width):
     plan = make_plan(from_values("train", TrainSettings, {"learning.batch_size": 24}), game)
     learner, parts = TableLearner(game, {"network": weights, "average": weights}, plan), []
     for half in np.s_[:10], np.s_[10:]:
-        learner._add_gradient(
-            shard := learner._free[0], game, examples._make(c[half] for c in examples)
-        )
-        parts.append(shard.losses)
+        parts.append(learner._add_gradient(0, game, examples._make(c[half] for c in examples))[:2])
     assert np.sum(parts, axis=0) == pytest.approx(expected.tolist(), rel=1e-4)
     for name, parameter in module.named_parameters():
         wanted = parameter.grad.numpy()
         assert wanted.any()
-        found = getattr(shard.gradient, name)
+        found = getattr(learner._named_gradients[0], name)
         np.testing.assert_allclose(found, wanted, atol=2e-3 * np.abs(wanted).max(), err_msg=name)
 
 

@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import socket
+import threading
 import time
 from pathlib import Path
 
@@ -189,3 +190,31 @@ def test_tables_grow_on_a_cluster_and_long_games_are_not_stale(tmp_path, monkeyp
     *_, last = rows = list(read_metrics(run))
     assert {row["places"] for row in rows} == {36, 49, 81}
     assert (last["backend"], last["stale_games"]) == ("compiled", 0)
+
+
+@pytest.mark.slow
+@pytest.mark.isolated
+def test_many_workers_search_deeper_and_share_one_copy_of_the_weights(
+    tmp_path, monkeypatch, ray_settings, capsys
+):
+    from pencilzero.training.cluster import pool
+
+    put, stored, receivers = pool.ray.put, [], set()
+    monkeypatch.setattr(pool.ray, "put", lambda given: stored.append(given.number) or put(given))
+    monkeypatch.setattr(pool, "_CORES_A_RECEIVER", 1)
+    monkeypatch.setattr(pool.RayPool, "play", lambda *_: time.sleep(0.01))  # Only workers play.
+    accept = pool.RayPool.accept
+
+    def noted(self, *given):
+        receivers.add(threading.get_ident())
+        accept(self, *given)
+        if len(receivers) > 1 and len(stored) > 1:
+            self._totals.games += 10**6
+
+    monkeypatch.setattr(pool.RayPool, "accept", noted)
+    settings = {"cluster": {"address": "local", "workers": 2}, "cores": 2, "rating.share": 0}
+    run = pz.train("connect4", run_dir=tmp_path / "run", budget={"games": 10**6}, **settings)
+    *_, last = read_metrics(run)
+    assert "With 2 workers, each makes 32 simulations a move." in capsys.readouterr().out
+    assert last["simulations"] / last["positions"] > 18
+    assert len(receivers) == 2 and stored == sorted(set(stored))

@@ -13,12 +13,13 @@ import pencilzero as pz
 from pencilzero.base.errors import UserError
 from pencilzero.mcts.network import FunctionEvaluator
 from pencilzero.models.inference import devices
-from pencilzero.models.inference.backends import BackendChooser, Probe
+from pencilzero.models.inference.backends import BackendChooser, GpuEvaluator, Probe
 from pencilzero.models.inference.batching import Batcher, new_lanes
 from pencilzero.models.residual.family import Residual
 from pencilzero.settings.schema import from_values
 from pencilzero.training import recipes
 from pencilzero.training.bookkeeping.metrics import read_metrics
+from pencilzero.training.learning.torch_learner import TorchLearner
 from pencilzero.training.recipes import make_plan
 from pencilzero.training.selfplay.games import SelfPlay, warm_up
 from pencilzero.training.settings import TrainSettings
@@ -94,9 +95,41 @@ def test_half_precision_is_used_unless_it_overflows(scale, backend):
     assert np.allclose(values, predictor.eval().predict(probe.observations)[1], atol=0.01)
 
 
+@pytest.mark.parametrize("name", ["connect4", "col", "nim"])
+def test_the_cards_copy_is_folded_and_halved_once(name):
+    game = pz.make(name)
+    predictor, probe = (
+        Residual(2, 16).predictor(game),
+        random_examples(game, 9, np.random.default_rng(0)),
+    )
+    predictor.train()(torch.from_numpy(probe.observations))  # This moves the norms' statistics.
+    network = GpuEvaluator(predictor, torch.device("cpu"), in_float16=True)
+    assert not any(isinstance(m, torch.nn.BatchNorm2d) for m in network._predictor.modules())
+    assert {weight.dtype for weight in network._predictor.parameters()} == {torch.float16}
+    expected = predictor.eval().predict(probe.observations)
+    for found, wanted in zip(network(probe.observations), expected, strict=True):
+        np.testing.assert_allclose(found, wanted, atol=0.02)
+
+
+def test_the_thread_that_feeds_the_card_never_checks_new_weights(train, monkeypatch):
+    machine, threads = recipes._machine, {"evaluator": set(), "_update": set()}
+    alone = {"threads": 2, "shares_learning": False}
+    monkeypatch.setattr(recipes, "_machine", lambda *a: dataclasses.replace(machine(*a), **alone))
+    for name, seen in threads.items():
+        method = getattr(TorchLearner, name)
+
+        def noted(*given, seen=seen, method=method):
+            seen.add(threading.get_ident())
+            return method(*given)
+
+        monkeypatch.setattr(TorchLearner, name, noted)
+    train(deterministic=False, cores=2, device="cpu", **{"budget.steps": 30})
+    assert all(threads.values()) and not threads["evaluator"] & threads["_update"]
+
+
 def test_a_whole_run_plays_through_the_batcher(train, monkeypatch, capsys):
     machine = recipes._machine
-    on_gpu = {"plays_on_gpu": True, "threads": 3}
+    on_gpu = {"plays_on_gpu": True, "threads": 3, "shares_learning": False}
     monkeypatch.setattr(recipes, "_machine", lambda *a: dataclasses.replace(machine(*a), **on_gpu))
     *_, row = read_metrics(train(deterministic=False, cores=2, device="cpu"))
     assert (row["backend"], row["workers"], row["steps"]) == ("float16", 2, 3)
@@ -126,12 +159,12 @@ def test_a_sound_device_passes_the_trial():
 @pytest.mark.parametrize(
     ("found", "given", "expected"),
     [
-        ("cpu", {}, ("cpu", False, 4, 256, 32)),
+        ("cpu", {}, ("cpu", False, 7, 256, 32)),
         ("cuda", {}, ("cuda", True, 14, 1024, 96)),
         ("mps", {}, ("mps", False, 7, 256, 32)),
         ("cuda", {"selfplay.backend": "int8"}, ("cuda", False, 7, 1024, 32)),
         ("cuda", {"deterministic": True}, ("cpu", False, 0, 256, 32)),
-        ("cuda", {"model": "auto"}, ("cpu", False, 7, 1024, None)),
+        ("cuda", {"model": "auto"}, ("cpu", False, 7, 1024, 32)),
     ],
 )
 def test_the_run_suits_its_device(monkeypatch, found, given, expected):

@@ -22,6 +22,8 @@ from pencilzero.training.run import Run
 
 _REPORT_SECONDS = 3.0
 _SAVE_SECONDS = 25.0
+_SAVINGS_SHARE = 0.02
+"""A large buffer is saved less often, so that it takes no more than this share of the time."""
 _RATED_SHARES = 0.125, 0.25, 0.5, 0.75
 """The shares of the budget at which a run is rated, besides its end."""
 _LADDERS_SHARE = 0.25
@@ -82,8 +84,7 @@ class Bookkeeper:
     def save(self) -> int:
         """Save the state and a checkpoint, and return their step."""
         run, ladder = self._run, self._ladder
-        self._next_save = run.clock.read() + _SAVE_SECONDS
-        snapshot = run.snapshot()
+        began, snapshot = time.perf_counter(), run.snapshot()
         notes = {"seed": run.plan.seed, "made_by": f"pencilzero {__version__}"}
         notes |= {"cores": run.plan.machine.cores, "head_start": run.plan.head_start}
         checkpoint = dataclasses.replace(
@@ -95,6 +96,8 @@ class Bookkeeper:
         standing = self._standing
         run_folder.save_checkpoint(self._folder, checkpoint, [standing.step, *standing.kept])
         standing.write(self._folder)
+        wait = max(_SAVE_SECONDS, (time.perf_counter() - began) / _SAVINGS_SHARE)
+        self._next_save = run.clock.read() + wait
         return checkpoint.progress.steps
 
     def _report(self, **extra: Any) -> None:

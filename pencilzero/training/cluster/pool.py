@@ -1,10 +1,12 @@
 """Keep an actor on each of a Ray cluster's CPUs, as machines come and go."""
 
 import math
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import ray
@@ -20,19 +22,30 @@ _CALLS_EACH = 2
 _POLL_SECONDS = 0.1
 _CENSUS_SECONDS = 2.0
 _FIRST_WAIT_SECONDS = 120
+_CORES_A_RECEIVER = 4
 
 
 @dataclass(eq=False)
 class _Member:
     actor: Any
-    version: int
+    version: int = -1
     """The newest version of the weights that it was sent."""
+    simulations: int = 0
+    """Those of each move, as it was last told."""
     calls: int = 0
     is_ready: bool = False
 
 
+@dataclass
+class _Receiver:
+    """The workers that one thread drives, and its calls to them. Others only add members."""
+
+    members: list[_Member] = field(default_factory=list)
+    calls: dict[Any, tuple[_Member, WeightsVersion]] = field(default_factory=dict)
+
+
 class RayPool(ActorPool):
-    """Drives Ray actors from one thread. A lost actor costs only its games in progress."""
+    """Drives Ray actors from a few threads. A lost actor costs only its games in progress."""
 
     publish_seconds = 1.0
 
@@ -40,14 +53,17 @@ class RayPool(ActorPool):
         super().__init__(*arguments)
         self._config = config_for(self._plan)
         self._remote = ray.remote(num_cpus=1)(RemoteActor)
-        self._members: list[_Member] = []
-        self._calls: dict[Any, tuple[_Member, WeightsVersion]] = {}
+        count = 1 + self._plan.machine.learning_cores // _CORES_A_RECEIVER
+        self._receivers = [_Receiver() for _ in range(count)]
+        self._simulations = self._plan.selfplay.simulations
+        self._stored: tuple[WeightsVersion, Any] | None = None
+        self._storing = threading.Lock()
         self._next_census = 0.0
-        self.jobs = [self._take_turn]
+        self.jobs = [partial(self._take_turn, receiver) for receiver in self._receivers]
 
     @property
     def count(self) -> int:
-        return sum(member.is_ready for member in self._members)
+        return sum(member.is_ready for member in self._members())
 
     @contextmanager
     def ready(self) -> Iterator[None]:
@@ -57,54 +73,79 @@ class RayPool(ActorPool):
         with connected(machine.cluster, local_cpus):
             self._recruit()
             deadline = time.perf_counter() + _FIRST_WAIT_SECONDS
-            while self._members and not self.count and time.perf_counter() < deadline:
-                with blaming_the_actor():
-                    self._collect()
+            while self._members() and not self.count and time.perf_counter() < deadline:
+                for job in self.jobs:
+                    job()
             if not self.count:
                 self._say("The cluster has no free CPU yet; the learner plays until it has.")
             yield
 
+    def _members(self) -> list[_Member]:
+        return [member for receiver in self._receivers for member in list(receiver.members)]
+
     @blaming_the_actor()
-    def _take_turn(self) -> None:
-        if time.perf_counter() >= self._next_census:
+    def _take_turn(self, receiver: _Receiver) -> None:
+        if receiver is self._receivers[0] and time.perf_counter() >= self._next_census:
             self._recruit()
-        if not self.is_ahead(min(self._plan.learning.replays, 1)):
-            for member in self._members:
-                while member.is_ready and member.calls < _CALLS_EACH:
-                    self._ask_to_play(member)
-        self._collect()
+        is_wanted = not self.is_ahead(min(self._plan.learning.replays, 1))
+        for member in list(receiver.members):
+            if member.simulations != self._simulations:
+                self._prepare(receiver, member)
+            while is_wanted and member.is_ready and member.calls < _CALLS_EACH:
+                self._ask_to_play(receiver, member)
+        self._collect(receiver)
 
     def _recruit(self) -> None:
+        """Take on a worker for each new CPU, and suit the search's depth to their number."""
         self._next_census = time.perf_counter() + _CENSUS_SECONDS
-        cpus = int(ray.cluster_resources().get("CPU", 0))
-        for _ in range(int(min(cpus, self._plan.machine.most_workers)) - len(self._members)):
-            weights = self.weights
-            member = _Member(self._remote.remote(), weights.number)
-            self._members.append(member)
-            call = member.actor.prepare.remote(self._config, self._spawn(), weights)
-            self._await(call, member, weights)
+        cpus = ray.cluster_resources().get("CPU", 0)
+        workers = int(min(cpus, self._plan.machine.most_workers))
+        if (simulations := self._plan.selfplay.simulations_with(workers)) != self._simulations:
+            self._simulations = simulations
+            self._say(f"With {workers} workers, each makes {simulations} simulations a move.")
+        for _ in range(workers - len(self._members())):
+            least_busy = min(self._receivers, key=lambda receiver: len(receiver.members))
+            least_busy.members.append(_Member(self._remote.remote()))
 
-    def _ask_to_play(self, member: _Member) -> None:
-        weights = self.weights
-        news = weights if weights.number > member.version else None
+    def _newest(self) -> tuple[WeightsVersion, Any]:
+        """Return the newest weights, and their one copy in Ray's object store."""
+        with self._storing:
+            if self._stored is None or self._stored[0] is not self.weights:
+                self._stored = (weights := self.weights), ray.put(weights)
+            return self._stored
+
+    def _prepare(self, receiver: _Receiver, member: _Member) -> None:
+        weights, stored = self._newest()
+        member.version, member.simulations = weights.number, self._simulations
+        selfplay = replace(self._plan.selfplay, simulations=member.simulations)
+        config = self._config._replace(selfplay=selfplay)
+        call = member.actor.prepare.remote(config, self._spawn(), stored)
+        self._await(receiver, call, member, weights)
+
+    def _ask_to_play(self, receiver: _Receiver, member: _Member) -> None:
+        weights, stored = self._newest()
+        news = stored if weights.number > member.version else None
         member.version = weights.number
-        self._await(member.actor.play.remote(news), member, weights)
+        self._await(receiver, member.actor.play.remote(news), member, weights)
 
-    def _await(self, call: Any, member: _Member, weights: WeightsVersion) -> None:
+    def _await(
+        self, receiver: _Receiver, call: Any, member: _Member, weights: WeightsVersion
+    ) -> None:
         member.calls += 1
-        self._calls[call] = member, weights
+        receiver.calls[call] = member, weights
 
-    def _collect(self) -> None:
-        if not self._calls:
+    def _collect(self, receiver: _Receiver) -> None:
+        if not (calls := list(receiver.calls)):
             time.sleep(_POLL_SECONDS)
             return
-        ray.wait(list(self._calls), timeout=_POLL_SECONDS)
-        done, _ = ray.wait(list(self._calls), num_returns=len(self._calls), timeout=0)
+        ray.wait(calls, timeout=_POLL_SECONDS)
+        done, _ = ray.wait(calls, num_returns=len(calls), timeout=0)
         for call in done:
-            if call in self._calls:
-                self._receive(call, *self._calls.pop(call))
+            if call in receiver.calls:
+                self._receive(receiver, call)
 
-    def _receive(self, call: Any, member: _Member, weights: WeightsVersion) -> None:
+    def _receive(self, receiver: _Receiver, call: Any) -> None:
+        member, weights = receiver.calls.pop(call)
         member.calls -= 1
         try:
             batch = ray.get(call)
@@ -113,18 +154,18 @@ class RayPool(ActorPool):
         except RayError as error:
             if isinstance(error, RayActorError) and error.actor_init_failed:
                 raise ImportError("a worker cannot import pencilzero; install it there") from error
-            self._dismiss(member)
+            self._dismiss(receiver, member)
             return
-        if member.is_ready:
+        if batch is not None:
             # A long game is not stale for its length: each move had the newest weights of its time.
             is_stale = self.weights.number - weights.number > self._plan.machine.staleness
             self.accept(batch, weights.size, is_stale)
-        else:
+        elif not member.is_ready:
             member.is_ready = True
             self._say(f"A worker joined; {self.count} at work.")
 
-    def _dismiss(self, member: _Member) -> None:
+    def _dismiss(self, receiver: _Receiver, member: _Member) -> None:
         ray.kill(member.actor)
-        self._members.remove(member)
-        self._calls = {call: sent for call, sent in self._calls.items() if sent[0] is not member}
+        receiver.members.remove(member)
+        receiver.calls = {c: sent for c, sent in receiver.calls.items() if sent[0] is not member}
         self._say(f"A worker was lost; {self.count} at work.")

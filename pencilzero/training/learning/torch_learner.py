@@ -1,6 +1,7 @@
 """Learn any PyTorch module: a residual network, or a user's own."""
 
 import copy
+import functools
 import math
 import threading
 import time
@@ -9,36 +10,26 @@ from contextlib import nullcontext
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from pencilzero.envs.core.game import Game
 from pencilzero.mcts.network import NetworkEvaluator
 from pencilzero.models.inference.backends import BackendChooser, Probe
 from pencilzero.models.modules import Predictor, load_weights, seeded, weights_of
-from pencilzero.models.residual.module import PLACE_BIAS, ResidualNet, stretched
-from pencilzero.training.learning.learner import Draw, Learner, LearnerState, Losses, Sample
+from pencilzero.training.learning.learner import Learner, LearnerState, Losses, Sample
+from pencilzero.training.learning.torch_gradient import Replica
 from pencilzero.training.learning.torch_optimiser import Optimiser, hidden_matrices
 from pencilzero.training.learning.user_learning import Batch, OwnLoss, OwnOptimiser
 from pencilzero.training.plan import Plan
 from pencilzero.training.targets import Examples
 
-
-def losses(logits: Tensor, wins: Tensor, legal: Tensor, policies: Tensor, values: Tensor) -> Tensor:
-    """Return the cross-entropies of the policy and of the value. Illegal moves take no part."""
-    log_priors = logits.masked_fill(~legal, -1e9).log_softmax(dim=1)
-    seats = values.shape[1]
-    if seats == 1:
-        value = functional.binary_cross_entropy_with_logits(wins, (values + 1) / 2)
-    else:
-        value = functional.cross_entropy(wins, (values * (seats - 1) + 1) / seats)
-    return torch.stack([-(policies * log_priors).sum(dim=1).mean(), value])
+_LEAST_SHARD = 128
 
 
 class TorchLearner(Learner):
     def __init__(
         self, game: Game, state: LearnerState, plan: Plan, steps: int, say: Callable[[str], None]
     ) -> None:
-        super().__init__(plan, steps)
+        super().__init__(plan, steps, _LEAST_SHARD)
         self._learning, self._lock = plan.learning, threading.Lock()
         machine, backend = plan.machine, plan.selfplay.backend
         self._device = torch.device(machine.device.kind)
@@ -52,14 +43,6 @@ class TorchLearner(Learner):
         if "optimiser" in state:
             self._optimiser.restore(state["optimiser"])
 
-    def learn(self, draw: Draw, share_of_budget: float) -> bool:
-        if (drawn := draw(self._learning.batch_size)) is None:
-            return False
-        with self._lock:
-            self._require_finite(losses := self._find_gradient(*drawn))
-            self._count_step(losses, self._update(self.rate(share_of_budget)))
-        return True
-
     def _choose_precision(self, examples: Examples) -> None:
         """Learn in bfloat16 where the processor makes that quicker."""
         if self._device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
@@ -71,12 +54,13 @@ class TorchLearner(Learner):
         quickest = {"float32": math.inf, "bfloat16": math.inf}
         for self.precision in ("float32", "bfloat16") * 3:
             began = time.perf_counter()
-            self._losses(self._game, examples).sum().backward()
+            self._add_gradient(0, self._game, examples)
             took = time.perf_counter() - began
             quickest[self.precision] = min(quickest[self.precision], took)
         is_quicker = quickest["bfloat16"] < 0.95 * quickest["float32"]
         self.precision = "bfloat16" if is_quicker else "float32"
         self._network.load_state_dict(buffers)
+        self._replicas[0].take_gradients()
 
     def warm_up(self, sample: Sample) -> None:
         """Choose the precision, and let a fault in the user's code show before the first save."""
@@ -85,8 +69,8 @@ class TorchLearner(Learner):
         if self._learning.optimiser or self._learning.loss:
             twin = copy.copy(self)
             twin._take_up(self._game, self._predictor)
-            twin._find_gradient(self._game, sample())
-            twin._optimiser.step(0.0)
+            twin._add_gradient(0, self._game, sample())
+            twin._update([0], 0.0, 0)
             twin._optimiser.arrays()
 
     def evaluator(self, game: Game, sample: Sample) -> NetworkEvaluator:
@@ -96,7 +80,8 @@ class TorchLearner(Learner):
         return network
 
     def move_to(self, game: Game) -> None:
-        self._take_up(game, self._carried_over(game))
+        with self._lock:
+            self._take_up(game, self._carried_over(game))
         self._first_step = self.steps  # The new optimiser needs its warm-up.
 
     def state(self) -> LearnerState:
@@ -107,23 +92,31 @@ class TorchLearner(Learner):
                 "optimiser": self._optimiser.arrays(),
             }
 
-    def _find_gradient(self, game: Game, examples: Examples) -> Losses:
-        self._network.zero_grad()
-        with seeded(hash((self._plan.seed, self.steps))):  # A user's dropout follows the seed too.
-            parts = self._losses(game, examples)
+    def _add_gradient(self, shard: int, game: Game, examples: Examples) -> Losses:
+        replica, batch = self._replicas[shard], Batch(game, examples, self._device)
+        # A user's dropout follows the seed too. Such code learns on one thread.
+        is_own = not self._plan.machine.shares_learning
+        with seeded(hash((self._plan.seed, self.steps)), self._device) if is_own else nullcontext():
+            parts = replica.losses(game, batch, self.precision == "bfloat16", self._own_loss)
+        parts = parts / self._shards_a_batch
         parts.sum().backward()
         return Losses(*parts.tolist())
 
     @torch.no_grad()
-    def _update(self, rate: float) -> float:
-        """Step along the gradient, move the average after, and return the gradient's norm."""
-        share_of_average = self._share_of_average()
-        gradients = [w.grad for w in self._network.parameters() if w.grad is not None]
-        norm = nn.utils.get_total_norm(gradients)
-        self._optimiser.step(rate)
-        for mean, latest in self._pairs:
-            mean.lerp_(latest, share_of_average) if mean.is_floating_point() else mean.copy_(latest)
-        return norm.item()
+    def _update(self, shards: Sequence[int], rate: float, part: int) -> float:
+        with self._lock:
+            found = (self._replicas[shard].take_gradients() for shard in shards)
+            for weight, *each in zip(self._weights, *found, strict=True):
+                # A shard that was under way while the board grew has left none here.
+                gradients = [gradient for gradient in each if gradient is not None]
+                weight.grad = functools.reduce(Tensor.add_, gradients) if gradients else None
+            norm = nn.utils.get_total_norm([w.grad for w in self._weights if w.grad is not None])
+            self._optimiser.step(rate)
+            self._network.zero_grad()
+            torch._foreach_lerp_(*self._averaged_pairs, self._share_of_average())
+            if self._copied_pairs:
+                torch._foreach_copy_(*self._copied_pairs)
+        return norm.item() ** 2
 
     def _carried_over(self, game: Game) -> Predictor:
         """Build the averaged network for another board."""
@@ -135,9 +128,15 @@ class TorchLearner(Learner):
         self._network = copy.deepcopy(predictor.network).to(self._device).train()
         self._average = copy.deepcopy(self._network)
         self._optimiser = self._new_optimiser()
-        self._twins: dict[Game, nn.Module] = {}
+        self._weights, is_alone = list(self._network.parameters()), self._shards == 1
+        self._replicas = [
+            Replica(self._network, self._plan.network, game, is_alone) for _ in range(self._shards)
+        ]
+        # The average's tensors and the network's, as lists that one kernel takes whole.
         states = self._average.state_dict(), self._network.state_dict()
-        self._pairs = list(zip(*(state.values() for state in states), strict=True))
+        pairs = list(zip(*(state.values() for state in states), strict=True))
+        self._averaged_pairs = list(zip(*(p for p in pairs if p[0].is_floating_point())))
+        self._copied_pairs = list(zip(*(p for p in pairs if not p[0].is_floating_point())))
 
     def _new_optimiser(self) -> Optimiser | OwnOptimiser:
         plan = self._learning
@@ -151,33 +150,8 @@ class TorchLearner(Learner):
 
     def _averaged(self, game: Game) -> Predictor:
         """Return the averaged network as it is now, on the CPU."""
-        self._predictor.network.load_state_dict(self._average.state_dict())
+        with self._lock:
+            self._predictor.network.load_state_dict(self._average.state_dict())
         if not all(weight.isfinite().all() for weight in self._predictor.state_dict().values()):
             raise FloatingPointError("the network's weights are not finite")
         return self._predictor if game == self._game else self._carried_over(game)
-
-    def _on(self, game: Game, observations: Tensor) -> Sequence[Tensor]:
-        """Run the network. On another board a twin runs with our weights, for their gradient."""
-        if game == self._game:
-            return self._network(observations)
-        if game not in self._twins:
-            self._twins[game] = self._plan.network.predictor(game).network.to(self._device).train()
-        twin, tensors = self._twins[game], self._network.state_dict(keep_vars=True)
-        tensors[PLACE_BIAS] = stretched(tensors[PLACE_BIAS], twin.get_parameter(PLACE_BIAS).shape)
-        return torch.func.functional_call(twin, tensors, observations)
-
-    def _losses(self, game: Game, examples: Examples) -> Tensor:
-        batch = Batch(game, examples, self._device)
-        observations = batch.observations
-        # Only our own module gets the quicker memory layout, as a user's may call `view`.
-        is_ours = isinstance(self._network, ResidualNet)
-        if observations.ndim == 4 and self._device.type == "cpu" and is_ours:
-            observations = observations.contiguous(memory_format=torch.channels_last)
-        is_reduced = self.precision == "bfloat16"
-        with torch.autocast(self._device.type, torch.bfloat16) if is_reduced else nullcontext():
-            outputs = self._on(game, observations)
-        outputs = [part.float() if part.is_floating_point() else part for part in outputs]
-        parts = losses(outputs[0], outputs[1], batch.legal, batch.policies, batch.values)
-        if self._own_loss is None:
-            return parts
-        return torch.cat([parts, self._own_loss(self._network, outputs, batch)[None]])

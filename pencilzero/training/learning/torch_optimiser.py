@@ -42,13 +42,11 @@ class Optimiser:
     def step(self, rate: float) -> None:
         for group, momentum in zip(self._matrices.values(), self._momenta, strict=True):
             gradients = [torch.zeros_like(w) if w.grad is None else w.grad for w in group]
-            gradient = torch.stack([grad.flatten(1) for grad in gradients])
+            gradient = torch.stack(gradients).flatten(2)
             momentum.lerp_(gradient, 1 - MOMENTUM)
             updates = _orthogonalise(gradient.lerp_(momentum, MOMENTUM))
-            for weight, update in zip(group, updates, strict=True):
-                weight.mul_(1 - rate * self._weight_decay).sub_(
-                    update.view(weight.shape), alpha=rate
-                )
+            torch._foreach_mul_(group, 1 - rate * self._weight_decay)
+            torch._foreach_sub_(group, updates.view(-1, *group[0].shape).unbind(), alpha=rate)
         self._adam.param_groups[0]["lr"] = rate * ADAM_SHARE
         self._adam.step()
 
