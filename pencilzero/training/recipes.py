@@ -188,11 +188,11 @@ def _selfplay(
     search = _filled(settings.search, simulations=network.recipe.simulations)
     options = {name: search.pop(name) for name in SearchOptions._fields if name in search}
     # The learner sees a game only when it ends, so long games are played fewer at a time.
-    work = game.longest * game.encoding.place_count
+    work = game.usual_longest * game.encoding.place_count
     fewer = 8 - min(max(int(math.log2(500_000 / work)), 5), 8)
     defaults = {
         "games": network.recipe.most_games >> fewer,
-        "opening_moves": 0 if game.has_difficulty else min(game.longest // 4, 8),
+        "opening_moves": 0 if game.has_difficulty else min(game.usual_longest // 4, 8),
     }
     learners = _GPU_MINUTE if machine.device.kind == "cuda" else machine.learning_cores
     a_worker = settings.learning.replays * network.recipe.simulations_a_draw / learners
@@ -211,7 +211,7 @@ def _expected_positions(
     seconds = selfplay.simulations * network.recipe.seconds_a_place * game.encoding.place_count
     return min(
         60 * budget.minutes * machine.cores / seconds,
-        budget.games * game.longest / 3,
+        budget.games * game.usual_longest / 3,
         budget.steps * network.recipe.batch_sizes[0] / Learning.replays,
     )
 
