@@ -45,7 +45,7 @@ class Remote:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={"OMP_NUM_THREADS": "1", **os.environ, "PYTHONPATH": path},
-            start_new_session=True,
+            process_group=0,  # Ctrl-C in a terminal goes to a group.
         )
 
     def call(self, method: str, *arguments: object) -> Any:
