@@ -67,11 +67,11 @@ def _gather_from(
     index: int,
     size: int,
 ) -> int:
-    full = size + options.leaves
+    first, full = size, size + options.leaves
     for _ in range(_MOST_DESCENTS):
         if size == full or is_finished(forest, forest.trees[index]):
             break
-        leaf = descend(engine, forest, options, index)
+        leaf = descend(engine, forest, options, index, size > first)
         if leaf == NONE:
             break
         node, key = forest.nodes[leaf], hash_state(forest.states[leaf])

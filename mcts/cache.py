@@ -7,7 +7,11 @@ from numpy.typing import NDArray
 
 from pencilzero.base.compiler import lean
 from pencilzero.envs.core.game import Game
+from pencilzero.mcts import atomics
 from pencilzero.mcts.tree import Forest, Record
+
+_BUSY = np.uint64(1)
+"""The key of a slot that a thread is writing."""
 
 
 class Cache(NamedTuple):
@@ -32,13 +36,14 @@ def recall(cache: Cache, key: np.uint64, forest: Forest, node: Record) -> bool:
     if len(cache.keys) == 0:
         return False
     slot, seats = key % np.uint64(len(cache.keys)), len(forest.values)
-    if cache.keys[slot] != key:
+    if atomics.read(cache.keys, slot) != key:
         return False
     for seat in range(seats):
         forest.values[seat] = cache.answers[slot, seat]
     for offset in range(node.edge_count):
         forest.edges[node.first_edge + offset].prior = cache.answers[slot, seats + offset]
-    return True
+    # If another thread has taken the slot meanwhile, the answer may be a mixture.
+    return atomics.replace(forest.is_shared, cache.keys, slot, key, key)
 
 
 @lean
@@ -47,8 +52,11 @@ def remember(cache: Cache, key: np.uint64, forest: Forest, node: Record) -> None
     if len(cache.keys) == 0:
         return
     slot, seats = key % np.uint64(len(cache.keys)), len(forest.values)
-    cache.keys[slot] = key
+    old = cache.keys[slot]
+    if old == _BUSY or not atomics.replace(forest.is_shared, cache.keys, slot, old, _BUSY):
+        return
     for seat in range(seats):
         cache.answers[slot, seat] = forest.values[seat]
     for offset in range(node.edge_count):
         cache.answers[slot, seats + offset] = forest.edges[node.first_edge + offset].prior
+    atomics.replace(forest.is_shared, cache.keys, slot, _BUSY, key)

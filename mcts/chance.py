@@ -29,7 +29,7 @@ def select(forest: Forest, options: SearchOptions, node: Record, shuffle: np.uin
             left -= forest.edges[index].prior
             if left < 0:
                 return index
-    best, earliest = NONE, math.inf
+    best, earliest = np.int64(node.first_edge), math.inf  # if a thread has just proved the last one
     for index in edges_of(node):
         edge = forest.edges[index]
         turn = _uniform(reshuffled(shuffle, edge.action))

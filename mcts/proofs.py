@@ -5,7 +5,17 @@ A proved node has each seat's exact return in `forest.exact`. With dice, that is
 
 from pencilzero.base.compiler import lean
 from pencilzero.envs.core.layout import CHANCE
-from pencilzero.mcts.tree import NONE, PROVED, REFUTED, UNPROVED, Forest, Record, edges_of
+from pencilzero.mcts import atomics
+from pencilzero.mcts.tree import (
+    NONE,
+    PROVED,
+    REFUTED,
+    UNPROVED,
+    Forest,
+    Record,
+    edges_of,
+    is_proved,
+)
 
 _ROUNDING = 1e-6
 """Returns that differ by no more than this are equal. Odds are kept in single precision."""
@@ -26,7 +36,7 @@ def proved_edge(forest: Forest, node: Record) -> int:
     best, best_rank = NONE, (-2.0, 0)
     for edge in edges_of(node):
         index = forest.edges[edge].child
-        if index != NONE and forest.nodes[index].proof != UNPROVED:
+        if index != NONE and is_proved(forest.nodes[index]):
             value, length = forest.exact[index, node.mover], forest.nodes[index].proof_length
             rank = value, -length if value > 0 else +length
             if rank > best_rank:
@@ -61,7 +71,7 @@ def _prove_choice(forest: Forest, index: int) -> None:
     best, is_settled = forest.exact[chosen, node.mover], True
     for edge in edges_of(node):
         child = forest.edges[edge].child
-        if child == NONE or forest.nodes[child].proof == UNPROVED:
+        if child == NONE or not is_proved(forest.nodes[child]):
             is_settled = False
             continue
         value = forest.exact[child, node.mover]
@@ -70,11 +80,11 @@ def _prove_choice(forest: Forest, index: int) -> None:
             forest.nodes[child].proof = REFUTED
         for seat in range(0 if is_worse else len(forest.values)):
             is_settled &= abs(forest.exact[child, seat] - forest.exact[chosen, seat]) <= _ROUNDING
-    if is_settled or best >= 1:
+    if (is_settled or best >= 1) and _claims(forest, node):
         for seat in range(len(forest.values)):
             forest.exact[index, seat] = forest.exact[chosen, seat]
         node.proof_length += forest.nodes[chosen].proof_length + 1
-        node.proof = PROVED
+        atomics.replace(forest.is_shared, node, "proof", UNPROVED, PROVED)
 
 
 @lean
@@ -83,17 +93,25 @@ def _prove_roll(forest: Forest, index: int) -> None:
     node, longest, weights = forest.nodes[index], 0, 0.0
     for edge in edges_of(node):
         child = forest.edges[edge].child
-        if child == NONE or forest.nodes[child].proof == UNPROVED:
+        if child == NONE or not is_proved(forest.nodes[child]):
             return
         longest = max(longest, forest.nodes[child].proof_length)
         weights += forest.edges[edge].prior
+    if not _claims(forest, node):
+        return
     for seat in range(len(forest.values)):
         weighted = 0.0
         for edge in edges_of(node):
             weighted += forest.edges[edge].prior * forest.exact[forest.edges[edge].child, seat]
         forest.exact[index, seat] = weighted / weights  # so a sure win is exactly 1
     node.proof_length += longest + 1
-    node.proof = PROVED
+    atomics.replace(forest.is_shared, node, "proof", UNPROVED, PROVED)
+
+
+@lean
+def _claims(forest: Forest, node: Record) -> bool:
+    """Take the right to write a node's proof, unless another thread has."""
+    return atomics.replace(forest.is_shared, node, "is_claimed", 0, 1)
 
 
 @lean

@@ -15,6 +15,7 @@ from pencilzero.mcts.tree import (
     Records,
     edges_of,
     mean_value,
+    value_of,
     visits_of,
 )
 
@@ -50,7 +51,7 @@ def select(forest: Forest, options: SearchOptions, node: Record) -> int:
                 fresh, fresh_prior = index, edge.prior
             continue
         child = forest.nodes[edge.child]
-        visits = child.visits + child.pending
+        visits = max(child.visits + child.pending, 1)  # Another thread may just have added it.
         score = (child.total[node.mover] - child.pending) / visits + exploration * edge.prior / (
             1 + visits
         )
@@ -71,7 +72,7 @@ def choose(forest: Forest, options: SearchOptions, node: Record) -> int:
         trust, value = -math.inf, 0.0
         if visits_of(forest, edge):
             child = forest.nodes[forest.edges[edge].child]
-            value = mean_value(child, node.mover)
+            value = value_of(forest, forest.edges[edge].child, node.mover)
             doubt = options.caution / math.sqrt(child.visits) if child.proof == UNPROVED else 0.0
             trust = value - doubt if options.caution else float(child.visits)
         prior = np.float64(forest.edges[edge].prior)

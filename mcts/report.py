@@ -3,16 +3,17 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pencilzero.base.compiler import kernel
-from pencilzero.envs.core.game import State
+from pencilzero.base.compiler import kernel, lean
+from pencilzero.envs.core.engine import Engine, step
 from pencilzero.envs.core.layout import CHANCE
 from pencilzero.mcts import puct
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.proofs import proved_edge
 from pencilzero.mcts.results import conclude
 from pencilzero.mcts.search import Search
-from pencilzero.mcts.tree import NONE, UNPROVED, Forest, visits_of
+from pencilzero.mcts.tree import NONE, Forest, edge_with, edges_of, is_proved, value_of, visits_of
 
 
 class MoveReport(NamedTuple):
@@ -32,61 +33,65 @@ class Report(NamedTuple):
 
 def report(search: Search, index: int = 0, action: int | None = None) -> Report:
     """Describe one tree. Its line begins with `action`, or else with the search's own choice."""
-    nodes, edges = search.forest.nodes, search.forest.edges
-    root, found = (
-        nodes[search.forest.trees[index]["root"]],
-        conclude(search.forest, search.options, np.array([index])),
-    )
-
-    def values(index: int) -> tuple[float, ...]:
-        node = nodes[index]
-        if node["proof"]:
-            return tuple(search.forest.exact[index].tolist())
-        return tuple((node["total"][: search.game.seats] / node["visits"]).tolist())
-
-    moves = edges[root["first_edge"] : root["first_edge"] + root["edge_count"]]
-    temperature = search.options.temperature
-    total = float((moves["prior"].astype(float) ** temperature).sum())
-
-    def move(edge: np.void) -> MoveReport:
-        known = int(edge["action"]), float(edge["prior"]) ** temperature / total
-        if edge["child"] == NONE:
-            return MoveReport(*known, 0, None, False)
-        child = nodes[edge["child"]]
-        return MoveReport(*known, int(child["visits"]), values(edge["child"]), bool(child["proof"]))
-
-    chosen = found.actions[0] if action is None else action
-    best = int(root["first_edge"]) + moves["action"].tolist().index(chosen)
-    line = edges[_principal_line(search.forest, search.options, best)]
-    return Report(
-        [move(edge) for edge in moves],
-        move(line[0]).values or values(search.forest.trees[index]["root"]),
-        bool(found.is_proved[0]),
-        _with_forced_moves(State(search.game, found.states[0]), line["action"].tolist()),
-    )
+    found = conclude(search.forest, search.options, np.array([index]))
+    actions, priors, visits, values, proved = _moves(search.forest, index)
+    priors **= search.options.temperature
+    *by_move, own = map(tuple, values.clip(-1, 1).tolist())
+    seen = [each if count else None for each, count in zip(by_move, visits)]
+    columns = actions.tolist(), (priors / priors.sum()).tolist(), visits.tolist(), seen
+    moves = list(map(MoveReport, *columns, proved.tolist()))
+    chosen = int(found.actions[0]) if action is None else action
+    best = moves[columns[0].index(chosen)]
+    return Report(moves, best.values or own, bool(found.is_proved[0]), line(search, chosen, index))
 
 
-def _with_forced_moves(state: State, choices: list[int]) -> list[int]:
-    """Return a line of the tree, with the moves that its edges pass over."""
-    line = []
-    for choice in choices:
-        actions = [choice]
-        while len(actions) == 1:
-            line.append(actions[0])
-            state = State(state.game, state.array, actions[0])
-            actions = state.legal_actions.tolist()
-    return line
+def line(search: Search, action: int, index: int = 0) -> list[int]:
+    """Return a move at a tree's root, and the play expected after it, with any forced moves."""
+    return _line(search.game.engine, search.forest, search.options, index, action).tolist()
 
 
 @kernel
-def _principal_line(forest: Forest, options: SearchOptions, first_edge: int) -> list[int]:
-    line = [first_edge]
-    while visits_of(forest, line[-1]) > 1:
-        node = forest.nodes[forest.edges[line[-1]].child]
-        if node.edge_count == 0 or node.mover == CHANCE:  # Nobody can expect a roll.
-            break
-        if node.proof == UNPROVED:
-            line.append(puct.choose(forest, options, node))
-        else:
-            line.append(proved_edge(forest, node))
-    return line
+def _moves(forest: Forest, index: int) -> tuple[NDArray[np.float64], ...]:
+    """Return the fields of each root move's report. A last row of values is the root's own."""
+    root = forest.trees[index].root
+    count, seats = forest.nodes[root].edge_count, len(forest.values)
+    actions, priors, visits = np.empty(count, np.int64), np.empty(count), np.empty(count, np.int64)
+    values, proved = np.zeros((count + 1, seats)), np.zeros(count, np.bool_)
+    for row, edge in enumerate(edges_of(forest.nodes[root])):
+        actions[row], priors[row] = forest.edges[edge].action, forest.edges[edge].prior
+        visits[row] = visits_of(forest, edge)
+        if visits[row]:
+            proved[row] = is_proved(forest.nodes[forest.edges[edge].child])
+            for seat in range(seats):
+                values[row, seat] = value_of(forest, forest.edges[edge].child, seat)
+    for seat in range(seats):
+        values[count, seat] = value_of(forest, root, seat)
+    return actions, priors, visits, values, proved  # type: ignore[return-value]
+
+
+@kernel
+def _line(
+    engine: Engine, forest: Forest, options: SearchOptions, index: int, action: int
+) -> NDArray[np.int64]:
+    root = forest.trees[index].root
+    state, actions, length = forest.states[root].copy(), np.empty(engine.longest + 1, np.int64), 0
+    edge = edge_with(forest, forest.nodes[root], action)
+    while edge != NONE:
+        action, legal_count = forest.edges[edge].action, 1
+        while legal_count == 1 and length < len(actions):
+            actions[length], length = action, length + 1
+            legal_count = step(engine, state, action, forest.legal)
+            action = forest.legal[0]
+        edge = _expected_after(forest, options, edge)
+    return actions[:length]
+
+
+@lean
+def _expected_after(forest: Forest, options: SearchOptions, edge: int) -> int:
+    """Return the edge that should follow this one, or NONE. Nobody can expect a roll."""
+    if visits_of(forest, edge) <= 1:
+        return NONE
+    node = forest.nodes[forest.edges[edge].child]
+    if node.mover == CHANCE:
+        return NONE
+    return proved_edge(forest, node) if is_proved(node) else puct.choose(forest, options, node)

@@ -10,7 +10,7 @@ from pencilzero.envs.core.layout import Ints, copy_state
 from pencilzero.mcts import rule
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.proofs import has_open_move, is_open, proved_edge
-from pencilzero.mcts.tree import NONE, PROVED, UNPROVED, Forest, edges_of, mean_value
+from pencilzero.mcts.tree import NONE, PROVED, UNPROVED, Forest, edges_of, value_of, visits_of
 
 Trees = NDArray[np.int64]
 """Some of a forest's trees, by their indices."""
@@ -67,10 +67,9 @@ def _conclude(
     copy_state(forest.states[forest.trees[index].root], results.states[row])
     results.actions[row], results.is_proved[row] = forest.edges[best].action, root.proof != UNPROVED
     _improve_policy(forest, options, forest.trees[index].root, results.policies[row])
-    child = forest.edges[best].child
-    judge = root if child == NONE else forest.nodes[child]
+    judge = forest.edges[best].child if visits_of(forest, best) else forest.trees[index].root
     for seat in range(len(forest.values)):
-        results.values[row, seat] = mean_value(judge, seat)
+        results.values[row, seat] = value_of(forest, judge, seat)
 
 
 @lean

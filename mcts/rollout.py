@@ -31,18 +31,19 @@ class Rollouts(Evaluator):
 
     def simulate(self, search: Search) -> None:
         seed = int(self._rng.integers(2**32))
-        _simulate_all(search.game.engine, search.forest, search.options, search.active, seed)
+        parts, most = (search.forest, search.options), _ROLLOUTS_A_ROUND * search.round_length
+        _simulate_all(search.game.engine, *parts, search.active, most, seed)
 
 
 @kernel
 def _simulate_all(
-    engine: Engine, forest: Forest, options: SearchOptions, trees: int, seed: int
+    engine: Engine, forest: Forest, options: SearchOptions, trees: int, most: int, seed: int
 ) -> None:
-    """Make a few simulations in each of the first `trees`."""
+    """Make up to `most` simulations in each of the first `trees`."""
     np.random.seed(seed)
     state = forest.states[0].copy()
     for index in range(trees):
-        for _ in range(_ROLLOUTS_A_ROUND):
+        for _ in range(most):
             if not is_finished(forest, forest.trees[index]):
                 _simulate(engine, forest, options, index, state)
 
@@ -68,7 +69,7 @@ def play_randomly(engine: Engine, state: Ints, legal: Mask, odds: Odds, moves: i
 def _simulate(
     engine: Engine, forest: Forest, options: SearchOptions, index: int, state: Ints
 ) -> None:
-    leaf = descend(engine, forest, options, index)
+    leaf = descend(engine, forest, options, index, False)
     if leaf == NONE:
         return
     node = forest.nodes[leaf]

@@ -7,6 +7,7 @@
 Self-play moves each tree on as soon as it can, with `finished_trees` and `play_moves`.
 """
 
+import copy
 import math
 import time
 from abc import ABC, abstractmethod
@@ -26,7 +27,17 @@ from pencilzero.mcts.chance import add_luck
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.results import SearchResults, Trees, conclude
 from pencilzero.mcts.simulation import is_finished
-from pencilzero.mcts.tree import NONE, Forest, Record, edge_with, make_forest, plant, reroot
+from pencilzero.mcts.tree import (
+    NONE,
+    Forest,
+    Record,
+    edge_with,
+    find,
+    make_forest,
+    plant,
+    reroot,
+    with_own_scratch,
+)
 
 CACHE_MB = 16
 
@@ -47,13 +58,22 @@ class Evaluator(ABC):
 
 
 class Search:
-    """Runs up to `trees` searches, each of at most `nodes` nodes. One thread owns it."""
+    """Runs up to `trees` searches, each of at most `nodes` nodes. One thread owns it.
+
+    If it `is_shared`, it has one tree, which other threads may search through `for_another_thread`.
+    """
 
     def __init__(
-        self, game: Game, options: SearchOptions, trees: int, nodes: int, cache_mb: float = 0
+        self,
+        game: Game,
+        options: SearchOptions,
+        trees: int,
+        nodes: int,
+        cache_mb: float = 0,
+        is_shared: bool = False,
     ) -> None:
         self.game, self.options = game, options
-        self.forest = make_forest(game, trees, nodes)
+        self.forest = make_forest(game, trees, nodes, is_shared)
         self._nodes = nodes
         self.simulations = self.evaluations = 0
         self.network_seconds = 0.0
@@ -62,8 +82,18 @@ class Search:
         self.batch = make_batch(game, trees * options.leaves)
         self.active = 0
         """How many of the trees are in use."""
+        self.round_length = 1
+        """How many times the usual work a round of `simulate` may do."""
         self.workspace: Any = None
         self._evaluator: Evaluator | None = None
+
+    def for_another_thread(self, round_length: int) -> "Search":
+        """Return a search of the same tree with the same cache, and with scratch of its own."""
+        other = copy.copy(self)
+        other.forest, other.round_length = with_own_scratch(self.forest), round_length
+        other.batch = make_batch(self.game, self.options.leaves)
+        other.workspace = other._evaluator = None
+        return other
 
     def start(self, states: Ints, simulations: int, reuse: bool = False) -> None:
         """Begin a search of each row of `states`, in place of all others.
@@ -112,11 +142,8 @@ def seed_thread(seed: int) -> None:
 @kernel
 def _start(engine: Engine, forest: Forest, states: Ints, simulations: int, reuse: bool) -> None:
     for row in range(len(states)):
-        tree, found = forest.trees[row], NONE
-        for node in range(tree.root, tree.next_node if reuse else tree.root):
-            is_better = found == NONE or forest.nodes[node].visits > forest.nodes[found].visits
-            if is_better and np.array_equal(forest.states[node], states[row]):
-                found = node
+        tree = forest.trees[row]
+        found = find(forest, tree, states[row]) if reuse else NONE
         if found == NONE:
             plant(engine, forest, tree, states[row], simulations)
         else:

@@ -1,4 +1,12 @@
-"""One simulation: down from the root to a leaf, which is expanded, and back up with its values."""
+"""One simulation: down from the root to a leaf, which is expanded, and back up with its values.
+
+Several threads may simulate in one tree, and none ever waits:
+
+- Counts and totals are added atomically, and a pending descent steers others away as a loss would.
+- A node is complete before its edge points to it, and has its priors before its first visit.
+- Two threads that meet at one new leaf both evaluate it, and the slower one withdraws.
+- A proof is written once, by the thread that has claimed it.
+"""
 
 import math
 
@@ -8,7 +16,7 @@ from numpy.typing import NDArray
 from pencilzero.base.compiler import lean
 from pencilzero.envs.core.engine import Engine
 from pencilzero.envs.core.layout import CHANCE
-from pencilzero.mcts import chance, rule
+from pencilzero.mcts import atomics, chance, rule
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.proofs import try_to_prove
 from pencilzero.mcts.tree import (
@@ -19,6 +27,7 @@ from pencilzero.mcts.tree import (
     Record,
     add_child,
     edges_of,
+    is_proved,
     take_back,
 )
 
@@ -34,11 +43,13 @@ def is_finished(forest: Forest, tree: Record) -> bool:
 
 
 @lean
-def descend(engine: Engine, forest: Forest, options: SearchOptions, index: int) -> int:
+def descend(
+    engine: Engine, forest: Forest, options: SearchOptions, index: int, has_leaves: bool
+) -> int:
     """Go down one tree to a new or a proved node, and mark the path as pending.
 
-    Returns NONE, with nothing changed, if that node already waits for the network, or if the tree
-    has no room for it.
+    Returns NONE, with nothing marked, if the tree has no room. So it does if that node already
+    waits for the network, and the caller `has_leaves` that wait too: it may be one of them.
     """
     tree = forest.trees[index]
     leaf, first_edge, first_new = tree.root, NONE, NONE
@@ -46,34 +57,35 @@ def descend(engine: Engine, forest: Forest, options: SearchOptions, index: int) 
         rule.prepare(forest, options, index)
     shuffle = tree.shuffle
     while forest.nodes[leaf].proof == UNPROVED:
-        if forest.nodes[leaf].mover == CHANCE:
-            edge = chance.select(forest, options, forest.nodes[leaf], shuffle)
-            shuffle = chance.reshuffled(shuffle, forest.edges[edge].action)
-        elif forest.nodes[leaf].visits > 0:
+        node = forest.nodes[leaf]
+        if node.mover == CHANCE:
+            edge = chance.select(forest, options, node, shuffle)
+        elif atomics.read(node, "visits") > 0:
             edge = rule.select(forest, options, index, leaf)
         else:
             break
-        first_edge = edge if first_edge == NONE else first_edge
-        child = forest.edges[edge].child
+        child = np.int64(forest.edges[edge].child)
+        if child == NONE:
+            child = add_child(engine, forest, tree, leaf, edge)
+            first_new = edge if first_new == NONE and child != NONE else first_new
         if child != NONE:
-            leaf = child
-        elif tree.next_node < tree.node_limit:
-            leaf = add_child(engine, forest, tree, leaf, edge)
-            first_new = edge if first_new == NONE else first_new
-        else:
-            if first_new != NONE:
+            if node.mover == CHANCE:
+                shuffle = chance.reshuffled(shuffle, forest.edges[edge].action)
+            atomics.add(forest.is_shared, node, "pending", 1)
+            leaf, first_edge = child, edge if first_edge == NONE else first_edge
+        elif tree.is_full:
+            _withdraw(forest, node.parent)
+            if first_new != NONE and not forest.is_shared:
                 take_back(forest, tree, first_new)
-            tree.is_full = True
             return NONE
-    if forest.nodes[leaf].visits == 0 and forest.nodes[leaf].pending > 0:
+    node = forest.nodes[leaf]
+    if has_leaves and node.visits == 0 and node.pending > 0:
+        _withdraw(forest, node.parent)
         return NONE
+    atomics.add(forest.is_shared, node, "pending", 1)
     if first_edge != NONE:
         forest.candidates[index, first_edge - forest.nodes[tree.root].first_edge].visits += 1
-        tree.simulations += 1
-    above = leaf
-    while above != NONE:
-        forest.nodes[above].pending += 1
-        above = forest.nodes[above].parent
+        atomics.add(forest.is_shared, tree, "simulations", 1)
     return leaf
 
 
@@ -86,12 +98,13 @@ def expand(
     scale, seats = np.float32(1 / options.temperature), len(forest.values)
     for edge in edges_of(node):
         highest = max(highest, logits[forest.edges[edge].action])
-    for edge in edges_of(node):
-        forest.edges[edge].prior = np.exp(scale * (logits[forest.edges[edge].action] - highest))
-        checksum += forest.edges[edge].prior
+    for offset, edge in enumerate(edges_of(node)):
+        forest.shares[offset] = np.exp(scale * (logits[forest.edges[edge].action] - highest))
+        checksum += forest.shares[offset]
     scale = np.float32(1 / checksum)
-    for edge in edges_of(node):
-        forest.edges[edge].prior = max(forest.edges[edge].prior * scale, np.float32(LEAST_PRIOR))
+    for offset, edge in enumerate(edges_of(node)):  # Only once, as other threads may be reading.
+        prior = np.float32(forest.shares[offset]) * scale
+        forest.edges[edge].prior = max(prior, np.float32(LEAST_PRIOR))
     for turn in range(seats):
         forest.values[(node.mover + turn) % seats] = values[turn]
         checksum += values[turn]
@@ -107,15 +120,23 @@ def back_up(forest: Forest, options: SearchOptions, leaf: int) -> None:
     A chance node takes its outcomes' expectation, and passes up the change in its total.
     """
     values, seats = forest.values, len(forest.values)
-    forest.nodes[leaf].estimate = values[forest.nodes[leaf].mover]
+    shared, node = forest.is_shared, forest.nodes[leaf]
+    if node.proof != UNPROVED:
+        atomics.add(shared, node, "visits", 1)
+    elif not atomics.replace(shared, node, "visits", 0, 1):
+        _withdraw(forest, leaf)  # Only a shared tree comes here, and it is the only one.
+        atomics.add(shared, forest.trees[0], "simulations", 0 if node.parent == NONE else -1)
+        return
+    node.estimate = values[node.mover]
     index, below_is_proved = leaf, False
     while index != NONE:
         node = forest.nodes[index]
-        node.visits += 1
-        node.pending -= 1
+        if index != leaf:
+            atomics.add(shared, node, "visits", 1)
+        atomics.add(shared, node, "pending", -1)
         if options.proofs and below_is_proved and node.proof == UNPROVED:
             try_to_prove(forest, index)
-        below_is_proved = node.proof != UNPROVED
+        below_is_proved = is_proved(node)
         if node.mover == CHANCE and not below_is_proved:
             chance.expect(forest, node, values)
             for seat in range(seats):
@@ -125,5 +146,13 @@ def back_up(forest: Forest, options: SearchOptions, leaf: int) -> None:
                 values[seat] = forest.exact[index, seat]
                 node.total[seat] = values[seat] * node.visits
             else:
-                node.total[seat] += values[seat]
+                atomics.add(shared, node.total, seat, values[seat])
         index = node.parent
+
+
+@lean
+def _withdraw(forest: Forest, index: int) -> None:
+    """Take a descent's marks off a node and its ancestors."""
+    while index != NONE:
+        atomics.add(forest.is_shared, forest.nodes[index], "pending", -1)
+        index = forest.nodes[index].parent

@@ -16,6 +16,7 @@ from pencilzero.base.errors import UserError
 from pencilzero.envs.core.engine import OVERLONG, Engine, final_returns, list_legal, step, weigh
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import CHANCE, MAX_SEATS, MOVER, Ints, Mask, copy_state
+from pencilzero.mcts import atomics
 
 NONE = -1
 UNPROVED, PROVED, REFUTED = range(3)
@@ -23,6 +24,7 @@ UNPROVED, PROVED, REFUTED = range(3)
 LEAST_PRIOR = 1e-20
 _SPARE_NODES = 32
 """What a tree has besides, with dice, so that a long run of rolls fits even in a small one."""
+_PADDING = 32
 _SAMPLED_GAMES, _SAMPLED_MOVES = 4, 200
 
 NODE = np.dtype(
@@ -35,7 +37,8 @@ NODE = np.dtype(
         ("edge_count", np.int32),
         ("estimate", np.float32),  # the network's value for the mover
         ("mover", np.int16),  # a seat, or CHANCE
-        ("proof", np.int16),
+        ("proof", np.int8),
+        ("is_claimed", np.int8),  # whether a thread has begun to write its proof
         ("proof_length", np.int32),  # the moves to the proved end, with forced ones before it
     ],
     align=True,
@@ -84,6 +87,7 @@ class Forest(NamedTuple):
     nodes_a_leaf: int
     has_chance: int
     is_graded: int
+    is_shared: int  # whether several threads grow the trees, each with scratch of its own
 
 
 @functools.lru_cache(maxsize=64)
@@ -116,7 +120,7 @@ def bytes_per_node(game: Game) -> int:
     return nodes_a_leaf(game) * (own + EDGE.itemsize * len(game.actions))
 
 
-def make_forest(game: Game, trees: int, nodes_each: int) -> Forest:
+def make_forest(game: Game, trees: int, nodes_each: int, is_shared: bool = False) -> Forest:
     """Make trees with room for `nodes_each` nodes, and for the chance nodes between them."""
     nodes_each = nodes_each * nodes_a_leaf(game) + _SPARE_NODES * game.has_chance
     actions, nodes = len(game.actions), trees * nodes_each
@@ -136,15 +140,46 @@ def make_forest(game: Game, trees: int, nodes_each: int) -> Forest:
         nodes_a_leaf(game),
         int(game.has_chance),
         int(game.is_graded),
+        int(is_shared),
     )
     forest.trees["root"] = forest.trees["next_node"] = np.arange(trees) * nodes_each
     forest.trees["node_limit"] = forest.trees["root"] + nodes_each
     return forest
 
 
+def most_nodes(game: Game, megabytes: float) -> int:
+    """Return the largest `nodes_each` of a single tree that fits in so much memory."""
+    by_edges = (2**31 // len(game.actions) - 1 - _SPARE_NODES) // nodes_a_leaf(game)
+    return min(int(megabytes * 2**20) // bytes_per_node(game) - _SPARE_NODES, by_edges)
+
+
+def with_own_scratch(forest: Forest) -> Forest:
+    """Return the same trees for another thread. Its scratch shares no line of the cache."""
+
+    def apart(array: NDArray[Any]) -> NDArray[Any]:
+        return np.zeros(len(array) + 2 * _PADDING, array.dtype)[_PADDING:-_PADDING]
+
+    return forest._replace(
+        legal=apart(forest.legal), shares=apart(forest.shares), values=apart(forest.values)
+    )
+
+
 @lean
 def mean_value(node: Record, seat: int) -> float:
     return node.total[seat] / node.visits
+
+
+@lean
+def value_of(forest: Forest, index: int, seat: int) -> float:
+    """Return a visited node's exact return if it is proved, and otherwise its mean value."""
+    node = forest.nodes[index]
+    return forest.exact[index, seat] if is_proved(node) else mean_value(node, seat)
+
+
+@lean
+def is_proved(node: Record) -> bool:
+    """Whether a node is proved. If so, its exact returns may be read, whoever wrote them."""
+    return atomics.read(node, "proof") != UNPROVED
 
 
 @lean
@@ -171,19 +206,37 @@ def edge_with(forest: Forest, node: Record, action: int) -> int:
 
 
 @lean
+def find(forest: Forest, tree: Record, state: Ints) -> int:
+    """Return the most visited node of a tree that has this state, or NONE."""
+    found, most = NONE, 0
+    for index in range(tree.root, tree.next_node):
+        if forest.nodes[index].visits > most and _is_same(forest.states[index], state):
+            found, most = index, np.int64(forest.nodes[index].visits)
+    return found
+
+
+@lean
 def plant(engine: Engine, forest: Forest, tree: Record, state: Ints, budget: int) -> None:
     """Begin a search of `state` with an empty tree."""
-    tree.next_node, tree.next_edge = tree.root, tree.root * engine.action_count
+    tree.next_node, tree.next_edge = tree.root + 1, tree.root * engine.action_count
     copy_state(state, forest.states[tree.root])
     legal_count = list_legal(engine, forest.states[tree.root], forest.legal)
-    _add_node(engine, forest, tree, NONE, legal_count)
+    _add_node(engine, forest, tree, tree.root, NONE, legal_count)
     _begin(tree, budget)
 
 
 @lean
 def add_child(engine: Engine, forest: Forest, tree: Record, parent: int, edge: int) -> int:
-    """Play a move, and all forced moves after it: only a choice needs the network."""
-    state = forest.states[tree.next_node]
+    """Play a move, and all forced moves after it: only a choice needs the network.
+
+    Returns the new node, or NONE if the tree is full, or if another thread has been quicker.
+    """
+    child = atomics.add(forest.is_shared, tree, "next_node", 1)
+    if child >= tree.node_limit:
+        atomics.add(forest.is_shared, tree, "next_node", -1)
+        tree.is_full = True
+        return NONE
+    state = forest.states[child]
     copy_state(forest.states[parent], state)
     legal_count = step(engine, state, forest.edges[edge].action, forest.legal)
     forced = 0
@@ -192,9 +245,12 @@ def add_child(engine: Engine, forest: Forest, tree: Record, parent: int, edge: i
         forced += 1
         if forced > engine.longest:
             raise UserError(OVERLONG)
-    forest.edges[edge].child = child = _add_node(engine, forest, tree, parent, legal_count)
+    _add_node(engine, forest, tree, child, parent, legal_count)
     forest.nodes[child].proof_length = forced
-    return child
+    if atomics.replace(forest.is_shared, forest.edges[edge], "child", NONE, child):
+        return child
+    forest.nodes[child].parent = NONE  # So the next compaction drops it.
+    return NONE
 
 
 @lean
@@ -215,13 +271,19 @@ def reroot(engine: Engine, forest: Forest, tree: Record, node: int, budget: int)
     if tree.root + kept + budget * forest.nodes_a_leaf >= tree.node_limit:
         plant(engine, forest, tree, forest.states[node], budget)
         return
-    tree.next_edge = tree.root * engine.action_count
-    for old in range(node, tree.next_node):
+    compact(forest, tree, node, kept)
+    _begin(tree, budget)
+
+
+@lean
+def compact(forest: Forest, tree: Record, top: int, kept: int) -> None:
+    """Move `top` to the root, and the other nodes that are kept to their `new_index`."""
+    tree.next_edge = tree.root * len(forest.legal)
+    for old in range(top, tree.next_node):
         if forest.new_index[old] != NONE:
             _move_node(forest, tree, old)
     forest.nodes[tree.root].parent = NONE
     tree.next_node = tree.root + kept
-    _begin(tree, budget)
 
 
 @lean
@@ -231,27 +293,46 @@ def _begin(tree: Record, budget: int) -> None:
 
 
 @lean
-def _add_node(engine: Engine, forest: Forest, tree: Record, parent: int, legal_count: int) -> int:
-    """Make a node of the state in the next free place, with the actions in `forest.legal`."""
-    index = tree.next_node
+def _add_node(
+    engine: Engine, forest: Forest, tree: Record, index: int, parent: int, legal_count: int
+) -> None:
+    """Make a node of the state that is in its place, with the actions in `forest.legal`."""
+    first_edge = _take_edges(forest, tree, index, legal_count)
     node, state = forest.nodes[index], forest.states[index]
-    node.parent, node.first_edge, node.edge_count = parent, tree.next_edge, legal_count
+    node.parent, node.first_edge, node.edge_count = parent, first_edge, legal_count
     node.mover, node.proof = state[MOVER], UNPROVED if legal_count else PROVED
-    node.visits = node.pending = node.proof_length = 0
+    node.visits = node.pending = node.proof_length = node.is_claimed = 0
     for seat in range(MAX_SEATS):
         node.total[seat] = 0.0
     for offset in range(legal_count):
-        edge = forest.edges[tree.next_edge + offset]
+        edge = forest.edges[first_edge + offset]
         edge.action, edge.child = forest.legal[offset], NONE
     if legal_count == 0:
         final_returns(engine, state, forest.exact[index])
     elif node.mover == CHANCE:
         weigh(engine, state, forest.legal, legal_count, forest.shares)
         for offset in range(legal_count):
-            forest.edges[tree.next_edge + offset].prior = max(forest.shares[offset], LEAST_PRIOR)
-    tree.next_node += 1
-    tree.next_edge += legal_count
-    return index
+            forest.edges[first_edge + offset].prior = max(forest.shares[offset], LEAST_PRIOR)
+
+
+@lean
+def _take_edges(forest: Forest, tree: Record, node: int, count: int) -> int:
+    """Return where a node's edges go. They must lie in the order of the nodes.
+
+    Threads finish their nodes in any order, so in a shared tree each has a fixed place for them.
+    """
+    if forest.is_shared:
+        return node * len(forest.legal)
+    tree.next_edge += count
+    return tree.next_edge - count
+
+
+@lean
+def _is_same(state: Ints, other: Ints) -> bool:
+    for index in range(len(state)):  # noqa: SIM110 (Numba takes no generator expression)
+        if state[index] != other[index]:
+            return False
+    return True
 
 
 @lean
@@ -272,15 +353,15 @@ def _move_node(forest: Forest, tree: Record, old: int) -> None:
     new = forest.new_index[old]
     copy_state(forest.states[old], forest.states[new])
     forest.nodes[new] = forest.nodes[old]
-    node, first_edge = forest.nodes[new], tree.next_edge
+    node = forest.nodes[new]
+    first_edge = _take_edges(forest, tree, new, node.edge_count)
     for seat in range(0 if node.proof == UNPROVED else len(forest.values)):
         forest.exact[new, seat] = forest.exact[old, seat]
-    for edge in edges_of(node):
-        forest.edges[tree.next_edge] = forest.edges[edge]
-        moved = forest.edges[tree.next_edge]
+    for offset, edge in enumerate(edges_of(node)):
+        forest.edges[first_edge + offset] = forest.edges[edge]
+        moved = forest.edges[first_edge + offset]
         if moved.child != NONE:
             moved.child = forest.new_index[moved.child]
-        tree.next_edge += 1
     node.first_edge = first_edge
     if node.parent != NONE:
         node.parent = forest.new_index[node.parent]

@@ -47,7 +47,7 @@ class TableEvaluator(NetworkEvaluator):
         return *network, search.batch.observations[0], new_activations(*network)
 
     def simulate(self, search: Search) -> None:
-        most = math.ceil(_PLACES_A_ROUND / search.game.encoding.place_count)
+        most = math.ceil(search.round_length * _PLACES_A_ROUND / search.game.encoding.place_count)
         parts = search.forest, search.options, search.cache, search.workspace
         search.evaluations += _simulate_all(search.game.engine, *parts, search.active, most)
 
@@ -127,7 +127,7 @@ def _simulate(
     for _ in range(most):
         if is_finished(forest, forest.trees[index]):
             break
-        leaf = descend(engine, forest, options, index)
+        leaf = descend(engine, forest, options, index, False)
         if leaf == NONE:
             break
         node, key = forest.nodes[leaf], hash_state(forest.states[leaf])

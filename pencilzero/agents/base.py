@@ -116,7 +116,7 @@ class Agent(ABC):
         checked = None if seeds is None else _one_seed_each(seeds, len(listed))
         with self._on_one_thread():
             actions = self._choose(listed, checked) if listed else []
-        return [self.game.actions[action] for action in actions]
+        return [state.name_of(action) for state, action in zip(listed, actions)]
 
     def analyze(self, state: State) -> Analysis:
         """Search `state`, and return the priors, visits and values of its moves.
@@ -148,6 +148,8 @@ class Agent(ABC):
         What it finds makes its next move stronger. Nothing happens if the game is over, if dice
         are next, or if the agent does not search on the clock.
         """
+        while isinstance(state, State) and len(moves := state.legal_moves()) == 1:
+            state = state.play(moves[0])  # A tree has no node for a position without a choice.
         if isinstance(state, State) and (state.is_over or state.to_move == CHANCE):
             self.rest()
             return
@@ -190,10 +192,11 @@ class Agent(ABC):
         return self._analyze(state)
 
     def _choose_until(self, state: State, control: Control) -> str:
-        return self._analyze_until(state, control).line[0]
+        moves = state.legal_moves()
+        return moves[0] if len(moves) == 1 else self._analyze_until(state, control).line[0]
 
     def _ponder(self, state: State, control: Control) -> None:
-        self._choose_until(state, control)
+        self._analyze_until(state, control)
 
     @contextlib.contextmanager
     def _on_one_thread(self) -> Iterator[None]:
@@ -230,7 +233,7 @@ class SerialAgent(Agent):
 
     def _choose(self, states: Sequence[State], seeds: Sequence[int] | None) -> list[int]:
         rngs = [self._rng] * len(states) if seeds is None else map(np.random.default_rng, seeds)
-        return [self.game.action(self._move(state, rng)) for state, rng in zip(states, rngs)]
+        return [state.action_of(self._move(state, rng)) for state, rng in zip(states, rngs)]
 
     def _analyze(self, state: State) -> Analysis:
         raise UserError("this agent gives moves only, and no opinion; name one that searches")
@@ -243,7 +246,7 @@ class ControlledAgent(Agent):
     def _analyze_until(self, state: State, control: Control) -> Analysis: ...
 
     def _choose(self, states: Sequence[State], seeds: Sequence[int] | None) -> Sequence[int]:
-        return [self.game.action(self._choose_until(s, Control(self.seconds))) for s in states]
+        return [s.action_of(self._choose_until(s, Control(self.seconds))) for s in states]
 
     def _analyze(self, state: State) -> Analysis:
         return self._analyze_until(state, Control(self.seconds))

@@ -17,7 +17,8 @@ from pencilzero.agents.thinking import Control
 from pencilzero.envs.core.game import Game, State
 from pencilzero.models.adapt import Fit, fits_of
 from pencilzero.models.checkpoint import Checkpoint
-from pencilzero.solvers.solve import Solver, TooLarge, formula_of
+from pencilzero.solvers.errors import TooLarge, Unsolvable
+from pencilzero.solvers.solve import Solver, formula_of
 
 _SOLVERS_SHARE = 0.3
 """The solver's part of the cores, up to a whole one. It keeps what it finds, so no turn is lost."""
@@ -52,19 +53,25 @@ class _Attempt:
         self._solver, self._state, self._control = solver, state, control
         self._share, self._spent = _SOLVERS_SHARE * cores, 0.0
         self._seconds = control.deadline - control.began
-        self.is_solved = False
+        self.is_solved = self._is_hopeless = False
 
     def take_turn(self, seconds: float) -> None:
         """Go on for at most so long, and stop the search if that solves the position."""
         began = time.perf_counter()
         share_left = self._share * self._seconds - self._spent
         seconds = min(seconds, share_left, _LAST_TURN * self._seconds - self._control.elapsed)
+        # The first turn is taken however late it is, as theory needs no time.
         is_late = seconds <= 0 or self._control.is_over()
-        if self.is_solved or (is_late and self._spent):  # Theory answers even with no time.
+        if self.is_solved or self._is_hopeless or (is_late and self._spent):
             return
         self._solver.seconds = seconds
-        with contextlib.suppress(TooLarge):
+        try:
             self._solver.returns(self._state)
+        except Unsolvable:
+            self._is_hopeless = True
+        except TooLarge:
+            pass
+        else:
             self.is_solved = True
             self._control.stop()
         self._spent += time.perf_counter() - began
@@ -92,7 +99,7 @@ class BestAgent(ControlledAgent):
         runs: Sequence[Checkpoint] = (),
     ) -> None:
         super().__init__(game, seed)
-        self.seconds, self._cores, theory = seconds, resources.cores, formula_of(game)
+        self.seconds, self._cores, theory = seconds, resources.threads_for(game), formula_of(game)
         self._exact = f"theory ({theory.name})" if theory else "the solver"
         self._solver = None
         if game.seats <= 2:

@@ -6,6 +6,7 @@ import numpy as np
 
 from pencilzero.base.errors import wrong_type
 from pencilzero.base.machine import usable_cores
+from pencilzero.envs.core.game import Game
 
 MOST_CORES = 256
 LEAST_MEGABYTES = 8
@@ -32,6 +33,10 @@ class Resources(NamedTuple):
         ):
             raise wrong_type("megabytes", f"from {LEAST_MEGABYTES} to {MOST_MEGABYTES}", megabytes)
         return cls(int(cores), None if megabytes is None else float(megabytes))
+
+    def threads_for(self, game: Game) -> int:
+        """Return how many threads help. Rules in plain Python hold its lock, so there one does."""
+        return self.cores if game.rules.is_compiled else 1
 
     def with_share(self, share: float) -> "Resources":
         """Return the same cores, with this share of the memory."""

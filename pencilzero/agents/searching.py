@@ -7,16 +7,19 @@ import numpy as np
 from pencilzero.agents.base import Analysis, ControlledAgent
 from pencilzero.agents.resources import ONE_CORE, Resources
 from pencilzero.agents.thinking import Control
-from pencilzero.base.machine import require_memory
+from pencilzero.base.errors import UserError
+from pencilzero.base.machine import available_memory, require_memory
 from pencilzero.envs.core.game import Game, State
 from pencilzero.mcts.endings import correct_choices
 from pencilzero.mcts.options import SearchOptions
-from pencilzero.mcts.report import report
+from pencilzero.mcts.report import line, report
 from pencilzero.mcts.rollout import ROLLOUT_OPTIONS, Rollouts
 from pencilzero.mcts.search import CACHE_MB, Evaluator, Search, finished_trees
-from pencilzero.mcts.tree import bytes_per_node
+from pencilzero.mcts.team import Team
+from pencilzero.mcts.tree import bytes_per_node, most_nodes
 
-_FOREST_BYTES = 256 * 2**20
+_MEGABYTES, _MEGABYTES_FOR_LONG = 256, 1024
+_CACHES_SHARE = 1 / 16
 _MOST_TREES = 128
 _LEAVES = 8
 _LONG_SEARCH = 1000
@@ -34,7 +37,8 @@ def playing_options(game: Game) -> SearchOptions:
 class SearchingAgent(ControlledAgent):
     """An agent that grows a search tree until its simulations or its time are spent.
 
-    Only a timed agent keeps its tree from one move to the next.
+    Only a timed agent keeps its tree from one move to the next, and only one with no count of
+    simulations uses several threads.
     """
 
     def __init__(
@@ -47,44 +51,46 @@ class SearchingAgent(ControlledAgent):
         options: SearchOptions,
         evaluator_for_seed: Callable[[int], Evaluator],
         most_trees: int = 1,
-        cache_mb: float = 0,
+        has_cache: bool = False,
     ) -> None:
         super().__init__(game, seed)
         self.timed, self.seconds = seconds is not None, seconds
         self._evaluator = evaluator_for_seed
-        room = _FOREST_BYTES // bytes_per_node(game)
+        self._simulations, self._rng = simulations, np.random.default_rng(seed)
+        self._team: Team | None = None
         if seconds is None:
-            self._simulations = simulations or 0
-            nodes = self._simulations + 1
-            self._trees = max(1, min(most_trees, room // nodes))
-        else:
-            megabytes = resources.megabytes or (1024 if seconds > 1 else 256)
-            cache_mb = min(cache_mb, megabytes / 8)
-            room = int((megabytes - cache_mb) * 2**20) // bytes_per_node(game)
-            self._simulations = min(room // 2, simulations or room)
-            self._trees, nodes = 1, 2 * self._simulations
-        require_memory({"the agent's simulations": nodes * bytes_per_node(game)})
-        self._search = Search(game, options, self._trees, nodes, cache_mb)
-        self._rng = np.random.default_rng(seed)
-        start = game.initial().after_chance(np.random.default_rng(0))
-        if self.timed and not start.is_over:  # load the kernels now, off the clock
-            self._search.start(np.stack([start.array]), 1)
-            self._search.run(self._evaluator(0))
-            self._choices()
+            nodes = (simulations or 0) + 1
+            trees = max(1, min(most_trees, most_nodes(game, _MEGABYTES) // nodes))
+            require_memory({"the agent's simulations": nodes * bytes_per_node(game)})
+            self._search = Search(game, options, trees, nodes, CACHE_MB * has_cache)
+            return
+        self._team = _team_for(game, options, simulations, seconds, resources, has_cache)
+        self._search = self._team.search
+        if not (start := game.initial().after_chance(np.random.default_rng(0))).is_over:
+            self._team.run(start.array.copy(), self._evaluator(0), warm_up := Control(None), 1)
+            self._team.prune(warm_up)  # All kernels are loaded now, off the clock.
+            self._analysis(start, warm_up)
 
     def _think(
         self, states: Sequence[State], control: Control, seed: int | None = None
     ) -> list[int]:
         """Search the states side by side, and give the action for each."""
         search, arrays = self._search, np.stack([state.array for state in states])
-        search.start(arrays, self._simulations, reuse=self.timed)
         evaluator = self._evaluator(int(self._rng.integers(2**32)) if seed is None else seed)
-        while len(finished_trees(search.forest, search.active)) < search.active:
-            search.simulate(evaluator)
-            if not control.goes_on():
-                break
+
+        def look() -> None:
             if control.wants_news():
                 control.tell(self._analysis(states[0], control))
+
+        if self._team:
+            self._team.run(arrays[0], evaluator, control, self._simulations, look)
+            return self._choices()
+        search.start(arrays, self._simulations or 0)
+        while len(finished_trees(search.forest, search.active)) < search.active:
+            search.simulate(evaluator)
+            if control.is_over():
+                break
+            look()
         return self._choices()
 
     def _choices(self) -> list[int]:
@@ -95,8 +101,9 @@ class SearchingAgent(ControlledAgent):
     def _choose(self, states: Sequence[State], seeds: Sequence[int] | None) -> list[int]:
         actions = [int(state.legal_actions[0]) for state in states]
         with_a_choice = [i for i, state in enumerate(states) if len(state.legal_actions) > 1]
-        for first in range(0, len(with_a_choice), self._trees):
-            group = with_a_choice[first : first + self._trees]
+        trees = len(self._search.forest.trees)
+        for first in range(0, len(with_a_choice), trees):
+            group = with_a_choice[first : first + trees]
             chosen = [states[i] for i in group]
             seed = None if seeds is None else seeds[group[0]]
             for index, action in zip(group, self._think(chosen, Control(self.seconds), seed)):
@@ -104,7 +111,8 @@ class SearchingAgent(ControlledAgent):
         return actions
 
     def _choose_until(self, state: State, control: Control) -> str:
-        return self.game.actions[self._think([state], control)[0]]
+        actions = state.legal_actions
+        return state.name_of(actions[0] if len(actions) == 1 else self._think([state], control)[0])
 
     def _analyze_until(self, state: State, control: Control) -> Analysis:
         self._think([state], control)
@@ -112,24 +120,51 @@ class SearchingAgent(ControlledAgent):
 
     def _analysis(self, state: State, control: Control) -> Analysis:
         (action,) = self._choices()
-        found, names, seat = report(self._search, action=action), self.game.actions, state.to_move
-        moves = sorted(found.moves, key=lambda m: (m.action != found.line[0], -m.visits, -m.prior))
-        values = {names[move.action]: move.values[seat] for move in moves if move.values}
+        found, seat = report(self._search, action=action), state.to_move
+        ranked = sorted(found.moves, key=lambda m: (m.action != action, -m.visits, -m.prior))
+        moves = {state.name_of(move.action): move for move in ranked}
+        values = {name: move.values[seat] for name, move in moves.items() if move.values}
+        lines = [_named(state, line(self._search, move.action)) for move in ranked[:_LINES]]
         return Analysis(
-            priors={names[move.action]: move.prior for move in moves},
-            visits={names[move.action]: move.visits for move in moves},
+            priors={name: move.prior for name, move in moves.items()},
+            visits={name: move.visits for name, move in moves.items()},
             values=values,
             value=found.values,
-            line=[names[action] for action in found.line],
-            proved={names[m.action]: values[names[m.action]] for m in moves if m.is_proved},
+            line=lines[0],
+            proved={name: values[name] for name, move in moves.items() if move.is_proved},
             is_proved=found.is_proved,
-            lines={
-                names[m.action]: [names[a] for a in report(self._search, action=m.action).line]
-                for m in moves[:_LINES]
-            },
+            lines={each[0]: each for each in lines},
             simulations=int(self._search.forest.trees[0]["simulations"]),
             seconds=control.elapsed,
         )
+
+
+def _named(state: State, actions: list[int]) -> list[str]:
+    names = []
+    for action in actions:
+        names.append(state.name_of(action))
+        state = State(state.game, state.array, action)
+    return names
+
+
+def _team_for(
+    game: Game,
+    options: SearchOptions,
+    simulations: int | None,
+    seconds: float,
+    resources: Resources,
+    has_cache: bool,
+) -> Team:
+    """Make the search of an agent on the clock. It touches its memory only as its tree grows."""
+    threads = 1 if simulations else resources.threads_for(game)
+    usual = _MEGABYTES_FOR_LONG if seconds > 1 or threads > 1 else _MEGABYTES
+    megabytes = resources.megabytes or min(usual, available_memory() / 2**21)
+    require_memory({"megabytes": int(megabytes * 2**20)})
+    cache_mb = has_cache * _CACHES_SHARE * megabytes
+    nodes = most_nodes(game, megabytes - cache_mb)
+    if nodes < 2:
+        raise UserError(f"a search of {game.name} needs more memory; raise megabytes")
+    return Team(game, options, nodes, cache_mb, threads)
 
 
 class NetworkAgent(SearchingAgent):
@@ -148,7 +183,7 @@ class NetworkAgent(SearchingAgent):
         is_batched = is_long and evaluator.is_batched
         options = playing_options(game)._replace(leaves=_LEAVES if is_batched else 1)
         # With several leaves, a cache hit changes their order: moves would depend on the past.
-        cache_mb = 0 if is_batched and seconds is None else CACHE_MB
+        has_cache = not is_batched or seconds is not None
         super().__init__(
             game,
             0,
@@ -158,7 +193,7 @@ class NetworkAgent(SearchingAgent):
             options,
             lambda _: evaluator,
             _MOST_TREES,
-            cache_mb,
+            has_cache,
         )
 
 
