@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pencilzero.envs.core.game import State
-from pencilzero.envs.core.layout import ONGOING, OUTCOME, Stuck
+from pencilzero.envs.core.layout import CHANCE, HEADER, ONGOING, OUTCOME, Ints, Stuck
 from pencilzero.envs.core.picture import Ending, Picture
 from pencilzero.envs.core.rules import LastMoveWins, Rules
 from pencilzero.envs.notation.catalogue import paragraphs_of
+from pencilzero.envs.notation.diagrams import write_diagram
 
 _GOALS = {
     False: "Make the last move: whoever cannot move loses.",
@@ -27,8 +28,26 @@ def seat_names(state: State) -> list[str]:
     return [state.game.rules.name_of_seat(state.array, seat) for seat in range(state.game.seats)]
 
 
+def mover_name(state: State) -> str:
+    """Return what players call the seat to move, or the dice."""
+    seat = state.to_move
+    return "Chance" if seat == CHANCE else state.game.rules.name_of_seat(state.array, seat)
+
+
+def text_of(rules: Rules, state: Ints) -> str:
+    """Return what stands in for a drawing: the game's text, its diagram, or else its numbers."""
+    if (own := rules.text(state.copy())) is not None:
+        return own
+    if (plan := rules.board_plan()) and not plan.instead:
+        return write_diagram(rules, state)
+    return f"The state's numbers: {' '.join(map(str, state[HEADER:].tolist()))}"
+
+
 def prompt(state: State) -> str:
-    return "" if state.is_over else state.game.rules.click_help(state.array.copy())
+    if state.is_over or state.to_move == CHANCE:
+        return ""
+    hint = state.game.rules.click_help(state.array.copy())
+    return "Choose a move." if hint == Rules.click_hint and not state.picture().shapes else hint
 
 
 def remark(states: Sequence[State]) -> str:
@@ -40,6 +59,28 @@ def remark(states: Sequence[State]) -> str:
         if found and not after.is_over:
             return found
     return ""
+
+
+def result(state: State) -> str:
+    """Return who has won a game that is over, without a full stop. Graded returns are given too."""
+    game, winner = state.game, state.winner
+    if game.seats == 1:
+        solved = "Solved" if winner == 0 else "A dead end: not solved"
+        return f"The return is {state.returns[0]:+.2f}" if game.is_graded else solved
+    verdict = "A draw" if winner is None else f"{seat_names(state)[winner]} wins"
+    if (full := game.rules.full_margin()) and winner is not None:
+        return f"{verdict} by {round(state.returns[winner] * full)}"
+    if game.is_graded and any(state.returns):
+        return f"{verdict}, with returns of {' and '.join(f'{r:+.2f}' for r in state.returns)}"
+    return verdict
+
+
+def score(state: State) -> str:
+    """Return a sentence with the points of a game that is over, or none if it counts none."""
+    if (scores := state.scores) is None:
+        return ""
+    points = (f"{name} {points:g}" for name, points in zip(seat_names(state), scores))
+    return f"Score: {', '.join(points) if len(scores) > 1 else format(scores[0], 'g')}."
 
 
 def ending(state: State) -> Ending:

@@ -31,7 +31,7 @@ from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.layout import CHANCE
 from pencilzero.reports import intervals
 from pencilzero.reports.intervals import Estimate
-from pencilzero.solvers.solve import Solver, TooLarge, formula_of
+from pencilzero.solvers.solve import TOLERANCE, Solver, TooLarge, formula_of
 
 _FEWEST_FIRST_MOVE_GAMES = 8
 _SOLVER_NODES, _SOLVER_SECONDS, _SOLVER_MEGABYTES = 250_000, 10, 64
@@ -63,7 +63,7 @@ def solve_start(game: Game) -> Solution | None:
         return None
     with contextlib.suppress(TooLarge):
         values = solver.move_values(start) if start.to_move != CHANCE else ()
-        best_moves = [move for move, value in values if value > returns[start.to_move] - 1e-9]
+        best_moves = [move for move, value in values if value > returns[start.to_move] - TOLERANCE]
     return Solution(f"theory ({theory.name})" if theory else "the solver", returns, best_moves)
 
 

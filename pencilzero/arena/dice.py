@@ -21,9 +21,14 @@ class Dice(NamedTuple):
     """
 
     seed: int
+    seen: tuple[str, ...] = ()
+    """Rolls that a player has seen, perhaps before an undo. They fall again wherever they can."""
 
     def roll(self, state: State, earlier_rolls: int) -> str:
         """Return the outcome where dice are next, after so many rolls in this game."""
+        for seen in self.seen[earlier_rolls : earlier_rolls + 1]:
+            if seen in state.legal_moves():
+                return seen
         return state.roll(random.Random(f"{self.seed} {earlier_rolls}").random())
 
 

@@ -61,7 +61,8 @@ class Settings(InstanceSettings):
     seed: int = seed_setting()
     opening_moves: int | str | None = setting(
         None,
-        "random moves before the agents take over: enough for 1,000 openings; or balanced",
+        "random moves before the agents take over: enough for 1,000 openings, or none where dice "
+        "give as many; balanced keeps the even ones",
     )
     openings: str | None = setting(
         None, "a file with the moves of one opening on each line, in place of random ones"

@@ -31,7 +31,9 @@ class Settings(ThinkingSettings, StartSettings):
     difficulty: float | None = setting(None, "from 0 to 1: a fresh instance of a puzzle")
     save: str | None = setting(None, "write the game to this .svg, .sgf or .json file on leaving")
     ponder: bool = ponder_setting()
-    seed: int | None = seed_setting("of the agent and of a fresh puzzle: new each time", None)
+    seed: int | None = seed_setting(
+        "of the agent, the dice and a fresh puzzle: new each time", None
+    )
 
 
 def run(settings: Settings) -> None:
@@ -51,7 +53,7 @@ def run(settings: Settings) -> None:
         if settings.agent:
             load(opponent)  # one that does not fit is refused before the game, not in it
         table = TerminalGame(
-            record, people, lambda: load(opponent), lambda: load(adviser), settings.ponder
+            record, people, lambda: load(opponent), lambda: load(adviser), seed, settings.ponder
         )
         if settings.save:
             save(record, settings.save)  # likewise

@@ -1,4 +1,4 @@
-"""`pencilzero review`: a game with its chances and its mistakes."""
+"""`pencilzero review`: a game with its chances, its mistakes and its luck."""
 
 import contextlib
 import json
@@ -11,8 +11,17 @@ from pencilzero.base.errors import UserError
 from pencilzero.base.outputs import Output, json_with, write_outputs
 from pencilzero.commands.starting import StartSettings
 from pencilzero.commands.thinking import ThinkingSettings
-from pencilzero.play.annotating import FORMAT_VERSION, annotated_page, in_words, losses, summary
+from pencilzero.play.annotating import (
+    FORMAT_VERSION,
+    annotated_page,
+    in_words,
+    losses,
+    standing,
+    summary,
+)
 from pencilzero.play.judging import Judge
+from pencilzero.play.luck import total_luck
+from pencilzero.play.scales import Scale
 from pencilzero.records.record import Record
 from pencilzero.reports.board_text import plain_console
 from pencilzero.reports.page import page_output
@@ -43,9 +52,11 @@ def run(settings: Settings) -> None:
     if settings.format == "json":
         print(text)
         return
-    mistakes = [in_words(move) for move in review["moves"] if move["is_mistake"]]
+    mistakes = [
+        in_words(move, Scale.of(record.game)) for move in review["moves"] if move["is_mistake"]
+    ]
     written = [f"Wrote {out.path}."] if out else []
-    lines = record.status(), summary(review), *mistakes, *losses(record, review), *written
+    lines = standing(record), summary(review), *mistakes, *losses(record, review), *written
     plain_console().print(*lines, sep="\n")
 
 
@@ -62,7 +73,7 @@ def _review(record: Record, settings: Settings) -> dict[str, Any]:
     agent = loading.agent(
         settings.agent, record.game, settings.seed, cores=cores, megabytes=megabytes
     )
-    judge, moves = Judge(agent, settings.agent), []
+    judge, moves = Judge(agent, settings.agent), list[dict[str, Any]]()
     with contextlib.closing(agent), progress(len(record.moves), title="Reviewing") as advance:
         for number, (state, move) in enumerate(zip(record.states, record.moves), 1):
             verdict = judge.review(state, move)
@@ -70,6 +81,8 @@ def _review(record: Record, settings: Settings) -> dict[str, Any]:
             moves.append({"number": number, "move": move, **verdict, "after": after})
             advance()
         start = judge.outlook(record.states[0])
+    outlooks = [start, *(move["after"] for move in moves)]
+    _add_values(Scale.of(record.game), outlooks, moves)
     if record.is_set_up:
         start |= {"position": record.states[0].diagram(), "to_move": record.states[0].to_move}
     return {
@@ -78,7 +91,18 @@ def _review(record: Record, settings: Settings) -> dict[str, Any]:
         "judge": settings.agent,
         "players": record.players,
         "returns": record.state.returns if record.state.is_over else None,
+        "scores": record.state.scores,
         "resigned": record.resigned,
+        "luck": total_luck(record, outlooks) if record.game.has_chance else None,
         "start": start,
         "moves": moves,
     }
+
+
+def _add_values(scale: Scale, outlooks: list[dict[str, Any]], moves: list[dict[str, Any]]) -> None:
+    """Put the expected margins or returns beside the chances, where returns are graded."""
+    for outlook in outlooks:
+        outlook[f"{scale.name}s"] = list(map(scale.value, outlook["chances"]))
+    for move in moves:
+        for when in ("before", "after") if "better" in move else ():
+            move[f"{scale.name}_{when}"] = scale.value(move[f"chance_{when}"])

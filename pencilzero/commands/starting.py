@@ -50,7 +50,7 @@ class StartSettings(GameSettings):
             record = Record.of(game.position(file_or_text(self.position), self.to_move))
         else:
             record = Record.of(self.game(stored).initial())
-        return record.play_all(typed_moves(self.moves, record.game.rules.split_moves))
+        return record.play_all(typed_moves(self.moves, record.state.split_moves))
 
     def _read(self, source: str, stored: Mapping[str, Any] | None) -> Record:
         defined = registry.load_game_file(self.game_file) if self.game_file else []

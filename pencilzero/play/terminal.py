@@ -5,7 +5,9 @@ import textwrap
 from collections.abc import Callable, Collection
 
 from pencilzero.agents.base import Agent
+from pencilzero.arena.dice import Dice
 from pencilzero.base.errors import UserError
+from pencilzero.envs.core.layout import CHANCE
 from pencilzero.envs.notation import teaching
 from pencilzero.envs.notation.catalogue import paragraphs_of
 from pencilzero.play.judging import Judge
@@ -29,7 +31,8 @@ class TerminalGame:
     """A game in which people type the moves of some seats, and an agent plays the others.
 
     `opponent` and `adviser` load their agents, which happens only when one is first needed. With
-    `ponders`, an opponent that has moved thinks on while people do.
+    `ponders`, an opponent that has moved thinks on while people do. `seed` fixes the dice, which
+    fall the same way again after an undo.
     """
 
     def __init__(
@@ -38,19 +41,21 @@ class TerminalGame:
         people: Collection[int],
         opponent: Callable[[], Agent],
         adviser: Callable[[], Agent],
+        seed: int = 0,
         ponders: bool = False,
     ) -> None:
         self.record = record
         self._people, self._opponent, self._adviser = people, opponent, adviser
         self._ponders, self._has_moved = ponders, False
+        self._dice = Dice(seed, record.rolls)
         self._judge: Judge | None = None
         self._console = plain_console()
         self._rules = record.state.game.rules
         self._commands: dict[str, Callable[[], object]] = {
-            "moves": lambda: self.say(" ".join(self.record.state.legal_moves()) or "None."),
+            "moves": lambda: self.say(_listed(self.record.state.legal_moves()) or "None."),
             "hint": self._hint,
             "undo": self._undo,
-            "history": lambda: self.say(" ".join(self.record.moves) or "No move yet."),
+            "history": lambda: self.say(_listed(self.record.moves) or "No move yet."),
             "board": self._show,
             "rules": self._explain,
             "help": lambda: self._console.print(HELP),
@@ -62,6 +67,9 @@ class TerminalGame:
         self._show()
         while self._people or not self.record.state.is_over:
             state = self.record.state
+            if state.to_move == CHANCE:
+                self._roll()
+                continue
             if not state.is_over and state.to_move not in self._people:
                 self._agent_moves()
                 continue
@@ -102,7 +110,8 @@ class TerminalGame:
     def _obey(self, line: str) -> bool:
         """Act on a line, and tell whether to go on."""
         word, _, rest = line.removeprefix("/").partition(" ")
-        command = "" if line.lower() in self.record.state.legal_moves() else word.lower()
+        is_move = line.lower() in map(str.lower, self.record.state.legal_moves())
+        command = "" if is_move else word.lower()
         if command in ("quit", "exit"):
             return False
         if command == "save":
@@ -119,6 +128,8 @@ class TerminalGame:
         """A line of several moves is played whole, or not at all."""
         record = self.record
         for move in self._moves_in(line):
+            if record.state.to_move == CHANCE:
+                raise UserError(f"Nothing was played: the dice are rolled before {move!r}.")
             if not record.state.is_over and record.state.to_move not in self._people:
                 raise UserError(f"Nothing was played: your turn would end before {move!r}.")
             record = record.play(move)
@@ -130,7 +141,7 @@ class TerminalGame:
         state, words = self.record.state, tuple(line.lower().split())
         clicks = state.picture().clicks_for(state.legal_moves())
         chosen = [move for move, targets in clicks.items() if targets == words]
-        return chosen if chosen and line.lower() not in clicks else self._rules.split_moves(line)
+        return chosen if chosen and line.lower() not in clicks else state.split_moves(line)
 
     def _agent_moves(self) -> None:
         seat = self.record.state.to_move
@@ -140,12 +151,26 @@ class TerminalGame:
         if self.record.state.is_over or self.record.state.to_move != seat:
             self._show()
 
+    def _roll(self) -> None:
+        """Roll until a seat is to move, and show the board unless an agent's turn goes on."""
+        first, remarks = len(self.record.moves), []
+        while self.record.state.to_move == CHANCE:
+            self.record = self.record.roll(self._dice)
+            remarks.append(teaching.remark(self.record.states[-2:]))
+        self.say(" ".join([f"Rolled: {_listed(self.record.moves[first:])}.", *remarks]))
+        state, last_mover = self.record.state, self.record.states[max(first - 1, 0)].to_move
+        if state.is_over or state.to_move in self._people or state.to_move != last_mover:
+            self._show()
+
     def _undo(self) -> None:
         earlier = self.record.states[:-1]
         turns = [count for count, state in enumerate(earlier) if state.to_move in self._people]
         if not turns:
             raise UserError("There is no move of yours to undo.")
-        self.record = self.record.first(turns[-1])
+        rolls, self.record = self.record.rolls, self.record.first(turns[-1])
+        self._dice = self._dice._replace(seen=rolls + self._dice.seen[len(rolls) :])
+        if rolls != self.record.rolls:
+            self.say("The dice will fall as they did before.")
         self._show()
 
     def _explain(self) -> None:
@@ -155,12 +180,19 @@ class TerminalGame:
 
     def _show(self) -> None:
         state = self.record.state
+        if state.to_move == CHANCE:  # It is shown once the dice have fallen.
+            return
         self._console.print("", board_text(state), sep="\n")
         if state.to_move in self._people and not state.is_over:
-            self.say(teaching.prompt(state))
+            moves = "" if state.picture().shapes else _listed(state.legal_moves())
+            self.say(f"Moves: {moves}" if moves else teaching.prompt(state))
         self._console.print()
         if state.is_over:
             self._console.print(self.record.status(), style="bold")
+
+
+def _listed(moves: Collection[str]) -> str:
+    return ("; " if any(" " in move for move in moves) else " ").join(moves)
 
 
 def _by(source: str) -> str:

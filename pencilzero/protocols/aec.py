@@ -13,7 +13,8 @@ from pencilzero.protocols.episodes import RENDER_MODES, Episodes
 class GameEnv(Episodes, AECEnv):
     """A game in which seat n is `player_n`, and the rewards come at the end.
 
-    An action is an index into `game.actions`. An illegal one raises ValueError.
+    An action is an index into `game.actions`. An illegal one raises ValueError. Dice are rolled
+    from the seed of `reset`, and each agent's `info["rolls"]` has their latest outcomes.
     """
 
     def __init__(self, game: Game, difficulty: float | None, render_mode: str | None) -> None:
@@ -47,7 +48,6 @@ class GameEnv(Episodes, AECEnv):
         self.agents = list(self.possible_agents)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.truncations = dict.fromkeys(self.agents, False)
-        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._settle()
 
     def observe(self, agent: str) -> dict[str, Any]:
@@ -60,7 +60,7 @@ class GameEnv(Episodes, AECEnv):
         if self.position.is_over:
             self._was_dead_step(action)
         else:
-            self._reach(self.position.play(self._move(action)))
+            self._reach(self.position.play(self._move(action)), self._rng)
             self._settle()
 
     def close(self) -> None:
@@ -71,5 +71,6 @@ class GameEnv(Episodes, AECEnv):
         returns = position.returns if position.is_over else [0.0] * self.game.seats
         self.rewards = dict(zip(self.agents, returns))
         self.terminations = dict.fromkeys(self.agents, position.is_over)
+        self.infos = {agent: self._dice_info() for agent in self.agents}
         self.agent_selection = self.agents[position.to_move]
         self._accumulate_rewards()

@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
+from pencilzero.arena.dice import Dice
 from pencilzero.base.errors import UserError, errors_in
 from pencilzero.envs.core.game import Game, State
+from pencilzero.envs.core.layout import CHANCE
 from pencilzero.envs.notation import teaching
 
 Item = TypeVar("Item")
@@ -61,6 +63,7 @@ class Record:
     states: tuple[State, ...]
     """The start, and the state after each move."""
     moves: tuple[str, ...] = ()
+    """Those of the seats, and the outcomes of the dice."""
     instance: tuple[int, float] | None = None
     """The arguments of `Game.generate`, if that made the start."""
     players: tuple[str, ...] = ()
@@ -90,13 +93,28 @@ class Record:
         """The seat that lost with the game unfinished, as by resigning or on time."""
         return self.result.loser if self.result else None
 
+    @property
+    def rolls(self) -> tuple[str, ...]:
+        """The moves that the dice made."""
+        return tuple(m for state, m in zip(self.states, self.moves) if state.to_move == CHANCE)
+
+    @property
+    def until_last_choice(self) -> int:
+        """The number of moves up to the last one that a seat chose. Only rolls follow that."""
+        chosen = (n for n, state in enumerate(self.states[:-1], 1) if state.to_move != CHANCE)
+        return max(chosen, default=0)
+
+    def roll(self, dice: Dice) -> "Record":
+        """Return the record after the next roll of these dice."""
+        return self.play(dice.roll(self.state, len(self.rolls)))
+
     def play(self, move: str) -> "Record":
         states = *self.states, self.state.play(move)
-        moves = *self.moves, self.game.spelling(move)
+        moves = *self.moves, self.state.spelling(move)
         return replace(self, states=states, moves=moves, result=None, shown=None)
 
     def play_all(self, moves: str | Iterable[str]) -> "Record":
-        listed = self.game.rules.split_moves(moves) if isinstance(moves, str) else moves
+        listed = self.state.split_moves(moves) if isinstance(moves, str) else moves
         record = self
         for number, move in enumerate(listed, 1):
             with errors_in(f"move {number}"):
@@ -138,12 +156,8 @@ class Record:
             return "A draw was agreed."
         if self.result and self.resigned is not None:
             return f"{self.seat_name(self.resigned)} {CAUSES.get(self.result.cause, 'has lost')}."
+        if state.to_move == CHANCE:
+            return "The dice are next."
         if not state.is_over:
             return f"{self.seat_name(state.to_move)} to move."
-        if state.game.seats == 1:
-            result = "Solved." if state.returns[0] == 1 else "A dead end: not solved."
-        elif 1 in state.returns:
-            result = f"{self.seat_name(state.returns.index(1))} wins."
-        else:
-            result = "A draw."
-        return f"{result} {teaching.ending(state).reason}"
+        return f"{teaching.result(state)}. {teaching.ending(state).reason}"

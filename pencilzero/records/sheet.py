@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pencilzero.envs.notation import teaching
 from pencilzero.records.record import Record
-from pencilzero.reports.svg import FONT, INKS, to_svg
+from pencilzero.reports.svg import FONT, INKS, state_svg
 
 _START = re.compile(
     r'<svg xmlns="[^"]+" viewBox="[\d ]+" width="\d+" height="\d+" font-family="[^"]+">'
@@ -50,7 +50,8 @@ def is_sheet(file: Path) -> bool:
 
 def _diagram(record: Record, x: float, y: float, after: int, until: int) -> tuple[str, float]:
     """The position after move `until` with its caption, and where they end on the sheet."""
-    drawing = to_svg(teaching.illustrated(record.states[until]))
+    state = record.states[until]
+    drawing = state_svg(state, teaching.illustrated(state))
     size = re.search(r'width="(\d+)" height="(\d+)"', drawing)
     assert size is not None
     height = min(_WIDTH * int(size[2]) / int(size[1]), 1.5 * _WIDTH)

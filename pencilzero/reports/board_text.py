@@ -5,6 +5,7 @@ from rich.text import Text
 
 from pencilzero.envs.core.game import State
 from pencilzero.envs.core.picture import Disc, Shape
+from pencilzero.envs.notation.teaching import text_of
 from pencilzero.reports.raster import DOT_RADIUS, STONES, STYLES, rasterise
 
 # In a game's own text, these marks and words stand for the inks.
@@ -21,7 +22,8 @@ _INK_WORDS = {
 
 def board_text(state: State) -> Text:
     """Draw a position in the game's own text, or else from its picture, with its caption."""
-    picture, own = state.picture(), state.game.rules.text(state.array.copy())
+    picture, rules = state.picture(), state.game.rules
+    own = rules.text(state.array.copy()) if picture.shapes else text_of(rules, state.array)
     board = rasterise(picture) if own is None else _coloured(own)
     if own is None and STONES.keys() <= {s.fill for s in picture.shapes if _is_stone(s)}:
         board.append("\n").append(_coloured("X is black, and O is white."))

@@ -12,7 +12,9 @@ from html import escape
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from pencilzero.envs.core.game import State
 from pencilzero.envs.core.picture import Disc, Label, Patch, Picture, Point, Shape, Stroke
+from pencilzero.envs.notation import teaching
 
 Dot = tuple[int, int]
 
@@ -24,6 +26,9 @@ TARGET_WIDTH = 36
 """How wide a line is to a finger."""
 UNIT_PIXELS, MOST_PIXELS = 48, 640
 FONT = "Charter,'Iowan Old Style','Palatino Linotype',Georgia,'Liberation Serif',serif"
+_MONOSPACE = "ui-monospace,Menlo,Consolas,'Liberation Mono',monospace"
+_LETTER, _LINE = 10, 20
+"""The width and height of a letter in a position's text, in pixels."""
 
 INKS = {
     "pencil": "#45433f",
@@ -83,6 +88,30 @@ def to_svg(picture: Picture, *, targets: bool = False) -> str:
         f"<defs>{_GRAIN}{''.join(map(_shading, fills))}</defs>"
         f'<rect {sheet} fill="{INKS["paper"]}"/>{"".join(_groups(seen))}'
         f'<rect {sheet} fill="url(#pz-grain)"/>{_target_layer(picture) if targets else ""}</svg>'
+    )
+
+
+def state_svg(state: State, picture: Picture | None = None) -> str:
+    """Draw a position: its picture, or the one given, or else the text of a game that has none."""
+    picture = picture or state.picture()
+    if picture.shapes:
+        return to_svg(picture)
+    return text_svg(teaching.text_of(state.game.rules, state.array))
+
+
+def text_svg(text: str) -> str:
+    """Return a standalone SVG of some lines, in letters of equal width."""
+    lines = text.expandtabs().splitlines() or [""]
+    width, height = _LETTER * (max(map(len, lines)) + 2), _LINE * (len(lines) + 1)
+    rows = (
+        f'<text x="{_LETTER}" y="{_LINE * n + 5}" xml:space="preserve">{_text(line)}</text>'
+        for n, line in enumerate(lines, 1)
+    )
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
+        f'width="{width}" height="{height}" font-family="{_MONOSPACE}" font-size="16">'
+        f'<rect width="100%" height="100%" fill="{INKS["paper"]}"/>'
+        f'<g fill="{INKS["pencil"]}">{"".join(rows)}</g></svg>'
     )
 
 

@@ -109,7 +109,8 @@ def test_mirror_images_are_one_first_move(small_game):
 def test_the_classes_of_first_moves_hold_each_legal_move_once(name):
     game = pz.make(name)
     moves = [move for same in first_move_classes(game) for move in same]
-    assert sorted(moves) == sorted(game.initial().legal_moves())
+    start = game.initial()
+    assert sorted(moves) == ([] if start.to_move == pz.CHANCE else sorted(start.legal_moves()))
 
 
 def test_variety_never_takes_a_move_that_is_proved_worse():

@@ -3,12 +3,15 @@
 import os
 import socket
 import threading
+from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
 import uvicorn
 from playwright.sync_api import expect
 
+from pencilzero.envs.core.rules import REGISTERED
+from pencilzero.envs.registry import load_game_file
 from pencilzero.play.web.app import create_app
 from pencilzero.play.web.questions import option_text
 
@@ -145,3 +148,13 @@ def visitor(browser, address):
         visitor = Visitor(context.new_page(), address)
         yield visitor
     assert visitor.errors == []
+
+
+@pytest.fixture
+def plain_games():
+    """Register the games of `plain_games.py` for one test, and give the setting that loads them."""
+    file = Path(__file__).with_name("plain_games.py")
+    names = load_game_file(file)
+    yield f"game_file={file}"
+    for name in names:
+        REGISTERED.pop(name, None)

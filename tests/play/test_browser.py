@@ -24,13 +24,16 @@ def test_every_game_is_played_to_its_end_by_clicks(visitor, name):
     state, rng, played = pz.make(name, **options).initial(), random.Random(0), []
     visitor.open(name, ["person"] * state.game.seats, **options)
     while not state.is_over:
-        played.append(rng.choice(state.legal_moves()))
-        visitor.play(state, played[-1])
+        if state.to_move == pz.CHANCE:  # The page has rolled.
+            played.append(visitor.moves[len(played)])
+        else:
+            played.append(rng.choice(state.legal_moves()))
+            visitor.play(state, played[-1])
         state = state.play(played[-1])
-        assert visitor.moves == played
+        assert state.to_move == pz.CHANCE or visitor.moves == played
     has_won = max(state.returns) == 1
     assert re.search("wins|Solved" if has_won else "draw|Not solved", visitor.text("#status.over"))
-    assert visitor.text("#prompt") == teaching.ending(state).reason
+    assert re.sub(r"^Rolled: .*?\. ", "", visitor.text("#prompt")) == teaching.ending(state).reason
 
 
 def test_the_gallery_finds_and_opens_a_game(visitor):

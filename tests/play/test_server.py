@@ -291,9 +291,12 @@ def test_a_loss_is_explained_only_from_outlooks(client, outlooks):
     assert "outlooks must hold" in refusal(client, "losses", question)
 
 
-@pytest.mark.parametrize(("value", "seats", "chance"), [(0, 2, 0.5), (-0.5, 3, 0), (0, 3, 1 / 3)])
-def test_chances_follow_the_number_of_seats(value, seats, chance):
-    assert judging.chance(value, seats) == pytest.approx(chance)
+@pytest.mark.parametrize(
+    ("value", "game", "chance"),
+    [(0, "nim", 0.5), (-0.5, "triskelion", 0), (0, "triskelion", 1 / 3)],
+)
+def test_chances_follow_the_number_of_seats(value, game, chance):
+    assert judging.chance(value, pz.make(game)) == pytest.approx(chance)
 
 
 def test_a_network_without_search_is_shown_by_its_priors():

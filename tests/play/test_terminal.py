@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import pencilzero as pz
+from pencilzero.arena.dice import Dice
 from pencilzero.envs import registry
 from pencilzero.records.record import Record
 from pencilzero.records.sheet import MOST_DIAGRAMS, to_sheet
@@ -30,8 +31,11 @@ def small(name):
 
 def random_record(game, seed=0):
     rng, record = np.random.default_rng(seed), Record.of(game.initial())
-    while not record.state.is_over:
-        record = record.play(str(rng.choice(record.state.legal_moves())))
+    while not (state := record.state).is_over:
+        if state.to_move == pz.CHANCE:
+            record = record.roll(Dice(seed))
+        else:
+            record = record.play(str(rng.choice(state.legal_moves())))
     return record
 
 
@@ -58,12 +62,11 @@ def test_every_game_is_played_to_its_end_and_every_move_shows(name, play):
     record = random_record(game)
     sample = game.rules.samples[0].items()
     options = [f"env.{key}={json.dumps(v) if not isinstance(v, str) else v}" for key, v in sample]
-    output = play("\n".join(record.moves).upper(), f"env={name}", *options, "seat=all")
+    typed = [move for move, at in zip(record.moves, record.states) if at.to_move != pz.CHANCE]
+    output = play("\n".join(typed).upper(), f"env={name}", *options, "seat=all")
     assert record.status() in output and "illegal" not in output
-    boards = [board_text(state) for state in record.states]
-    assert len(
-        {(board.plain, state.to_move) for board, state in zip(boards, record.states)}
-    ) == len(set(record.states))
+    shown = {state for state in record.states if state.to_move != pz.CHANCE}
+    assert len({(board_text(state).plain, state.to_move) for state in shown}) == len(shown)
     assert ElementTree.fromstring(record.state._repr_svg_()).tag == f"{SVG}svg"
 
 

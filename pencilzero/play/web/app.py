@@ -1,5 +1,6 @@
 """The server's routes. It keeps no games: each request names a position by its moves."""
 
+import secrets
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -15,9 +16,11 @@ from starlette.routing import Route
 
 from pencilzero.agents.base import Agent
 from pencilzero.agents.resources import ONE_CORE, Resources
-from pencilzero.base.errors import UserError
+from pencilzero.arena.dice import Dice
+from pencilzero.base.errors import GameError, UserError
 from pencilzero.base.machine import usable_cores
 from pencilzero.envs import registry
+from pencilzero.envs.core.layout import CHANCE
 from pencilzero.envs.notation import teaching
 from pencilzero.play.judging import Judge, explain_losses
 from pencilzero.play.web import board, editor, gallery, records
@@ -95,6 +98,7 @@ def create_app(
         Route("/pictures/{game}.svg", _preview),
         post("/api/agents", lambda question: players.offer(question.game)),
         post("/api/position", _position),
+        post("/api/roll", _roll),
         post("/api/refusal", _refusal),
         post("/api/losses", _losses),
         post("/api/sketch", editor.sketch),
@@ -108,7 +112,9 @@ def create_app(
     return Starlette(
         routes=routes,
         middleware=[Middleware(Guard, shared=shared)],
-        exception_handlers={UserError: _refuse, HTTPException: _refuse, ClientDisconnect: _refuse},
+        exception_handlers=dict.fromkeys(
+            [UserError, GameError, HTTPException, ClientDisconnect], _refuse
+        ),
     )
 
 
@@ -139,6 +145,16 @@ def _position(question: Question) -> dict[str, Any]:
     return board.show(record, question.number("shown", 0, sys.maxsize, len(record.moves)))
 
 
+def _roll(question: Question) -> dict[str, Any]:
+    """Roll once, so that each roll can be seen. Those that set a game up are made together."""
+    record, seen = question.record(), tuple(map(str, question.get("seen", list, [])))
+    dice = Dice(secrets.randbits(64), seen)
+    rolled = record.roll(dice)
+    while rolled.state.to_move == CHANCE and not record.until_last_choice:
+        rolled = rolled.roll(dice)
+    return {"moves": rolled.moves[len(record.moves) :]}
+
+
 def _refusal(question: Question) -> dict[str, Any]:
     clicked = list(map(str, question.get("clicked", list)))
     return {"reason": teaching.why_refused(question.record().state, clicked)}
@@ -150,7 +166,7 @@ def _losses(question: Question) -> dict[str, Any]:
     record = question.record()
     try:
         return {"sentences": list(explain_losses(record, outlooks, mistaken))}
-    except (LookupError, TypeError, OverflowError):
+    except (LookupError, TypeError, ValueError, OverflowError):
         raise UserError("outlooks must hold the chances in each position of the game") from None
 
 

@@ -1,4 +1,5 @@
 // The drawn board. It knows no game: only which targets, clicked in order, make each move.
+// A game with no drawing has its text there, and a button for each move.
 
 import { el, fill, percent, same } from "./dom.js";
 
@@ -31,22 +32,37 @@ export class Board {
     else if (isMarkedAnew) this.refresh();
   }
 
-  lay({ svg, clicks, more_clicks = [] }) {
-    const hadFocus = this.sheet.contains(document.activeElement) || this.wantsFocus;
-    const picture = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
-    fill(this.sheet, picture);
-    this.sheet.style.setProperty("--units", picture.viewBox.baseVal.width / 100);
-    for (const drawn of picture.children) drawn.ariaHidden = !drawn.matches(".targets");
-    this.layer = picture.querySelector(".targets");
+  lay({ svg, text, clicks, more_clicks = [], odds = [] }) {
+    const isWithin = (part) => part.contains(document.activeElement);
+    const hadFocus = isWithin(this.sheet) || (!svg && isWithin(this.buttons)) || this.wantsFocus;
+    this.layer = svg ? this.layPicture(svg) : this.layText(text);
     this.shapes = [...this.layer.children];
-    Object.assign(this, { clicks: new Map(clicks), chosen: [] });
+    Object.assign(this, { clicks: new Map(clicks), odds: new Map(odds), chosen: [] });
     this.forwards = [...clicks, ...more_clicks];
     this.routes = this.isPlayable ? routesOf(this.forwards) : [];
     this.mark("last", [LAST_MOVE]);
     this.refresh();
     // The keyboard's place is kept through the other seats' turns.
     this.wantsFocus = hadFocus && !this.isPlayable;
-    if (hadFocus && document.activeElement === document.body) this.focus();
+    if (!hadFocus || document.activeElement !== document.body) return;
+    if (svg) this.focus();
+    else this.buttons.firstChild?.focus({ preventScroll: true });
+  }
+
+  /** Show a drawing, and return its layer of targets. */
+  layPicture(svg) {
+    const picture = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
+    fill(this.sheet, picture);
+    this.sheet.style.setProperty("--units", picture.viewBox.baseVal.width / 100);
+    for (const drawn of picture.children) drawn.ariaHidden = !drawn.matches(".targets");
+    return picture.querySelector(".targets");
+  }
+
+  /** Show a position's text with the buttons under it, and return a layer that has no targets. */
+  layText(text) {
+    fill(this.sheet, el("pre", {}, text));
+    if (this.sheet.nextElementSibling !== this.buttons) this.sheet.after(this.buttons);
+    return el("div");
   }
 
   /** The second half of a double click, or a held key, is no move of its own. */
@@ -75,7 +91,7 @@ export class Board {
 
   /** A click off the route starts the move again; one on a chosen target only takes it back. */
   pick(target) {
-    if (!this.isPlayable || this.isWaiting) return;
+    if (!this.isPlayable || this.isWaiting || !this.view.svg) return;
     const clicked = target === undefined ? [] : [...this.chosen, target];
     const isIdle = !this.chosen.length;
     const isOnRoute = this.open.has(target);
@@ -159,7 +175,8 @@ export class Board {
   button(move) {
     const className = move === this.tips.better ? "inviting" : "";
     const onclick = (event) => this.isEcho(event) || this.isWaiting || this.move(move);
-    return el("button", { className, value: move, onclick }, move);
+    const odds = this.odds.has(move) && el("small", {}, ` ${percent(this.odds.get(move))}`);
+    return el("button", { className, value: move, onclick }, move, odds);
   }
 
   /** A ring on each patch that may be clicked, unless letters are there. CSS marks the rest. */

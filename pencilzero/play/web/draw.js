@@ -4,7 +4,8 @@ import { awaitsAnalysis, mistakeAt } from "./coach.js";
 import { aside, byId, el, fill, inked, prose, redraw } from "./dom.js";
 import { drawEditor } from "./editor.js";
 import { PERSON } from "./link.js";
-import { awaitsAgent, hasPerson, isAgentsTurn, isPlayable, revisit } from "./match.js";
+import { CHANCE, awaitsAgent, hasPerson, isAgentsTurn, isPlayable } from "./match.js";
+import { lastChoice, revisit } from "./match.js";
 import { agentTitle, drawPlayers } from "./players.js";
 import { findings, mistake, result, reviewSummary } from "./reports.js";
 
@@ -43,10 +44,10 @@ function drawNotice({ notice, view, sketch, isSlow }) {
 function drawTools(state) {
   const { match, view, sketch, isAnalysing, isBusy } = state;
   const usable = {
-    undo: match.shown > 0,
+    undo: lastChoice(state) >= 0,
     back: match.shown > 0 || isBusy,
     forward: match.shown < match.moves.length || isBusy,
-    hint: !view?.returns && !isAgentsTurn(state),
+    hint: !view?.returns && view?.to_move !== CHANCE && !isAgentsTurn(state),
     review: match.moves.length > 0,
     pause: !view?.is_finished && (match.isPaused || !hasPerson(match)),
     edit: view?.can_be_set_up,
@@ -74,22 +75,25 @@ function drawWords(state) {
 }
 
 function status(state) {
-  const { game, match, view } = state;
-  if (view.returns) return result(view.names, view.returns);
+  const { match, view } = state;
   if (view.result) return view.result;
+  if (view.returns) return result(view.names, view.returns);
+  if (view.to_move === CHANCE) return isAgentsTurn(state) ? "Rolling…" : "The dice are next";
   const name = view.names[view.to_move];
   const { agent } = match.seats[view.to_move];
   if (isAgentsTurn(state)) return `${name} (${agentTitle(agent)}) is thinking…`;
   if (awaitsAgent(state)) return `Paused, with ${name} to move`;
-  if (game.seats.length === 1) return "Your move";
+  if (view.names.length === 1) return "Your move";
   const isAlone = match.seats.filter((seat) => seat.agent === PERSON).length === 1;
   return isAlone && agent === PERSON ? `Your move, ${name}` : `${name} to move`;
 }
 
 function prompt(state) {
   const { view } = state;
-  if (view.returns) return view.reason;
+  if (view.returns) return `${view.remark} ${view.reason} ${view.score}`.trim();
   if (isAgentsTurn(state)) return view.remark;
+  if (view.to_move === CHANCE)
+    return awaitsAgent(state) ? "Press Resume to roll." : "Step forward, or choose another outcome.";
   if (awaitsAgent(state)) return "Press Resume for the agent's move, or give its seat to a person.";
   return `${view.remark} ${view.prompt}`.trim();
 }
@@ -99,7 +103,7 @@ function drawMoves(state, table) {
   const mistakes = match.moves.map((move, place) => mistakeAt(state, place)?.worse === move);
   const entry = (move, place) => {
     const button = el("button", {
-      className: mistakes[place] ? "plain mistake" : "plain",
+      className: `plain ${mistakes[place] ? "mistake" : view.movers[place] === CHANCE ? "roll" : ""}`,
       ariaCurrent: place + 1 === match.shown,
       title: view.mover_names[place],
       tabIndex: -1,
@@ -121,11 +125,11 @@ function drawAnalysis({ game, view, analysis, isAnalysing }, table) {
   redraw("findings", [analysis, view.returns], () => {
     if (view.returns) return aside("The game is over.");
     if (analysis.failure) return aside(`No analysis of this position. ${analysis.failure}`);
-    return findings(view.names, game.inks, analysis, (pointed) => table.set({ pointed }));
+    return findings(view, game.inks, analysis, (pointed) => table.set({ pointed }));
   });
 }
 
-function drawReview({ game, review }, table) {
+function drawReview({ game, view, review }, table) {
   const section = Object.assign(byId("verdicts"), { hidden: !review });
   if (!review) return;
   const { moves, verdicts } = review;
@@ -134,7 +138,8 @@ function drawReview({ game, review }, table) {
     byId("board").scrollIntoView({ block: "nearest" });
   };
   const entry = (verdict, place) =>
-    verdict.is_mistake && mistake(place + 1, game.inks, moves[place], verdict, () => show(place));
+    verdict.is_mistake &&
+    mistake(place + 1, game.inks, view.scale, moves[place], verdict, () => show(place));
   const found = verdicts.filter(({ is_mistake }) => is_mistake);
   redraw("mistakes", [moves, found], () => verdicts.map(entry));
   redraw("verdict", review, () => reviewSummary(review), () => {

@@ -25,7 +25,7 @@ def sketch(question: Question) -> dict[str, Any]:
         state = state if drawn_for == game else _carried(state, drawn_for.rules, game.rules)
     else:
         now = question.record().state
-        state, mover = diagrams.read_diagram(game.rules, now.diagram())[0], str(now.to_move)
+        state, mover = diagrams.read_diagram(game.rules, now.diagram())[0], str(max(now.to_move, 0))
     if question.get("clear", bool, False):
         state = diagrams.empty_board(game.rules, plan)
     places = {place.name: place for place in plan.places}

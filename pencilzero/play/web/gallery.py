@@ -1,4 +1,4 @@
-"""What the page shows of each game before it is played. No game's hooks are compiled here."""
+"""What the page shows of each game before it is played. No built-in game is compiled here."""
 
 import functools
 import importlib
@@ -13,9 +13,10 @@ from pencilzero.envs.checking.copies import copy_hooks
 from pencilzero.envs.core.layout import ONGOING, OUTCOME, Ints
 from pencilzero.envs.core.options import Option, declared_options
 from pencilzero.envs.core.rules import Rules
+from pencilzero.envs.notation import teaching
 from pencilzero.envs.notation.catalogue import paragraphs_of
 from pencilzero.play.web.questions import kind_of, option_text
-from pencilzero.reports.svg import INKS, to_svg
+from pencilzero.reports.svg import INKS, text_svg, to_svg
 
 MOST_PREVIEW_MOVES = 32
 log = logging.getLogger(__name__)
@@ -53,11 +54,12 @@ def preview(kind: type[Rules]) -> str:
     """The SVG of a game under way, since one empty grid looks much like another."""
     rules = kind()
     try:
-        state = opening(rules)
+        state = opening(rules) if rules.is_compiled else _plain_opening(rules)
     except Exception as error:  # a user's hooks may do what only compiled code can
         log.warning("the gallery shows %s at its start: %r", rules.name, error)
         state = rules.setup()
-    return to_svg(rules.draw(state))
+    picture = rules.draw(state)
+    return to_svg(picture) if picture.shapes else text_svg(teaching.text_of(rules, state))
 
 
 @np.errstate(over="ignore")  # hashes wrap around
@@ -75,6 +77,14 @@ def opening(rules: Rules) -> Ints:
         apply(state, tables, rng.choice(np.flatnonzero(mask).tolist()))
         states.append(state)
     return states[len(states) // 2].astype(np.int16)
+
+
+def _plain_opening(rules: Rules) -> Ints:
+    """Return the same for a game in plain Python, whose hooks cannot run uncompiled."""
+    states, rng = [registry.build(rules).initial()], np.random.default_rng(0)
+    while len(states) <= 2 * MOST_PREVIEW_MOVES and not states[-1].is_over:
+        states.append(states[-1].play(states[-1].random_move(rng)))
+    return states[len(states) // 2].array.copy()
 
 
 def _family(name: str) -> str:

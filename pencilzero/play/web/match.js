@@ -5,6 +5,8 @@ import { same } from "./dom.js";
 import { PERSON } from "./link.js";
 
 export const BEST = { agent: "best", strength: 3 };
+/** The mover where dice are next. The page waits for a roll as it does for an agent's move. */
+export const CHANCE = -1;
 
 function startOf({ game, options, instance, difficulty, position, to_move }) {
   return { game, options, instance, difficulty, position, to_move };
@@ -24,10 +26,13 @@ export const beginsWith = (moves, first) => same(moves.slice(0, first.length), f
 export const isEditing = (match) => match.draft !== undefined;
 export const hasPerson = ({ seats }) => seats.some(({ agent }) => agent === PERSON);
 
-/** Whether the next move is an agent's to make. In an earlier position, a person may try any. */
+export const isPersons = ({ seats }, mover) => seats[mover]?.agent === PERSON;
+export const rollsOf = ({ moves, movers }) => moves.filter((_, place) => movers[place] === CHANCE);
+
+/** Whether an agent or the dice move next. In an earlier position, a person may try any move. */
 export function awaitsAgent({ match, view }) {
   const isLive = view && !view.is_finished && match.shown === match.moves.length;
-  return Boolean(isLive) && !isEditing(match) && match.seats[view.to_move].agent !== PERSON;
+  return Boolean(isLive) && !isEditing(match) && !isPersons(match, view.to_move);
 }
 
 export const isAgentsTurn = (state) => awaitsAgent(state) && !state.match.isPaused;
@@ -75,13 +80,17 @@ export function playAgain(state) {
   return state.view.may_repeat ? play(positionOf(state.match).moves.slice(-1))(state) : {};
 }
 
-/** Take back moves up to and including a person's last, or else just one. */
-export function undo({ match, view }) {
-  const isPersons = (seat) => match.seats[seat].agent === PERSON;
-  const place = view.movers.slice(0, match.shown).findLastIndex(isPersons);
-  if (!match.shown) return {};
-  const { moves } = positionOf(match, place < 0 ? match.shown - 1 : place);
-  return { ...withMoves(moves), isPaused: place < 0 };
+/** The place of the last move before the one shown that a seat chose, or else -1. */
+export function lastChoice({ match, view }, isWanted = (mover) => mover !== CHANCE) {
+  return view?.movers.slice(0, match.shown).findLastIndex(isWanted) ?? -1;
+}
+
+/** Take back moves up to and including a person's last, or else any seat's. Its roll stays. */
+export function undo(state) {
+  const own = lastChoice(state, (mover) => isPersons(state.match, mover));
+  const place = own < 0 ? lastChoice(state) : own;
+  if (place < 0) return {};
+  return { ...withMoves(positionOf(state.match, place).moves), isPaused: own < 0 };
 }
 
 export function step(by) {

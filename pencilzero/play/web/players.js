@@ -15,14 +15,14 @@ const playersOf = (offer) => [{ name: PERSON }, ...offer.agents];
 const judgesOf = (offer) => offer.agents.filter(({ name }) => name !== "random");
 
 /** Keep the agents that are on offer, and name those that `best` must stand in for. */
-export function seated(game, { seats, judge }, offer) {
+export function seated(names, { seats, judge }, offer) {
   const isAmong = (agents, seat) => agents.some(({ name }) => name === seat?.agent);
   const gone = [...seats, judge].filter((seat) => seat && !isAmong(playersOf(offer), seat));
   const fitted = (seat = { ...BEST }) =>
     isAmong(playersOf(offer), seat) ? seat : { ...seat, agent: BEST.agent };
   const [first = { ...BEST, agent: PERSON }] = seats;
   return {
-    seats: game.seats.map((_, place) => fitted(place ? seats[place] : first)),
+    seats: names.map((_, place) => fitted(place ? seats[place] : first)),
     judge: isAmong(judgesOf(offer), judge) ? judge : undefined,
     missing: [...new Set(gone.map(({ agent }) => agentTitle(agent)))].join(" or "),
   };

@@ -56,10 +56,12 @@ class Question:
     def record(self) -> Record:
         """Play the `moves` from the start, and then those that were `typed`."""
         record = self._start()
-        moves, rules = list(map(str, self.get("moves", list, []))), record.game.rules
-        is_spelled_out = set(moves) <= set(record.game.actions)
-        record = record.play_all(moves if is_spelled_out else " ".join(moves))
-        for move in rules.split_moves(self.get("typed", str, "")):
+        moves = list(map(str, self.get("moves", list, [])))
+        try:
+            record = record.play_all(moves)
+        except UserError:  # A link's words may be numbered, run together, or parts of one name.
+            record = record.play_all(" ".join(moves))
+        for move in record.state.split_moves(self.get("typed", str, "")):
             record = record.play(move)
         return record.between(self.get("players", list, [])).ended(self._result())
 

@@ -1,19 +1,26 @@
 // Results, analyses and reviews, in words and bars.
 
 import { aside, el, inked, percent } from "./dom.js";
+import { CHANCE } from "./match.js";
 import { agentTitle } from "./players.js";
+import { onScale } from "./scales.js";
 
 const MOST_ROWS = 5;
+const MOST_OUTCOMES = 21; // as many as two dice have
 
 export function result(seatNames, returns) {
   if (returns.length === 1) return returns[0] === 1 ? "Solved!" : "Not solved";
   return returns.includes(1) ? `${seatNames[returns.indexOf(1)]} wins` : "A draw";
 }
 
-export function findings(seatNames, inks, analysis, onPoint) {
+/** The analysis of a position: of its moves or, where dice are next, of their outcomes. */
+export function findings(view, inks, analysis, onPoint) {
+  const { names: seatNames, scale, is_won_or_lost } = view;
+  const isRoll = view.to_move === CHANCE;
   const { chances, proved, moves, line, simulations, source } = analysis;
   const isPuzzle = seatNames.length === 1;
-  const proof = (value) => {
+  const proof = (value, chance) => {
+    if (!is_won_or_lost) return onScale(scale, chance);
     if (isPuzzle) return value === 1 ? "solves it" : "fails";
     return value > 0 ? "wins" : value < 0 ? "loses" : "draws";
   };
@@ -26,31 +33,39 @@ export function findings(seatNames, inks, analysis, onPoint) {
       el(
         "td",
         {},
-        proved !== null ? el("b", {}, proof(proved)) : chance !== null && percent(chance),
+        proved !== null
+          ? el("b", {}, proof(proved, chance))
+          : chance !== null && onScale(scale, chance),
       ),
     );
-  const certainty = isPuzzle
+  const verdict = isPuzzle
     ? `it ${proved?.[0] === 1 ? "can" : "cannot"} be solved from here`
     : proved && `${result(seatNames, proved).replace("A draw", "a draw")} with best play`;
-  const columns = ["move", "preference", isPuzzle ? "prospect" : "chance"];
+  const certainty = is_won_or_lost ? verdict : "these figures are exact with best play";
+  const worth = isPuzzle && is_won_or_lost ? "prospect" : scale.name;
+  const columns = isRoll
+    ? ["roll", "odds", `${seatNames[0]}'s ${worth}`]
+    : ["move", "preference", worth];
+  const shown = moves.slice(0, isRoll ? MOST_OUTCOMES : MOST_ROWS);
   const headings = columns.map((text) => el("th", {}, text));
   return [
-    chances.map((chance, seat) => bar(inked(seatNames[seat], inks), chance)),
+    chances.map((chance, seat) => bar(inked(seatNames[seat], inks), scale, chance)),
     proved && el("p", { className: "proved" }, `Proved: ${certainty}.`),
-    el("table", {}, el("tr", {}, headings), moves.slice(0, MOST_ROWS).map(row)),
-    aside(
-      "Best line: ",
-      line.map((move) => [el("span", { className: "line" }, move), " "]),
-      simulations > 0 && el("small", {}, `(${simulations.toLocaleString("en")} simulations)`),
-    ),
+    el("table", {}, el("tr", {}, headings), shown.map(row)),
+    !isRoll &&
+      aside(
+        "Best line: ",
+        line.map((move) => [el("span", { className: "line" }, move), " "]),
+        simulations > 0 && el("small", {}, `(${simulations.toLocaleString("en")} simulations)`),
+      ),
     aside(`By ${agentTitle(source)}.`),
   ];
 }
 
-function bar(name, chance) {
+function bar(name, scale, chance) {
   const track = el("span", { className: "track" });
   track.style.setProperty("--share", percent(chance));
-  const parts = [el("span", {}, name), track, el("span", {}, percent(chance))];
+  const parts = [el("span", {}, name), track, el("span", {}, onScale(scale, chance))];
   return el("div", { className: "chance" }, parts);
 }
 
@@ -64,8 +79,9 @@ export function reviewSummary({ moves, verdicts, sentences, failure }) {
   return [count ? found : "No mistakes found.", `Judged by ${judges}.`, ...sentences].join(" ");
 }
 
-export function mistake(number, inks, move, verdict, onclick) {
-  const [before, after] = [verdict.chance_before, verdict.chance_after].map(percent);
+export function mistake(number, inks, scale, move, verdict, onclick) {
+  const chances = [verdict.chance_before, verdict.chance_after];
+  const [before, after] = chances.map((chance) => onScale(scale, chance));
   const notes = [
     verdict.loses_at_once ? "loses at once" : before === after && "loses",
     before !== after && `${before} → ${after}`,

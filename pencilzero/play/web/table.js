@@ -7,12 +7,13 @@
 import { ask } from "./api.js";
 import { analyse } from "./coach.js";
 import { same } from "./dom.js";
-import { PERSON, readLink, writeLink } from "./link.js";
-import { hasPerson, isAgentsTurn, isEditing, losesWork } from "./match.js";
-import { play, positionOf, recordOf } from "./match.js";
+import { readLink, writeLink } from "./link.js";
+import { CHANCE, hasPerson, isAgentsTurn, isEditing, isPersons, losesWork } from "./match.js";
+import { play, positionOf, recordOf, rollsOf } from "./match.js";
 import { seated } from "./players.js";
 
 const SHORTEST_TURN_MS = 350; // or an agent's reply would hide the move before it
+const ROLL_AFTER_ROLL_MS = 900; // or the first would go unread
 const PATIENCE_MS = 400;
 
 export class Table {
@@ -22,7 +23,7 @@ export class Table {
   /** `draw` is called with every new state. */
   constructor(game, draw) {
     this.draw = draw;
-    this.state = { game, match: readLink(game.name) };
+    this.state = { game, match: readLink(game.name), rolls: [] };
   }
 
   close() {
@@ -85,8 +86,8 @@ export class Table {
     const old = this.state;
     const wanted = { ...old.match, ...changes };
     const [offer, view, sketch] = await answersFor(wanted, once, old);
-    const { seats, judge, missing } = seated(old.game, wanted, offer);
-    const hasAgentNext = !view.is_finished && seats[view.next_mover].agent !== PERSON;
+    const { seats, judge, missing } = seated(view.names, wanted, offer);
+    const hasAgentNext = !view.is_finished && !isPersons({ seats }, view.next_mover);
     const match = {
       ...wanted,
       ...{ seats, judge, moves: view.moves, shown: view.shown },
@@ -95,9 +96,12 @@ export class Table {
     };
     const isAlike = (part) => same(part(match), part(old.match));
     const isReviewed = !isNewGame && isAlike((it) => it.judge);
+    // Rolls that are taken back are remembered, so that they fall the same way again.
+    const rolls = rollsOf(view);
+    rolls.push(...(isNewGame ? [] : old.rolls.slice(rolls.length)));
     this.#keep(match, old.view && losesWork(old.match, match));
     this.set({
-      ...{ match, offer, view, sketch },
+      ...{ match, offer, view, sketch, rolls },
       ...(isAlike((it) => [positionOf(it), it.judge]) ? {} : { analysis: null, pointed: null }),
       missing: missing || (isAlike((it) => it.seats) && old.missing),
       review: isReviewed ? this.state.review : undefined,
@@ -123,18 +127,26 @@ export class Table {
     this.consult(async (state, signal) => {
       if (!isAgentsTurn(state)) return;
       const { match, view } = state;
-      const question = { ...positionOf(match), ...match.seats[view.to_move] };
-      const [{ move }] = await Promise.all([
-        ask("move", question, signal),
-        new Promise((resolve) => setTimeout(resolve, SHORTEST_TURN_MS)),
+      const isRollAgain = view.to_move === CHANCE && view.movers.at(-1) === CHANCE;
+      const pause = isRollAgain ? ROLL_AFTER_ROLL_MS : SHORTEST_TURN_MS;
+      const [moves] = await Promise.all([
+        nextMoves(state, signal),
+        new Promise((resolve) => setTimeout(resolve, pause)),
         !hasPerson(match) && analysed,
       ]).catch((error) => {
         if (!signal.aborted) this.#stall();
         throw error;
       });
-      if (!signal.aborted) this.#enqueue(play([move]));
+      if (!signal.aborted) this.#enqueue(play(moves));
     });
   }
+}
+
+/** The move of the agent whose turn it is, or what the dice give. */
+async function nextMoves({ match, view, rolls }, signal) {
+  const position = positionOf(match);
+  if (view.to_move === CHANCE) return (await ask("roll", { ...position, seen: rolls }, signal)).moves;
+  return [(await ask("move", { ...position, ...match.seats[view.to_move] }, signal)).move];
 }
 
 /** The agents on offer, the view and the editor's sketch. What the old state knows is not asked. */
