@@ -178,6 +178,14 @@ class SelfMatch:
         return FirstMove(moves, chosen, len(games), _score(games, self.game.initial().to_move))
 
     def _play(self, numbers: range, advance: Callable[[], None], worker: Worker) -> None:
+        name, games = self.entrant.name, functools.partial(self._games, numbers)
+        for record in worker.play(self.game, [self.entrant], games):
+            if failed_agent(record) or not record["moves"]:  # It would count against the game.
+                raise UserError(f"{name} cannot play {self.game}: {record['forfeit']['reason']}")
+            self._records[record["opening"]] = record
+            advance()
+
+    def _games(self, numbers: range, worker: Worker) -> Iterator[LoggedGame]:
         name, agent = self.entrant.name, worker.agent(self.entrant, self.game)
         assert isinstance(agent, Agent)
         fixtures = []
@@ -189,11 +197,11 @@ class SelfMatch:
             opening = varied_opening(self._starts[number], self._varied, agent, luck, self._known)
             seats = (name,) * self.game.seats
             fixtures.append(Fixture(seats, opening, number, self._seed, luck, Dice(luck)))
-        for record in play_games(fixtures, {name: agent}, worker.stop):
-            if failed_agent(record) or not record["moves"]:  # It would count against the game.
-                raise UserError(f"{name} cannot play {self.game}: {record['forfeit']['reason']}")
-            self._records[record["opening"]] = record
-            advance()
+        yield from play_games(fixtures, {name: agent}, worker.stop)
+
+    def __getstate__(self) -> dict[str, object]:
+        """Another process needs none of the results, to which other threads are still adding."""
+        return vars(self) | {"_known": {}, "_records": {}}
 
 
 def first_move_classes(game: Game) -> list[tuple[str, ...]]:
