@@ -69,12 +69,14 @@ def read_labels(positions: Path, folder: Path) -> list[dict[str, str]]:
     return [json.loads(line) for line in file.read_text().splitlines()]
 
 
-def error_rates(labels: Sequence[dict[str, str]], prepare: Callable[[], Chooser]) -> list[float]:
+def error_rates(
+    labels: Sequence[dict[str, str]], prepare: Callable[[], Chooser], threads: int | None = None
+) -> list[float]:
     """Return each set's percentage of errors. Positions where no move can err are not searched."""
     asked = [
         each for each in labels if len(each["good"]) < len(_after(each["moves"]).legal_moves())
     ]
-    cores = min(usable_cores(), len(asked))
+    cores = min(threads or usable_cores(), len(asked))
     parts = [[each["moves"] for each in asked[first::cores]] for first in range(cores)]
     chosen: dict[str, str] = {}
     with ThreadPoolExecutor(cores) as pool:

@@ -110,6 +110,15 @@ def test_strength_trains_and_grades_once(run, labels, monkeypatch, tmp_path):
 
 
 @pytest.mark.slow
+def test_plain_python_is_timed_trained_and_graded(run, labels, monkeypatch, tmp_path):
+    train, in_steps = pz.train, {"budget": {"steps": 2}}
+    monkeypatch.setattr(pz, "train", lambda game, **settings: train(game, **settings | in_steps))
+    _, row = table_of(run("plain_python", tmp_path / "out", labels, "--simulations", 16))
+    assert number(row[0]) > 0 and number(row[1]) > 0
+    assert row[-1] == "0.00%"
+
+
+@pytest.mark.slow
 def test_the_peer_trains_and_is_graded(load, labels, tmp_path):
     for module in "pgx", "mctx", "optax":
         pytest.importorskip(module, reason="needs the extra `bench`")

@@ -285,7 +285,11 @@ def _shared_generators() -> tuple[Any, ...]:
 
 
 def _stall(members: Members, rng: random.Random, limit: int, moves: list[str]) -> tuple[str, int]:
-    """Play a game that avoids every move that ends it. Returns any problem, and the moves tried."""
+    """Play a game that avoids every move that ends it. Returns any problem, and the moves tried.
+
+    In half of these games the seats are stubborn, and always prefer the same moves.
+    """
+    ranks = [rng.random() for _ in members.names] if rng.random() < 0.5 else None
     key_of = (lambda position: position) if is_hashable(members.kind) else _frozen
     position, reached, tried = members.start, dict[Hashable, int](), 1
     while len(moves) <= limit:
@@ -299,12 +303,12 @@ def _stall(members: Members, rng: random.Random, limit: int, moves: list[str]) -
                 circle = f"the moves '{' '.join(moves[first:])}' lead back to the same position"
                 return f"{after(moves[:first])}, {circle}", tried
             if members.turn(child)[1]:
-                going_on.append((child, moves[-1]))
+                going_on.append((ranks[action] if ranks else rng.random(), action, child))
             moves.pop()
         if not going_on:
             return "", tried
-        position, move = rng.choice(going_on)
-        moves.append(move)
+        _, action, position = min(going_on)
+        moves.append(members.names[action])
     return f"it is not over {after(moves)}", tried
 
 
