@@ -283,6 +283,18 @@ def _heuristic(game: Game, visits: list[Visit]) -> None:
             _require(-1 < value < 1, f"the heuristic is {value} {visit}: pass it through squash()")
 
 
+def _narrowing(game: Game, visits: list[Visit]) -> None:
+    """The hook narrow keeps only legal moves, and drops no win at once for a lesser move."""
+    for visit in _unfinished(visits) if game.rules.hooks.narrow else ():
+        state, kept = visit.state, set(visit.state.narrowed_actions().tolist())
+        _require(kept <= set(state.legal_actions.tolist()), f"narrow marks an illegal move {visit}")
+        ends = {action: State(game, state.array, action) for action in state.legal_actions.tolist()}
+        wins = {
+            action for action, end in ends.items() if end.is_over and end.winner == state.to_move
+        }
+        _require(not wins or len(kept) == 1 or wins & kept, f"narrow drops every win {visit}")
+
+
 def _pictures(game: Game, visits: list[Visit]) -> None:
     """Every position can be shown, and on any picture clicks tell the legal moves apart."""
     is_drawn = bool(game.initial().picture().shapes)
@@ -309,6 +321,7 @@ CHECKS: tuple[Check, ...] = (
     _policy_layout,
     _symmetries,
     _heuristic,
+    _narrowing,
     _pictures,
     theory_holds,
 )

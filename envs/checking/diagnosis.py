@@ -29,6 +29,7 @@ _THIRD_ARGUMENT = {
     "heuristic": "seat",
     "odds": "outcome",
     "returns": "seat",
+    "narrow": "mask",
 }
 _IN_TABLES = "make it a tuple or a NumPy array, or put its numbers in tables()"
 NONE_REMEDY = "a helper may give None: make every path return a number, such as -1 for nothing"

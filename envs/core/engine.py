@@ -14,7 +14,7 @@ from pencilzero.base.compiler import cached, lean
 from pencilzero.base.errors import UserError
 from pencilzero.envs.core import entries
 from pencilzero.envs.core.encoding import Encoding
-from pencilzero.envs.core.entries import NO_ACTION, NO_COUNTER
+from pencilzero.envs.core.entries import NARROW, NO_ACTION, NO_COUNTER
 from pencilzero.envs.core.layout import CHANCE, MOVER, Ints, Mask, Odds, Planes, Table, pick
 from pencilzero.envs.core.linking import address_of, caller, flatten, unflattener
 from pencilzero.envs.core.rules import Hooks, Rules
@@ -60,6 +60,7 @@ SIGNATURES = EntryPoints(_STEP, _OBSERVE, _ESTIMATE, _CHANCES, _RETURNS)
 _TEMPLATES = entries.step, entries.observe, entries.estimate, entries.chances, entries.results
 _DEFAULTS = {
     "heuristic": entries.no_heuristic,
+    "narrow": entries.keep_all,
     "odds": entries.even_odds,
     "returns": entries.no_heuristic,  # never called, but it must compile
 }
@@ -109,6 +110,12 @@ def step(engine: Engine, state: Ints, action: int, actions: Mask) -> int:
 def list_legal(engine: Engine, state: Ints, actions: Mask) -> int:
     """List the legal actions as `step` does, without playing a move."""
     return step(engine, state, NO_ACTION, actions)
+
+
+@lean
+def list_narrowed(engine: Engine, state: Ints, actions: Mask) -> int:
+    """List the legal actions that are worth a search, in a game that is not over."""
+    return step(engine, state, NARROW, actions)
 
 
 @lean

@@ -38,16 +38,18 @@ encode: Any = None
 heuristic: Any = None
 odds: Any = None
 returns: Any = None
+narrow: Any = None
 HAS_RETURNS = False
 TIE_COUNTER = NO_COUNTER = -1  # a constant to Numba, so a game without a counter pays nothing
 
-NO_ACTION = -1
+NO_ACTION, NARROW = -1, -2
+"""What `step` takes to play nothing, and to list the legal actions or only those worth trying."""
 FULL_MARGIN, SEATS, LONGEST = -3, -2, -1  # the words that follow those of the tables
 
 
 def step(state: Ints, words: Table, action: int, stuck: int, actions: Mask) -> int:
     tables = unflatten(words)
-    if action != NO_ACTION:
+    if action > NO_ACTION:
         apply(state, tables, action)
         if TIE_COUNTER != NO_COUNTER:
             state[TIE_COUNTER] += 1
@@ -56,7 +58,11 @@ def step(state: Ints, words: Table, action: int, stuck: int, actions: Mask) -> i
     for index in range(len(actions)):
         actions[index] = 0
     legal(state, tables, actions)
+    if action == NARROW:
+        narrow(state, tables, actions)
     count = _mask_to_list(actions)
+    if count == 0 and action == NARROW:
+        raise UserError("the hook narrow must leave at least one move")
     if count == 0 and stuck == Stuck.FAILS:
         fail(state, heuristic(state, tables, 0))
     elif count == 0:
@@ -113,6 +119,11 @@ def results(state: Ints, words: Table, values: NDArray[np.float64]) -> None:
 @compiled
 def even_odds(state: Ints, tables: Any, outcome: int) -> float:
     return 1.0
+
+
+@compiled
+def keep_all(state: Ints, tables: Any, mask: Mask) -> None:
+    pass
 
 
 @compiled

@@ -17,7 +17,7 @@ from pencilzero.base.caching import cached_property
 from pencilzero.base.errors import UserError, errors_in, wrong_type
 from pencilzero.envs.core.behaviour import DIGEST, digest_of
 from pencilzero.envs.core.engine import Engine, Link, link
-from pencilzero.envs.core.entries import NO_ACTION
+from pencilzero.envs.core.entries import NARROW, NO_ACTION
 from pencilzero.envs.core.instances import FIXED, OPTION, AnyInstance
 from pencilzero.envs.core.layout import (
     CHANCE,
@@ -361,6 +361,12 @@ class State:
         if self.to_move == CHANCE:
             return self.roll(rng)
         return self.name_of(rng.choice(self._legal))
+
+    def narrowed_actions(self) -> NDArray[np.int32]:
+        """Return the legal actions that the game's hook `narrow` leaves for a search to try."""
+        if len(self.legal_actions) < 2 or self.to_move == CHANCE:
+            return self.legal_actions
+        return self.game._linked.play(self.array.copy(), NARROW)
 
     def legal_moves(self) -> list[str]:
         """Return the names of the legal moves. There are none once the game is over."""

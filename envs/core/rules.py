@@ -36,6 +36,8 @@ class Hooks(NamedTuple):
         odds: Gives a legal outcome of a roll its weight, above 0. Without it, all are as likely.
         returns: Gives a seat its result, from -1 to 1, in a game that is over. Those of two seats
             must add up to 0. Without it, they follow from who won.
+        narrow: Unmarks legal actions that a search need not try, such as all but the block of a
+            threat. One of the best must stay. Where only one does, the search plays it for free.
     """
 
     legal: Callable[[Ints, Any, Mask], None]
@@ -44,6 +46,7 @@ class Hooks(NamedTuple):
     heuristic: Callable[[Ints, Any, int], float] | None = None
     odds: Callable[[Ints, Any, int], float] | None = None
     returns: Callable[[Ints, Any, int], float] | None = None
+    narrow: Callable[[Ints, Any, Mask], None] | None = None
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)

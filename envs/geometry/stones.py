@@ -108,3 +108,10 @@ def count_of(board: Ints, content: int) -> int:
     for held in board:
         count += held == content
     return count
+
+
+@compiled
+def keep_only(mask: Mask, action: int) -> None:
+    """Mark one action, and unmark all others."""
+    for other in range(len(mask)):
+        mask[other] = other == action

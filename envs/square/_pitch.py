@@ -12,6 +12,7 @@ KICKS = "n", "ne", "e", "se", "s", "sw", "w", "nw"  # in the order of KING
 FLIPPED = tuple(kit.KING.index((across, -up)) for across, up in kit.KING)
 """Each kick as the seat that attacks south sees it."""
 NO_GOAL = -1
+TOO_FAR = 2**15 - 1
 UNREACHED, PASSED, ENDED = range(3)
 
 
@@ -56,3 +57,59 @@ def reach(state: kit.Ints, t: Tables) -> kit.Ints:
                     waiting[count] = landing
                     count += 1
     return found
+
+
+@kit.compiled
+def kicks_to_goal(state: kit.Ints, t: Tables, seat: int) -> kit.Ints:
+    """For each point, the fewest kicks of one turn from there into the goal that a seat attacks.
+
+    A goal's own points have zero, and those that no turn leads from have TOO_FAR.
+    """
+    kicks, waiting = np.full(len(t.ahead), TOO_FAR, np.int16), np.empty(len(t.ahead), np.int16)
+    count = done = 0
+    for point in range(len(kicks)):
+        if t.scorer[point] == seat:
+            kicks[point], waiting[count] = 0, point
+            count += 1
+    while done < count:
+        point = waiting[done]
+        done += 1
+        for kick in range(len(KICKS)):
+            origin = t.ahead[point, kick]
+            if is_open(state, t, point, kick) and kicks[origin] == TOO_FAR:
+                kicks[origin] = kicks[point] + 1
+                if t.scorer[origin] == NO_GOAL and bounces(state, t, origin):
+                    waiting[count] = origin
+                    count += 1
+    return kicks
+
+
+@kit.compiled
+def narrow(state: kit.Ints, t: Tables, mask: kit.Mask) -> None:
+    """Keep the way to a goal, or else the kicks that neither strand the ball nor give one away."""
+    ball, mover = state[BALL], state[kit.MOVER]
+    ours, theirs = kicks_to_goal(state, t, mover), kicks_to_goal(state, t, 1 - mover)
+    last = 0
+    for kick in range(len(KICKS)):
+        if not mask[kick]:
+            continue
+        landing, last = t.ahead[ball, kick], kick
+        if t.scorer[landing] == 1 - mover:
+            mask[kick] = 0
+        elif t.scorer[landing] == mover or bounces(state, t, landing):
+            if ours[landing] < ours[ball]:
+                kit.keep_only(mask, kick)
+                return
+            mask[kick] = _open_kicks(state, t, landing) > 1
+        else:  # A way that is longer than the ball's may lead back along this very kick.
+            mask[kick] = theirs[landing] == TOO_FAR or theirs[landing] > theirs[ball]
+    if not mask.any():
+        mask[last] = 1
+
+
+@kit.compiled
+def _open_kicks(state: kit.Ints, t: Tables, point: int) -> int:
+    count = 0
+    for kick in range(len(KICKS)):
+        count += is_open(state, t, point, kick)
+    return count

@@ -36,11 +36,17 @@ def legal(state: kit.Ints, t: Tables, mask: kit.Mask) -> None:
 
 
 @kit.compiled
-def apply(state: kit.Ints, t: Tables, col: int) -> None:
-    board, stone = state[BOARD:], kit.stone_of(state[kit.MOVER])
+def landing(board: kit.Ints, t: Tables, col: int) -> int:
     cell = col
     while board[cell] != kit.EMPTY:
         cell += t.cols
+    return cell
+
+
+@kit.compiled
+def apply(state: kit.Ints, t: Tables, col: int) -> None:
+    board, stone = state[BOARD:], kit.stone_of(state[kit.MOVER])
+    cell = landing(board, t, col)
     board[cell] = stone
     if kit.longest_run(board, t.king, cell, stone) >= LINE:
         kit.win(state, state[kit.MOVER])
@@ -79,6 +85,26 @@ def heuristic(state: kit.Ints, t: Tables, seat: int) -> float:
     return kit.squash((lead if seat == 0 else -lead) / 64)
 
 
+@kit.compiled
+def narrow(state: kit.Ints, t: Tables, mask: kit.Mask) -> None:
+    """Keep a win, or else a block, or else the moves that do not lift the opponent to a win."""
+    board, own = state[BOARD:], kit.stone_of(state[kit.MOVER])
+    theirs, block, last = kit.opposite(own), -1, 0
+    for col in range(t.cols):
+        if not mask[col]:
+            continue
+        cell, last = landing(board, t, col), col
+        if kit.longest_run(board, t.king, cell, own) >= LINE:
+            kit.keep_only(mask, col)
+            return
+        if kit.longest_run(board, t.king, cell, theirs) >= LINE:
+            block = col
+        elif cell + t.cols < len(board):
+            mask[col] = kit.longest_run(board, t.king, cell + t.cols, theirs) < LINE
+    if block >= 0 or not mask.any():
+        kit.keep_only(mask, block if block >= 0 else last)
+
+
 def window_worth(held: tuple[int, ...]) -> int:
     """For Black. A window counts for a colour that can still fill it, fourfold for each stone."""
     black, white = held.count(kit.BLACK), held.count(kit.WHITE)
@@ -95,7 +121,7 @@ class Connect4(kit.GridGame, name="connect4"):
     cols: int = kit.option(7, "columns of the board", within=(3, 16))
 
     other_names = "Four in a Row", "Four in a Line"
-    hooks = kit.Hooks(legal, apply, encode, heuristic)
+    hooks = kit.Hooks(legal, apply, encode, heuristic, narrow=narrow)
     samples = ({"rows": 4, "cols": 4}, {"rows": 3, "cols": 11})
     title = "Connect 4"
     notation = (

@@ -7,6 +7,7 @@ import numpy as np
 from pencilzero.envs import kit
 from pencilzero.envs.geometry.lines import AXES
 from pencilzero.envs.notation.dialects import GO_LETTERS, Dialect
+from pencilzero.envs.square import _five_threats
 
 (BOARD,) = kit.fields(1)
 LINE = 5
@@ -32,6 +33,7 @@ class Tables(NamedTuple):
     worth: kit.Table
     free_start: int
     longest_win: int
+    lines: _five_threats.Lines
 
 
 @kit.compiled
@@ -96,6 +98,11 @@ def heuristic(state: kit.Ints, t: Tables, seat: int) -> float:
     return kit.squash(kit.open_lines(state[BOARD:], t.windows, t.worth, kit.stone_of(seat)) / 128)
 
 
+@kit.compiled
+def narrow(state: kit.Ints, t: Tables, mask: kit.Mask) -> None:
+    _five_threats.narrow(state[BOARD:], t.lines, kit.stone_of(state[kit.MOVER]), mask)
+
+
 class Gomoku(kit.GridGame, name="gomoku"):
     """Make a line of exactly five of your stones, in any direction (in freestyle, five or more).
 
@@ -115,7 +122,7 @@ class Gomoku(kit.GridGame, name="gomoku"):
     )
 
     other_names = "Five in a Row", "Gobang"
-    hooks = kit.Hooks(legal, apply, encode, heuristic)
+    hooks = kit.Hooks(legal, apply, encode, heuristic, narrow=narrow)
     planes = PLANES
     samples = ({"size": 5}, {"size": 7}, {"size": 6, "free_start": True, "rule": "freestyle"})
     gtp = Dialect(BOARD, GO_LETTERS, sgf="4")
@@ -137,7 +144,8 @@ class Gomoku(kit.GridGame, name="gomoku"):
         # Five stones in a window of an unfinished game are part of a longer, worthless line.
         worth = np.array([0, 1, 5, 25, 100, 0])
         king, fives = self.grid.neighbours(kit.KING), kit.windows(self.grid, LINE)
-        return Tables(king, fives, worth, self.free_start, self.longest_win)
+        lines = _five_threats.lines_of(self.grid, is_exact=self.rule == "standard")
+        return Tables(king, fives, worth, self.free_start, self.longest_win, lines)
 
     def when_stuck(self) -> kit.Stuck:
         return kit.Stuck.DRAWS

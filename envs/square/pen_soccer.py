@@ -54,7 +54,7 @@ class PenSoccer(kit.Rules, name="pen_soccer"):
     length: int = kit.option(10, "squares from goal line to goal line; even", within=(2, 40))
 
     other_names = "Paper Soccer", "Paper Football"
-    hooks = kit.Hooks(legal, apply, encode, heuristic)
+    hooks = kit.Hooks(legal, apply, encode, heuristic, narrow=_pitch.narrow)
     samples = ({"width": 4, "length": 4}, {"width": 2, "length": 6})
     notation = "A move is one kick: `n`, `ne`, `e`, `se`, `s`, `sw`, `w` or `nw`."
     house_rules = (

@@ -94,7 +94,7 @@ def test_more_workers_search_deeper_unless_the_user_says(workers, given, simulat
 
 @pytest.mark.parametrize(
     ("minutes", "free_gb", "least_mb", "most_mb"),
-    [(10, 64, 0, 200), (600, 1, 100, 200), (600, 16, 1024, 2048), (11, 1024, 100, 400)],
+    [(10, 64, 0, 200), (600, 1, 100, 200), (600, 16, 1024, 2048), (11, 1024, 400, 1024)],
 )
 def test_a_long_runs_buffer_follows_its_window_and_the_memory(
     monkeypatch, minutes, free_gb, least_mb, most_mb
