@@ -12,6 +12,8 @@ from pencilzero.envs.core.layout import MAX_SEATS
 _PLAIN_TEXTS: Final = "fen", "history", "pile_sizes", "scoring_type", "string_rep"
 """The only text parameters that are passed on. A game string may come from a stored file, and
 other such parameters name files for OpenSpiel to read."""
+_WRAPPERS: Final = "add_noise", "cached_tree", "misere", "start_at", "zerosum"
+"""These take on the kind of the game that they wrap, whatever kind they are registered as."""
 _KINDS: Final = {bool: "true or false", int: "a whole number", float: "a number such as 7.5"}
 
 
@@ -32,7 +34,7 @@ def load(text: str) -> Any:
     try:
         _check(pyspiel.game_parameters_from_string(text))
         game = pyspiel.load_game(text)
-        game.new_initial_state()
+        start = game.new_initial_state()
     except (pyspiel.SpielError, MemoryError) as error:
         raise UserError(f"OpenSpiel refuses {text}: {' '.join(str(error).split())}") from None
     _require_playable(game.get_type())
@@ -40,6 +42,8 @@ def load(text: str) -> Any:
         raise UserError(f"{text} has {game.num_players()} seats, and the most is {MAX_SEATS}")
     if game.num_players() > 1 and game.get_type().utility.name not in ("ZERO_SUM", "CONSTANT_SUM"):
         raise UserError(f"{text} cannot be played here: one seat's gain is not the others' loss")
+    if start.is_chance_node() and max(start.legal_actions()) >= game.max_chance_outcomes():
+        raise UserError(f"{text} cannot be played here: it has more outcomes than it declares")
     return game
 
 
@@ -48,11 +52,11 @@ def _check(parameters: dict[str, Any]) -> None:
     kind = _kind_of(parameters.pop("name", ""))
     name, defaults = kind.short_name, kind.parameter_specification
     wrapped = [key for key, default in defaults.items() if isinstance(default, dict)]
-    if not wrapped:  # A wrapper is of no kind until it is loaded.
+    if name not in _WRAPPERS:
         _require_playable(kind)
     for key in wrapped:
         if not isinstance(parameters.get(key), dict):
-            raise UserError(f"OpenSpiel's {name} wraps a game; write {name}({key}=othello())")
+            raise UserError(f"OpenSpiel's {name} wraps a game; write {name}({key}=tic_tac_toe())")
     for key, value in parameters.items():
         if key not in defaults:
             raise unknown(f"{name} parameter", key, defaults)

@@ -82,7 +82,7 @@ def test_a_game_plays_as_in_openspiel(name):
 @pytest.mark.slow
 def test_every_game_plays_or_is_refused_with_the_cause():
     importlib.import_module("open_spiel.python.games")
-    causes, played = "|".join([*CAUSES.values(), "wraps a game"]), set()
+    causes, played = "|".join([*CAUSES.values(), "wraps a game", "more outcomes"]), set()
     for name in pyspiel.registered_names():
         try:
             spiel(name)
