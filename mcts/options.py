@@ -18,6 +18,8 @@ class SearchOptions(NamedTuple):
     """PUCT: how much worse than its parent an unvisited move is taken to be."""
     proofs: bool = True
     """Prove exact returns in the tree."""
+    narrows: bool = False
+    """Try only the moves that the game's hook `narrow` leaves, if it has one."""
     leaves: int = 1
     """The leaves of one tree in a batch, which virtual loss keeps apart."""
     c_puct: float = 1.5

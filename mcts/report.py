@@ -13,7 +13,16 @@ from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.proofs import proved_edge
 from pencilzero.mcts.results import conclude
 from pencilzero.mcts.search import Search
-from pencilzero.mcts.tree import NONE, Forest, edge_with, edges_of, is_proved, value_of, visits_of
+from pencilzero.mcts.tree import (
+    NONE,
+    Forest,
+    edge_with,
+    edges_of,
+    is_proved,
+    value_of,
+    visits_of,
+    worth_trying,
+)
 
 
 class MoveReport(NamedTuple):
@@ -81,6 +90,7 @@ def _line(
         while legal_count == 1 and length < len(actions):
             actions[length], length = action, length + 1
             legal_count = step(engine, state, action, forest.legal)
+            legal_count = worth_trying(engine, forest, forest.trees[index], state, legal_count)
             action = forest.legal[0]
         edge = _expected_after(forest, options, edge)
     return actions[:length]

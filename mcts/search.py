@@ -74,6 +74,7 @@ class Search:
     ) -> None:
         self.game, self.options = game, options
         self.forest = make_forest(game, trees, nodes, is_shared)
+        self.forest.trees["narrows"] = options.narrows and game.rules.hooks.narrow is not None
         self._nodes = nodes
         self.simulations = self.evaluations = 0
         self.network_seconds = 0.0
@@ -188,6 +189,8 @@ def _follow(
     node, legal = tree.root, forest.legal
     edge = edge_with(forest, forest.nodes[node], action)
     while edge != NONE and forest.edges[edge].child != NONE:
+        if forest.nodes[forest.edges[edge].child].skips_a_choice:
+            break  # The network must learn that choice too, as it may have to play without search.
         node = forest.edges[edge].child
         if forest.nodes[node].mover != CHANCE:
             return node

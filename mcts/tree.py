@@ -13,7 +13,15 @@ from numpy.typing import NDArray
 
 from pencilzero.base.compiler import lean
 from pencilzero.base.errors import UserError
-from pencilzero.envs.core.engine import OVERLONG, Engine, final_returns, list_legal, step, weigh
+from pencilzero.envs.core.engine import (
+    OVERLONG,
+    Engine,
+    final_returns,
+    list_legal,
+    list_narrowed,
+    step,
+    weigh,
+)
 from pencilzero.envs.core.game import Game
 from pencilzero.envs.core.layout import CHANCE, MAX_SEATS, MOVER, Ints, Mask, copy_state
 from pencilzero.mcts import atomics
@@ -36,7 +44,8 @@ NODE = np.dtype(
         ("first_edge", np.int32),
         ("edge_count", np.int32),
         ("estimate", np.float32),  # the network's value for the mover
-        ("mover", np.int16),  # a seat, or CHANCE
+        ("mover", np.int8),  # a seat, or CHANCE
+        ("skips_a_choice", np.bool_),  # whether `narrow` made a move for a seat on the way here
         ("proof", np.int8),
         ("is_claimed", np.int8),  # whether a thread has begun to write its proof
         ("proof_length", np.int32),  # the moves to the proved end, with forced ones before it
@@ -56,6 +65,7 @@ TREE = np.dtype(
         ("shuffle", np.uint64),  # decides the order in which outcomes of dice are visited
         ("is_full", np.bool_),  # whether chance nodes have left no room for a simulation
         ("prepared", np.bool_),  # whether the root has had its noise
+        ("narrows", np.bool_),  # whether only the moves that the hook `narrow` leaves get edges
     ],
     align=True,
 )
@@ -216,12 +226,21 @@ def find(forest: Forest, tree: Record, state: Ints) -> int:
 
 
 @lean
+def worth_trying(engine: Engine, forest: Forest, tree: Record, state: Ints, count: int) -> int:
+    """Narrow the `count` actions in `forest.legal`, if the tree does that, and count those left."""
+    if tree.narrows and count > 1 and state[MOVER] != CHANCE:
+        return list_narrowed(engine, state, forest.legal)
+    return count
+
+
+@lean
 def plant(engine: Engine, forest: Forest, tree: Record, state: Ints, budget: int) -> None:
     """Begin a search of `state` with an empty tree."""
     tree.next_node, tree.next_edge = tree.root + 1, tree.root * engine.action_count
     copy_state(state, forest.states[tree.root])
     legal_count = list_legal(engine, forest.states[tree.root], forest.legal)
-    _add_node(engine, forest, tree, tree.root, NONE, legal_count)
+    count = worth_trying(engine, forest, tree, forest.states[tree.root], legal_count)
+    _add_node(engine, forest, tree, tree.root, NONE, count)
     _begin(tree, budget)
 
 
@@ -238,15 +257,18 @@ def add_child(engine: Engine, forest: Forest, tree: Record, parent: int, edge: i
         return NONE
     state = forest.states[child]
     copy_state(forest.states[parent], state)
-    legal_count = step(engine, state, forest.edges[edge].action, forest.legal)
-    forced = 0
-    while legal_count == 1:
-        legal_count = step(engine, state, forest.legal[0], forest.legal)
-        forced += 1
+    action, forced, skips_a_choice = forest.edges[edge].action, 0, False
+    while True:
+        legal_count = step(engine, state, action, forest.legal)
+        count = worth_trying(engine, forest, tree, state, legal_count)
+        if count != 1:
+            break
+        action, forced = forest.legal[0], forced + 1
+        skips_a_choice |= legal_count > 1
         if forced > engine.longest:
             raise UserError(OVERLONG)
-    _add_node(engine, forest, tree, child, parent, legal_count)
-    forest.nodes[child].proof_length = forced
+    _add_node(engine, forest, tree, child, parent, count)
+    forest.nodes[child].proof_length, forest.nodes[child].skips_a_choice = forced, skips_a_choice
     if atomics.replace(forest.is_shared, forest.edges[edge], "child", NONE, child):
         return child
     forest.nodes[child].parent = NONE  # So the next compaction drops it.

@@ -31,7 +31,8 @@ def playing_options(game: Game) -> SearchOptions:
 
     They soften the policy, which training makes so sharp that a search would miss refutations.
     """
-    return SearchOptions(temperature=2.0, caution=1.0) if game.seats > 1 else SearchOptions()
+    options = SearchOptions(narrows=game.rules.hooks.narrow is not None)
+    return options._replace(temperature=2.0, caution=1.0) if game.seats > 1 else options
 
 
 class SearchingAgent(ControlledAgent):
@@ -125,9 +126,10 @@ class SearchingAgent(ControlledAgent):
         moves = {state.name_of(move.action): move for move in ranked}
         values = {name: move.values[seat] for name, move in moves.items() if move.values}
         lines = [_named(state, line(self._search, move.action)) for move in ranked[:_LINES]]
+        dropped = dict.fromkeys((move for move in state.legal_moves() if move not in moves), 0)
         return Analysis(
-            priors={name: move.prior for name, move in moves.items()},
-            visits={name: move.visits for name, move in moves.items()},
+            priors={name: move.prior for name, move in moves.items()} | dropped,
+            visits={name: move.visits for name, move in moves.items()} | dropped,
             values=values,
             value=found.values,
             line=lines[0],
@@ -182,6 +184,7 @@ class NetworkAgent(SearchingAgent):
         is_long = seconds is not None or (simulations or 0) > _LONG_SEARCH
         is_batched = is_long and evaluator.is_batched
         options = playing_options(game)._replace(leaves=_LEAVES if is_batched else 1)
+        options = options._replace(narrows=options.narrows and simulations != 0)
         # With several leaves, a cache hit changes their order: moves would depend on the past.
         has_cache = not is_batched or seconds is not None
         super().__init__(

@@ -121,6 +121,7 @@ def player_entries(buffers_type: Any, player_type: Any, options: SearchOptions) 
     @compiled
     def begin(links: Links, simulations: int) -> int:
         (buffers, engine), forest = load_buffers(links), load_player(links.player).forest
+        forest.trees[0].narrows = options.narrows and simulations > 0
         plant(engine, forest, forest.trees[0], buffers.state, simulations)
         return 0
 

@@ -67,6 +67,7 @@ class Search:
         None, "for each move: 16 with tables, and otherwise 32", 1, 100_000
     )
     proofs: bool = setting(True, "prove wins, losses and draws in the tree")
+    narrows: bool = setting(True, "try only the moves that a game's hook `narrow` leaves")
     cache: bool = setting(True, "remember the network's answers")
     reuse: bool = setting(True, "keep the subtree of the move played")
     leaves: int = setting(1, "leaves of one tree in a batch, kept apart by virtual loss", 1, 256)
