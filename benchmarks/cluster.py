@@ -21,6 +21,8 @@ from pencilzero.training.learning.replay import ReplayBuffer
 from pencilzero.training.selfplay.games import GameBatch
 from pencilzero.training.settings import LOCAL
 
+_CORES, _SIMULATIONS = 16, 64
+
 
 def play_into(buffer: ReplayBuffer, player: Player, seconds: float) -> tuple[GameBatch, float]:
     """Play until games have ended. Returns the last batch, and the positions made a second."""
@@ -85,10 +87,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     report, _ = play_into(buffer, player, CALL_SECONDS)
 
     simulations = plan.selfplay.simulations
+    fed = _CORES * drawn / plan.learning.replays / (made * simulations / _SIMULATIONS)
     figures = {
         f"positions a second that a worker makes, at {simulations} simulations": f"{made:,.0f}",
         "positions a second that each core of the learner draws": f"{drawn:,.0f}",
-        "workers whose positions that core can draw once each": f"{drawn / made:.1f}",
+        "simulations that take as long as a draw": f"{made * simulations / drawn:.1f}",
+        f"workers that {_CORES} such cores keep busy at {_SIMULATIONS} simulations": f"{fed:.0f}",
         "new weights, for each worker": f"{len(pickle.dumps(evaluator)) / 1024:,.0f} KB",
         "a worker's report": f"{len(pickle.dumps(report)) / 1024:,.0f} KB",
     }

@@ -76,7 +76,7 @@ def make_plan(
     selfplay = _selfplay(settings, game, network, machine)
     positions = _expected_positions(game, network, budget, machine, selfplay)
     before = budget.share_used(head_start._replace(seconds=head_start.seconds / machine.cores))
-    is_long = budget.minutes > DEFAULT_MINUTES
+    is_long = budget.minutes > DEFAULT_MINUTES and not settings.deterministic
     learning = _learning(settings, game, network, machine, positions, 1 / (1 + before), is_long)
     return Plan(
         game,

@@ -103,7 +103,7 @@ class OwnCode:
 @dataclass
 class Learning:
     batch_size: int | None = setting(
-        None, "64 to 1024 with tables, by the budget; 1024 on CUDA; and otherwise 256", 2, 65_536
+        None, "up to 1024, by the budget; four times that on CUDA", 2, 65_536
     )
     rate: float | None = setting(
         None, "its peak: 0.02 with tables, otherwise 0.015; less from trained weights", 0
