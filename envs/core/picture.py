@@ -17,6 +17,7 @@ class Shape:
     fill: Ink | None = None
     weight: float = 1.0
     target: str | None = None
+    redundant: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,8 @@ class Picture:
         fill: The colour inside, which is one of the same.
         weight: The width of the line, in ordinary pencil lines.
         target: The name that a click on the shape sends. Several shapes may share one.
+        redundant: True if it only stresses what other shapes show, as a highlight does. A web
+            export may then leave it out.
     """
 
     shapes: list[Shape] = field(default_factory=list)

@@ -145,9 +145,11 @@ class Pig(kit.Rules, name="pig"):
             if score:
                 picture.add(kit.Patch(self._bar(seat, 0, score), ink=None, fill=INKS[seat]))
             if at_stake:
-                picture.add(kit.Patch(self._bar(seat, score, score + at_stake), fill="yellow"))
+                bar = self._bar(seat, score, score + at_stake)
+                picture.add(kit.Patch(bar, fill="yellow", redundant=True))
             picture.add(kit.Patch(self._bar(seat, 0, self.goal)))
             picture.add(kit.Label((_TRACK + 0.6, seat), str(score)))
+        picture.add(kit.Label((_TRACK / 2, 3.9), f"at stake: {state[POINTS]}"))
         picture.add(*draw_die(int(state[DIE]), (_TRACK / 2, 2.7), 1.4))
         for x, move in ((_TRACK / 2 - 2.4, "roll"), (_TRACK / 2 + 2.4, "hold")):
             picture.add(kit.Patch(kit.box((x, 2.7), 1.8, 0.9), target=move))

@@ -2,17 +2,20 @@
 
 import { chooseMove, game, levels, newGame } from "./game.js";
 
+const CHANCE = -1; // The mover where dice are next. Modules from before dice do not export it.
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const byId = (id) => document.getElementById(id);
 const mySeat = () => Number(byId("seat").value);
 const targets = (selector = "") => [...document.querySelectorAll(`[data-target]${selector}`)];
 let history; // Every state of the game so far.
+let seenRolls; // They fall the same way again after an undo.
 let routes = []; // The targets to click for each move that I can make now.
 let chosen = []; // The targets that I have clicked, in a move that takes several.
 let lastPlace; // Where on the board I last was, which the keyboard returns to.
 let wantsFocus = false;
 let hasJustMoved = false;
 
+const isChoice = (state) => state.toMove !== CHANCE;
 const parse = (svg) => new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
 const shapesOf = (picture) => [...picture.querySelectorAll("g:not(.targets) > *")];
 const lookOf = (shape) => shape.parentNode.cloneNode().outerHTML + shape.outerHTML;
@@ -36,13 +39,14 @@ function draw(state, isMine) {
   const unclickable = (move) => isMine && !routes.some((route) => route.move === move);
   const buttons = state.legalMoves().filter(unclickable).map(buttonFor);
   const prompt = routes.length ? view.prompt : `Choose a move below. ${view.prompt}`;
-  const earlier = history.at(-2)?.view().svg;
+  const earlier = history.slice(0, -1).findLast(isChoice)?.view().svg;
+  const rolled = state.rolls?.length ? `Rolled: ${state.rolls.slice(-1)}. ` : "";
   wantsFocus ||= document.activeElement.closest("#board, #moves") !== null;
   byId("board").replaceChildren(view.svg ? pictureOf(view.svg, earlier) : "");
   byId("board").ariaBusy = !state.isOver && !isMine;
   byId("moves").replaceChildren(...buttons);
   byId("status").textContent = status(state, isMine, view.seats);
-  byId("help").textContent = isMine ? prompt.replaceAll("`", "") : view.reason;
+  byId("help").textContent = rolled + (isMine ? prompt.replaceAll("`", "") : view.reason);
   byId("caption").textContent = view.caption;
   byId("text").textContent = view.text;
   byId("played").textContent = state.moves.length ? `Moves: ${state.moves.join(" ")}` : "";
@@ -54,8 +58,9 @@ function draw(state, isMine) {
 }
 
 function status(state, isMine, seats) {
+  if (!isChoice(state)) return "Rolling…";
   if (!state.isOver) return isMine ? `Your move, as ${seats[mySeat()]}` : "Thinking…";
-  if (state.returns[mySeat()] === 1) return "You win!";
+  if (state.returns[mySeat()] === 1 || state.winner === mySeat()) return "You win!";
   return state.returns.every((value) => value === 0) ? "A draw" : "You lose";
 }
 
@@ -138,9 +143,19 @@ async function show() {
   const isMine = !state.isOver && state.toMove === mySeat();
   draw(state, isMine);
   if (state.isOver || isMine) return;
-  const pause = new Promise((resolve) => setTimeout(resolve, 300));
-  const [move] = await Promise.all([chooseMove(state, { level: byId("level").value }), pause]);
+  if (!history.some(isChoice)) return play(roll(state)); // Dice that set the game up need no pause.
+  // A roll that follows a roll waits longer, so that the first can be read.
+  const delay = !isChoice(state) && state.rolls.length ? 900 : 300;
+  const pause = new Promise((resolve) => setTimeout(resolve, delay));
+  const next = isChoice(state) ? chooseMove(state, { level: byId("level").value }) : roll(state);
+  const [move] = await Promise.all([next, pause]);
   if (state === history.at(-1)) play(move); // The game may have been restarted meanwhile.
+}
+
+function roll(state) {
+  const number = history.filter((it) => !isChoice(it)).length - 1;
+  if (!state.chances().has(seenRolls[number])) seenRolls[number] = state.roll();
+  return seenRolls[number];
 }
 
 function play(move) {
@@ -162,6 +177,7 @@ function undo() {
 
 async function restart() {
   history = [await newGame()];
+  seenRolls = [];
   if (history[0].view) show();
   else byId("status").textContent = "This page needs a newer game.js: export it again.";
 }

@@ -16,6 +16,7 @@ from pencilzero.base.errors import UserError
 from pencilzero.base.outputs import Output, Recogniser, json_with, write_outputs
 from pencilzero.envs.core.game import Game
 from pencilzero.export import files
+from pencilzero.export.building import require_compiled
 from pencilzero.export.es_module import types_text
 from pencilzero.models.adapt import Fit, adapt
 from pencilzero.models.checkpoint import Checkpoint, read_checkpoint
@@ -119,6 +120,7 @@ def _reported(file: bytes, check: str) -> bytes:
 
 def _module(settings: Settings) -> dict[str, bytes]:
     fit = _fit(settings)
+    require_compiled(fit.asked)
     module = _reported(*files.module_file(fit.asked, fit.standalone()[1], fit.evaluator()))
     types = types_text().encode()
     return {".js": module, ".mjs": module, ".d.ts": types, ".d.mts": types}
@@ -126,7 +128,7 @@ def _module(settings: Settings) -> dict[str, bytes]:
 
 def _rules(settings: Settings) -> dict[str, bytes]:
     game = settings.game() if settings.agent is None else _fit(settings).standalone()[1]
-    return {".wasm": _reported(*files.rules_file(game))}
+    return {".wasm": _reported(*files.rules_file(require_compiled(game)))}
 
 
 def _network(settings: Settings) -> dict[str, bytes]:

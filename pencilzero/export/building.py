@@ -29,9 +29,10 @@ from pencilzero.mcts.cache import make_cache
 from pencilzero.mcts.search import CACHE_MB
 from pencilzero.mcts.tree import bytes_per_node, make_forest
 
-FORMAT_VERSION = 1
-"""The version of the format of .wasm files, ES modules and test vectors."""
+FORMAT_VERSION = 2
+"""The version of the format of .wasm files, ES modules and test vectors. Version 2 has dice."""
 SECTION = "pencilzero"
+_EXPORTED = "state", "legal", "odds", "planes", "returns"
 _FOREST_BYTES = 96 * 2**20
 log = logging.getLogger(__name__)
 
@@ -43,6 +44,16 @@ class Recipe(NamedTuple):
     compile: Callable[[lowering.Part], bytes]
     key: object = ()
     modules: tuple[str, ...] = ()
+
+
+def require_compiled(game: Game) -> Game:
+    """Return the game, unless its rules are in plain Python, which cannot become WebAssembly."""
+    if not game.rules.is_compiled:
+        raise UserError(
+            f"a web export needs compiled rules, and those of {game.name} run in Python; write "
+            "them on kit.Rules, or export the network alone with out=NAME.onnx"
+        )
+    return game
 
 
 def most_simulations(game: Game) -> int:
@@ -57,6 +68,7 @@ def description(game: Game) -> dict[str, Any]:
         "made_by": f"pencilzero {__version__}",
         "game": game.identity(),
         "actions": game.actions,
+        "outcomes": game.outcomes,
         "planes": list(game.encoding.planes),
         "state_size": game.state_size,
     }
@@ -76,7 +88,7 @@ def build(start: State, network: TableParts | Program | None = None) -> bytes:
     links = {
         "buffers": linker.place_words(buffers._replace(engine=game.engine._replace(words=words)))
     }
-    exported = {name: getattr(buffers, name) for name in ("state", "legal", "planes", "returns")}
+    exported = {name: getattr(buffers, name) for name in _EXPORTED}
     links["player"] = 0
     if player is not None:
         links["player"] = linker.place_words(player)
@@ -95,6 +107,7 @@ def _new_buffers(start: State) -> Buffers:
         start=start.array.copy(),
         state=np.zeros(game.state_size, np.int16),
         legal=np.zeros(len(game.actions), np.int32),
+        odds=np.zeros(len(game.actions)),
         planes=make_batch(game, 1).observations[0],
         returns=np.zeros(game.seats),
     )

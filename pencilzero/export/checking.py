@@ -8,8 +8,9 @@ import wasmtime
 from pencilzero.agents.searching import NetworkAgent
 from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import State
+from pencilzero.envs.core.layout import CHANCE
 from pencilzero.export.c_math import implementation
-from pencilzero.export.entries import UNFINISHED
+from pencilzero.export.entries import LUCK_RANGE, UNFINISHED
 from pencilzero.mcts.network import NetworkEvaluator
 from pencilzero.models.inference.runtime import FLOAT32_TOLERANCE
 
@@ -48,6 +49,7 @@ def check(wasm: bytes, start: State, evaluate: NetworkEvaluator | None = None) -
     game, instance = start.game, Instance(wasm)
     states = _compare_rules(instance, start)
     report = f"Checked against pencilzero on {len(states)} positions: the same moves and planes"
+    states = [state for state in states if state.to_move != CHANCE]  # No network is asked there.
     if evaluate is None or not states:
         return f"{report}."
     expected = np.hstack(evaluate(np.stack([state.observation() for state in states])))
@@ -69,6 +71,7 @@ def random_game(
     """Play random moves to the end. Return every position from `start` on, and the actions.
 
     Given how often each action has been played before, it favours the rare ones, such as a swap.
+    It takes no heed of the odds of dice, so that it meets rare outcomes too.
     """
     states, actions = [start], []
     while not (state := states[-1]).is_over:
@@ -91,12 +94,22 @@ def _compare_rules(instance: Instance, start: State) -> list[State]:
                 raise _mismatch("its planes differ")
             if not np.array_equal(instance.read("legal", np.int32, count), state.legal_actions):
                 raise _mismatch("its legal moves differ")
+            if state.to_move == CHANCE:
+                _compare_dice(instance, state, int(rng.integers(LUCK_RANGE)))
             count = instance.call("play", action)
         returns = instance.read("returns", float, start.game.seats)
         if count or not np.allclose(returns, last.returns):
             raise _mismatch("a game ends differently")
         compared += states
     return compared
+
+
+def _compare_dice(instance: Instance, state: State, luck: int) -> None:
+    odds = list(state.chances().values())
+    if not np.allclose(instance.read("odds", float, len(odds)), odds):
+        raise _mismatch("the odds of its dice differ")
+    if instance.call("roll", luck) != state.action_of(state.roll(luck / LUCK_RANGE)):
+        raise _mismatch("its dice fall differently")
 
 
 def _outputs(instance: Instance, state: State) -> np.ndarray:

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pencilzero.base.compiler import compiled, lean
-from pencilzero.envs.core.engine import Engine, final_returns, list_legal, observe, step
-from pencilzero.envs.core.layout import Ints, Mask, Planes, copy_state
+from pencilzero.envs.core.engine import Engine, final_returns, list_legal, observe, step, weigh
+from pencilzero.envs.core.layout import CHANCE, MOVER, Ints, Mask, Odds, Planes, copy_state, pick
 from pencilzero.envs.core.linking import unflattener
 from pencilzero.export import runtime
 from pencilzero.export.interpreter import Program, run
@@ -28,6 +28,8 @@ from pencilzero.models.tables.weights import Weights
 from pencilzero.models.tables.wiring import Wiring
 
 ILLEGAL = UNFINISHED = -1
+LUCK_RANGE = 2**31
+"""`roll` takes a uniform whole number below this."""
 Entries = dict[str, Callable[..., int]]
 """Entry points by their exported names. The linker supplies the first argument, a `Links`."""
 
@@ -45,12 +47,13 @@ class Links(NamedTuple):
 
 
 class Buffers(NamedTuple):
-    """The arrays that hold the current position, and its legal moves, planes and returns."""
+    """The arrays that hold the current position, and its legal moves, odds, planes and returns."""
 
     engine: Engine
     start: Ints
     state: Ints
     legal: Mask
+    odds: Odds
     planes: Planes
     returns: NDArray[np.float64]
 
@@ -75,14 +78,14 @@ class Player(NamedTuple):
 
 
 def rules_entries(buffers_type: Any) -> Entries:
-    """Make the entry points that start a game, play a move and fill the planes."""
+    """Make the entry points that start a game, roll, play a move and fill the planes."""
     load_buffers = _buffers_loader(buffers_type)
 
     @compiled
     def start(links: Links) -> int:
         buffers, engine = load_buffers(links)
         copy_state(buffers.start, buffers.state)
-        return _store_returns(engine, buffers, list_legal(engine, buffers.state, buffers.legal))
+        return _describe(engine, buffers, list_legal(engine, buffers.state, buffers.legal))
 
     @compiled
     def play(links: Links, action: int) -> int:
@@ -90,8 +93,16 @@ def rules_entries(buffers_type: Any) -> Entries:
         for index in range(list_legal(engine, buffers.state, buffers.legal)):
             if buffers.legal[index] == action:
                 legal_count = step(engine, buffers.state, action, buffers.legal)
-                return _store_returns(engine, buffers, legal_count)
+                return _describe(engine, buffers, legal_count)
         return ILLEGAL
+
+    @compiled
+    def roll(links: Links, luck: int) -> int:
+        buffers, engine = load_buffers(links)
+        if buffers.state[MOVER] != CHANCE:
+            return ILLEGAL
+        count = _describe(engine, buffers, list_legal(engine, buffers.state, buffers.legal))
+        return buffers.legal[pick(buffers.odds, count, (luck & (LUCK_RANGE - 1)) / LUCK_RANGE)]
 
     @compiled
     def encode(links: Links) -> int:
@@ -99,7 +110,7 @@ def rules_entries(buffers_type: Any) -> Entries:
         observe(engine, buffers.state, buffers.planes)
         return buffers.planes.size
 
-    return {"start": start, "play": play, "observe": encode}
+    return {"start": start, "play": play, "roll": roll, "observe": encode}
 
 
 def player_entries(buffers_type: Any, player_type: Any, options: SearchOptions) -> Entries:
@@ -161,11 +172,14 @@ def _buffers_loader(buffers_type: Any) -> Any:
 
 
 @lean
-def _store_returns(engine: Engine, buffers: Buffers, legal_count: int) -> int:
+def _describe(engine: Engine, buffers: Buffers, legal_count: int) -> int:
+    """Write the returns of a game that is over, or the odds where dice are next."""
     for seat in range(len(buffers.returns)):
         buffers.returns[seat] = 0.0
     if legal_count == 0:
         final_returns(engine, buffers.state, buffers.returns)
+    elif buffers.state[MOVER] == CHANCE:
+        weigh(engine, buffers.state, buffers.legal, legal_count, buffers.odds)
     return legal_count
 
 

@@ -44,6 +44,7 @@ def module_text(game: Game, engines: Sequence[tuple[Game, bytes]]) -> str:
         "options": game.options,
         "seats": teaching.seat_names(game.initial()),
         "moves": game.actions,
+        "outcomes": game.outcomes,
         "planes": list(game.encoding.planes),
         "places": list(map(_described, places)),
         "emptyBoard": to_svg(

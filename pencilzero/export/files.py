@@ -7,6 +7,7 @@ import numpy as np
 
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.instances import AnyInstance
+from pencilzero.envs.core.layout import CHANCE
 from pencilzero.export import es_module
 from pencilzero.export.building import SECTION, build, description
 from pencilzero.export.checking import check, random_game
@@ -50,8 +51,9 @@ def vectors_file(game: Game, network: NetworkEvaluator, count: int) -> bytes:
     rng, vectors = np.random.default_rng(0), []
     for number in range(count):
         states, actions = random_game(game.initial(), rng)
-        played = rng.integers(max(len(actions), 1)) if number else 0  # The first is the start.
-        state, moves = states[played], [game.actions[action] for action in actions[:played]]
+        choices = [n for n, state in enumerate(states[:-1]) if state.to_move != CHANCE] or [0]
+        played = choices[rng.integers(len(choices)) if number else 0]  # The first is the earliest.
+        state, moves = states[played], list(map(State.name_of, states, actions[:played]))
         observation = state.observation()
         (logits,), (values,) = network(observation[None])
         arrays = {

@@ -28,7 +28,7 @@ export interface View {
   readonly caption: string;
   /** The name of each seat now, which a swap may change. */
   readonly seats: readonly string[];
-  /** What to click, or how moves are written. It is empty once the game is over. */
+  /** What to click, or how moves are written. It is empty at a roll, and once the game is over. */
   readonly prompt: string;
   /** Why the game is over. It is empty until then. */
   readonly reason: string;
@@ -38,14 +38,23 @@ export interface View {
 
 /** A position. It never changes. */
 export interface State {
-  /** A seat, from 0. */
+  /** A seat, from 0, or `CHANCE` where dice are next. */
   readonly toMove: number;
   readonly isOver: boolean;
-  /** By seat: 1 is a win, and 0 a draw. It is null until the game is over. */
+  /** By seat: 1 is a win, 0 a draw, and a graded result between. It is null until the end. */
   readonly returns: readonly number[] | null;
-  /** Those played so far. `newGame(moves)` makes this state again, as in a worker. */
+  /** The seat that has won, or null. */
+  readonly winner: number | null;
+  /** Those played so far, rolls included. `newGame(moves)` makes this state again, as in a worker. */
   readonly moves: readonly string[];
+  /** The outcomes of the dice since a seat last moved. */
+  readonly rolls: readonly string[];
+  /** A seat's moves or, where dice are next, their outcomes. */
   legalMoves(): string[];
+  /** The probability of each outcome where dice are next. Elsewhere it is empty. */
+  chances(): Map<string, number>;
+  /** An outcome of the dice, drawn by its odds, for `play`. It throws unless dice are next. */
+  roll(random?: () => number): string;
   /** The state after a move. An illegal one throws. */
   play(move: string): State;
   board(): MarkedPlace[];
@@ -61,9 +70,12 @@ export interface Strength {
   level?: Level;
   simulations?: number;
   milliseconds?: number;
-  /** In place of Math.random, for the random moves of the lower levels. */
+  /** In place of Math.random, for the dice and the random moves of the lower levels. */
   random?: () => number;
 }
+
+/** The value of `toMove` where dice are next. */
+export const CHANCE: -1;
 
 export const game: {
   readonly name: string;
@@ -75,6 +87,8 @@ export const game: {
   readonly seats: readonly string[];
   /** Every move that there is. */
   readonly moves: readonly string[];
+  /** Those of the moves that the dice make. */
+  readonly outcomes: readonly string[];
   readonly planes: readonly string[];
   readonly places: readonly Place[];
   /**
@@ -92,6 +106,7 @@ export const levels: readonly Level[];
 /** The start, or the state after some moves. */
 export function newGame(moves?: string | Iterable<string>): Promise<State>;
 
+/** The agent's move. Where dice are next, it is a fair roll. */
 export function chooseMove(state: State, strength?: Strength): Promise<string>;
 
 /** The network alone: each legal move's probability, and each seat's expected return. */

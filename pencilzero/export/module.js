@@ -11,7 +11,10 @@ const LEVELS = {
 };
 const ROUNDS_AT_ONCE = 8;
 const YIELD_MS = 50; // A long search lets the page draw this often.
+const LUCK_RANGE = 2 ** 31;
 
+/** The value of `toMove` where dice are next. */
+export const CHANCE = -1;
 export const game = Object.freeze(DATA.about);
 export const levels = Object.freeze(Object.keys(LEVELS));
 
@@ -34,9 +37,11 @@ class Engine {
   }
 
   position(legalCount) {
+    const array = this.view("state", Int16Array, this.stateSize).slice();
     return {
-      array: this.view("state", Int16Array, this.stateSize).slice(),
+      array,
       legal: this.view("legal", Int32Array, legalCount).slice(),
+      odds: array[0] === CHANCE ? [...this.view("odds", Float64Array, legalCount)] : [],
       returns: legalCount
         ? null
         : Object.freeze([...this.view("returns", Float64Array, game.seats.length)]),
@@ -57,12 +62,14 @@ class State {
   #position;
   #forPlayer;
 
-  constructor(position, forPlayer, moves) {
+  constructor(position, forPlayer, moves, rolls = []) {
     this.#position = position;
     this.moves = Object.freeze(moves);
+    this.rolls = Object.freeze(rolls);
     this.toMove = position.array[0];
     this.isOver = position.returns !== null;
     this.returns = position.returns;
+    this.winner = this.isOver ? winnerOf(this.returns) : null;
     this.#forPlayer = forPlayer ?? position;
     Object.freeze(this);
   }
@@ -78,6 +85,19 @@ class State {
     return Array.from(this.#position.legal, (action) => game.moves[action]);
   }
 
+  chances() {
+    const { legal, odds } = this.#position;
+    return new Map(odds.map((probability, choice) => [game.moves[legal[choice]], probability]));
+  }
+
+  roll(random = Math.random) {
+    if (this.toMove !== CHANCE) throw new Error("no dice are to be rolled here");
+    const uniform = random();
+    if (!(uniform >= 0 && uniform < 1))
+      throw new RangeError(`random must give a number from 0 to below 1, not ${uniform}`);
+    return game.moves[rules.on(this.#position).roll(Math.floor(uniform * LUCK_RANGE))];
+  }
+
   play(move) {
     const action = actions.get(String(move).normalize().trim().toLowerCase());
     const choice = this.#position.legal.indexOf(action);
@@ -87,7 +107,8 @@ class State {
       throw new Error(`"${move}" is illegal ${this.isOver ? "once the game is over" : "here"}`);
     const forPlayer = player === rules ? null : player.after(this.#forPlayer, choice);
     const moves = [...this.moves, game.moves[action]];
-    return new State(rules.after(this.#position, choice), forPlayer, moves);
+    const rolls = this.toMove === CHANCE ? [...this.rolls, moves.at(-1)] : [];
+    return new State(rules.after(this.#position, choice), forPlayer, moves, rolls);
   }
 
   board() {
@@ -108,6 +129,12 @@ class State {
   }
 }
 
+/** The seat that alone has the best return, or that has solved its puzzle. */
+function winnerOf(returns) {
+  const best = returns.length > 1 ? Math.max(...returns) : 1;
+  return returns.filter((value) => value === best).length === 1 ? returns.indexOf(best) : null;
+}
+
 export async function newGame(moves = []) {
   [rules, player = rules] = await (loading ??= Promise.all(DATA.engines.map(Engine.load)));
   const start = (engine) => engine.position(engine.calls.start());
@@ -118,6 +145,7 @@ export async function newGame(moves = []) {
 
 export function evaluate(state) {
   const position = State.playable(state);
+  if (state.toMove === CHANCE) throw new Error("dice are next; evaluate the state after the roll");
   player.on(position).evaluate();
   const all = player.view("logits", Float32Array, position.legal.at(-1) + 1);
   const logits = Array.from(position.legal, (action) => all[action]);
@@ -136,6 +164,7 @@ export async function chooseMove(state, options = {}) {
   const position = State.playable(state);
   const { randomShare = 0, ...limits } = strengthOf(options);
   const { random = Math.random } = options;
+  if (state.toMove === CHANCE) return state.roll(random);
   const moves = state.legalMoves();
   if (moves.length === 1) return moves[0];
   if (randomShare && random() < randomShare) return moves[Math.floor(random() * moves.length)];

@@ -9,7 +9,8 @@ const applying = (items, array) =>
 function viewOf(state, array) {
   const { picture, captions, prompts, reasons, clickHint } = DATA.view;
   const shapes = picture && shapesOf(picture, array);
-  const clicks = shapes ? clicksOf(state, shapes, applying(picture.clicks, array)) : [];
+  const isRoll = state.toMove === CHANCE;
+  const clicks = shapes && !isRoll ? clicksOf(state, shapes, applying(picture.clicks, array)) : [];
   const [seats = game.seats.map((_, seat) => `Seat ${seat}`)] = applying(DATA.view.seats, array);
   const [prompt = clickHint] = applying(prompts, array);
   const [reason = generalReason(state, seats)] = applying(reasons, array);
@@ -22,7 +23,7 @@ function viewOf(state, array) {
     text: (DATA.view.hasPlan ? describe(places) : numbers).join("\n") || "The board is empty.",
     caption: [...applying(captions, array), ...unseen].join(" ").trim(),
     seats,
-    prompt: state.isOver ? "" : clicks.length ? prompt : game.notation,
+    prompt: state.isOver || isRoll ? "" : clicks.length ? prompt : game.notation,
     reason: state.isOver ? reason : "",
     clicks,
   };
@@ -58,8 +59,8 @@ function describe(places, isWanted = () => true) {
   return [...lines.values()];
 }
 
-function generalReason({ returns }, seats) {
-  const winner = seats[returns?.indexOf(1)];
+function generalReason(state, seats) {
+  const winner = seats[state.winner];
   if (winner === undefined) return "The game is over, and nobody has reached the goal.";
   return `${winner} has won. The goal was: ${game.goal}`;
 }

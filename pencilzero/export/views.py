@@ -5,8 +5,9 @@ them here on the positions of many random games, and look for the field of the s
 whether each shape or sentence appears. A stone at d4, for example, appears exactly when the field
 of d4 holds that colour. The module only has to test these conditions, which `view.js` does.
 
-If every shape has such a field, the module shows the game's own picture. Otherwise it shows the
-shapes that never change with the marks of the game's `BoardPlan` on top, or else only text.
+If every shape has such a field, or is redundant, the module shows the game's own picture. Otherwise
+it shows the shapes that never change with the marks of the game's `BoardPlan` on top, or else only
+text.
 """
 
 import graphlib
@@ -21,7 +22,7 @@ import numpy as np
 
 from pencilzero.envs.core.board_plan import Mark, Place
 from pencilzero.envs.core.game import Game, State
-from pencilzero.envs.core.layout import HEADER, OUTCOME
+from pencilzero.envs.core.layout import HEADER, OUTCOME, verdict
 from pencilzero.envs.core.picture import Disc, Label, Patch, Picture, Point, Shape, Stroke
 from pencilzero.envs.notation import teaching
 from pencilzero.export.checking import random_game
@@ -102,6 +103,7 @@ def _conditions(
     An item gets None if no single field decides it, or if fewer than `fewest` states show it.
     """
     arrays = np.array([state.array for state in states])
+    counter = states[0].game.rules.tie_counter
     examples: dict[Item, list[int]] = defaultdict(list)
     for number, items in enumerate(shown):
         for item in dict.fromkeys(items):
@@ -120,7 +122,8 @@ def _conditions(
         distinct = 1 + np.count_nonzero(np.diff(values, axis=0), axis=0)
         fields = np.flatnonzero((1 / alike[rows]).sum(axis=0) > distinct - 0.5 / len(states))
         found = [(field, np.unique(values[:, field]).tolist()) for field in fields.tolist()]
-        return found or None
+        # A count of moves takes so many values that it matches rare items by chance.
+        return [condition for condition in found if condition[0] != counter] or found or None
 
     return {item: deciding(rows) for item, rows in examples.items()}
 
@@ -133,11 +136,12 @@ def _sentences(states: Sequence[State], texts: Iterable[str]) -> list[tuple[str,
     """Find when each sentence is said, separately for unfinished games and for each result."""
     by_outcome: dict[int, list[tuple[State, str]]] = defaultdict(list)
     for state, text in zip(states, texts):
-        by_outcome[int(state.array[OUTCOME])].append((state, text))
+        by_outcome[verdict(int(state.array[OUTCOME]))].append((state, text))
     found = []
-    for outcome, pairs in by_outcome.items():
+    for pairs in by_outcome.values():
+        outcomes = sorted({int(state.array[OUTCOME]) for state, _ in pairs})  # with each margin
         said = _conditions([s for s, _ in pairs], [[text] for _, text in pairs], _FEWEST_EXAMPLES)
-        found += [(text, [(OUTCOME, [outcome]), *rule]) for text, rule in _decided(said)]
+        found += [(text, [(OUTCOME, outcomes), *rule]) for text, rule in _decided(said)]
     return found
 
 
@@ -188,8 +192,11 @@ def _picture_data(
 def _own_layers(
     states: Sequence[State], pictures: Sequence[Picture]
 ) -> list[tuple[Shape, Conditions]] | None:
-    """Return every shape in the order of painting, or None unless single fields decide them all."""
-    shown = list(map(_visible, pictures))
+    """Return every shape in the order of painting, or None unless single fields decide them all.
+
+    Redundant shapes are left out.
+    """
+    shown = [[shape for shape in _visible(picture) if not shape.redundant] for picture in pictures]
     conditions = _conditions(states, shown)
     beneath: dict[Shape, dict[Shape, None]] = {shape: {} for shape in conditions}
     for lower, upper in itertools.chain.from_iterable(map(itertools.pairwise, shown)):
@@ -199,7 +206,7 @@ def _own_layers(
     except graphlib.CycleError:
         return None
     layers = _decided({shape: conditions[shape] for shape in order})
-    return layers if len(layers) == len(order) else None
+    return layers if 0 < len(layers) == len(order) else None
 
 
 def _routes(picture: Picture, game: Game) -> list[tuple[str, tuple[str, ...]]]:

@@ -9,13 +9,15 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from scipy.stats import chisquare
 
 import pencilzero as pz
 from pencilzero.base.errors import UserError
 from pencilzero.cli import main
 from pencilzero.envs.core.layout import HEADER
+from pencilzero.envs.core.rules import REGISTERED
 from pencilzero.envs.notation import teaching
-from pencilzero.envs.registry import built_in
+from pencilzero.envs.registry import built_in, load_game_file
 from pencilzero.export import checking, es_module, files, views
 from pencilzero.reports.svg import to_svg
 
@@ -29,10 +31,12 @@ LOOKS |= dict.fromkeys(
 REPORT = """
     return Promise.all(given.map(async (moves) => {
       const state = await pz.newGame(moves);
-      const { priors, values } = state.isOver ? { priors: [] } : pz.evaluate(state);
-      const { toMove, returns } = state;
+      const isChoice = !state.isOver && state.toMove !== pz.CHANCE;
+      const { priors, values } = isChoice ? pz.evaluate(state) : { priors: state.chances() };
+      const { toMove, returns, winner } = state;
       const [planes, legal] = [[...state.observation()], state.legalMoves()];
-      return { toMove, returns, planes, legal, priors: Object.fromEntries(priors), values };
+      const shares = Object.fromEntries(priors);
+      return { toMove, returns, winner, planes, legal, priors: shares, values };
     }));"""
 
 
@@ -51,7 +55,10 @@ def assert_agrees(node, module, agent):
     for state, found in zip(states, node(module, REPORT, lines), strict=True):
         assert (found["toMove"], found["legal"]) == (state.to_move, state.legal_moves())
         assert found["returns"] == (list(state.returns) if state.is_over else None)
-        if not state.is_over:
+        assert found["winner"] == state.winner
+        if state.to_move == pz.CHANCE:
+            assert found["priors"] == pytest.approx(state.chances())
+        elif not state.is_over:
             np.testing.assert_allclose(found["planes"], state.observation().ravel(), atol=1e-6)
             expected = agent.analyze(state)
             assert found["priors"] == pytest.approx(expected.priors, abs=1e-3)
@@ -89,6 +96,7 @@ def assert_shows_the_truth(node, module, game, look):
     assert pictured == 0 if look == "text" else pictured > 0.9
     for state, view in zip(states, found, strict=True):
         picture = state.picture()
+        picture.shapes = [shape for shape in picture.shapes if not shape.redundant]
         assert view["text"] == text_of(state)
         assert view["seats"] == teaching.seat_names(state)
         if state.is_over and not re.match(
@@ -100,7 +108,7 @@ def assert_shows_the_truth(node, module, game, look):
             assert view["prompt"] in (teaching.prompt(state), *general)
         if view["svg"] is None:
             continue
-        routes = picture.clicks_for(state.legal_moves()).items()
+        routes = picture.clicks_for([] if state.chances() else state.legal_moves()).items()
         clicks = [(click["move"], tuple(click["targets"])) for click in view["clicks"]]
         assert set(clicks) <= {*routes, *picture.more_clicks}
         if look == "own":
@@ -146,16 +154,7 @@ def test_a_residual_network_on_a_grid_agrees_with_python(cli, node, tmp_path, si
 @pytest.mark.parametrize("name", ["connect4", "hex", "dots_and_boxes"])
 def test_it_plays_the_moves_that_python_plays(cli, node, tmp_path, name):
     cli("export", "agent=zoo", f"env={name}", f"out={tmp_path / 'game.mjs'}")
-    positions = [
-        (moves, state) for moves, state in random_games(pz.make(name), 3) if not state.is_over
-    ]
-    lines, states = zip(*positions[:100])
-    script = """
-        const move = async (moves) => pz.chooseMove(await pz.newGame(moves), { simulations: 200 });
-        return Promise.all(given.map(move));"""
-    ours = pz.agent("zoo@200", pz.make(name)).choose_many(states)
-    # Rounding may part two moves that are as good as each other.
-    assert np.mean(np.array(node(tmp_path / "game.mjs", script, lines)) == ours) >= 0.95
+    assert_chooses_as_python(node, tmp_path / "game.mjs", pz.agent("zoo@200", pz.make(name)))
 
 
 @pytest.mark.slow
@@ -308,6 +307,156 @@ def test_test_vectors_hold_what_the_network_gives(cli, tmp_path):
         )
 
 
+@pytest.fixture(scope="module")
+def pig(tmp_path_factory, quick_training):
+    """A run of Pig, and its module."""
+    folder = tmp_path_factory.mktemp("pig")
+    run = pz.train("pig", run_dir=folder / "run", **quick_training)
+    main(["export", f"agent={run}", f"out={folder / 'pig.mjs'}"])
+    return run, folder / "pig.mjs"
+
+
+ROLLS = """
+    let seed = 1;
+    const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
+    const [state, counts] = [await pz.newGame(), {}];
+    for (let number = 0; number < 1e6; number++) {
+      const outcome = state.roll(random);
+      counts[outcome] = (counts[outcome] ?? 0) + 1;
+    }
+    return counts;"""
+
+
+def assert_rolls_fit(node, module, game):
+    counts, odds = node(module, ROLLS), game.initial().chances()
+    assert (counts.keys(), sum(counts.values())) == (odds.keys(), 10**6)
+    fit = chisquare([counts[outcome] for outcome in odds], [10**6 * p for p in odds.values()])
+    assert fit.pvalue > 0.001
+
+
+def assert_chooses_as_python(node, module, agent):
+    positions = [(moves, s) for moves, s in random_games(agent.game, 30) if s.to_move != pz.CHANCE]
+    lines, states = zip(*[(moves, s) for moves, s in positions if not s.is_over][:100])
+    script = """
+        const move = async (moves) => pz.chooseMove(await pz.newGame(moves), { simulations: 200 });
+        return Promise.all(given.map(move));"""
+    # Rounding may part two moves that are as good as each other.
+    assert np.mean(np.array(node(module, script, lines)) == agent.choose_many(states)) >= 0.95
+
+
+@pytest.mark.slow
+def test_a_game_with_dice_agrees_with_python_and_a_million_rolls_fit_their_odds(node, pig):
+    run, module = pig
+    game = pz.make("pig")
+    assert_rolls_fit(node, module, game)
+    assert_agrees(node, module, pz.agent(f"{run}@0"))
+    assert_shows_the_truth(node, module, game, "own")
+    assert_chooses_as_python(node, module, pz.agent(f"{run}@200"))
+    script = """
+        const start = await pz.newGame(), rolled = start.play("1").play("4");
+        const errors = [() => rolled.roll(), () => pz.evaluate(start), () => start.roll(() => 7)]
+          .map((call) => { try { call(); } catch (error) { return error.message.slice(0, 13); } });
+        return [await pz.chooseMove(start, { random: () => 0.99 }), rolled.rolls, errors];"""
+    errors = ["no dice are t", "dice are next", "random must g"]
+    assert node(module, script) == ["6", ["1", "4"], errors]
+
+
+LOADED_DICE = '''
+from typing import NamedTuple
+
+from pencilzero import kit
+
+LEAD, ROLLS = kit.fields(2)
+
+
+class Tables(NamedTuple):
+    rolls: int
+
+
+@kit.compiled
+def legal(state, t, mask):
+    for action in range(len(mask)):
+        mask[action] = (action >= 2) == (state[kit.MOVER] == kit.CHANCE)
+
+
+@kit.compiled
+def apply(state, t, action):
+    if action < 2:
+        state[LEAD] *= 1 - 2 * action
+        state[kit.MOVER] = kit.CHANCE
+        return
+    state[LEAD] += action - 3
+    state[ROLLS] += 1
+    state[kit.MOVER] = state[ROLLS] % 2
+    if state[ROLLS] == t.rolls:
+        kit.win_by_margin(state, state[LEAD])
+
+
+@kit.compiled
+def encode(state, t, planes):
+    planes[0, 0], planes[0, 1] = state[LEAD], state[ROLLS]
+
+
+@kit.compiled
+def odds(state, t, action):
+    return 10.0 ** (action - 2)
+
+
+class Turning(kit.MostPointsWin, name="turning"):
+    """Keep the lead, or turn it round. A loaded die changes it."""
+
+    hooks = kit.Hooks(legal, apply, encode, odds=odds)
+
+    def tables(self):
+        return Tables(6)
+
+    def setup(self):
+        state = kit.blank(ROLLS + 1)
+        state[kit.MOVER] = kit.CHANCE
+        return state
+
+    def actions(self):
+        return ["keep", "turn", *self.outcomes()]
+
+    def outcomes(self):
+        return ["down", "level", "up"]
+
+    def longest(self):
+        return 11
+
+    def widest_margin(self):
+        return 6
+
+    def encoding(self):
+        return kit.Encoding(["numbers"], (2,))
+'''
+
+
+@pytest.mark.slow
+def test_loaded_dice_margins_and_no_drawing(cli, node, quick_training, tmp_path):
+    (file := tmp_path / "turning.py").write_text(LOADED_DICE)
+    load_game_file(file)
+    try:
+        game, module = pz.make("turning", payoff="margin"), tmp_path / "turning.mjs"
+        run = pz.train(game, run_dir=tmp_path / "run", **quick_training)
+        cli("export", f"agent={run}", f"game_file={file}", f"out={module}")
+        assert_rolls_fit(node, module, game)
+        assert_agrees(node, module, pz.agent(f"{run}@0", game))
+        assert_shows_the_truth(node, module, game, "text")
+        assert_chooses_as_python(node, module, pz.agent(f"{run}@200", game))
+    finally:
+        REGISTERED.pop("turning")
+
+
+def test_a_game_in_plain_python_is_told_that_the_web_needs_compiled_rules(refused, tmp_path):
+    file = ROOT / "examples/connect4.py"
+    try:
+        message = refused("export", f"game_file={file}", f"out={tmp_path / 'game.wasm'}")
+    finally:
+        REGISTERED.pop("plain_connect4", None)
+    assert "needs compiled rules" in message
+
+
 OWN_GAME = '''
 import math
 from typing import NamedTuple
@@ -395,7 +544,12 @@ def test_a_game_of_ones_own_is_exported_or_told_what_is_missing(spawn, node, tmp
     assert re.search("call .*dict.*but no dict", command("export", "out=mine.wasm").stderr)
 
 
-def test_stored_rules_are_known_as_ours_and_keep_their_calls():
-    stored = Path(__file__).parent / "samples/version1/nim.wasm"
+@pytest.mark.parametrize(
+    ("file", "options"), [("version1/nim.wasm", {"heaps": [1, 2]}), ("version2/pig.wasm", {})]
+)
+def test_stored_rules_are_known_as_ours_and_keep_their_calls(file, options):
+    stored = Path(__file__).parent / "samples" / file
     assert files.is_rules(stored)
-    assert "Checked" in checking.check(stored.read_bytes(), pz.make("nim", heaps=[1, 2]).initial())
+    assert "Checked" in checking.check(
+        stored.read_bytes(), pz.make(stored.stem, **options).initial()
+    )
