@@ -99,3 +99,17 @@ def test_a_game_without_a_picture_shows_text_and_buttons(open_page):
     page.locator("#moves button").first.tap()
     assert played(page)[0] == game.initial().legal_moves()[0]
     assert page.inner_text("#text") != f"regions of {game.rules.dots}: 1"
+
+
+@pytest.mark.slow
+def test_dice_are_rolled_and_shown_and_undo_does_not_roll_afresh(open_page):
+    page = open_page("agent=zoo", "env=pig")
+    before = played(page)
+    assert page.inner_text("#help").startswith(f"Rolled: {before[-1]}.")
+    lines = []
+    for _ in range(3):
+        page.locator("[data-target='roll']").last.tap()
+        lines.append(played(page))
+        page.locator("#undo").tap()
+        assert played(page) == before
+    assert len({line[len(before) + 1] for line in lines}) == 1
