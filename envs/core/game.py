@@ -505,7 +505,7 @@ class State:
 
     def _repr_svg_(self) -> str:
         """Draw the picture in a notebook. The renderer is a layer above, so it is imported late."""
-        return importlib.import_module("pencilzero.reports.svg").to_svg(self.picture())
+        return importlib.import_module("pencilzero.reports.svg").state_svg(self)
 
 
 def require_game(game: object) -> Game:
