@@ -32,8 +32,8 @@ class PerfectAgent(SerialAgent):
         self._solver = solver or Solver(game)
         self.allow(seconds)
         self._adviser = Search(game, megabytes=1)
-        if not (start := game.initial()).is_over:  # load the kernel now, off the clock
-            loses_at_once(start, start.legal_moves()[0])
+        if is_won_or_lost(game) and not (start := game.initial()).is_over:
+            loses_at_once(start, start.legal_moves()[0])  # load the kernel now, off the clock
 
     def allow(self, seconds: float) -> None:
         """Set the time after which the solver gives up on a question."""

@@ -119,7 +119,7 @@ def _print_values(solver: Solver, state: State, deadline: float) -> None:
     if full:
         rows = [[*rows[0], "Margin"], *([*row, f"{values[row[0]] * full:.6g}"] for row in rows[1:])]
     print(f"\n{table_text(rows)}\n")
-    _print_unsettled(moves, values)
+    _print_unsettled(moves, values, "in the time" + ", or not defined" * (state.game.seats > 2))
 
 
 def _move_values(solver: Solver, state: State, deadline: float) -> dict[str, float]:
@@ -148,6 +148,6 @@ def _print_moves(moves: list[str], values: dict[str, float]) -> None:
     _print_unsettled(moves, values)
 
 
-def _print_unsettled(moves: list[str], values: dict[str, float]) -> None:
+def _print_unsettled(moves: list[str], values: dict[str, float], why: str = "in the time") -> None:
     if unknown := [move for move in moves if move not in values]:
-        print(f"Not settled in the time: {' '.join(unknown)}")
+        print(f"Not settled {why}: {' '.join(unknown)}")

@@ -14,3 +14,7 @@ class TooLarge(UserError):
 
 class Unsolvable(TooLarge):
     """A position is out of the solver's reach for a cause that lies in the rules."""
+
+
+class Undefined(Unsolvable):
+    """With three or four seats, the result may depend on how one of them breaks a tie."""

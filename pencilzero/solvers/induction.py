@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from pencilzero.envs.core.game import Game, State
 from pencilzero.envs.core.layout import CHANCE
-from pencilzero.solvers.errors import ENDLESS, TooLarge, Unsolvable
+from pencilzero.solvers.errors import ENDLESS, TooLarge, Undefined, Unsolvable
 
 _TOLERANCE = 1e-10
 _BYTES_AN_ENTRY = 300  # beside the state's own
@@ -41,7 +41,7 @@ class Induction:
     def run(self, state: State, deadline: float, until: int) -> tuple[float, ...] | None:
         """Return each seat's expected return, or None if the deadline or `until` comes first.
 
-        Raises Unsolvable if it may depend on how a seat breaks a tie.
+        Raises Undefined if it may depend on how a seat breaks a tie.
         """
         line: dict[bytes, _Frame] = {}
         self._open(state, line)
@@ -56,7 +56,7 @@ class Induction:
                 self._known[line.popitem()[0]] = _range_of(frame.state, ranges)
         least, most = self._known[state.array.tobytes()]
         if (most - least).max() > _TOLERANCE:
-            raise Unsolvable(
+            raise Undefined(
                 f"the result of this position of {self._game} may depend on how a seat chooses "
                 "between moves that are the same to it, but not to the others"
             )

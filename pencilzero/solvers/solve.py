@@ -1,5 +1,6 @@
 """Exact values of positions, from theory where there is some and by search where there is not."""
 
+import contextlib
 import functools
 import math
 import threading
@@ -18,7 +19,7 @@ from pencilzero.envs.theory.kinds import Formula, PuzzleMethod
 from pencilzero.envs.theory.sums import Parts, Sums
 from pencilzero.solvers.alpha_beta import WIN
 from pencilzero.solvers.errors import TooLarge as TooLarge
-from pencilzero.solvers.errors import Unsolvable
+from pencilzero.solvers.errors import Undefined, Unsolvable
 from pencilzero.solvers.induction import Induction
 from pencilzero.solvers.search import UNLIMITED, Search, Verdict, is_won_or_lost
 from pencilzero.solvers.stack import TO_THE_END
@@ -124,8 +125,12 @@ class Solver:
         """Return the first of `moves` that keeps the value. They must include all legal ones."""
         allowance, mover = self._allowance(state), state.to_move
         value = self._returns(state, allowance)[mover]
-        worth = ((move, self._returns(state.play(move), allowance)[mover]) for move in moves)
-        return next(move for move, after in worth if after >= value - TOLERANCE)
+        for move in moves:
+            # Where more seats have a value, so does a move that keeps it. Others may have none.
+            with contextlib.suppress(Undefined):
+                if self._returns(state.play(move), allowance)[mover] >= value - TOLERANCE:
+                    return move
+        raise AssertionError("some legal move keeps the value")
 
     def best_move(self, state: State) -> str:
         """Return the move that proved the value, which costs nothing more to find."""

@@ -65,6 +65,59 @@ def test_solve_gives_the_chances_of_a_small_game_of_pig(cli):
     assert float(rolls["1"][0]) == pytest.approx(1 - 2 * chance, abs=1e-6)
 
 
+SHUT_THE_BOX = """
+import itertools
+from pencilzero import kit
+
+TILES = range(1, 10)
+SETS = [s for n in range(1, 5) for s in itertools.combinations(TILES, n) if sum(s) <= 12]
+
+class Box(kit.PythonGame, name="box"):
+    seats, outcomes = 1, range(2, 13)
+    actions = ["+".join(map(str, tiles)) for tiles in SETS]
+
+    def __init__(self):
+        self.tiles, self.roll, self.to_move = frozenset(TILES), 0, kit.CHANCE
+
+    def legal_moves(self):
+        if self.to_move == kit.CHANCE:
+            return self.outcomes if self.tiles else []
+        named = zip(self.actions, SETS)
+        return [name for name, s in named if sum(s) == self.roll and self.tiles.issuperset(s)]
+
+    def chances(self):
+        return {total: (6 - abs(total - 7)) / 36 for total in self.outcomes}
+
+    def play(self, move):
+        after = Box()
+        if self.to_move == kit.CHANCE:
+            after.tiles, after.roll, after.to_move = self.tiles, move, 0
+        else:
+            after.tiles = self.tiles - set(map(int, move.split("+")))
+        return after
+
+    @property
+    def returns(self):
+        return (-1 if self.tiles else 1,)
+
+    def observation(self):
+        return [tile in self.tiles for tile in TILES] + [self.roll / 12]
+
+    def __eq__(self, other):
+        return vars(self) == vars(other)
+
+    def __hash__(self):
+        return hash((self.tiles, self.roll))
+"""
+
+
+def test_solve_gives_the_chance_to_shut_the_box_in_plain_python(cli, tmp_path):
+    (file := tmp_path / "box.py").write_text(SHUT_THE_BOX)
+    output = cli("solve", f"game_file={file}")
+    assert "it is solved with a chance of 7.1432% with perfect play; dice are next" in output
+    assert rows_of(output)["7"][1] == "16.67%"
+
+
 @pytest.mark.parametrize("command", [["solve"], ["grade", "agent=random"]])
 def test_a_large_game_that_repeats_is_refused_with_that_cause(refused, command):
     assert "can repeat a position" in refused(*command, "env=pig", "seconds=1")
@@ -84,7 +137,9 @@ def test_grade_reports_what_each_mistake_loses(cli, boxes, tmp_path):
     assert re.search(row, output)
 
 
-@pytest.mark.parametrize("game", [BOXES, ("env=pig", "env.goal=7", "seconds=600")])
+@pytest.mark.parametrize(
+    "game", [BOXES, ("env=pig", "env.goal=7", "seconds=600")], ids=["boxes", "pig"]
+)
 def test_perfect_loses_nothing_and_random_does(cli, game):
     assert re.search(r"perfect +0\.0000", cli("grade", *game, "agent=perfect", "positions=30"))
     output = cli("grade", *game, "agent=random", "positions=30")

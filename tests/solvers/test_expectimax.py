@@ -223,6 +223,8 @@ def test_more_seats_are_solved_where_no_tie_matters():
             else:
                 assert is_defined and returns == close(outlooks[0])
                 tally["solved"] += 1
+                if state.to_move != pz.CHANCE:
+                    assert solver.returns(state.play(solver.best_move(state))) == close(returns)
     # A range for each seat forgets which returns go together, so it errs on the safe side.
     assert tally["solved"] > 100 and tally["refused"] > max(5, tally["refused with a value"])
 
