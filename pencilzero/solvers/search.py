@@ -4,8 +4,9 @@ import functools
 import math
 import time
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numba
 import numpy as np
 
 from pencilzero.envs.core.game import Game, State
@@ -43,6 +44,14 @@ def is_won_or_lost(game: Game) -> bool:
     return not (game.has_chance or game.is_graded)
 
 
+def _loaded(kernel: Any, *arguments: Any) -> Callable[..., bool]:
+    """Compile or load a kernel for arguments like these, before any clock starts.
+
+    Calls of the result skip Numba's look at their types, which costs as much as a shallow search.
+    """
+    return kernel.compile(tuple(map(numba.typeof, arguments)))
+
+
 class Search:
     """Alpha-beta or expectiminimax for one game, with a table that lasts from call to call.
 
@@ -60,13 +69,9 @@ class Search:
             game.symmetries if symmetric else stack_symmetries((), game.state_size, actions)
         )
         self.is_stopped: Callable[[], bool] = lambda: False
-        self._advance: Callable[[Workspace, int], bool]
         if is_won_or_lost(game):
-            self._advance = alpha_beta.advance
             self._unit, frame, self._entry = WIN, alpha_beta.FRAME, alpha_beta.ENTRY
         else:
-            dice = expectimax.make_dice(game, plies * actions)
-            self._advance = functools.partial(expectimax.advance, dice)
             self._unit, frame, self._entry = 1, expectimax.FRAME, expectimax.ENTRY
         self._paused: tuple[State, int, int, int] | None = None
         # While the table grows, the old one is still there.
@@ -86,7 +91,14 @@ class Search:
         )
         self._task, self._root = self._work.task[0], self._work.frames[0]
         self._resize_table()
-        self._advance(self._work, 0)  # compile or load the kernel before any clock starts
+        self._advance: Callable[[Workspace, int], bool]
+        if is_won_or_lost(game):
+            self._advance = _loaded(alpha_beta.advance, self._work, 0)
+        else:
+            dice = expectimax.make_dice(game, plies * actions)
+            self._advance = functools.partial(
+                _loaded(expectimax.advance, dice, self._work, 0), dice
+            )
 
     @property
     def nodes(self) -> int:
@@ -230,7 +242,7 @@ class Search:
 
     def _verdict(self) -> Verdict:
         root, unit = self._root, self._unit
-        score = (root["score"] * root["side"]).item() + 0  # The sum turns -0.0 into 0.0.
+        score = float(root["score"]) * int(root["side"]) + 0.0  # The sum turns -0.0 into 0.0.
         return Verdict(int(root["best"]), score, abs(score) >= unit or not root["guessed"], unit)
 
     def _salvage(self, earlier: Verdict) -> Verdict:
