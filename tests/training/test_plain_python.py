@@ -1,6 +1,7 @@
 """Games in plain Python train and play in processes, which stop cleanly whatever happens."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -163,4 +164,4 @@ def test_a_tournament_has_the_same_games_in_processes(cli):
         return sorted((record["seats"], record["opening"], record["moves"]) for record in records)
 
     assert games(1) == games(2)
-    assert len(processes_that_played()) == 2
+    assert len(processes_that_played() - {os.getpid()}) == 1
