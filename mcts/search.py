@@ -88,10 +88,10 @@ class Search:
         self.workspace: Any = None
         self._evaluator: Evaluator | None = None
 
-    def for_another_thread(self, round_length: int) -> "Search":
+    def for_another_thread(self) -> "Search":
         """Return a search of the same tree with the same cache, and with scratch of its own."""
         other = copy.copy(self)
-        other.forest, other.round_length = with_own_scratch(self.forest), round_length
+        other.forest = with_own_scratch(self.forest)
         other.batch = make_batch(self.game, self.options.leaves)
         other.workspace = other._evaluator = None
         return other

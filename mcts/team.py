@@ -25,6 +25,7 @@ _MOST_VISITS = 2**30
 _KEPT_SHARE = 1 / 3
 _BYTES_MOVED_A_SECOND = 200e6
 """For each second that is left to think, pruning may keep so much. That takes a tenth of it."""
+_LONGEST_ROUND, _MOST_GROWTH = 256, 8
 
 _Job = tuple["Future[None]", Callable[[], None]]
 
@@ -54,8 +55,7 @@ class Team:
         self.search = Search(game, options, 1, nodes, cache_mb, is_shared=threads > 1)
         self.search.active = 1
         self._tree = self.search.forest.trees[0]
-        # Each round ends with Python's lock, so the more threads there are, the longer it lasts.
-        self._helpers = [self.search.for_another_thread(threads) for _ in range(threads - 1)]
+        self._helpers = [self.search.for_another_thread() for _ in range(threads - 1)]
         self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
         for _ in self._helpers:
             threading.Thread(target=_serve, args=[self._jobs], name="search", daemon=True).start()
@@ -111,9 +111,10 @@ class Team:
 
     def _begin_helping(self, helper: Search, evaluator: Evaluator, clock: Clock) -> "Future[None]":
         def simulate() -> None:
-            try:  # Helpers watch the clock too, as the leader may be waiting for a core.
+            try:
+                helper.round_length = 1
                 while not (self._is_finished() or clock.is_over()):
-                    helper.simulate(evaluator)
+                    _simulate_long(helper, evaluator, clock.deadline)
             finally:
                 self._halt()
 
@@ -133,6 +134,19 @@ class Team:
         size = sum(part.nbytes for part in (forest.nodes, forest.edges, forest.states))
         share = min(_KEPT_SHARE, seconds * _BYTES_MOVED_A_SECOND / size)
         return math.ceil(share * len(forest.nodes))
+
+
+def _simulate_long(helper: Search, evaluator: Evaluator, deadline: float) -> None:
+    """Make a round of simulations, and size the next to take half of the time that is left.
+
+    Long rounds keep helpers away from Python's lock. But they must watch the clock too, since the
+    leader may be waiting for a core when the time is up.
+    """
+    began = time.perf_counter()
+    helper.simulate(evaluator)
+    ended = time.perf_counter()
+    growth = min((deadline - ended) / 2 / (ended - began), _MOST_GROWTH)
+    helper.round_length = min(max(int(helper.round_length * growth), 1), _LONGEST_ROUND)
 
 
 def _serve(jobs: "queue.SimpleQueue[_Job | None]") -> None:
