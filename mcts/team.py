@@ -54,6 +54,7 @@ class Team:
     ) -> None:
         self.search = Search(game, options, 1, nodes, cache_mb, is_shared=threads > 1)
         self.search.active = 1
+        self.search.cache.answers[:] = 0  # Fetch its pages now, as the first move would touch all.
         self._tree = self.search.forest.trees[0]
         self._helpers = [self.search.for_another_thread() for _ in range(threads - 1)]
         self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()

@@ -118,10 +118,9 @@ class BestAgent(ControlledAgent):
             )
             self._guess, self._guesser = fit.checkpoint.name, SwapAgent(game, searching, glancing)
         else:
-            self._guess, self._guesser = (
-                "minimax",
-                MinimaxAgent(game, seed, seconds=_LAST_TURN * seconds),
-            )
+            self._guess = "minimax"
+            self._guesser = MinimaxAgent(game, seed, None, seconds, resources)
+            self._cores = 1  # The solver's turns are taken from minimax's only thread.
 
     def _choose_until(self, state: State, control: Control) -> str:
         return self._ask(state, control, self._guesser._choose_until, Agent.choose)

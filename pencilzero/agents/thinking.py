@@ -33,6 +33,10 @@ class Control:
     def elapsed(self) -> float:
         return time.perf_counter() - self.began
 
+    @property
+    def is_watched(self) -> bool:
+        return self._listener is not None
+
     def stop(self) -> None:
         """End the search. Any thread may call this."""
         self._stopped.set()
@@ -47,7 +51,7 @@ class Control:
 
     def wants_news(self) -> bool:
         """Tell whether someone listens, and is due a new analysis."""
-        return self._listener is not None and time.perf_counter() >= self._next_news
+        return self.is_watched and time.perf_counter() >= self._next_news
 
     def tell(self, analysis: "Analysis") -> None:
         self._next_news = time.perf_counter() + min(self.elapsed, _NEWS_SECONDS)

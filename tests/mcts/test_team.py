@@ -24,6 +24,7 @@ GAMES = {
     "triskelion": {"size": 3},
     "product": {"size": 2, "payoff": "margin"},
     "pig": {"goal": 10},
+    "einstein": {},
 }
 CASES = [
     ("hex", "tables"),
@@ -32,7 +33,8 @@ CASES = [
     ("triskelion", "rollouts"),
     ("product", "batched"),
     ("pig", "rollouts"),
-    ("pig", "batched"),
+    ("einstein", "batched"),
+    ("einstein", "rollouts"),
 ]
 
 
