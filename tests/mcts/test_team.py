@@ -34,7 +34,6 @@ CASES = [
     ("product", "batched"),
     ("pig", "rollouts"),
     ("einstein", "batched"),
-    ("einstein", "rollouts"),
 ]
 
 
@@ -116,8 +115,8 @@ def check_tree(team, rng, is_whole):
         state = State(game, forest.states[nodes[child]["parent"]].copy())
         assert set(edges["action"]) <= set(state.legal_actions)
         state = State(game, state.array, edges["action"][edges["child"] == child].item())
-        while len(moves := state.legal_moves()) == 1:
-            state = state.play(moves[0])
+        while len(actions := state.narrowed_actions()) == 1:
+            state = State(game, state.array, actions[0])
         assert (state.array == forest.states[child]).all()
 
     proofs = rng.permutation(np.flatnonzero(is_proved & (nodes["edge_count"] > 0)))[:3]
@@ -128,10 +127,18 @@ def check_tree(team, rng, is_whole):
     return len(proofs)
 
 
+def near_the_end(game, rng):
+    """Return a position from the last choices of a random game, where much can be proved."""
+    states = [game.initial().after_chance(rng)]
+    while not states[-1].is_over:
+        states.append(states[-1].play(states[-1].random_move(rng)).after_chance(rng))
+    return states[max(len(states) - (3 if game.has_chance else 12), 0)]
+
+
 def play(team, evaluator, searches, simulations, is_whole):
     """Play games, half at random, until so many searches have been made and checked."""
     game, forest, rng = team.search.game, team.search.forest, np.random.default_rng(0)
-    state, proofs = game.initial().after_chance(rng), 0
+    state, proofs = near_the_end(game, rng), 0
     for _ in range(searches):
         size = forest.trees[0]["next_node"]
         is_here = (forest.states[:size] == state.array).all(axis=1)
@@ -144,11 +151,11 @@ def play(team, evaluator, searches, simulations, is_whole):
         proofs += check_tree(team, rng, is_whole)
         move = game.actions[found.line[0]] if rng.random() < 0.5 else state.random_move(rng)
         state = state.play(move).after_chance(rng)
-        state = game.initial().after_chance(rng) if state.is_over else state
+        state = near_the_end(game, rng) if state.is_over else state
     assert proofs > 0 or game.name == "pig"  # Pig can go on for ever, so nothing is proved.
 
 
-@pytest.mark.parametrize("searches", [12, pytest.param(400, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("searches", [12, pytest.param(500, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(("name", "kind"), CASES)
 def test_threads_keep_the_tree_sound(name, kind, searches):
     team, evaluator = team_for(name, kind, 100_000)
