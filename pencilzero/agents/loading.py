@@ -16,8 +16,8 @@ from pencilzero.agents.best import BestAgent
 from pencilzero.agents.gtp import GtpAgent
 from pencilzero.agents.minimax import MinimaxAgent
 from pencilzero.agents.networks import is_module, module_agent, trained_agent, untrained_agent
-from pencilzero.agents.outside import OutsideAgent
 from pencilzero.agents.openspiel import OpenSpielAgent
+from pencilzero.agents.outside import OutsideAgent
 from pencilzero.agents.perfect import PerfectAgent
 from pencilzero.agents.piskvork import PiskvorkAgent
 from pencilzero.agents.python import PythonAgent

@@ -201,6 +201,8 @@ def advice_of(state: State, analysis: Analysis, judge: str) -> dict[str, Any]:
                 if move in values
                 else None,
                 "proved": analysis.proved.get(move),
+                "visits": analysis.visits.get(move, 0),
+                "then": analysis.line_of(move)[1:LONGEST_LINE],
             }
             for move in sorted(shares, key=lambda move: (move != best, -shares[move]))
         ],
@@ -208,6 +210,7 @@ def advice_of(state: State, analysis: Analysis, judge: str) -> dict[str, Any]:
         "proved": list(analysis.value) if analysis.is_proved else None,
         "line": analysis.line[:LONGEST_LINE],
         "simulations": sum(analysis.visits.values()),
+        "speed": round(analysis.speed),
     }
 
 

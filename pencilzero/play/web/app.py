@@ -23,7 +23,7 @@ from pencilzero.envs import registry
 from pencilzero.envs.core.layout import CHANCE
 from pencilzero.envs.notation import teaching
 from pencilzero.play.judging import Judge, explain_losses
-from pencilzero.play.web import board, editor, gallery, records
+from pencilzero.play.web import board, editor, gallery, live, records
 from pencilzero.play.web.guard import Guard, Lane
 from pencilzero.play.web.players import STRENGTHS, Players
 from pencilzero.play.web.questions import Question
@@ -85,6 +85,14 @@ def create_app(
         with judge_for(question) as judge:
             return judge.advise(record.state) | {"hint": judge.hint(record)}
 
+    async def live_analysis(request: Request) -> Response:
+        def work(tell: live.Tell) -> None:
+            with agent_for(question := Question(body)) as agent:
+                live.follow(agent, question, seconds, shared, tell)
+
+        body = await _body(request)
+        return live.LiveResponse(request, searches, work)
+
     def review(question: Question) -> dict[str, Any]:
         if not (record := question.record()).moves:
             raise UserError("there is no move to review")
@@ -106,6 +114,7 @@ def create_app(
         post("/api/save", records.save_record),
         post("/api/move", move, searches),
         post("/api/analysis", analysis, searches),
+        Route("/api/live", live_analysis, methods=["POST"]),
         post("/api/review", review, searches),
         *(_file(path) for path in Path(__file__).parent.iterdir() if path.suffix in MEDIA_TYPES),
     ]

@@ -1,26 +1,12 @@
-// What the judge is asked: hints, the analysis view and the review of a game.
+// What the judge is asked: hints, and the review of a game.
 
 import { ask } from "./api.js";
-import { BEST, beginsWith, hasPerson, isAgentsTurn, positionOf, recordOf } from "./match.js";
+import { BEST, beginsWith, isAgentsTurn, positionOf, recordOf } from "./match.js";
 import { agentTitle } from "./players.js";
 
 function askJudge(route, match, moveCount, signal) {
   return ask(route, { ...positionOf(match, moveCount), ...(match.judge ?? BEST) }, signal);
 }
-
-/** Whether the analysis view is open, and has yet to hear of this position. */
-export function awaitsAnalysis(state) {
-  const isPassing = isAgentsTurn(state) && hasPerson(state.match);
-  return state.isAnalysing && !state.analysis && state.view?.returns === null && !isPassing;
-}
-
-export const analyse = (table) =>
-  table.consult(async (state, signal) => {
-    if (!awaitsAnalysis(state)) return;
-    const asked = askJudge("analysis", state.match, state.match.shown, signal);
-    const analysis = await asked.catch(({ message }) => ({ failure: message }));
-    if (!signal.aborted) table.set({ analysis });
-  });
 
 export const hint = (table) =>
   table.consult(async (state, signal) => {

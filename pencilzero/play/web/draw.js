@@ -1,9 +1,10 @@
 // Draw a game's page from its state. Nothing here changes that state, except through a listener.
 
-import { awaitsAnalysis, mistakeAt } from "./coach.js";
+import { mistakeAt } from "./coach.js";
 import { aside, byId, el, fill, inked, prose, redraw } from "./dom.js";
 import { drawEditor } from "./editor.js";
 import { PERSON } from "./link.js";
+import { awaitsAnalysis } from "./live.js";
 import { CHANCE, awaitsAgent, hasPerson, isAgentsTurn, isPlayable } from "./match.js";
 import { lastChoice, revisit } from "./match.js";
 import { agentTitle, drawPlayers } from "./players.js";
@@ -117,8 +118,9 @@ function drawMoves(state, table) {
   });
 }
 
-function drawAnalysis({ game, view, analysis, isAnalysing }, table) {
+function drawAnalysis({ game, view, analysis, isAnalysing, search }, table) {
   byId("analysis").hidden = !isAnalysing;
+  redraw("search", !search, () => (search ? "Stop" : "Go on")).disabled = !analysis?.may_go_on;
   // The last findings stay, faintly, until the next come, so that the page holds still.
   const isPending = (byId("findings").ariaBusy = !analysis && !view.returns);
   if (isPending) return;

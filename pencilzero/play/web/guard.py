@@ -2,14 +2,17 @@
 
 import ipaddress
 from collections.abc import Callable
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 from anyio import CapacityLimiter, to_thread
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+Result = TypeVar("Result")
 
 MOST_WAITING = 256
 RESPONSE_HEADERS = {
@@ -63,7 +66,7 @@ class Lane:
     def __init__(self, width: int) -> None:
         self._turns, self._threads = CapacityLimiter(width), CapacityLimiter(width)
 
-    async def run(self, request: Request, work: Callable[[], Response]) -> Response:
+    async def run(self, request: Request, work: Callable[[], Result]) -> Result:
         """Do a request's work when its turn comes, unless the page has given it up by then."""
         if self._turns.statistics().tasks_waiting >= MOST_WAITING:
             raise HTTPException(503, "The server has too much to do. Try again in a moment.")

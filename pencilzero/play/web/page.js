@@ -2,11 +2,12 @@
 
 import { ask } from "./api.js";
 import { Board } from "./board.js";
-import { analyse, hint, review } from "./coach.js";
+import { hint, review } from "./coach.js";
 import { aside, byId, el, fill, openPage, prose } from "./dom.js";
 import { draw } from "./draw.js";
 import { edit, listenToEditor } from "./editor.js";
 import { writeLink } from "./link.js";
+import { analyse, halt, toggleSearch } from "./live.js";
 import { awaitsAgent, begin, isPlayable, play, playAgain, positionOf } from "./match.js";
 import { restart, setOptions, step, togglePause, undo } from "./match.js";
 import { Options } from "./options.js";
@@ -54,7 +55,11 @@ function listenToTools(table) {
     restart: () => table.act(restart),
     generate,
     hint: () => hint(table),
-    review: () => review(table),
+    review() {
+      halt(table); // It would take the cores from the review.
+      review(table);
+    },
+    search: () => toggleSearch(table),
     analyse() {
       table.set({ isAnalysing: !table.state.isAnalysing });
       analyse(table);

@@ -8,6 +8,8 @@ import { onScale } from "./scales.js";
 const MOST_ROWS = 5;
 const MOST_OUTCOMES = 21; // as many as two dice have
 
+const grouped = (number) => number.toLocaleString("en");
+
 export function result(seatNames, returns) {
   if (returns.length === 1) return returns[0] === 1 ? "Solved!" : "Not solved";
   return returns.includes(1) ? `${seatNames[returns.indexOf(1)]} wins` : "A draw";
@@ -17,18 +19,21 @@ export function result(seatNames, returns) {
 export function findings(view, inks, analysis, onPoint) {
   const { names: seatNames, scale, is_won_or_lost } = view;
   const isRoll = view.to_move === CHANCE;
-  const { chances, proved, moves, line, simulations, source } = analysis;
+  const { chances, proved, moves, line, simulations, speed, source } = analysis;
   const isPuzzle = seatNames.length === 1;
+  const hasVisits = simulations > 0;
+  const effort = `${grouped(simulations)} simulations${speed ? `, ${grouped(speed)} a second` : ""}`;
   const proof = (value, chance) => {
     if (!is_won_or_lost) return onScale(scale, chance);
     if (isPuzzle) return value === 1 ? "solves it" : "fails";
     return value > 0 ? "wins" : value < 0 ? "loses" : "draws";
   };
-  const row = ({ move, share, chance, proved }) =>
+  const row = ({ move, share, visits, then = [], chance, proved }) =>
     el(
       "tr",
       { onpointerenter: () => onPoint(move), onpointerleave: () => onPoint(undefined) },
-      el("th", { scope: "row" }, move),
+      el("th", { scope: "row" }, move, " ", el("span", { className: "then" }, then.join(" "))),
+      hasVisits && el("td", {}, grouped(visits)),
       el("td", {}, percent(share)),
       el(
         "td",
@@ -45,7 +50,7 @@ export function findings(view, inks, analysis, onPoint) {
   const worth = isPuzzle && is_won_or_lost ? "prospect" : scale.name;
   const columns = isRoll
     ? ["roll", "odds", `${seatNames[0]}'s ${worth}`]
-    : ["move", "preference", worth];
+    : ["move", hasVisits && "visits", "preference", worth].filter(Boolean);
   const shown = moves.slice(0, isRoll ? MOST_OUTCOMES : MOST_ROWS);
   const headings = columns.map((text) => el("th", {}, text));
   return [
@@ -56,9 +61,8 @@ export function findings(view, inks, analysis, onPoint) {
       aside(
         "Best line: ",
         line.map((move) => [el("span", { className: "line" }, move), " "]),
-        simulations > 0 && el("small", {}, `(${simulations.toLocaleString("en")} simulations)`),
       ),
-    aside(`By ${agentTitle(source)}.`),
+    aside(`By ${agentTitle(source)}. `, hasVisits && el("small", {}, effort)),
   ];
 }
 

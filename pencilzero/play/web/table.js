@@ -5,9 +5,9 @@
 // judge are asked about one moment; the next action ends that moment, and drops their answers.
 
 import { ask } from "./api.js";
-import { analyse } from "./coach.js";
 import { same } from "./dom.js";
 import { readLink, writeLink } from "./link.js";
+import { analyse } from "./live.js";
 import { CHANCE, hasPerson, isAgentsTurn, isEditing, isPersons, losesWork } from "./match.js";
 import { play, positionOf, recordOf, rollsOf } from "./match.js";
 import { seated } from "./players.js";

@@ -1,0 +1,109 @@
+"""Analysis as it changes: in the terminal, and from the server."""
+
+import json
+import re
+
+import pytest
+from starlette.testclient import TestClient
+
+import pencilzero as pz
+from pencilzero.agents.thinking import Thinking
+from pencilzero.play import watching
+from pencilzero.play.web import live
+from pencilzero.play.web.app import create_app
+from pencilzero.play.web.questions import Question
+
+HEX = {"game": "hex", "options": {"size": "11"}, "agent": "zoo", "strength": 3}
+LONG = "analyze", "env=hex", "env.size=11", "agent=zoo@3600s", "cores=1", "megabytes=16", "top=3"
+
+
+@pytest.fixture
+def ctrl_c(monkeypatch):
+    """Press Ctrl-C once the search has been shown, and has visited some moves."""
+    wait, shown = Thinking.wait, []
+
+    def wait_or_interrupt(self, timeout=None):
+        if timeout == watching._FRAME_SECONDS and self.latest and self.latest.simulations > 50:
+            shown.append(self.latest)
+            if len(shown) == 2:
+                raise KeyboardInterrupt
+        return wait(self, timeout)
+
+    monkeypatch.setattr(Thinking, "wait", wait_or_interrupt)
+
+
+def test_ctrl_c_keeps_the_result_and_a_pipe_gets_nothing_else(ctrl_c, capsys):
+    from pencilzero.cli import main
+
+    main([*LONG, "format=json"])
+    printed = capsys.readouterr()
+    report = json.loads(printed.out)
+    assert report["simulations"] > 50 and report["top"][0]["visits"] > 0 and printed.err == ""
+    assert [line[0] for line in report["lines"].values()] == [row["move"] for row in report["top"]]
+
+
+def test_a_terminal_shows_the_search_as_it_runs(ctrl_c, capsys, monkeypatch):
+    from pencilzero.cli import main
+
+    monkeypatch.setattr(watching.Console, "is_terminal", property(lambda self: self.stderr))
+    monkeypatch.setenv("TERM", "xterm")
+    main(list(LONG))
+    printed = capsys.readouterr()
+    assert "Ctrl-C stops" in printed.err and "Ctrl-C" not in printed.out
+    for text in printed:
+        assert re.search(r"Visits +Prior +Value +Chance +Then", text)
+        assert re.search(r"simulations in [\d.]+ s, [\d,]+ a second", text)
+
+
+def test_where_dice_are_next_the_outcomes_have_their_odds_and_values(cli):
+    position = "analyze", "env=pig", "env.goal=10", "moves=4 roll", "agent=perfect"
+    report, state = json.loads(cli(*position, "format=json")), pz.make("pig", goal=10).initial()
+    state = state.play_all("4 roll")
+    assert report["to_move"] == pz.CHANCE and report["proved"] and not report["top"]
+    assert {row["move"]: row["odds"] for row in report["outcomes"]} == state.chances()
+    for row in report["outcomes"]:
+        assert row["value"] == pytest.approx(pz.solve(state.play(row["move"])), abs=1e-5)
+    assert report["value"] == pytest.approx(pz.solve(state), abs=1e-5)
+    assert len(re.findall(r"16\.7% +[-+]0\.\d{3} +[-+]0\.\d{3} +proved", cli(*position))) == 6
+
+
+def test_ctrl_c_keeps_the_last_pass_over_a_rolls_outcomes(monkeypatch):
+    game, times = pz.make("pig", goal=10), []
+
+    def rolls_of(agent, state):
+        times.append(agent.seconds)
+        if len(times) == 3:
+            raise KeyboardInterrupt
+        return [len(times)]
+
+    monkeypatch.setattr(watching, "rolls_of", rolls_of)
+    agent = pz.agent("minimax:100s", game)
+    assert watching.watch_rolls(agent, game.initial().play_all("4 roll"), str) == [2]
+    assert times == pytest.approx([1, 9, 90])
+
+
+def test_the_server_tells_of_a_search_until_nobody_listens():
+    question, told = Question(json.dumps(HEX | {"is_further": True}).encode()), []
+
+    def tell(news):
+        told.extend([news] if news else [])
+        return len(told) < 2 or told[0]["simulations"] == told[-1]["simulations"]
+
+    live.follow(pz.agent("zoo@1ms", question.game, megabytes=16), question, 3600, False, tell)
+    assert told[0]["simulations"] < told[-1]["simulations"] and told[-1]["speed"] > 0
+    assert all(news["may_go_on"] and not news["is_final"] for news in told)
+
+
+@pytest.mark.parametrize(("strength", "may_go_on"), [(2, False), (3, True)])
+def test_only_a_search_on_the_clock_may_go_on(tmp_path, strength, may_go_on):
+    with TestClient(create_app(tmp_path, 0.2, shared=True)) as client:
+        response = client.post("/api/live", json=HEX | {"strength": strength})
+    last = json.loads(response.text.splitlines()[-1])
+    assert (last["is_final"], last["may_go_on"], last["is_shared"]) == (True, may_go_on, True)
+
+
+@pytest.mark.parametrize("wrong", [{"agent": "random"}, {"is_further": 1}, {"moves": ["z99"]}])
+def test_a_bad_request_for_live_analysis_is_an_ordinary_refusal(tmp_path, wrong):
+    with TestClient(create_app(tmp_path, 0.2), base_url="http://localhost") as client:
+        response = client.post("/api/live", json=HEX | wrong)
+    assert response.status_code == 400 and response.json()["error"]
