@@ -216,7 +216,7 @@ class Summary:
         elif decided:
             yield (
                 f"Nearly all openings were split ({_named(decided)}): here the openings decide the "
-                "game, not the agents. Try fewer opening_moves, or balanced openings of your own."
+                "game, not the agents. Try fewer opening_moves, or opening_moves=balanced."
             )
         for agent, reasons in tallies.forfeits(self.records).items():
             reason, _ = reasons.most_common(1)[0]

@@ -59,12 +59,13 @@ def test_where_dice_are_next_the_outcomes_have_their_odds_and_values(cli):
     position = "analyze", "env=pig", "env.goal=10", "moves=4 roll", "agent=perfect"
     report, state = json.loads(cli(*position, "format=json")), pz.make("pig", goal=10).initial()
     state = state.play_all("4 roll")
-    assert report["to_move"] == pz.CHANCE and report["proved"] and not report["top"]
+    assert report["to_move"] == pz.CHANCE and not report["top"]
     assert {row["move"]: row["odds"] for row in report["outcomes"]} == state.chances()
-    for row in report["outcomes"]:
+    for row in report["outcomes"][1:]:  # After a 1, more dice follow without end.
+        assert row["proved"]
         assert row["value"] == pytest.approx(pz.solve(state.play(row["move"])), abs=1e-5)
-    assert report["value"] == pytest.approx(pz.solve(state), abs=1e-5)
-    assert len(re.findall(r"16\.7% +[-+]0\.\d{3} +[-+]0\.\d{3} +proved", cli(*position))) == 6
+    assert report["value"] == pytest.approx(pz.solve(state), abs=0.01)
+    assert len(re.findall(r"16\.7% +[-+]\d\.\d{3} +[-+]\d\.\d{3}", cli(*position))) == 6
 
 
 def test_ctrl_c_keeps_the_last_pass_over_a_rolls_outcomes(monkeypatch):
@@ -77,7 +78,7 @@ def test_ctrl_c_keeps_the_last_pass_over_a_rolls_outcomes(monkeypatch):
         return [len(times)]
 
     monkeypatch.setattr(watching, "rolls_of", rolls_of)
-    agent = pz.agent("minimax:100s", game)
+    agent = pz.agent("rollout:100s", game, megabytes=8)
     assert watching.watch_rolls(agent, game.initial().play_all("4 roll"), str) == [2]
     assert times == pytest.approx([1, 9, 90])
 

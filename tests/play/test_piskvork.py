@@ -132,8 +132,9 @@ def test_an_engine_that_takes_all_of_its_allowance_never_loses_on_time(turn, mat
     assert used < match / 1000
 
 
-def test_a_new_time_keeps_the_agent_and_its_tree():
-    agents = ClockedAgents(parse_agent("zoo@1s"), 0)
+@pytest.mark.parametrize("description", ["zoo@1s", "best", "minimax:1s"])
+def test_a_new_time_keeps_the_agent_and_its_tree(description):
+    agents = ClockedAgents(parse_agent(description), 0)
     game = pz.make("gomoku")
     first = agents(game, 0.5, 16)
     assert agents(game, 0.25, 16) is first and first.seconds == 0.25

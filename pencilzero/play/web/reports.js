@@ -32,7 +32,12 @@ export function findings(view, inks, analysis, onPoint) {
     el(
       "tr",
       { onpointerenter: () => onPoint(move), onpointerleave: () => onPoint(undefined) },
-      el("th", { scope: "row" }, move, " ", el("span", { className: "then" }, then.join(" "))),
+      el(
+        "th",
+        { scope: "row", title: [move, ...then].join(" ") },
+        `${move} `,
+        el("span", { className: "then" }, then.join(" ")),
+      ),
       hasVisits && el("td", {}, grouped(visits)),
       el("td", {}, percent(share)),
       el(
