@@ -7,6 +7,7 @@ The agent plays the optimal strategy, from each seat in turn. What its choices g
 over each game. The mean of that is exactly the winning chance that it loses.
 """
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -22,6 +23,7 @@ Chances = NDArray[np.float64]
 _PRECISION = 1e-12
 
 
+@functools.cache
 def optimum(goal: int) -> dict[str, Chances]:
     """Return the mover's chance to win after `roll` and after `hold`, if all later play is best."""
     scores = np.arange(goal)
@@ -57,6 +59,13 @@ def losses(agent: pz.Agent, chances: dict[str, Chances], games: int, seed: int) 
     return lost
 
 
+def points_lost(agent: pz.Agent, games: int) -> tuple[float, float, float]:
+    """Return the mean of `losses`, in points of 100, and the ends of its 95% interval."""
+    points = 100 * losses(agent, optimum(agent.game.options["goal"]), games, seed=0)
+    mean, margin = float(points.mean()), float(1.96 * points.std() / np.sqrt(games))
+    return mean, mean - margin, mean + margin
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = new_parser(__doc__)
     parser.add_argument("agents", nargs="+")
@@ -64,12 +73,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--games", type=int, default=1000)
     given = parser.parse_args(arguments)
 
-    game, chances, rows = pz.make("pig", goal=given.goal), optimum(given.goal), []
+    game, rows = pz.make("pig", goal=given.goal), []
     for name in given.agents:
-        points = 100 * losses(pz.agent(name, game), chances, given.games, seed=0)
-        margin = 1.96 * points.std() / np.sqrt(given.games)
-        rows.append({"Agent": name, "Points lost a game": f"{points.mean():.2f} ± {margin:.2f}"})
-    print(f"With the best play, seat 0 wins {chances['roll'][0, 0, 0]:.6f} of the games.\n")
+        lost = points_lost(pz.agent(name, game), given.games)
+        rows.append({"Agent": name, "Points lost a game": "{:.2f} ({:.2f} to {:.2f})".format(*lost)})
+    first = optimum(given.goal)["roll"][0, 0, 0]
+    print(f"With the best play, seat 0 wins {first:.6f} of the games.\n")
     print_table(rows)
 
 

@@ -32,6 +32,7 @@ CONVENTIONS = """\
 - A move is one decision: one stone, one line, one kick. A turn may have several.
 - A win returns 1, a loss -1 and a draw 0. With three seats, each loser gets -0.5. A puzzle returns
   1 when it is solved, and from -1 to 0 when it is not.
+- A roll of [dice](dice.md) is a move too, which chance makes.
 - A cell is a column letter from the left (`i` is used) and a row number from the bottom, as in
   `a1`. Letter case does not matter. On hexagonal boards the columns lean to the right.
 - With `misere=true`, whoever makes the last move loses.
@@ -43,7 +44,7 @@ The games come from the Ludus Association's cards *Pencil and Paper Games* (Carv
 and Silva, 2015), which these pages call *the deck*, and from the MegaMath pages on John Conway's
 *On Numbers and Games*. The default sizes are those of the boards in the deck's Portuguese
 edition. MegaMath only names Rayles, Welter and the coloured Hackenbushes, so their rules here are
-the standard ones.
+the standard ones. The games with dice are not in either.
 
 Technicolor Hackenbush is also named in Conway's circle. We have no rules for it, and invent none.
 """
@@ -101,6 +102,7 @@ def picture(name: str) -> str:
     rng, states = np.random.default_rng(0), [pz.make(name).initial()]
     while not states[-1].is_over:
         states.append(states[-1].play(rng.choice(states[-1].legal_moves())))
+    states = [state for state in states if state.to_move != pz.CHANCE]
     return to_svg(states[len(states) // 3].picture()) + "\n"
 
 

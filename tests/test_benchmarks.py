@@ -9,6 +9,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import pencilzero as pz
@@ -282,3 +283,30 @@ def test_a_puzzle_is_measured_on_both_kinds_of_instance(small_zoo, load, tmp_pat
     figures = load("table.measures").measured(zoo.agents_of("sudoku")[0].file, tmp_path, sudokus)
     counts = {kind: rates["instances"] for kind, rates in figures["puzzles"].items()}
     assert counts == dict.fromkeys(FIGURES["sudoku"]["puzzles"], 2)
+
+
+def test_the_optimum_of_pig_is_the_published_one(load):
+    """Neller and Presser found that the first player wins 53.06% of games to 100."""
+    assert load("pig").optimum(100)["roll"][0, 0, 0] == pytest.approx(0.5306, abs=5e-5)
+
+
+def test_the_zoos_pig_gives_away_far_less_than_random(run):
+    rows = re.findall(r"\| (\d+\.\d+) \(", run("pig", "zoo@0", "random", "--games", 10))
+    assert float(rows[0]) < 2 < 20 < float(rows[1])
+
+
+def test_good_play_of_pig_meets_the_limit_on_moves_less_than_once_in_a_million(load):
+    goal = 20
+    chances, own = load("pig").optimum(goal), np.arange(goal)
+    holds, is_going = chances["hold"] > chances["roll"], np.add.outer(own, own)[:, None] < goal
+    rolling, choosing = np.zeros((2, goal, goal, goal))  # how likely each position is, by move
+    rolling[0, 0, 0] = 1
+    for _ in range(pz.make("pig", goal=goal).longest):
+        after, rolled = np.where(holds, 0, choosing), np.zeros_like(choosing)
+        after[:, :, 0] += rolling.sum(axis=2).T / 6
+        for points in range(2, goal):
+            after[:, points:, 0] += (choosing * holds)[: goal - points, :, points].T
+        for face in range(2, 7):
+            rolled[:, :, face:] += rolling[:, :, :-face] / 6
+        rolling, choosing = after, rolled * is_going
+    assert 0 < rolling.sum() + choosing.sum() < 1e-6

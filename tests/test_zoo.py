@@ -2,6 +2,7 @@
 
 from statistics import fmean
 
+import numpy as np
 import pytest
 
 import pencilzero as pz
@@ -58,7 +59,7 @@ def test_the_browser_offers_it_where_it_has_practised(tmp_path, heaps, names):
 
 @pytest.mark.parametrize("name", zoo.games())
 def test_a_module_takes_the_planes_and_actions_of_the_default_game(name):
-    state = (game := pz.make(name)).initial()
+    state = (game := pz.make(name)).initial().after_chance(np.random.default_rng(0))
     found = pz.search([state], pz.load_module("zoo", game), simulations=2)
     assert found.policies.shape == (1, len(game.actions))
 

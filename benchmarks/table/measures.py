@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
+from pig import points_lost
 
 import pencilzero as pz
 from pencilzero.arena.records import points, sets_of
@@ -22,7 +23,7 @@ from pencilzero.solvers.solve import Solver
 
 Figures = dict[str, Any]
 
-GAMES, INSTANCES = 100, 200
+GAMES, INSTANCES, PIG_GAMES = 100, 200, 500
 MILLISECONDS, FEW_SIMULATIONS, GRADED_SIMULATIONS = 50, 32, 200
 SECONDS_A_PUZZLE = 10.0
 FEW_CLUES = range(17, 23)
@@ -83,6 +84,13 @@ def measured(agent: Path, folder: Path, sudokus: Path | None) -> Figures:
             sets[f"{FEW_CLUES[0]} to {FEW_CLUES[-1]} clues"] = sparse_sudokus(sudokus)
         return figures | {"puzzles": {kind: solve_rates(s, agent) for kind, s in sets.items()}}
 
+    if name == "pig":  # A match would show mostly luck.
+        lost = {
+            key: points_lost(pz.agent(f"{agent}@{simulations}", game), PIG_GAMES)
+            for key, simulations in (("search", GRADED_SIMULATIONS), ("alone", 0))
+        }
+        return figures | {"points_lost": lost}
+
     boards = OTHER_BOARDS.get(name, [])
     if name in SOLVED:
         figures["grades"] = {
@@ -108,7 +116,7 @@ def measured(agent: Path, folder: Path, sudokus: Path | None) -> Figures:
 def is_better(new: Path, old: Path, folder: Path, sudokus: Path | None) -> bool:
     """Tell whether an agent errs less than another, or else whether it clearly wins their match."""
     game = pz.make(read_checkpoint(old).game["name"])
-    if game.seats == 1 or game.name in SOLVED:
+    if game.seats == 1 or game.name in {*SOLVED, "pig"}:
         ours, theirs = (_error_rate(measured(agent, folder, sudokus)) for agent in (new, old))
         return ours < theirs
     out = folder / digest(new) / f"against {digest(old)}"
@@ -189,6 +197,8 @@ def digest(agent: Path) -> str:
 
 def _error_rate(figures: Figures) -> float:
     """Average the shares of wrong moves, with and without search, or of unsolved puzzles."""
+    if "points_lost" in figures:
+        return fmean(points[0] / 100 for points in figures["points_lost"].values())
     grades, puzzles = (figures.get(kind, {}).values() for kind in ("grades", "puzzles"))
     errors = [rate[0] for each in grades for rate in each["trained"].values()]
     return fmean([*errors, *(1 - each["trained"][0] for each in puzzles)])

@@ -10,6 +10,7 @@ from table.measures import (
     GAMES,
     GRADED_SIMULATIONS,
     MILLISECONDS,
+    PIG_GAMES,
     SECONDS_A_PUZZLE,
     Figures,
 )
@@ -35,7 +36,7 @@ agent of its own name. A few have a second, such as `nim-fixed`, which learned o
 or start; `zoo` takes [the one that fits best](boards.md#the-zoos-agents). Where a game can be
 worked out, [`best`](boards.md#best) plays it perfectly, and is the better choice."""
 _METHOD = """\
-Each agent taught itself for the minutes that are shown, on two CPU cores that other work shared.
+Each agent taught itself for the minutes that are shown, on one or two CPU cores of a shared machine.
 The processors were not all alike, so do not compare the minutes closely. Brackets hold 95%
 intervals, which cover the luck of the test and not that of the training run."""
 _ELECTION = """\
@@ -52,6 +53,10 @@ These are the shares of moves that turn a win into a draw or a loss, or a draw i
 [`grade`](solvers.md#grading) finds them. Only positions where such a move exists are counted. The
 search is of {GRADED_SIMULATIONS} simulations, and the last column shows it with a network that has
 not trained."""
+_PIG = f"""\
+These are the points of winning chance, out of 100, that the agent's choices give away in a game
+against [the exact optimum](dice.md#strength). They are means of {PIG_GAMES} games, and the search
+is of {GRADED_SIMULATIONS} simulations."""
 _PUZZLES = f"""\
 These are the shares that an agent solves of instances that it has not seen. They are the hardest
 that we generate, or Sudokus from Gordon Royle's collection of those with 17 clues, with up to five
@@ -81,6 +86,7 @@ def page(zoo: Zoo) -> str:
     for title, method, rows_of in (
         ("Against minimax", _MINIMAX, _minimax_rows),
         ("Against perfect play", _GRADES, _grade_rows),
+        ("Against the optimum of Pig", _PIG, _pig_rows),
         ("Puzzles", _PUZZLES, _puzzle_rows),
     ):
         if rows := list(_rows(zoo, rows_of)):
@@ -124,7 +130,7 @@ def _weaknesses(zoo: Zoo) -> Iterator[str]:
             yield f"Even with search, the error rate of `{name}` is {_listed(errors)}."
     if "election" in zoo:
         yield _ELECTION
-    kinds = _minimax_rows, _grade_rows, _puzzle_rows
+    kinds = _minimax_rows, _grade_rows, _pig_rows, _puzzle_rows
     if unshown := [f"`{n}`" for n, f in zoo.items() if not any(any(rows(f)) for rows in kinds)]:
         yield f"There are too few positions or instances to measure {_listed(unshown)}."
 
@@ -162,6 +168,12 @@ def _grade_rows(figures: Figures) -> Iterator[Row]:
                 "Network alone": _percent(grades["trained"]["alone"], 1),
                 "Untrained": f"{grades['untrained']['search'][0]:.1%}",
             }
+
+
+def _pig_rows(figures: Figures) -> Iterator[Row]:
+    if lost := figures.get("points_lost"):
+        search, alone = ("{:.2f} ({:.2f} to {:.2f})".format(*lost[k]) for k in ("search", "alone"))
+        yield {"With search": search, "Network alone": alone}
 
 
 def _puzzle_rows(figures: Figures) -> Iterator[Row]:

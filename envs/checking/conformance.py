@@ -18,7 +18,7 @@ from pencilzero.envs.checking.playouts import Broken, Endless, Visit, random_gam
 from pencilzero.envs.checking.references import references
 from pencilzero.envs.checking.theory import theory_holds
 from pencilzero.envs.core.game import Game, State
-from pencilzero.envs.core.layout import MAX_SEATS, Stuck, Table
+from pencilzero.envs.core.layout import CHANCE, MAX_SEATS, Stuck, Table
 from pencilzero.envs.core.rules import Rules
 from pencilzero.envs.core.symmetry import transform
 from pencilzero.envs.plain.faults import place_of
@@ -125,12 +125,16 @@ def _no_cycle(game: Game, visits: list[Visit]) -> None:
 
 
 def _indices(game: Game, visits: list[Visit]) -> None:
-    """The mover is a seat, OFF_BOARD is no index, and each symmetry is one to one."""
+    """The mover is a seat or chance, OFF_BOARD is no index, and each symmetry is one to one."""
     _require(1 <= game.seats <= MAX_SEATS, f"seats must be from 1 to {MAX_SEATS}")
     for visit in _unfinished(visits):
         mover = visit.state.to_move
-        _require(0 <= mover < game.seats, f"there is no seat {mover}, the mover {visit}")
-    stays_on_board(game, _unfinished(visits))
+        _require(CHANCE <= mover < game.seats, f"there is no seat {mover}, the mover {visit}")
+        if mover == CHANCE:
+            unlisted = set(visit.state.legal_moves()) - set(game.outcomes)
+            problem = f"chance plays {min(unlisted, default='')!r} {visit}"
+            _require(not unlisted, f"{problem}: list its moves in outcomes(), or name a seat")
+    stays_on_board(game, _choices(visits))
     tables = game.symmetries
     for index, images in enumerate(zip(tables.actions, tables.entries), -1):
         _require(all(map(_is_shuffle, images)), f"symmetry {index} is not one to one")
@@ -147,14 +151,16 @@ def _seats_and_returns(game: Game, visits: list[Visit]) -> None:
         if not visit.state.is_over:
             continue
         returns = visit.state.returns
-        if game.seats == 1:
+        if game.is_graded:
+            right = visit.state.winner is None or returns[visit.state.winner] == max(returns)
+        elif game.seats == 1:
             right = returns[0] == 1 or -1 <= returns[0] <= 0
         else:
             right = max(returns) in (0, 1) and math.isclose(sum(returns), 0, abs_tol=1e-9)
         _require(right, f"the returns are {returns} {visit}: call win() with a seat, or tie()")
     _require(len(game.rules.seat_names) >= game.seats, "seat_names must name every seat")
     if game.seats > 1 and max(len(visit.moves) for visit in visits) > game.seats:
-        movers = {visit.state.to_move for visit in _unfinished(visits)}
+        movers = {visit.state.to_move for visit in _choices(visits)}
         _require(len(movers) > 1, "only one seat ever moves: call end_turn() in apply")
 
 
@@ -195,7 +201,7 @@ def _observations(game: Game, visits: list[Visit]) -> None:
     for visit in visits:
         observation = visit.state.observation()
         _require(np.abs(observation).max() <= 16, f"a plane is not finite, or exceeds 16, {visit}")
-        if visit.state.is_over:
+        if visit.state.is_over or visit.state.to_move == CHANCE:
             continue
         twin = seen.setdefault(observation.tobytes(), visit)
         tries = range(4 if twin.state != visit.state else 0)
@@ -220,8 +226,10 @@ def _same_future(first: State, second: State, rng: np.random.Generator) -> bool:
     for _ in range(game.longest):
         if first.is_over or second.is_over:
             break
-        same_mover = (first.to_move + shift) % game.seats == second.to_move
-        if not same_mover or not np.array_equal(first.legal_actions, second.legal_actions):
+        mover = CHANCE if first.to_move == CHANCE else (first.to_move + shift) % game.seats
+        if mover != second.to_move or not np.array_equal(first.legal_actions, second.legal_actions):
+            return False
+        if not np.allclose(list(first.chances().values()), list(second.chances().values())):
             return False
         action = rng.choice(first.legal_actions)
         first, second = State(game, first.array, action), State(game, second.array, action)
@@ -247,7 +255,7 @@ def _policy_layout(game: Game, visits: list[Visit]) -> None:
     _require(len(encoding.spots) == len(game.actions), "spots needs one entry for each action")
     places = [place for spots in encoding.spots for _, place in spots]
     _require(all(0 <= place < encoding.place_count for place in places), "a spot is off the board")
-    for visit in _unfinished(visits):
+    for visit in _choices(visits):
         legal = [tuple(encoding.spots[action]) for action in visit.state.legal_actions]
         placed = [spots for spots in legal if spots]
         _require(len(set(placed)) == len(placed), f"two legal moves share their spots {visit}")
@@ -268,6 +276,9 @@ def _symmetries(game: Game, visits: list[Visit]) -> None:
             mirrored = image(index, visit.state)
             legal = sorted(actions[visit.state.legal_actions])
             _require(legal == list(mirrored.legal_actions), f"{name} changes what is legal {visit}")
+            odds = {actions[game.action(m)]: p for m, p in visit.state.chances().items()}
+            is_fair = np.allclose([odds[a] for a in sorted(odds)], [*mirrored.chances().values()])
+            _require(is_fair, f"{name} changes the odds {visit}")
             _require(
                 State(game, mirrored.array, actions[visit.action])
                 == image(index, State(game, visit.state.array, visit.action)),
@@ -330,6 +341,11 @@ _PLAIN_CHECKS: tuple[Check, ...] = _observations, _policy_layout, _heuristic, _p
 
 def _unfinished(visits: list[Visit]) -> list[Visit]:
     return [visit for visit in visits if not visit.state.is_over]
+
+
+def _choices(visits: list[Visit]) -> list[Visit]:
+    """Return the visits where a seat is to move."""
+    return [visit for visit in _unfinished(visits) if visit.state.to_move != CHANCE]
 
 
 def _equal(first: Any, second: Any) -> bool:

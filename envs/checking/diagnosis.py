@@ -33,7 +33,7 @@ _THIRD_ARGUMENT = {
 }
 _IN_TABLES = "make it a tuple or a NumPy array, or put its numbers in tables()"
 NONE_REMEDY = "a helper may give None: make every path return a number, such as -1 for nothing"
-DETERMINISM = "rules must be deterministic, with no dice or other chance"
+DETERMINISM = "rules must be deterministic; for dice, make kit.CHANCE the mover"
 _REMEDIES = {
     r"global name '(\w+)'.*<class 'function'>": r"mark \1 with @kit.compiled",
     r"numpy\.random|NumPyRandom|random\.Random": DETERMINISM,

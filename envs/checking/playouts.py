@@ -47,7 +47,9 @@ def random_games(game: Game, games: int, seed: int) -> Iterator[Visit]:
         while not state.is_over:
             _require_an_end(state, moves, reached)
             reached[state] = len(moves)
-            yield (visit := Visit(state, moves, int(rng.choice(state.legal_actions))))
+            with _locating(game, state.array, NO_ACTION, str(Visit(state, moves, NO_ACTION))):
+                action = state.action_of(state.random_move(rng))
+            yield (visit := Visit(state, moves, action))
             with _locating(game, state.array, visit.action, visit.with_move):
                 state.observation()
                 for seat in range(game.seats):

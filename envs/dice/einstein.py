@@ -23,10 +23,11 @@ PLANES = (
     "those odds of an own cube, by its nearness", "those of the opponent's",
     "own progress without this cube", "the opponent's progress without it",
     "own next roll may land here", "the opponent's may",
-    "may move now", "may move now, by its nearness", "may be landed on now", "seat 1 is to move",
+    "may move now", "may move now, by its nearness", "may be landed on now", "a cube's number",
+    "seat 1 is to move",
 )  # fmt: skip
 ODDS, NEAR_ODDS, WITHOUT, REACH = range(2, 10, 2)
-MOVABLE, NEAR_MOVABLE, LANDING, SECOND = range(10, 14)
+MOVABLE, NEAR_MOVABLE, LANDING, NUMBER, SECOND = range(10, 15)
 
 
 class Tables(NamedTuple):
@@ -147,7 +148,7 @@ def encode(state: kit.Ints, t: Tables, planes: kit.Planes) -> None:
                 rolls += choices(cubes, die) >> number & 1
             odds, near = rolls / CUBES, nearness(t.distance[seat, cell])
             is_movable = movable >> number & 1
-            planes[side, cell] = 1.0
+            planes[side, cell], planes[NUMBER, cell] = 1.0, (number - 3.5) / 5
             planes[ODDS + side, cell], planes[NEAR_ODDS + side, cell] = 2 * odds, 4 * odds * near
             planes[WITHOUT + side, cell] = 4 * (progress(cubes ^ 1 << number, distances) - now)
             if is_movable:

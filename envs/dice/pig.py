@@ -52,7 +52,7 @@ def apply(state: kit.Ints, t: Tables, action: int) -> None:
 @kit.compiled
 def encode(state: kit.Ints, t: Tables, planes: kit.Planes) -> None:
     seat, points = state[TURN], np.int64(state[POINTS])
-    own, other = t.goal - state[SCORES + seat], t.goal - state[SCORES + 1 - seat]
+    own, other = max(t.goal - state[SCORES + seat], 0), t.goal - state[SCORES + 1 - seat]
     plane = 0
     for amount in (points, own - points, own, other):
         for scale in SCALES:
@@ -92,7 +92,7 @@ class Pig(kit.Rules, name="pig"):
     tie_counter = MOVES
     notation = "`roll` or `hold`. A roll of the die is its number, `1` to `6`."
     house_rules = (
-        "A game is a draw after 200 moves and six for each point of the goal, rolls included. "
+        "A game is a draw after 600 moves and ten for each point of the goal, rolls included. "
         "Good play gets that far in less than one game in a million."
     )
     inventor = "described by John Scarne in 1945"
@@ -115,7 +115,7 @@ class Pig(kit.Rules, name="pig"):
         return FACES
 
     def longest(self) -> int:
-        return 200 + 6 * self.goal
+        return 600 + 10 * self.goal
 
     def encoding(self) -> kit.Encoding:
         """Describe a grid of one cell, on which a table network is a small dense one."""

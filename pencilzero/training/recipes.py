@@ -185,7 +185,8 @@ def _machine(settings: TrainSettings, family: type[Family], game: Game) -> Machi
 def _selfplay(
     settings: TrainSettings, game: Game, network: Family, machine: MachinePlan
 ) -> SelfPlayPlan:
-    search = _filled(settings.search, simulations=network.recipe.simulations)
+    usual = {"simulations": network.recipe.simulations} | _preset(game, "search")
+    search = _filled(settings.search, **usual)
     options = {name: search.pop(name) for name in SearchOptions._fields if name in search}
     # The learner sees a game only when it ends, so long games are played fewer at a time.
     work = game.usual_longest * game.encoding.place_count

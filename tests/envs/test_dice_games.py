@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 
 import pencilzero as pz
 from pencilzero import kit
+from pencilzero.envs.checking.conformance import check_game
 from pencilzero.envs.core.layout import DRAWN, OUTCOME, WON, margin_of, verdict
+from pencilzero.envs.dice.pig import SCORES
 
 SETUP = "a5 b5 c5 a4 b4 a3 e1 e2 e3 d1 d2 c1"
 THEIR_STEPS = {"up": (0, -1), "left": (1, 0), "down": (0, 1), "right": (-1, 0)}
@@ -36,7 +38,7 @@ def test_a_one_loses_the_turns_points_and_holding_keeps_them():
 
 
 def test_pig_is_a_draw_at_its_limit():
-    end = pig("1 " * 320)
+    end = pig("1 " * 800)
     assert (end.returns, end.winner, end.to_move) == ((0, 0), None, 0)
 
 
@@ -111,3 +113,41 @@ def test_einstein_agrees_with_open_spiel_in_a_thousand_random_games():
         assert ours.returns == tuple(theirs.returns()[::-1])
         wiped_out += len({cube[0] for cube in their_cubes(theirs)}) == 1
     assert wiped_out
+
+
+def faulty(game, **members):
+    return pz.Game(type("Faulty", (type(game.rules),), members)(**game.options))
+
+
+def problems(game):
+    return " ".join(filter(None, (result.problem for result in check_game(game, games=5))))
+
+
+def test_check_wants_the_moves_of_chance_listed():
+    assert "chance plays '6' at the start: list its moves in outcomes()" in problems(
+        faulty(pig().game, outcomes=lambda _: list("12345"))
+    )
+    with pytest.raises(ValueError, match=r"outcomes\(\) names '7', which actions\(\) must"):
+        faulty(pig().game, outcomes=lambda _: list("1234567"))
+
+
+@kit.compiled
+def no_sixes(state, t, outcome):
+    return 1.0 if outcome < 7 else 0.0
+
+
+@kit.compiled
+def by_points(state, t, seat):
+    return (state[SCORES + seat] - state[SCORES + 1 - seat]) / 20
+
+
+def test_hooks_give_odds_and_graded_returns_and_are_held_to_their_ranges():
+    hooks = pig().game.rules.hooks._replace(odds=no_sixes, returns=by_points)
+    game = faulty(pig().game, hooks=hooks)
+    assert game.is_graded and not pig().game.is_graded
+    end = game.initial().play_all("1 5 hold 5 roll 5 roll 5 roll 5")
+    assert (end.returns, end.winner) == ((0.75, -0.75), 0)
+    with pytest.raises(ValueError, match="a number from -1 to 1"):
+        _ = game.initial().play_all("6 roll 6 roll 6 roll 6").returns
+    with pytest.raises(ValueError, match="a weight above 0"):
+        game.initial().chances()

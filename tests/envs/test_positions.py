@@ -29,9 +29,9 @@ def random_states(start, seed):
     return states
 
 
-def test_only_heaps_puzzles_and_sprouts_have_no_diagrams():
+def test_only_heaps_puzzles_dice_and_sprouts_have_no_diagrams():
     families = {built_in()[name] for name in PLANS.keys() - {*OF_MARKS, "sprouts"}}
-    assert families == {"heaps", "puzzles"}
+    assert families == {"heaps", "puzzles", "dice"}
     with pytest.raises(UserError, match=r"set env\.heaps"):
         pz.make("nim").position("1 2")
 

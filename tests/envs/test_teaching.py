@@ -20,7 +20,7 @@ def test_a_game_says_what_to_click_and_at_its_end_only_why(name):
     for seed, options in enumerate(configure(name, {}).samples * 3):
         state, rng = pz.make(name, **options).initial(), random.Random(seed)
         while not state.is_over:
-            assert teaching.prompt(state) not in ("", Rules.click_hint)
+            assert state.chances() or teaching.prompt(state) not in ("", Rules.click_hint)
             state = state.play(rng.choice(state.legal_moves()))
         reason = teaching.ending(state).reason
         assert re.fullmatch(r"[A-Z].{12,}\.", reason)

@@ -39,4 +39,5 @@ def test_game_trains_exports_and_plays(name, family, tmp_path, quick_training, c
             np.testing.assert_allclose(found, expected.detach().numpy(), atol=1e-4)
 
     agent = pz.agent(f"{tmp_path / 'agent.onnx'}@8")
-    assert agent.choose(game.initial()) in game.initial().legal_moves()
+    start = game.initial().after_chance(np.random.default_rng(0))
+    assert agent.choose(start) in start.legal_moves()
