@@ -76,7 +76,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     game, rows = pz.make("pig", goal=given.goal), []
     for name in given.agents:
         lost = points_lost(pz.agent(name, game), given.games)
-        rows.append({"Agent": name, "Points lost a game": "{:.2f} ({:.2f} to {:.2f})".format(*lost)})
+        rows.append(
+            {"Agent": name, "Points lost a game": "{:.2f} ({:.2f} to {:.2f})".format(*lost)}
+        )
     first = optimum(given.goal)["roll"][0, 0, 0]
     print(f"With the best play, seat 0 wins {first:.6f} of the games.\n")
     print_table(rows)

@@ -36,7 +36,7 @@ agent of its own name. A few have a second, such as `nim-fixed`, which learned o
 or start; `zoo` takes [the one that fits best](boards.md#the-zoos-agents). Where a game can be
 worked out, [`best`](boards.md#best) plays it perfectly, and is the better choice."""
 _METHOD = """\
-Each agent taught itself for the minutes that are shown, on one or two CPU cores of a shared machine.
+Each agent taught itself for the minutes that are shown, on one or two CPU cores of a busy machine.
 The processors were not all alike, so do not compare the minutes closely. Brackets hold 95%
 intervals, which cover the luck of the test and not that of the training run."""
 _ELECTION = """\

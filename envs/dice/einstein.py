@@ -192,7 +192,7 @@ class EinStein(kit.Rules, name="einstein"):
     )
     inventor = "Ingo Althöfer, 2004"
     seat_names = "Blue", "Red"
-    click_hint = "Choose a ringed cube, and then where it goes."
+    click_hint = "Choose a cube that the roll lets move, and then where it goes."
 
     def steps(self) -> list[tuple[int, int, int, int]]:
         """List each move as its seat, its cell, its direction, and the cell where it lands."""
@@ -265,11 +265,12 @@ class EinStein(kit.Rules, name="einstein"):
         picture.add(*draw_die(int(state[DIE]), GRID.point(5.4, 2)))
         for cell in np.flatnonzero(state[BOARD:]).tolist():
             seat, number = divmod(int(state[BOARD + cell]) - 1, CUBES)
-            centre, name = GRID.centre(cell), GRID.name(cell)
-            picture.add(kit.Patch(kit.box(centre, 0.66, 0.66), fill=INKS[seat], target=name))
-            picture.add(kit.Label(centre, str(number + 1), ink="paper", target=name))
+            centre = GRID.centre(cell)
+            picture.add(kit.Patch(kit.box(centre, 0.66, 0.66), fill=INKS[seat]))
+            picture.add(kit.Label(centre, str(number + 1), ink="paper"))
         for cell in self._movable(state):
-            picture.add(kit.Patch(kit.box(GRID.centre(cell), 0.86, 0.86), ink="yellow", weight=2.5))
+            ring = kit.box(GRID.centre(cell), 0.86, 0.86)
+            picture.add(kit.Patch(ring, ink="yellow", weight=2.5, redundant=True))
         picture.clicks = {move: tuple(move.split("-")) for move in self.actions() if "-" in move}
         return picture
 

@@ -153,7 +153,7 @@ class Pig(kit.Rules, name="pig"):
         picture.add(*draw_die(int(state[DIE]), (_TRACK / 2, 2.7), 1.4))
         for x, move in ((_TRACK / 2 - 2.4, "roll"), (_TRACK / 2 + 2.4, "hold")):
             picture.add(kit.Patch(kit.box((x, 2.7), 1.8, 0.9), target=move))
-            picture.add(kit.Label((x, 2.7), move, target=move))
+            picture.add(kit.Label((x, 2.7), move))
         return picture
 
     def text(self, state: kit.Ints) -> str:
