@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 import pencilzero as pz
 from pencilzero.envs.notation import teaching
 from pencilzero.envs.registry import built_in
+from pencilzero.play.web import gallery
 
 TWO_PEOPLE = "person", "person"
 TO_THE_BOARD = ["Tab"] * 6  # past two links and three buttons
@@ -40,7 +41,7 @@ def test_the_gallery_finds_and_opens_a_game(visitor):
     page = visitor.page
     page.goto(visitor.address)
     page.wait_for_selector(".card")
-    assert page.locator(".card").count() == len(pz.games())
+    assert page.locator(".card").count() == len(gallery.names())
     assert visitor.text("#counts") == f"{len(pz.games()) - 4} games and 4 puzzles."
     page.get_by_label("Find a game").fill("puzzle")
     assert page.locator(".card").count() == 4

@@ -162,6 +162,13 @@ def test_the_server_analyses_a_roll_and_reads_names_that_a_link_has_split(ask, p
     ]
 
 
+def test_a_shared_server_lets_nobody_choose_the_options_of_a_plain_game(ask, plain_games, tmp_path):
+    usual, other = ({"game": "wager", "options": {"graded": text}} for text in ("false", "true"))
+    with TestClient(create_app(tmp_path, 2, shared=True), base_url="http://localhost") as client:
+        codes = [client.post("/api/position", json=each).status_code for each in (usual, other)]
+    assert (codes, ask("position", **other)["scale"]["name"]) == ([200, 400], "return")
+
+
 def test_pettingzoo_rolls_the_dice_from_its_seed_and_shows_them():
     env = pz.aec_env("pig", goal=20, render_mode="ansi")
 

@@ -50,7 +50,7 @@ def refusal(client, route, question, **more):
 
 def test_the_gallery_has_every_game_with_its_rules(client):
     games = client.get("/api/games").json()
-    assert [game["name"] for game in games] == pz.games()
+    assert [game["name"] for game in games if not game["is_library"]] == pz.games()
     assert all(game["goal"] and game["rules"] for game in games if game["name"] in built_in())
 
 

@@ -2,7 +2,7 @@
 
 import secrets
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
@@ -53,11 +53,17 @@ def create_app(
     searches, boards = Lane(SEARCHES_A_CORE * usable_cores()), Lane(BOARDS_AT_ONCE)
     long_texts = Lane(usable_cores())
 
+    def trained_games() -> list[Mapping[str, Any]]:
+        return [agent.game for agent in trained_agents(folder)]
+
+    def read(body: bytes) -> Question:
+        return Question(body, trained_games if shared else None)
+
     def post(path: str, answer: Answer, lane: Lane = boards) -> Route:
         async def endpoint(request: Request) -> Response:
             body = await _body(request)
             own = long_texts if lane is boards and len(body) > SHORT_BYTES else lane
-            return await own.run(request, lambda: JSONResponse(answer(Question(body))))
+            return await own.run(request, lambda: JSONResponse(answer(read(body))))
 
         return Route(path, endpoint, methods=["POST"])
 
@@ -66,8 +72,8 @@ def create_app(
         return players.borrow(question.game, question.get("agent", str), strength)
 
     def games(request: Request) -> Response:
-        trained = {agent.game["name"] for agent in trained_agents(folder)}
-        described = map(gallery.describe, registry.games())
+        trained = {game["name"] for game in trained_games()}
+        described = map(gallery.describe, gallery.names())
         return JSONResponse([game | {"is_trained": game["name"] in trained} for game in described])
 
     def move(question: Question) -> dict[str, Any]:
@@ -87,7 +93,7 @@ def create_app(
 
     async def live_analysis(request: Request) -> Response:
         def work(tell: live.Tell) -> None:
-            with agent_for(question := Question(body)) as agent:
+            with agent_for(question := read(body)) as agent:
                 live.follow(agent, question, seconds, shared, tell)
 
         body = await _body(request)

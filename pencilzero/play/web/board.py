@@ -28,6 +28,7 @@ def show(record: Record, shown: int) -> dict[str, Any]:
     return {
         "svg": to_svg(Picture([*picture.shapes, *marks]), targets=True) if picture.shapes else None,
         "text": None if picture.shapes else teaching.text_of(rules, state.array),
+        "title": rules.title,
         "goal": teaching.goal_of(rules),
         "caption": picture.caption,
         "remark": f"{_rolled(so_far)} {remark}".strip(),

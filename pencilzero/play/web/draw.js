@@ -72,6 +72,7 @@ function drawWords(state) {
     const line = redraw(id, words[place], () => inked(words[place], game.inks));
     line.classList.toggle("over", Boolean(view.returns && !sketch));
   }
+  redraw("title", view.title, () => view.title);
   redraw("goal", view.goal, () => prose(view.goal));
 }
 

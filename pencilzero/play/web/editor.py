@@ -10,7 +10,7 @@ from pencilzero.envs.core.layout import MOVER, Ints
 from pencilzero.envs.core.picture import Picture
 from pencilzero.envs.core.rules import Rules
 from pencilzero.envs.notation import diagrams
-from pencilzero.play.web.questions import Question, game_of
+from pencilzero.play.web.questions import Question
 from pencilzero.records.record import Record
 from pencilzero.reports.svg import to_svg
 
@@ -19,7 +19,8 @@ def sketch(question: Question) -> dict[str, Any]:
     """The position in `draft`, or else the game's, after a `click`, a `note` or `clear`."""
     game, plan = question.game, diagrams.plan_of(question.game.rules)
     if draft := question.get("draft", str, ""):
-        drawn_for = game_of(game.name, question.get("draft_options", dict, question.options))
+        options = question.get("draft_options", dict, question.options)
+        drawn_for = question.game_of(game.name, options)
         note = question.get("note", str, "")
         state, mover = diagrams.read_diagram(drawn_for.rules, f"{draft}\n{note}")
         state = state if drawn_for == game else _carried(state, drawn_for.rules, game.rules)

@@ -16,8 +16,9 @@ function spellings(text) {
 
 export function showGallery(games, search) {
   openPage("gallery-page", "pencilzero");
-  const puzzles = games.filter((game) => game.seats.length === 1).length;
-  fill(byId("counts"), `${games.length - puzzles} games and ${puzzles} puzzles.`);
+  const own = games.filter((game) => !game.is_library);
+  const puzzles = own.filter((game) => game.seats.length === 1).length;
+  fill(byId("counts"), `${own.length - puzzles} games and ${puzzles} puzzles.`);
   const find = Object.assign(byId("find"), { value: search });
   find.oninput = () => {
     const fits = (game) =>

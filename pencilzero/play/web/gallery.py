@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import importlib.util
 import logging
 import random
 from typing import Any
@@ -22,6 +23,11 @@ MOST_PREVIEW_MOVES = 32
 log = logging.getLogger(__name__)
 
 
+def names() -> list[str]:
+    """List the games, and then OpenSpiel if it is installed. Its option chooses among its own."""
+    return [*registry.games(), *(["openspiel"] if importlib.util.find_spec("pyspiel") else [])]
+
+
 def describe(name: str) -> dict[str, Any]:
     rules = registry.rules_of(name)
     goal, *paragraphs = paragraphs_of(rules) or [""]
@@ -30,6 +36,7 @@ def describe(name: str) -> dict[str, Any]:
         "title": rules.title,
         "other_names": list(rules.other_names),
         "family": _family(rules.name),
+        "is_library": name in registry.BRIDGES,
         "goal": goal,
         "rules": paragraphs,
         "house_rules": rules.house_rules,
@@ -88,6 +95,8 @@ def _plain_opening(rules: Rules) -> Ints:
 
 
 def _family(name: str) -> str:
+    if name in registry.BRIDGES:
+        return "Other libraries"
     if name not in registry.built_in():
         return "Your own games"
     folder = importlib.import_module(f"pencilzero.envs.{registry.built_in()[name]}")

@@ -4,7 +4,7 @@ import functools
 import json
 import re
 import typing
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from pencilzero.base.errors import UserError, unknown
@@ -16,6 +16,8 @@ from pencilzero.records.record import Record, Result
 from pencilzero.settings.schema import LARGEST_SEED, require_within
 
 Value = TypeVar("Value")
+Vouched = Callable[[], Iterable[Mapping[str, Any]]]
+"""Lists the identities of the games that the server's owner has trained."""
 
 MOST_OPTION_LETTERS = 4000
 _KINDS = {
@@ -30,9 +32,14 @@ _PLAIN_LIST = re.compile(r"""[\w\s\[\],.'"+-]*""")
 
 
 class Question:
-    """A request's JSON object. It names a position, from which the server works out all else."""
+    """A request's JSON object. It names a position, from which the server works out all else.
 
-    def __init__(self, body: bytes) -> None:
+    The options of a game in plain Python declare no limits. So a server that strangers can reach
+    gives `vouched`, and takes only those options and the defaults.
+    """
+
+    def __init__(self, body: bytes, vouched: Vouched | None = None) -> None:
+        self._vouched = vouched
         try:
             self._fields = json.loads(body)
         except (ValueError, RecursionError):
@@ -40,7 +47,25 @@ class Question:
         if not isinstance(self._fields, dict):
             raise UserError("the request must be a JSON object")
         self.options = self.get("options", dict, {})
-        self.game = game_of(self.get("game", str), self.options)
+        self.game = self.game_of(self.get("game", str), self.options)
+
+    def game_of(self, name: str, given: dict[str, Any]) -> Game:
+        """Return the game that a request names, if its options are harmless."""
+        rules = registry.rules_of(name)
+        for option, value in given.items():
+            _require_harmless(rules, option, value)
+        try:
+            options = parse_options(rules, rules.name, given)
+        except RecursionError:
+            raise UserError("an option has too many lists within lists") from None
+        if self._vouched and not rules.is_compiled and (asked := unusual_options(rules, options)):
+            trained = (game["options"] for game in self._vouched() if game["name"] == rules.name)
+            if all(asked != unusual_options(rules, own) for own in trained):
+                raise UserError(
+                    f"a shared server plays {rules.name} only with its usual options, or those of "
+                    "a run that it offers"
+                )
+        return _built(rules(**options))
 
     def get(self, key: str, kind: type[Value], default: Value | None = None) -> Value:
         value = self._fields.get(key, default)
@@ -80,16 +105,6 @@ class Question:
         seed = self.number("instance", 0, LARGEST_SEED)
         instance = seed, self.number("difficulty", 0, 100, 100) / 100
         return Record.of(_generated(self.game, *instance), instance=instance)
-
-
-def game_of(name: str, given: dict[str, Any]) -> Game:
-    rules = registry.rules_of(name)
-    for option, value in given.items():
-        _require_harmless(rules, option, value)
-    try:
-        return _built(rules(**parse_options(rules, rules.name, given)))
-    except RecursionError:
-        raise UserError("an option has too many lists within lists") from None
 
 
 def option_text(value: Any) -> str:

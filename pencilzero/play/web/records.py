@@ -5,7 +5,7 @@ from typing import Any
 
 from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game
-from pencilzero.play.web.questions import Question, game_of, option_text, unusual_options
+from pencilzero.play.web.questions import Question, option_text, unusual_options
 from pencilzero.records.formats import WRITERS, read_record
 from pencilzero.records.record import Context
 
@@ -20,9 +20,14 @@ def open_record(question: Question) -> dict[str, Any]:
     except ValueError:
         raise UserError("file must be in base64") from None
     source, here = data or question.get("text", str, ""), question.game
+
+    def make(name: str, options: dict[str, Any]) -> Game:
+        texts = {key: option_text(value) or "null" for key, value in options.items()}
+        return question.game_of(name, texts)
+
     try:
         number = question.number("number", 0, 10**6, 0) or None
-        record = read_record(source, Context(_make, here.name, here.options, number))
+        record = read_record(source, Context(make, here.name, here.options, number))
     except UserError as error:
         raise UserError(f"This record cannot be opened: {str(error).rstrip('.')}.") from None
     match: dict[str, Any] = {
@@ -41,10 +46,6 @@ def open_record(question: Question) -> dict[str, Any]:
     if record.is_set_up:
         match |= {"position": record.states[0].diagram(), "to_move": record.states[0].to_move}
     return match
-
-
-def _make(name: str, options: dict[str, Any]) -> Game:
-    return game_of(name, {key: option_text(value) or "null" for key, value in options.items()})
 
 
 def save_record(question: Question) -> dict[str, Any]:
