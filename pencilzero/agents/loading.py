@@ -123,7 +123,7 @@ NAMED = {
     "perfect": Kind("perfect", lambda _, game, seed: PerfectAgent(game, seed)),
     "minimax": Kind(
         "minimax:2 or minimax:50ms",
-        lambda spec, game, seed: MinimaxAgent(game, seed, *spec.effort),
+        lambda spec, game, seed: MinimaxAgent(game, seed, *spec.effort, spec.resources),
         _COLON,
         "50ms",
         range(1, MOST_DEPTH + 1),
