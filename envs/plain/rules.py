@@ -53,7 +53,7 @@ class PlainRules(Rules):
     def __post_init__(self) -> None:
         """Make the start, so that options that clash are refused now."""
         members = self.members
-        names = members.fact("seat_names", list(_SEAT_INKS)[: max(members.seats, 2)])
+        names = members.fact("seat_names", _seat_names(members.seats))
         # These are facts of the class in a compiled game. Here they may follow from the options.
         vars(self).update(seats=members.seats, seat_names=tuple(map(str, names)))
         vars(self)["title"] = members.fact("title", self.title)
@@ -174,7 +174,7 @@ def rules_of_class(kind: type[PythonGame]) -> type[PlainRules]:
     for name, wanted in (_FACTS | {"seats": int, "seat_names": Sequence}).items():
         if isinstance(value := getattr(kind, name, None), wanted):
             body[name] = value
-    body.setdefault("seat_names", tuple(_SEAT_INKS))
+    body.setdefault("seat_names", _seat_names(body.get("seats", 2)))
     helps = getattr(kind, "option_help", {})
     for name, (_, default) in options.items():
         body[name] = option(default, helps.get(name, ""), changes="rules")
@@ -233,6 +233,10 @@ def _options_of(kind: type[PythonGame]) -> Iterator[tuple[str, tuple[Any, Any]]]
 
 def _is_tuple_of(value: Any, simple: tuple[type, ...]) -> bool:
     return type(value) is tuple and all(type(v) in simple or _is_tuple_of(v, simple) for v in value)
+
+
+def _seat_names(seats: int) -> tuple[str, ...]:
+    return tuple(_SEAT_INKS)[:seats] if seats > 1 else ("Solver",)
 
 
 def _notation(members: Members) -> str:
