@@ -29,7 +29,7 @@ class OnTheClock(Agent):
     def __init__(self, inner: Agent, deadline: float, group: int) -> None:
         super().__init__(inner.game)
         self._inner, self._deadline, self._group = inner, deadline, group
-        self.seconds, self.moves = 0.0, 0
+        self.spent, self.moves = 0.0, 0
 
     def _choose(self, states: Sequence[State], seeds: Sequence[int] | None) -> list[int]:
         moves, began = [], time.perf_counter()
@@ -38,7 +38,7 @@ class OnTheClock(Agent):
                 raise OutOfTime
             part = slice(first, first + self._group)
             moves += self._inner.choose_many(states[part], seeds and seeds[part])
-        self.seconds += time.perf_counter() - began
+        self.spent += time.perf_counter() - began
         self.moves += len(moves)
         return list(map(State.action_of, states, moves))
 
@@ -97,7 +97,7 @@ def matches(
 
     def seconds_a_move(name: str) -> float:
         if agents[name].moves or name not in shallower:
-            return agents[name].seconds / max(agents[name].moves, 1)
+            return agents[name].spent / max(agents[name].moves, 1)
         return slower * seconds_a_move(shallower[name])
 
     def pace(pairing: Pairing) -> float:
