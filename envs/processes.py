@@ -126,6 +126,7 @@ def _can_import(package: str) -> bool:
 
 def _serve(requests: IO[bytes], answers: IO[bytes]) -> None:
     served = None
+    answer: tuple[Any, Exception | None]
 
     def begin() -> None:
         nonlocal served

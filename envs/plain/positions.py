@@ -206,4 +206,4 @@ class Positions:
 
 def is_hashable(kind: type) -> bool:
     """Return whether a class says when two of its positions are the same."""
-    return kind.__hash__ not in (None, object.__hash__) and kind.__eq__ is not object.__eq__  # type: ignore[comparison-overlap]
+    return kind.__hash__ not in (None, object.__hash__) and kind.__eq__ is not object.__eq__

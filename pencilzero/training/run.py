@@ -73,7 +73,7 @@ class Run:
         self.boards = self._new_boards()
         self.boards.restore(start.buffers, plan.learning.replays)
         self.learner = new_learner(plan, self.stage.game, start.learner, start.progress.steps, say)
-        kind = ProcessPool if plan.plays_in_processes else ActorPool
+        kind: type[ActorPool] = ProcessPool if plan.plays_in_processes else ActorPool
         if plan.machine.cluster:
             from pencilzero.training.cluster.pool import RayPool as kind
         self.pool = kind(plan, replace(start.totals), self.rng.spawn(1)[0], say)

@@ -271,3 +271,13 @@ def test_a_state_of_a_game_file_survives_pickling():
     game = pz.make("plain_connect4", game_file=f"{__file__}/../../../examples/connect4.py")
     state = game.initial().play_all("4 4 3")
     assert pickle.loads(pickle.dumps(state)) == state
+
+
+def test_what_runs_and_agents_store_of_a_game_never_changes():
+    game = game_of(Takeaway, {"stones": 4})
+    states = np.array([game.initial().play("2").array])
+    assert (game.state_size, states[0, :7].tolist()) == (53, [1, 0, 0, 1, 0b011, 1, 0])
+    game.rules.keep_for_learning(states)
+    assert states[0, :5].tolist() == [1, 0, 0, -1, 0b011]
+    assert states[0, 5:7].view(np.float32).tolist() == [2]
+    assert game.identity()["rules_digest"] == "d4764851ae99e1ef"
