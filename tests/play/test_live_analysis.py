@@ -55,17 +55,17 @@ def test_a_terminal_shows_the_search_as_it_runs(ctrl_c, capsys, monkeypatch):
         assert re.search(r"simulations in [\d.]+ s, [\d,]+ a second", text)
 
 
-def test_where_dice_are_next_the_outcomes_have_their_odds_and_values(cli):
-    position = "analyze", "env=pig", "env.goal=10", "moves=4 roll", "agent=perfect"
-    report, state = json.loads(cli(*position, "format=json")), pz.make("pig", goal=10).initial()
-    state = state.play_all("4 roll")
-    assert report["to_move"] == pz.CHANCE and not report["top"]
-    assert {row["move"]: row["odds"] for row in report["outcomes"]} == state.chances()
-    for row in report["outcomes"][1:]:  # After a 1, more dice follow without end.
-        assert row["proved"]
-        assert row["value"] == pytest.approx(pz.solve(state.play(row["move"])), abs=1e-5)
-    assert report["value"] == pytest.approx(pz.solve(state), abs=0.01)
-    assert len(re.findall(r"16\.7% +[-+]\d\.\d{3} +[-+]\d\.\d{3}", cli(*position))) == 6
+def test_where_dice_are_next_the_outcomes_have_their_odds_and_values(cli, plain_games):
+    position = "analyze", plain_games, "env=wager", "moves=Try, for <3>", "agent=perfect"
+    report = json.loads(cli(*position, "format=json"))
+    assert (report["to_move"], report["value"]) == (pz.CHANCE, [-0.5625, 0.5625])
+    assert report["proved"] and not report["top"]
+    assert report["outcomes"] == [
+        {"move": "hit", "odds": 0.25, "value": [0.75, -0.75], "proved": True},
+        {"move": "miss", "odds": 0.75, "value": [-1, 1], "proved": True},
+    ]
+    rows = [line.split() for line in cli(*position).splitlines()]
+    assert ["hit", "25.0%", "+0.750", "-0.750", "proved"] in rows
 
 
 def test_ctrl_c_keeps_the_last_pass_over_a_rolls_outcomes(monkeypatch):

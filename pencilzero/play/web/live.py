@@ -50,7 +50,8 @@ def follow(agent: Agent, question: Question, longest: float, is_shared: bool, te
     with agent.think(state, seconds) as thinking:
         while not thinking.wait(_NEWS_SECONDS):
             found = thinking.latest
-            if not tell(found and news(advice_of(state, found, name), False, bool(seconds))):
+            advice = None if found is None else advice_of(state, found, name)
+            if not tell(advice and news(advice, False, bool(seconds))):
                 return
         found = thinking.result()
     # A search that has ended well before its time has reached its depth or its count.
