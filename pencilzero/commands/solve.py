@@ -49,7 +49,7 @@ def run(settings: Settings) -> None:
             print("Returns: below 0; theory=false searches on for the best partial credit.")
             return
         raise TooLarge(f"{error}; raise seconds=, or try a smaller board or more moves=") from None
-    is_plain = is_won_or_lost(game)
+    is_plain = is_won_or_lost(game) or (state.is_over and not game.is_graded)
     print(f"{game}: {_outcome(state, returns) if is_plain else _prospect(solver, state, returns)}")
     print(f"Returns: {' '.join(f'{value:g}' for value in returns)}", flush=True)
     if state.is_over:

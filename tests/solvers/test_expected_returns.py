@@ -8,6 +8,8 @@ import re
 import pytest
 
 import pencilzero as pz
+from pencilzero import kit
+from pencilzero.envs.core.game import Game
 
 BOXES = "env=dots_and_boxes", "env.rows=2", "env.cols=2", "env.payoff=margin"
 
@@ -57,9 +59,19 @@ def test_solve_gives_the_margin_after_every_move(cli, boxes):
     assert len(set(margins.values())) > 1
 
 
+def test_a_theory_of_who_wins_is_not_asked_for_the_margin(boxes):
+    class Believer(type(boxes.rules)):
+        def theory(self):
+            return kit.Formula("the mover always loses", lambda state: 0)
+
+    assert pz.solve(Game(Believer(rows=2, cols=2)).initial()) == (-1, 1)
+    assert pz.solve(Game(Believer(rows=2, cols=2, payoff="margin")).initial()) == (0.5, -0.5)
+
+
 def test_solve_gives_the_chances_of_a_small_game_of_pig(cli):
     output, chance = cli("solve", "env=pig", "env.goal=7", "seconds=600"), pigs_chance(7)
     assert f"seat 0 scores {chance:.4%} (a draw counts half)" in output
+    assert "over, and seat 0 wins" in cli("solve", "env=pig", "env.goal=7", "moves=4 roll 3")
     rolls = rows_of(output)
     assert list(rolls) == list("123456")
     assert float(rolls["1"][0]) == pytest.approx(1 - 2 * chance, abs=1e-6)
@@ -138,7 +150,9 @@ def test_grade_reports_what_each_mistake_loses(cli, boxes, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "game", [BOXES, ("env=pig", "env.goal=7", "seconds=600")], ids=["boxes", "pig"]
+    "game",
+    [BOXES, pytest.param(("env=pig", "env.goal=7", "seconds=600"), marks=pytest.mark.slow)],
+    ids=["boxes", "pig"],
 )
 def test_perfect_loses_nothing_and_random_does(cli, game):
     assert re.search(r"perfect +0\.0000", cli("grade", *game, "agent=perfect", "positions=30"))
