@@ -99,6 +99,8 @@ class Game:
     @cached_property
     def theory(self) -> Theory | None:
         """The rules' theory, or None if they have none that holds for these options."""
+        if self.has_chance or self.is_graded:  # A theory knows only who wins.
+            return None
         theory = self.rules.theory()
         knows_misere = isinstance(theory, Formula) and theory.wins_misere is not None
         return None if self.is_misere and not knows_misere else theory
