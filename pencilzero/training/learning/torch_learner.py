@@ -113,9 +113,9 @@ class TorchLearner(Learner):
             norm = nn.utils.get_total_norm([w.grad for w in self._weights if w.grad is not None])
             self._optimiser.step(rate)
             self._network.zero_grad()
-            torch._foreach_lerp_(*self._averaged_pairs, self._share_of_average())
-            if self._copied_pairs:
-                torch._foreach_copy_(*self._copied_pairs)
+            torch._foreach_lerp_(self._means, self._latest, self._share_of_average())
+            if self._counts:
+                torch._foreach_copy_([own for own, _ in self._counts], [c for _, c in self._counts])
         return norm.item() ** 2
 
     def _carried_over(self, game: Game) -> Predictor:
@@ -135,8 +135,8 @@ class TorchLearner(Learner):
         # The average's tensors and the network's, as lists that one kernel takes whole.
         states = self._average.state_dict(), self._network.state_dict()
         pairs = list(zip(*(state.values() for state in states), strict=True))
-        self._averaged_pairs = list(zip(*(p for p in pairs if p[0].is_floating_point())))
-        self._copied_pairs = list(zip(*(p for p in pairs if not p[0].is_floating_point())))
+        self._means, self._latest = zip(*(p for p in pairs if p[0].is_floating_point()))
+        self._counts = [pair for pair in pairs if not pair[0].is_floating_point()]
 
     def _new_optimiser(self) -> Optimiser | OwnOptimiser:
         plan = self._learning
