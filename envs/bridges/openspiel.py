@@ -18,13 +18,11 @@ LONGEST: Final = 2000
 
 
 class OpenSpiel(PythonGame, name="openspiel"):
-    """One of OpenSpiel's games, named by its game string, such as `hex(board_size=5)`.
-
-    Attributes:
-        state: The position, as a `pyspiel.State`. It must not be changed.
-    """
+    """One of OpenSpiel's games, named by its game string, such as `hex(board_size=5)`."""
 
     __slots__ = "_facts", "_left", "state", "to_move"
+    state: Any
+    """The position, as a `pyspiel.State`. It must not be changed."""
 
     notation = "Moves have OpenSpiel's names."
     option_help = {"game": "OpenSpiel's name for the game, with any parameters"}

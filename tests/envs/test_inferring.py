@@ -1,6 +1,8 @@
 """Inferring an encoding: one game, shown in many ways, must reach the network in one."""
 
+import hashlib
 import itertools
+import json
 import random
 from dataclasses import dataclass, replace
 
@@ -135,6 +137,13 @@ def test_a_drop_is_its_column_and_a_pass_is_nowhere(seats):
         own, other = planes_of(reading, position, DROPS)[:2]
         assert (own == (position.observation() == position.to_move + 1)).all()
         assert (own + other == (position.observation() > 0)).all()
+
+
+def test_what_stored_networks_depend_on_never_changes():
+    encoding, _, tables = infer_reading(Pawns(VIEWS["numbered pieces"]), STEPS, 2)
+    found = [encoding.spots, encoding.reflection.actions, *tables]
+    text = json.dumps(found, default=np.ndarray.tolist)
+    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "ab5584635a3c6e4d"
 
 
 def test_a_games_own_spots_are_kept():

@@ -9,11 +9,13 @@ from pathlib import Path
 import numpy as np
 import pyspiel
 import pytest
+from starlette.testclient import TestClient
 
 import pencilzero as pz
 from pencilzero.base.errors import UserError
 from pencilzero.envs.bridges.openspiel import LONGEST
 from pencilzero.envs.bridges.openspiel_states import as_pyspiel, from_pyspiel
+from pencilzero.play.web.app import create_app
 
 PAGE = (Path(__file__).parents[2] / "docs/openspiel.md").read_text("utf-8")
 PIG = "pig(winscore=10,players=3)"
@@ -172,3 +174,16 @@ def test_a_run_remembers_its_game_and_meets_openspiels_bot(cli, tmp_path):
     results = pz.tournament([f"{run}@8", "openspiel:10"], games=4, workers=1)
     assert len(results.games) == 4
     assert all(re.fullmatch(r"([a-c]\d){2}", m) for each in results.games for m in each["moves"])
+
+    with TestClient(create_app(tmp_path, 1), base_url="http://localhost") as client:
+        card = client.get("/api/games").json()[-1]
+    assert (card["name"], card["is_trained"]) == ("openspiel", True)
+
+
+@pytest.mark.slow
+def test_the_benchmark_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
+    arguments = "--names tic_tac_toe --minutes 0.05 --games 4 --opponents openspiel:5"
+    importlib.import_module("open_spiel_games").main([str(tmp_path), *arguments.split()])
+    row = re.search(r"`openspiel:5` \| (\d), (\d), (\d) \|", capsys.readouterr().out)
+    assert sum(map(int, row.groups())) == 4
