@@ -40,6 +40,8 @@ _STEPS = 16_000
 """With fewer steps, smaller batches learn more from the same games. With more, larger ones do."""
 _MEASURED_BATCH = 256
 """That rule was measured up to this size. Larger batches grow only by the root of the work."""
+_PYTHON_SECONDS = 50e-6
+"""What rules in plain Python add to a simulation, roughly."""
 _FILLING_SHARE = 0.15
 """A start from trained weights plays this share of its positions before it learns."""
 _NO_HEAD_START = Progress()
@@ -209,7 +211,8 @@ def _expected_positions(
     game: Game, network: Family, budget: BudgetPlan, machine: MachinePlan, selfplay: SelfPlayPlan
 ) -> float:
     """Estimate how many positions a run plays. Its steps give only the least that they need."""
-    seconds = selfplay.simulations * network.recipe.seconds_a_place * game.encoding.place_count
+    simulation = network.recipe.seconds_a_place * game.encoding.place_count
+    seconds = selfplay.simulations * (simulation + _PYTHON_SECONDS * (not game.rules.is_compiled))
     return min(
         60 * budget.minutes * machine.cores / seconds,
         budget.games * game.usual_longest / 3,

@@ -100,6 +100,15 @@ def random_game(position, seed=1):
         position = position.play(rng.choice(moves))
 
 
+def digest_of(start, actions, seats):
+    reading = infer_reading(start, actions, seats)
+    turned = reading.encoding.reflection
+    planes = [planes_of(reading, position, actions) for position in random_game(start)]
+    found = [reading.encoding.spots, turned and [turned.how, turned.actions], *reading.tables]
+    text = json.dumps([*found, np.floor(256 * np.array(planes) + 0.3)], default=np.ndarray.tolist)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
 @pytest.mark.parametrize("view", VIEWS.values(), ids=VIEWS)
 def test_every_view_of_a_game_is_read_from_the_movers_side(view):
     reading = infer_reading(Pawns(view), STEPS, 2)
@@ -139,11 +148,18 @@ def test_a_drop_is_its_column_and_a_pass_is_nowhere(seats):
         assert (own + other == (position.observation() > 0)).all()
 
 
-def test_what_stored_networks_depend_on_never_changes():
-    encoding, _, tables = infer_reading(Pawns(VIEWS["numbered pieces"]), STEPS, 2)
-    found = [encoding.spots, encoding.reflection.actions, *tables]
-    text = json.dumps(found, default=np.ndarray.tolist)
-    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "ab5584635a3c6e4d"
+@pytest.mark.parametrize(
+    ("start", "actions", "seats", "digest"),
+    [
+        (Pawns(VIEWS["numbered pieces"]), STEPS, 2, "c74cba9a6fd95592"),
+        (Pawns(lambda board, sign: board[::sign] * sign), STEPS, 2, "35c787cb27023099"),
+        (Drops(3), DROPS, 3, "974332e97038bef9"),
+        (Drops(is_flat=True), DROPS, 2, "81ee808b1fdd4dee"),
+    ],
+)
+def test_what_stored_networks_depend_on_never_changes(start, actions, seats, digest):
+    """Users' agents read these planes and spots. A change to them needs a migration."""
+    assert digest_of(start, actions, seats) == digest
 
 
 def test_a_games_own_spots_are_kept():

@@ -176,8 +176,8 @@ def test_a_run_remembers_its_game_and_meets_openspiels_bot(cli, tmp_path):
     assert all(re.fullmatch(r"([a-c]\d){2}", m) for each in results.games for m in each["moves"])
 
     with TestClient(create_app(tmp_path, 1), base_url="http://localhost") as client:
-        card = client.get("/api/games").json()[-1]
-    assert (card["name"], card["is_trained"]) == ("openspiel", True)
+        cards = client.get("/api/games").json()
+    assert [card["name"] for card in cards if card["is_trained"]] == ["openspiel"]
 
 
 @pytest.mark.slow
