@@ -5,10 +5,13 @@
 
 The zoo's agent plays itself from balanced openings, each once from either seat. Results are kept
 in the folder, so a benchmark that was stopped goes on, and more pairs can be added later. Nothing
-else should run on the machine meanwhile.
+else should run on the machine meanwhile. If something does, Linux may leave two threads on one core
+for much of a move, however high their priority; `--pin` prevents that.
 """
 
 import math
+import os
+import threading
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -30,6 +33,16 @@ def openings_of(game: pz.Game, count: int, results: Results) -> list[pz.State]:
         lambda: [list(book.opening(game, (), number).moves) for number in range(count)],
     )
     return [game.initial().play_all(moves) for moves in found]
+
+
+def new_agent(game: pz.Game, milliseconds: int, threads: int, cores: Sequence[int]) -> pz.Agent:
+    """Make the zoo's agent. Given `cores`, its threads are pinned to them in turn."""
+    before = set(threading.enumerate())
+    agent = pz.agent(f"zoo@{milliseconds}ms", game, cores=threads)
+    helpers = set(threading.enumerate()) - before
+    for index, thread in enumerate([threading.current_thread(), *helpers] if cores else []):
+        os.sched_setaffinity(thread.native_id, [cores[index % len(cores)]])
+    return agent
 
 
 def speeds(agents: Sequence[pz.Agent], states: Sequence[pz.State], seconds: float) -> list[float]:
@@ -87,13 +100,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--pairs", type=int, default=100, help="of games, in each game")
     parser.add_argument("--openings", type=int, default=100, help="taken in turn")
     parser.add_argument("--milliseconds", type=int, default=50, help="for a move")
+    parser.add_argument("--pin", action="store_true", help="keep each thread on one core (Linux)")
     given = parser.parse_args(arguments)
+    cores = sorted(os.sched_getaffinity(0)) if given.pin else []
     results = Results(given.folder / "threads.json", {"milliseconds": given.milliseconds})
     threads, rows, played = (given.threads, given.against), [], []
     for name in given.games:
         game = pz.make(name, **GAMES[name])
         openings = openings_of(game, given.openings, results)
-        agents = [pz.agent(f"zoo@{given.milliseconds}ms", game, cores=each) for each in threads]
+        agents = [new_agent(game, given.milliseconds, each, cores) for each in threads]
         title, seconds = f"{name}, {threads[0]} against {threads[1]}", given.milliseconds / 1000
         pairs = [
             results.once(f"{title}, pair {n}", play_pair, agents, openings[n % len(openings)])
@@ -111,6 +126,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
             row[f"Simulations/s in {span}"] = f"{ours:,.0f} / {theirs:,.0f} = {ours / theirs:.2f}"
         rows.append(row)
         played += pairs
+    if cores:
+        os.sched_setaffinity(0, cores)
     print(f"{threads[0]} threads against {threads[1]}:\n")
     print_table([*rows, dict.fromkeys(rows[0], "") | {"Game": "all"} | strength(played)])
 

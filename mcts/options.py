@@ -20,6 +20,8 @@ class SearchOptions(NamedTuple):
     """Prove exact returns in the tree."""
     narrows: bool = False
     """Try only the moves that the game's hook `narrow` leaves, if it has one."""
+    transpositions: bool = False
+    """Search a position once, however it is reached. This is for a `Team` with one leaf a batch."""
     leaves: int = 1
     """The leaves of one tree in a batch, which virtual loss keeps apart."""
     c_puct: float = 1.5

@@ -31,6 +31,17 @@ def try_to_prove(forest: Forest, index: int) -> None:
 
 
 @lean
+def copy_proof(forest: Forest, source: int, index: int) -> None:
+    """Prove a node by another of the same position."""
+    node = forest.nodes[index]
+    if _claims(forest, node):
+        for seat in range(len(forest.values)):
+            forest.exact[index, seat] = forest.exact[source, seat]
+        node.proof_length += forest.nodes[source].proof_length
+        atomics.replace(forest.is_shared, node, "proof", UNPROVED, PROVED)
+
+
+@lean
 def proved_edge(forest: Forest, node: Record) -> int:
     """Return the best proved move. Of equals, it is the quickest win or the longest resistance."""
     best, best_rank = NONE, (-2.0, 0)

@@ -10,6 +10,7 @@ from pencilzero.base.compiler import kernel, lean
 from pencilzero.envs.core.engine import Engine
 from pencilzero.envs.core.layout import CHANCE, Ints, Mask
 from pencilzero.mcts.proofs import proved_edge
+from pencilzero.mcts.transpositions import list_positions, renumber_twins
 from pencilzero.mcts.tree import NONE, UNPROVED, Forest, Record, compact, find, plant
 
 _RANKS = 64
@@ -21,8 +22,9 @@ def move_to(engine: Engine, forest: Forest, state: Ints, most: int) -> None:
     """Make `state` the root of the first tree, and keep about `most` of the nodes below it."""
     tree = forest.trees[0]
     top = find(forest, tree, state)
-    if top == NONE or _has_lost_its_proof(forest, forest.nodes[top]):
+    if top == NONE or _has_lost_its_proof(forest, top):
         plant(engine, forest, tree, state, 0)
+        list_positions(forest, tree)
     elif top != tree.root:
         _prune(forest, tree, top, most, np.zeros(_RANKS + 1, np.int32))
 
@@ -34,9 +36,14 @@ def prune(forest: Forest, most: int) -> None:
 
 
 @lean
-def _has_lost_its_proof(forest: Forest, node: Record) -> bool:
-    """Whether a node is proved, but no longer has the move that proves it."""
-    return node.proof != UNPROVED and proved_edge(forest, node) == NONE
+def _has_lost_its_proof(forest: Forest, index: int) -> bool:
+    """Whether a node is proved, but lacks the move that proves it: that was pruned, or a twin's."""
+    node = forest.nodes[index]
+    if node.proof == UNPROVED:
+        return False
+    edge = proved_edge(forest, node)
+    best = -np.inf if edge == NONE else forest.exact[forest.edges[edge].child, node.mover]
+    return best < forest.exact[index, node.mover]
 
 
 @lean
@@ -51,7 +58,9 @@ def _prune(forest: Forest, tree: Record, top: int, most: int, counts: Mask) -> N
         is_kept = forest.new_index[old] >= least
         forest.new_index[old] = new if is_kept else NONE
         new += is_kept
+    renumber_twins(forest, tree, top)
     compact(forest, tree, top, kept)
+    list_positions(forest, tree)
     tree.is_full = False
 
 

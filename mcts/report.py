@@ -13,6 +13,7 @@ from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.proofs import proved_edge
 from pencilzero.mcts.results import conclude
 from pencilzero.mcts.search import Search
+from pencilzero.mcts.transpositions import twin_of
 from pencilzero.mcts.tree import (
     NONE,
     Forest,
@@ -101,7 +102,9 @@ def _expected_after(forest: Forest, options: SearchOptions, edge: int) -> int:
     """Return the edge that should follow this one, or NONE. Nobody can expect a roll."""
     if visits_of(forest, edge) <= 1:
         return NONE
-    node = forest.nodes[forest.edges[edge].child]
+    child = np.int64(forest.edges[edge].child)
+    twin = twin_of(forest, child)
+    node = forest.nodes[child if twin == NONE else twin]
     if node.mover == CHANCE:
         return NONE
     return proved_edge(forest, node) if is_proved(node) else puct.choose(forest, options, node)

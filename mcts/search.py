@@ -73,7 +73,7 @@ class Search:
         is_shared: bool = False,
     ) -> None:
         self.game, self.options = game, options
-        self.forest = make_forest(game, trees, nodes, is_shared)
+        self.forest = make_forest(game, trees, nodes, is_shared, options.transpositions)
         self.forest.trees["narrows"] = options.narrows and game.rules.hooks.narrow is not None
         self._nodes = nodes
         self.simulations = self.evaluations = 0

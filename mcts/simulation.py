@@ -18,7 +18,8 @@ from pencilzero.envs.core.engine import Engine
 from pencilzero.envs.core.layout import CHANCE
 from pencilzero.mcts import atomics, chance, rule
 from pencilzero.mcts.options import SearchOptions
-from pencilzero.mcts.proofs import try_to_prove
+from pencilzero.mcts.proofs import copy_proof, try_to_prove
+from pencilzero.mcts.transpositions import find_twin, jumps, step_back, twin_of
 from pencilzero.mcts.tree import (
     LEAST_PRIOR,
     NONE,
@@ -29,6 +30,7 @@ from pencilzero.mcts.tree import (
     edges_of,
     is_proved,
     take_back,
+    value_of,
 )
 
 Floats = NDArray[np.float32]
@@ -46,7 +48,7 @@ def is_finished(forest: Forest, tree: Record) -> bool:
 def descend(
     engine: Engine, forest: Forest, options: SearchOptions, index: int, has_leaves: bool
 ) -> int:
-    """Go down one tree to a new or a proved node, and mark the path as pending.
+    """Go down one tree to a new or a proved node, or one with a twin, and mark the path as pending.
 
     Returns NONE, with nothing marked, if the tree has no room. So it does if that node already
     waits for the network, and the caller `has_leaves` that wait too: it may be one of them.
@@ -57,7 +59,13 @@ def descend(
         rule.prepare(forest, options, index)
     shuffle = tree.shuffle
     while forest.nodes[leaf].proof == UNPROVED:
-        node = forest.nodes[leaf]
+        node, twin = forest.nodes[leaf], twin_of(forest, leaf)
+        if twin != NONE:
+            if not jumps(forest, leaf):
+                break
+            atomics.add(forest.is_shared, node, "pending", 1)
+            leaf = twin
+            continue
         if node.mover == CHANCE:
             edge = chance.select(forest, options, node, shuffle)
         elif atomics.read(node, "visits") > 0:
@@ -68,13 +76,15 @@ def descend(
         if child == NONE:
             child = add_child(engine, forest, tree, leaf, edge)
             first_new = edge if first_new == NONE and child != NONE else first_new
+            if forest.has_twins and child != NONE and forest.nodes[child].edge_count > 0:
+                find_twin(forest, child)
         if child != NONE:
             if node.mover == CHANCE:
                 shuffle = chance.reshuffled(shuffle, forest.edges[edge].action)
             atomics.add(forest.is_shared, node, "pending", 1)
             leaf, first_edge = child, edge if first_edge == NONE else first_edge
         elif tree.is_full:
-            _withdraw(forest, node.parent)
+            _withdraw(forest, step_back(forest, leaf))
             if first_new != NONE and not forest.is_shared:
                 take_back(forest, tree, first_new)
             return NONE
@@ -87,6 +97,11 @@ def descend(
         forest.candidates[index, first_edge - forest.nodes[tree.root].first_edge].visits += 1
         atomics.add(forest.is_shared, tree, "simulations", 1)
     return leaf
+
+
+@lean
+def needs_evaluation(forest: Forest, leaf: int) -> bool:
+    return forest.nodes[leaf].proof == UNPROVED and twin_of(forest, leaf) == NONE
 
 
 @lean
@@ -117,11 +132,12 @@ def back_up(forest: Forest, options: SearchOptions, leaf: int) -> None:
     """Add `forest.values` to a leaf and its ancestors. From a proved node, its exact values go up.
 
     Values are by seat, so nothing is negated, and a seat may move any number of times in a row.
-    A chance node takes its outcomes' expectation, and passes up the change in its total.
+    A chance node takes its outcomes' expectation, and passes up the change in its total. So does
+    a node that takes its twin's value.
     """
     values, seats = forest.values, len(forest.values)
     shared, node = forest.is_shared, forest.nodes[leaf]
-    if node.proof != UNPROVED:
+    if node.parent != NONE and not needs_evaluation(forest, leaf):
         atomics.add(shared, node, "visits", 1)
     elif not atomics.replace(shared, node, "visits", 0, 1):
         _withdraw(forest, leaf)  # Only a shared tree comes here, and it is the only one.
@@ -134,9 +150,14 @@ def back_up(forest: Forest, options: SearchOptions, leaf: int) -> None:
         if index != leaf:
             atomics.add(shared, node, "visits", 1)
         atomics.add(shared, node, "pending", -1)
-        if options.proofs and below_is_proved and node.proof == UNPROVED:
+        twin = twin_of(forest, index)
+        if options.proofs and below_is_proved and node.proof == UNPROVED and twin == NONE:
             try_to_prove(forest, index)
+        if twin != NONE and is_proved(forest.nodes[twin]):
+            copy_proof(forest, twin, index)
         below_is_proved = is_proved(node)
+        for seat in range(seats if twin != NONE else 0):
+            values[seat] = value_of(forest, twin, seat) * node.visits - node.total[seat]
         if node.mover == CHANCE and not below_is_proved:
             chance.expect(forest, node, values)
             for seat in range(seats):
@@ -147,7 +168,7 @@ def back_up(forest: Forest, options: SearchOptions, leaf: int) -> None:
                 node.total[seat] = values[seat] * node.visits
             else:
                 atomics.add(shared, node.total, seat, values[seat])
-        index = node.parent
+        index = step_back(forest, index)
 
 
 @lean
@@ -155,4 +176,4 @@ def _withdraw(forest: Forest, index: int) -> None:
     """Take a descent's marks off a node and its ancestors."""
     while index != NONE:
         atomics.add(forest.is_shared, forest.nodes[index], "pending", -1)
-        index = forest.nodes[index].parent
+        index = step_back(forest, index)

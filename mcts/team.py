@@ -85,6 +85,8 @@ class Team:
                     break
         except BaseException:
             tree["next_node"] = tree["root"]  # Descents were left unfinished, so forget the tree.
+            for search in self.search, *self._helpers:
+                search.forest.trail[0] = 0
             raise
 
     def prune(self, clock: Clock) -> bool:

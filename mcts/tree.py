@@ -33,6 +33,8 @@ LEAST_PRIOR = 1e-20
 _SPARE_NODES = 32
 """What a tree has besides, with dice, so that a long run of rolls fits even in a small one."""
 _PADDING = 32
+_MOST_POSITIONS = 2**20
+_BYTES_FOR_TWINS = 8
 _SAMPLED_GAMES, _SAMPLED_MOVES = 4, 200
 
 NODE = np.dtype(
@@ -90,6 +92,9 @@ class Forest(NamedTuple):
     states: Ints  # [nodes, state size]
     exact: NDArray[np.float64]  # [nodes, seats]: a proved node's returns
     candidates: Records  # [trees, actions]
+    twins: Mask  # by node, as `transpositions.py` explains
+    positions: Mask  # nodes, by the hashes of their states
+    trail: Mask  # scratch: how many jumps to twins a descent has made, and from where
     new_index: Mask  # scratch, by node
     legal: Mask  # scratch, by action
     shares: NDArray[np.float64]  # scratch, by edge of one node
@@ -98,6 +103,7 @@ class Forest(NamedTuple):
     has_chance: int
     is_graded: int
     is_shared: int  # whether several threads grow the trees, each with scratch of its own
+    has_twins: int  # whether transpositions are shared, which needs one tree and one leaf at a time
 
 
 @functools.lru_cache(maxsize=64)
@@ -130,7 +136,9 @@ def bytes_per_node(game: Game) -> int:
     return nodes_a_leaf(game) * (own + EDGE.itemsize * len(game.actions))
 
 
-def make_forest(game: Game, trees: int, nodes_each: int, is_shared: bool = False) -> Forest:
+def make_forest(
+    game: Game, trees: int, nodes_each: int, is_shared: bool = False, has_twins: bool = False
+) -> Forest:
     """Make trees with room for `nodes_each` nodes, and for the chance nodes between them."""
     nodes_each = nodes_each * nodes_a_leaf(game) + _SPARE_NODES * game.has_chance
     actions, nodes = len(game.actions), trees * nodes_each
@@ -143,6 +151,9 @@ def make_forest(game: Game, trees: int, nodes_each: int, is_shared: bool = False
         np.zeros((nodes, game.state_size), np.int16),
         np.zeros((nodes, game.seats)),
         np.zeros((trees, actions), CANDIDATE),
+        np.zeros(nodes if has_twins else 1, np.int32),
+        np.zeros(min(nodes, _MOST_POSITIONS) if has_twins else 1, np.int32),
+        np.zeros(min(game.longest, nodes) + 1 if has_twins else 1, np.int32),
         np.zeros(nodes, np.int32),
         np.zeros(actions, np.int32),
         np.zeros(actions),
@@ -151,6 +162,7 @@ def make_forest(game: Game, trees: int, nodes_each: int, is_shared: bool = False
         int(game.has_chance),
         int(game.is_graded),
         int(is_shared),
+        int(has_twins),
     )
     forest.trees["root"] = forest.trees["next_node"] = np.arange(trees) * nodes_each
     forest.trees["node_limit"] = forest.trees["root"] + nodes_each
@@ -160,7 +172,8 @@ def make_forest(game: Game, trees: int, nodes_each: int, is_shared: bool = False
 def most_nodes(game: Game, megabytes: float) -> int:
     """Return the largest `nodes_each` of a single tree that fits in so much memory."""
     by_edges = (2**31 // len(game.actions) - 1 - _SPARE_NODES) // nodes_a_leaf(game)
-    return min(int(megabytes * 2**20) // bytes_per_node(game) - _SPARE_NODES, by_edges)
+    each = bytes_per_node(game) + _BYTES_FOR_TWINS
+    return min(int(megabytes * 2**20) // each - _SPARE_NODES, by_edges)
 
 
 def with_own_scratch(forest: Forest) -> Forest:
@@ -170,7 +183,10 @@ def with_own_scratch(forest: Forest) -> Forest:
         return np.zeros(len(array) + 2 * _PADDING, array.dtype)[_PADDING:-_PADDING]
 
     return forest._replace(
-        legal=apart(forest.legal), shares=apart(forest.shares), values=apart(forest.values)
+        legal=apart(forest.legal),
+        shares=apart(forest.shares),
+        values=apart(forest.values),
+        trail=apart(forest.trail),
     )
 
 
@@ -220,7 +236,7 @@ def find(forest: Forest, tree: Record, state: Ints) -> int:
     """Return the most visited node of a tree that has this state, or NONE."""
     found, most = NONE, 0
     for index in range(tree.root, tree.next_node):
-        if forest.nodes[index].visits > most and _is_same(forest.states[index], state):
+        if forest.nodes[index].visits > most and is_same(forest.states[index], state):
             found, most = index, np.int64(forest.nodes[index].visits)
     return found
 
@@ -324,6 +340,8 @@ def _add_node(
     node.parent, node.first_edge, node.edge_count = parent, first_edge, legal_count
     node.mover, node.proof = state[MOVER], UNPROVED if legal_count else PROVED
     node.visits = node.pending = node.proof_length = node.is_claimed = 0
+    if forest.has_twins:
+        forest.twins[index] = NONE
     for seat in range(MAX_SEATS):
         node.total[seat] = 0.0
     for offset in range(legal_count):
@@ -350,7 +368,7 @@ def _take_edges(forest: Forest, tree: Record, node: int, count: int) -> int:
 
 
 @lean
-def _is_same(state: Ints, other: Ints) -> bool:
+def is_same(state: Ints, other: Ints) -> bool:
     for index in range(len(state)):  # noqa: SIM110 (Numba takes no generator expression)
         if state[index] != other[index]:
             return False

@@ -13,8 +13,8 @@ from pencilzero.mcts.cache import Cache, recall, remember
 from pencilzero.mcts.network import Floats, NetworkEvaluator, Outputs
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.search import Search
-from pencilzero.mcts.simulation import back_up, descend, expand, is_finished
-from pencilzero.mcts.tree import NONE, UNPROVED, Forest
+from pencilzero.mcts.simulation import back_up, descend, expand, is_finished, needs_evaluation
+from pencilzero.mcts.tree import NONE, Forest
 from pencilzero.models.tables.forward import Activations, forward, new_activations
 from pencilzero.models.tables.weights import Weights, packed
 from pencilzero.models.tables.wiring import Wiring
@@ -131,7 +131,7 @@ def _simulate(
         if leaf == NONE:
             break
         node, key = forest.nodes[leaf], hash_state(forest.states[leaf])
-        if node.proof == UNPROVED and not recall(cache, key, forest, node):
+        if needs_evaluation(forest, leaf) and not recall(cache, key, forest, node):
             observe(engine, forest.states[leaf], planes)
             evaluate(wiring, weights, planes, activations)
             expand(forest, options, node, activations.logits, activations.wins)

@@ -185,6 +185,8 @@ class NetworkAgent(SearchingAgent):
         is_batched = is_long and evaluator.is_batched
         options = playing_options(game)._replace(leaves=_LEAVES if is_batched else 1)
         options = options._replace(narrows=options.narrows and simulations != 0)
+        if seconds is not None and not (evaluator.is_batched or game.has_chance):
+            options = options._replace(transpositions=True)
         # With several leaves, a cache hit changes their order: moves would depend on the past.
         has_cache = not is_batched or seconds is not None
         super().__init__(

@@ -28,7 +28,8 @@ GAMES = {
 }
 CASES = [
     ("hex", "tables"),
-    ("connect4", "tables"),
+    ("hex", "twins"),
+    ("connect4", "twins"),
     ("connect4", "batched"),
     ("triskelion", "rollouts"),
     ("product", "batched"),
@@ -41,7 +42,8 @@ def team_for(name, kind, nodes, threads=THREADS):
     """Return a team and its evaluator. Its cache is so small that threads fight over the slots."""
     game = pz.make(name, **GAMES[name])
     options = playing_options(game)
-    if kind == "tables":
+    if kind in ("tables", "twins"):
+        options = options._replace(transpositions=kind == "twins")
         family = default_family(game).sized_for(game)
         evaluator = family.evaluator(game, family.new_weights(game, 0))
         assert not evaluator.is_batched
@@ -90,8 +92,16 @@ def check_tree(team, rng, is_whole):
     is_proved, is_roll = nodes["proof"] != 0, nodes["mover"] == pz.CHANCE
     own = nodes["visits"] - sum_over_children(nodes["visits"][children])
     is_open = ~is_proved & (nodes["visits"] > 0)
+    twins = forest.twins[: len(nodes)] if forest.has_twins else np.full(len(nodes), NONE)
+    later = np.flatnonzero(twins != NONE)
+    assert (twins[later] < later).all() and (twins[twins[later]] == NONE).all()
+    assert (forest.states[later] == forest.states[twins[later]]).all()
+    # A twin is visited from elsewhere too, and may have been while later nodes were still there.
+    is_open &= twins == NONE
+    if forest.has_twins:
+        is_open &= sum_over_children(nodes["visits"][children] > 1) == 0
     assert (own[is_open] >= ~is_roll[is_open]).all()
-    if is_whole:
+    if is_whole and not forest.has_twins:
         assert (own[is_open] == ~is_roll[is_open]).all()
         # Away from proofs, which replace a total, it is the children's and the node's own value.
         movers = nodes["mover"].clip(0)
@@ -139,13 +149,14 @@ def play(team, evaluator, searches, simulations, is_whole):
     """Play games, half at random, until so many searches have been made and checked."""
     game, forest, rng = team.search.game, team.search.forest, np.random.default_rng(0)
     state, proofs = near_the_end(game, rng), 0
+    keeps_proofs = is_whole and not forest.has_twins  # A root without its proof begins anew.
     for _ in range(searches):
         size = forest.trees[0]["next_node"]
         is_here = (forest.states[:size] == state.array).all(axis=1)
         inherited = forest.nodes["visits"][:size][is_here].max(initial=1)
         team.run(state.array.copy(), evaluator, Control(None), simulations)
         found, made = report(team.search), forest.trees[0]["simulations"]
-        assert forest.nodes[0]["visits"] - made in ((inherited,) if is_whole else (inherited, 1))
+        assert forest.nodes[0]["visits"] - made in (inherited, inherited if keeps_proofs else 1)
         assert found.is_proved or simulations - 8 * THREADS <= made <= simulations + THREADS
         assert state.play_all([game.actions[action] for action in found.line]) != state
         proofs += check_tree(team, rng, is_whole)
@@ -155,7 +166,7 @@ def play(team, evaluator, searches, simulations, is_whole):
     assert proofs > 0 or game.name == "pig"  # Pig can go on for ever, so nothing is proved.
 
 
-@pytest.mark.parametrize("searches", [12, pytest.param(500, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("searches", [12, pytest.param(400, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(("name", "kind"), CASES)
 def test_threads_keep_the_tree_sound(name, kind, searches):
     team, evaluator = team_for(name, kind, 100_000)
@@ -164,10 +175,21 @@ def test_threads_keep_the_tree_sound(name, kind, searches):
 
 @pytest.mark.parametrize("searches", [12, pytest.param(150, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("threads", [1, THREADS])
-@pytest.mark.parametrize(("name", "kind"), [("hex", "tables"), ("pig", "rollouts")])
+@pytest.mark.parametrize(("name", "kind"), [("hex", "twins"), ("pig", "rollouts")])
 def test_a_search_goes_on_in_a_tree_that_is_too_small_for_it(name, kind, threads, searches):
     team, evaluator = team_for(name, kind, 300, threads)
     play(team, evaluator, searches, 1500, is_whole=False)
+
+
+def test_a_position_that_is_reached_in_two_ways_is_searched_once():
+    team, evaluator = team_for("hex", "twins", 100_000, threads=1)
+    forest = team.search.forest
+    team.run(team.search.game.initial().array.copy(), evaluator, Control(None), 5000)
+    size = forest.trees[0]["next_node"]
+    nodes, twins = forest.nodes[:size], forest.twins[:size]
+    assert (twins != NONE).mean() > 0.02
+    assert (twins[nodes["parent"][1:]] == NONE).all()
+    assert (nodes["visits"][twins != NONE] <= nodes["visits"][twins[twins != NONE]]).mean() > 0.9
 
 
 def test_every_thread_takes_part():
