@@ -39,8 +39,8 @@ def select(forest: Forest, options: SearchOptions, node: Record, shuffle: np.uin
                 continue
             turn += child.visits + child.pending
         if turn / edge.prior < earliest:
-            best, earliest = index, turn / edge.prior
-    return best
+            best, earliest = index, turn / edge.prior  # type: ignore[assignment]
+    return best  # type: ignore[return-value]
 
 
 @lean

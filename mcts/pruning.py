@@ -80,6 +80,6 @@ def _rank_subtree(forest: Forest, tree: Record, top: int, counts: Mask) -> None:
             continue
         parent, rank = forest.nodes[above], np.int64(ranks[above])
         if above != top and parent.mover != CHANCE:
-            rank = min(rank, int(2 * np.log2(np.float32(parent.visits + 1))))
+            rank = min(rank, int(2 * np.log2(np.float32(parent.visits + 1))))  # type: ignore[arg-type]
         ranks[index] = rank
         counts[rank] += 1

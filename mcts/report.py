@@ -76,7 +76,7 @@ def _moves(forest: Forest, index: int) -> tuple[NDArray[np.float64], ...]:
                 values[row, seat] = value_of(forest, forest.edges[edge].child, seat)
     for seat in range(seats):
         values[count, seat] = value_of(forest, root, seat)
-    return actions, priors, visits, values, proved  # type: ignore[return-value]
+    return actions, priors, visits, values, proved
 
 
 @kernel
@@ -103,7 +103,7 @@ def _expected_after(forest: Forest, options: SearchOptions, edge: int) -> int:
     if visits_of(forest, edge) <= 1:
         return NONE
     child = np.int64(forest.edges[edge].child)
-    twin = twin_of(forest, child)
+    twin = twin_of(forest, child)  # type: ignore[arg-type]
     node = forest.nodes[child if twin == NONE else twin]
     if node.mover == CHANCE:
         return NONE

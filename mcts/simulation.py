@@ -74,10 +74,10 @@ def descend(
             break
         child = np.int64(forest.edges[edge].child)
         if child == NONE:
-            child = add_child(engine, forest, tree, leaf, edge)
+            child = add_child(engine, forest, tree, leaf, edge)  # type: ignore[assignment]
             first_new = edge if first_new == NONE and child != NONE else first_new
             if forest.has_twins and child != NONE and forest.nodes[child].edge_count > 0:
-                find_twin(forest, child)
+                find_twin(forest, child)  # type: ignore[arg-type]
         if child != NONE:
             if node.mover == CHANCE:
                 shuffle = chance.reshuffled(shuffle, forest.edges[edge].action)

@@ -17,7 +17,7 @@ from pencilzero.mcts.tree import NONE, UNPROVED, Forest, Record, is_same
 @lean
 def twin_of(forest: Forest, index: int) -> int:
     """Return the earlier node that searches this one's position, or NONE."""
-    return np.int64(atomics.read(forest.twins, index)) if forest.has_twins else NONE
+    return np.int64(atomics.read(forest.twins, index)) if forest.has_twins else NONE  # type: ignore[return-value]
 
 
 @lean
@@ -52,8 +52,8 @@ def step_back(forest: Forest, index: int) -> int:
     trail = forest.trail
     if forest.has_twins and trail[0] > 0 and forest.twins[trail[trail[0]]] == index:
         trail[0] -= 1
-        return np.int64(trail[trail[0] + 1])
-    return np.int64(forest.nodes[index].parent)
+        return np.int64(trail[trail[0] + 1])  # type: ignore[return-value]
+    return np.int64(forest.nodes[index].parent)  # type: ignore[return-value]
 
 
 @lean
@@ -77,4 +77,4 @@ def list_positions(forest: Forest, tree: Record) -> None:
 
 @lean
 def _slot_of(forest: Forest, index: int) -> int:
-    return np.int64(hash_state(forest.states[index]) % np.uint64(len(forest.positions)))
+    return np.int64(hash_state(forest.states[index]) % np.uint64(len(forest.positions)))  # type: ignore[return-value]

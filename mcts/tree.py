@@ -237,7 +237,7 @@ def find(forest: Forest, tree: Record, state: Ints) -> int:
     found, most = NONE, 0
     for index in range(tree.root, tree.next_node):
         if forest.nodes[index].visits > most and is_same(forest.states[index], state):
-            found, most = index, np.int64(forest.nodes[index].visits)
+            found, most = index, np.int64(forest.nodes[index].visits)  # type: ignore[assignment]
     return found
 
 
