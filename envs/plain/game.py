@@ -36,7 +36,8 @@ class PythonGame(ABC):
         spots(move): Where a move lies on the observation's grid: a list of (row, column), or of
             (layer, row, column). Without it, that is inferred from random games.
         symmetries(): A list of pairs of functions. The first rearranges an observation, as a
-            mirror does, and the second gives the image of a move.
+            mirror does, and the second gives the image of a move. Without it, those that keep the
+            start are inferred from random games.
         heuristic(seat): How good the position looks for a seat, from -1 to 1, for `minimax`.
         draw(): The position's `Picture`.
         name_of(move): The name of a legal move here, where that depends on the position.

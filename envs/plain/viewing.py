@@ -7,6 +7,7 @@ import numpy as np
 
 from pencilzero.envs.core.layout import CHANCE, Table
 from pencilzero.envs.inferring.reading import Reading, infer_reading
+from pencilzero.envs.inferring.symmetries import infer_symmetries
 from pencilzero.envs.plain.faults import Fault, blaming
 from pencilzero.envs.plain.members import Members, has_method
 from pencilzero.envs.plain.trial import random_game
@@ -29,7 +30,12 @@ def symmetries_of(members: Members, shape: tuple[int, ...]) -> tuple[Table, Tabl
     actions = {move: action for action, move in moves.items()}
     with blaming(members.kind):
         kind: Any = members.kind
-        for pair in kind.symmetries(members.start) if has_method(kind, "symmetries") else ():
+        is_declared = has_method(kind, "symmetries")
+        if not is_declared and not members.moves[True]:
+            for found in infer_symmetries(_Numbered(members, members.start), len(moves), shape):
+                images.append(found.images)
+                sources.append(found.sources)
+        for pair in kind.symmetries(members.start) if is_declared else ():
             name = f"symmetry {len(images) - 1}"
             if not (isinstance(pair, tuple | list) and len(pair) == 2 and all(map(callable, pair))):
                 wanted = "a function of an observation, and one of a move"
@@ -51,6 +57,10 @@ class _Numbered:
     def __init__(self, members: Members, position: Any) -> None:
         self._members, self._position = members, position
         self.to_move, self._legal = members.turn(position)
+
+    @property
+    def returns(self) -> tuple[float, ...]:
+        return self._members.returns(self._position)
 
     def legal_moves(self) -> list[int]:
         return self._legal

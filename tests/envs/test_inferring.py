@@ -11,6 +11,7 @@ import pytest
 
 from pencilzero.base.errors import UserError
 from pencilzero.envs.inferring.reading import fill, infer_reading
+from pencilzero.envs.inferring.symmetries import infer_symmetries
 
 ROWS, COLS = 5, 4
 CELLS = list(itertools.product(range(ROWS), range(COLS)))
@@ -195,3 +196,41 @@ def test_faults_are_named():
         infer_reading(Drops(), DROPS[:3], 2)
     with pytest.raises(UserError, match="over before any seat has a move"):
         infer_reading(Drops(columns=((1,) * 4,) * 3), DROPS, 2)
+
+
+@dataclass(frozen=True)
+class Cover:
+    """Seats take the cells of a square, and whoever takes the last of the `goal` wins."""
+
+    goal: frozenset
+    board: tuple = (0,) * 9
+    to_move: int = 0
+
+    @property
+    def returns(self):
+        return (1, -1) if self.to_move else (-1, 1)
+
+    def legal_moves(self):
+        free = [cell for cell in range(9) if not self.board[cell]]
+        return free if self.goal.intersection(free) else []
+
+    def play(self, cell):
+        board = (*self.board[:cell], 1 + self.to_move, *self.board[cell + 1 :])
+        return Cover(self.goal, board, 1 - self.to_move)
+
+    def observation(self):
+        return np.reshape(self.board, (3, 3))
+
+
+@pytest.mark.parametrize(
+    ("goal", "count"),
+    [({0, 2, 6, 8}, 7), ({3, 5}, 3), ({0, 1, 2}, 1), ({0, 4}, 1), ({0, 1}, 0)],
+)
+def test_only_the_symmetries_of_the_rules_are_found_though_the_board_has_all(goal, count):
+    start = Cover(frozenset(goal))
+    found = infer_symmetries(start, 9, (3, 3))
+    assert len(found) == count
+    for images, sources in found:
+        assert set(images[list(goal)]) == goal
+        position, image = start.play(1).play(5), start.play(images[1]).play(images[5])
+        assert position.observation().ravel()[sources].tolist() == list(image.board)

@@ -132,6 +132,11 @@ def test_a_board_gets_a_network_for_grids_and_a_long_row_does_not():
     assert spiel("pig(winscore=20)").encoding.topology == "flat"
 
 
+def test_symmetries_are_found_where_they_hold():
+    counts = {"tic_tac_toe": 8, "breakthrough(rows=5,columns=3)": 2, "clobber(rows=3,columns=4)": 2}
+    assert {name: len(spiel(name).symmetries.actions) for name in counts} == counts
+
+
 def test_its_bot_takes_a_win_and_follows_its_seed():
     game = spiel("tic_tac_toe")
     state = game.initial().play_all(["x(0,0)", "o(1,0)", "x(0,1)", "o(1,1)"])
