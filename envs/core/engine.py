@@ -193,7 +193,7 @@ def link(rules: Rules) -> Link:
     counter = NO_COUNTER if rules.tie_counter is None else int(rules.tie_counter)
     points, addresses = _compile(type(rules).hooks, kind, counter)
     facts = rules.seats, len(rules.actions()), int(rules.longest()), int(rules.when_stuck())
-    engine = Engine(*facts, *addresses, np.frombuffer(memoryview(words), np.int64))  # type: ignore[arg-type]
+    engine = Engine(*facts, *addresses, np.frombuffer(memoryview(words), np.int64))  # type: ignore[arg-type, call-arg]
     return Link(engine, points)
 
 
