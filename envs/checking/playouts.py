@@ -48,7 +48,7 @@ def random_games(game: Game, games: int, seed: int) -> Iterator[Visit]:
             _require_an_end(state, moves, reached)
             reached[state] = len(moves)
             with _locating(game, state.array, NO_ACTION, str(Visit(state, moves, NO_ACTION))):
-                action = state.action_of(state.random_move(rng))
+                action = _random_action(state, rng)
             yield (visit := Visit(state, moves, action))
             with _locating(game, state.array, visit.action, visit.with_move):
                 state.observation()
@@ -57,6 +57,12 @@ def random_games(game: Game, games: int, seed: int) -> Iterator[Visit]:
                 state = State(game, state.array, visit.action)
             moves = (*moves, game.actions[visit.action])
         yield Visit(state, moves, NO_ACTION)
+
+
+def _random_action(state: State, rng: np.random.Generator) -> int:
+    """Draw by the odds, or else evenly. It goes by no move's name, as two may be the same."""
+    odds = state.chances().values()
+    return int(rng.choice(state.legal_actions, p=list(odds) if odds else None))
 
 
 def stall(start: State, rng: np.random.Generator, tries: int) -> int:

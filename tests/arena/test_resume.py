@@ -181,7 +181,7 @@ def test_a_refit_is_refused_while_the_tournament_is_being_written(refused, sampl
 def test_a_stored_tournament_still_resumes(cli, sample, logged):
     cli("evaluate", TWO, "games=6", f"out={sample}")
     assert sorted(game["opening"] for game in logged(sample)) == [0, 0, 1, 1, 2, 2]
-    assert [game["format_version"] for game in logged(sample)] == [1] * 4 + [2] * 2
+    assert [game["format_version"] for game in logged(sample)] == [1] * 4 + [3] * 2
     assert json.loads((sample / "tournament.json").read_text())["format_version"] == 3
 
 
@@ -275,8 +275,8 @@ def test_ratings_are_refitted_from_the_log_alone(cli, sample):
         (
             "games.jsonl",
             '"format_version": 1',
-            '"format_version": 3',
-            "line 1 has format version 3",
+            '"format_version": 4',
+            "line 1 has format version 4",
         ),
         ("games.jsonl", '"seats"', "seats", "line 1 is damaged"),
         ("games.jsonl", '"seats": [', '"seats": ["x", ', "line 1 is not the record of a game"),

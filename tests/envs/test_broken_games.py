@@ -112,6 +112,19 @@ def shuffled(rules):
     return unseeded(Corners(), None, 0)
 
 
+def drawn_only_at_the_start(rules, state):
+    return kit.Picture() if state.any() else GRID.sheet()
+
+
+@kit.compiled
+def narrow(state, t, mask):
+    if t.fault == BLIND:
+        mask[:] = 1
+    elif mask[3:].any():
+        mask[0] = mask[2] = 0
+
+
+NARROWING = Corners.hooks._replace(narrow=narrow)
 FAULTS = [
     ({"fault": NO_END}, "Random games", "lead back to the same position"),
     ({"longest": gives(5)}, "Random games", "longest() says 5 moves"),
@@ -149,7 +162,9 @@ FAULTS = [
         "symmetry 0 does not commute",
     ),
     ({"fault": CERTAIN}, "The heuristic", "squash()"),
-    ({"draw": gives(kit.Picture())}, "Every position", "is empty"),
+    ({"hooks": NARROWING, "fault": SOUND}, "The hook narrow", "drops every win"),
+    ({"hooks": NARROWING, "fault": BLIND}, "The hook narrow", "marks an illegal move"),
+    ({"draw": drawn_only_at_the_start}, "Every position", "is empty"),
     ({"draw": clicked(a1=("z9",))}, "Every position", "no shape has the target 'z9'"),
     ({"draw": clicked(a1=("b1", "c1"))}, "Every position", "begins two moves"),
     ({"theory": gives("nim")}, "The theory", "theory() must return"),
