@@ -310,3 +310,10 @@ def test_good_play_of_pig_meets_the_limit_on_moves_less_than_once_in_a_million(l
             rolled[:, :, face:] += rolling[:, :, :-face] / 6
         rolling, choosing = after, rolled * is_going
     assert 0 < rolling.sum() + choosing.sum() < 1e-6
+
+
+@pytest.mark.slow
+def test_threads_are_timed_and_play_each_other(load, run, monkeypatch, tmp_path):
+    monkeypatch.setattr(load("threads"), "GAMES", {"hex": {"size": 7}})
+    table = run("threads", tmp_path, "--pairs", 2, "--openings", 2, "--milliseconds", 1)
+    assert "2 threads against 1" in table and "| hex | 4 |" in table

@@ -9,8 +9,10 @@ import threading
 import pytest
 
 import pencilzero as pz
+from pencilzero import kit
 from pencilzero.agents import resources, searching
 from pencilzero.agents.base import Agent
+from pencilzero.envs.core.rules import REGISTERED
 
 PATIENCE = 120
 
@@ -158,3 +160,33 @@ def test_play_ponders_on_the_persons_time_unless_told_not_to(cli, monkeypatch):
         monkeypatch.setattr("sys.stdin", io.StringIO("quit\n"))
         cli("play", "env=hex", "agent=zoo@1ms", "seat=1", f"ponder={ponder}")
     assert pondered == [1]
+
+
+def test_a_game_in_plain_python_is_searched_on_one_thread(threads):
+    class Takeaway(kit.PythonGame, name="takeaway_on_threads"):
+        seats, actions = 2, ("1", "2")
+
+        def __init__(self, stones=4):
+            self.stones, self.to_move = stones, 0
+
+        def legal_moves(self):
+            return [move for move in self.actions if int(move) <= self.stones]
+
+        def play(self, move):
+            after = Takeaway(self.stones - int(move))
+            after.to_move = 1 - self.to_move
+            return after
+
+        @property
+        def returns(self):
+            return (-1, 1) if self.to_move == 0 else (1, -1)
+
+        def observation(self):
+            return [self.stones, 1]
+
+    try:
+        game = pz.make("takeaway_on_threads")
+    finally:
+        del REGISTERED["takeaway_on_threads"]
+    assert pz.agent("rollout:60s", game, cores=4).choose(game.initial()) == "1"
+    assert threads == [1]
