@@ -15,7 +15,10 @@ PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
 EXTRAS = PYPROJECT["project"]["optional-dependencies"]
 DECLARED = {
     canonicalize_name(requirement.name): requirement.specifier
-    for listed in (PYPROJECT["project"]["dependencies"], EXTRAS["cluster"], EXTRAS["rl"])
+    for listed in (
+        PYPROJECT["project"]["dependencies"],
+        *map(EXTRAS.get, ("cluster", "openspiel", "rl")),
+    )
     for requirement in map(Requirement, listed)
 }
 

@@ -112,9 +112,10 @@ def test_every_command_gets_one_well_formed_answer(arguments):
     names = session(game, "list_commands", agent="random")[0][2:].split()
     names.remove("quit")
     lines = [" ".join([name, *words]) for words in arguments for name in names]
-    answers = session(game, *lines, agent="random")
-    assert len(answers) == len(lines)
-    assert all(answer[0] in "=?" and "\n\n" not in answer for answer in answers)
+    engine = GtpEngine(game, lambda sized, _: pz.agent("random", sized))
+    *answers, rest = "".join(engine.answers(lines)).split("\n\n")  # Some come a line at a time.
+    assert (len(answers), rest) == (len(lines), "")
+    assert all(answer[0] in "=?" for answer in answers)
 
 
 def test_go_boards_skip_the_letter_i_and_hex_boards_do_not():

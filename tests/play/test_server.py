@@ -273,7 +273,9 @@ def test_a_long_search_does_not_hold_up_other_players(client, monkeypatch):
 @pytest.mark.parametrize("agent", ["minimax", "rollout", "perfect"])
 def test_analysis_shows_a_proved_win(client, agent):
     advice = answer(client, "analysis", NIM, agent=agent)
-    assert advice["moves"][0] == {"move": "1:2", "share": 1, "chance": 1, "proved": 1}
+    best = advice["moves"][0]
+    assert best.items() >= {"move": "1:2", "share": 1, "chance": 1, "proved": 1}.items()
+    assert ["1:2", *best["then"]] == advice["line"]
     assert (advice["chances"], advice["proved"], advice["line"][0]) == ([1, 0], [1, -1], "1:2")
 
 
