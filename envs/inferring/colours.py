@@ -23,7 +23,7 @@ class Colours(NamedTuple):
 
 
 def colours_of(changes: Changes, seats: int) -> Colours:
-    is_gained = changes.gained.any(axis=2)
+    is_gained = np.asarray(changes.gained.any(axis=2))
     gains = np.array([is_gained[changes.movers == seat].sum(axis=0) for seat in range(seats)])
     moves = np.bincount(changes.movers, minlength=seats)
     marks, total, renamed = range(gains.shape[1]), gains.sum(axis=0), changes.renamed
@@ -44,7 +44,7 @@ def colours_of(changes: Changes, seats: int) -> Colours:
         orders[seat, owned] = np.roll(owned, -seat, axis=0)
     own, other = own + owned[0].tolist(), other + owned[1:].ravel().tolist()
 
-    stays = gains.all(axis=0) & ~changes.lost.any(axis=(0, 2))
+    stays = np.asarray(gains.all(axis=0) & ~changes.lost.any(axis=(0, 2)))
     return Colours(orders, own, other, [m for m in marks if stays[m] and m not in own + other])
 
 

@@ -43,7 +43,8 @@ def placing_of(changes: Changes, colours: Colours, actions: int, rows: int, cols
 
     how = None
     if len(seats) == 2:
-        how = _direction(*({found[action] for action in own} for own in by_seat), turns)
+        first, second = ({found[action] for action in own} for own in by_seat)
+        how = _direction(first, second, turns)
         if changes.is_turned:  # What the game turned for its second seat was turned back above.
             how = how or next((way for way in _REFLECTIONS if way == chosen[1]), None)
     ranks = _ranks(footprints, [found] if how else by_seat)
@@ -79,10 +80,10 @@ def _footprints(effects: Bools, changes: Changes, among: Bools, cols: int) -> di
 
 
 def _footprint(effects: Bools, cols: int) -> Footprint:
-    always = effects.all(axis=0)
+    always = np.asarray(effects.all(axis=0))
     if 0 < len(cells := np.flatnonzero(always[CHANGES]).tolist()) <= _MOST_CELLS:
         return tuple(sorted((int(np.flatnonzero(always[:, cell])[-1]), cell) for cell in cells))
-    ever, grid = effects.any(axis=0), np.arange(effects.shape[2]).reshape(-1, cols)
+    ever, grid = np.asarray(effects.any(axis=0)), np.arange(effects.shape[2]).reshape(-1, cols)
     reached = set(np.flatnonzero(ever[ARRIVES if ever[ARRIVES].any() else CHANGES]).tolist())
     for line in [*grid.T.tolist(), *grid.tolist()]:
         if len(reached) > 1 and reached <= set(line):

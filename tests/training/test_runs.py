@@ -177,7 +177,8 @@ def test_every_command_takes_an_awkward_path(cli, arguments, tmp_path):
     cli("export", f"agent={run}", f"out={out}.onnx")
     cli("evaluate", f'agents=["{run}@2",random]', "games=2", f"out={out}")
     run_together, apart = (
-        cli("analyze", f"agent={out}.onnx@2", f"moves={moves}") for moves in ("4453", "4 4 5 3")
+        cli("analyze", f"agent={out}.onnx@2", f"moves={moves}", "format=json")
+        for moves in ("4453", "4 4 5 3")
     )
     assert run_together == apart
     assert (out / "ratings.json").exists()
