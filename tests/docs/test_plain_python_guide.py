@@ -134,7 +134,7 @@ def test_the_first_game_works_in_every_command(cli, spawn):
     assert "%" in cli("grade", *own, f"agent={run}@8", "positions=10")
     assert "First" in cli("balance", "game_file=marks.py", "env.size=3", "games=8")
     assert "2-2" in cli("analyze", *own, f"agent={run}@200", "moves=0-0 4-4 0-4 4-0")
-    assert "4-4" in cli("review", *own, f"agent={run}@8", "moves=0-0 4-4 0-4")
+    assert "in 3 moves" in cli("review", *own, f"agent={run}@8", "moves=0-0 4-4 0-4")
     cli("export", *own, f"agent={run}", "out=marks.onnx")
     assert Path("marks.onnx").stat().st_size
     played = spawn("-m", "pencilzero", *PLAY, input="0-0\nquit\n")
