@@ -28,7 +28,7 @@ def match(game: pz.Game, agent: str, opponent: str, games: int, out: Path) -> Ro
     return {
         "Opponent": f"`{opponent}`",
         "Won, drawn, lost": f"{wins}, {draws}, {losses}",
-        "Score": f"{(wins + draws / 2) / len(returns):.0%}",
+        "Score": f"{100 * (wins + draws / 2) / len(returns):.3g}%",
     }
 
 

@@ -42,6 +42,7 @@ _MEASURED_BATCH = 256
 """That rule was measured up to this size. Larger batches grow only by the root of the work."""
 _PYTHON_SECONDS = 50e-6
 """What rules in plain Python add to a simulation, roughly."""
+_LONG_GAME, _FEW_SIMULATIONS = 100, 8
 _FILLING_SHARE = 0.15
 """A start from trained weights plays this share of its positions before it learns."""
 _NO_HEAD_START = Progress()
@@ -187,7 +188,10 @@ def _machine(settings: TrainSettings, family: type[Family], game: Game) -> Machi
 def _selfplay(
     settings: TrainSettings, game: Game, network: Family, machine: MachinePlan
 ) -> SelfPlayPlan:
-    usual = {"simulations": network.recipe.simulations} | _preset(game, "search")
+    # Long games with dice need many results to learn from, and slow rules give few.
+    is_starved = game.has_chance and not game.rules.is_compiled and game.usual_longest > _LONG_GAME
+    simulations = _FEW_SIMULATIONS if is_starved else network.recipe.simulations
+    usual = {"simulations": simulations} | _preset(game, "search")
     search = _filled(settings.search, **usual)
     options = {name: search.pop(name) for name in SearchOptions._fields if name in search}
     # The learner sees a game only when it ends, so long games are played fewer at a time.
