@@ -103,3 +103,11 @@ def test_a_long_runs_buffer_follows_its_window_and_the_memory(
     game, settings = pz.make("hex"), {"cores": 16, "budget.minutes": minutes}
     plan = make_plan(from_values("train", TrainSettings, settings), game)
     assert least_mb < plan.learning.buffer * bytes_per_position(game) / 2**20 <= most_mb
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "is_fewer"), [("backgammon", True), ("tic_tac_toe", False)])
+def test_only_long_python_games_with_dice_get_fewer_simulations(name, is_fewer):
+    settings = from_values("train", TrainSettings, {"device": "cpu"})
+    plan = make_plan(settings, pz.make("openspiel", game=name))
+    assert plan.selfplay.simulations == (8 if is_fewer else plan.network.recipe.simulations)
