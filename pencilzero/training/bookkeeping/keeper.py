@@ -22,7 +22,7 @@ from pencilzero.training.run import Run
 
 _REPORT_SECONDS = 3.0
 _SAVE_SECONDS = 25.0
-_SAVINGS_SHARE = 0.02
+_SAVINGS_SHARE = 0.1
 """A large buffer is saved less often, so that it takes no more than this share of the time."""
 _RATED_SHARES = 0.125, 0.25, 0.5, 0.75
 """The shares of the budget at which a run is rated, besides its end."""
