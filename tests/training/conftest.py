@@ -11,7 +11,7 @@ from pencilzero.training.bookkeeping.metrics import read_metrics
 HASTY = """
 from pencilzero.cli import main
 from pencilzero.training.bookkeeping import keeper
-keeper._SAVE_SECONDS, keeper._REPORT_SECONDS = 0.3, 0.1
+keeper._SAVE_SECONDS, keeper._SAVINGS_SHARE, keeper._REPORT_SECONDS = 0.3, 100, 0.1
 main()
 """
 

@@ -81,6 +81,7 @@ def test_a_longer_budget_takes_over_by_winning_and_every_end_is_kept(
     pz.train(run_dir=tmp_path, budget={"steps": 1500})
     assert read_checkpoint(tmp_path).progress.steps == 1500
     monkeypatch.setattr(keeper, "_SAVE_SECONDS", 0)
+    monkeypatch.setattr(keeper, "_SAVINGS_SHARE", float("inf"))
     pz.train(run_dir=tmp_path, budget={"steps": 1540}, learning={"rate": 300})
     assert read_checkpoint(tmp_path).progress.steps == 1500
     steps = {read_checkpoint(file).progress.steps for file in checkpoints_of(tmp_path)}
