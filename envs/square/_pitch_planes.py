@@ -1,5 +1,7 @@
 """Pen Soccer as a network sees it. Chains of bounces run further than convolutions see."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -26,102 +28,113 @@ PLANES = (
 HERE, BOUNCY, PASSES, ENDS, PROGRESS, FURTHEST, KEPT, BEST, OURS, THEIRS, SOUTH, ONES = range(
     len(KICKS), len(PLANES)
 )
-GOAL = 2.0
-_BOUNCE_COST = 2.0**-12  # so small that it only breaks ties
+GOAL = 2
+_UNIT = 2**24
+"""Worth is counted in whole numbers, of which so many make 1, from 0 for an own goal."""
+_EVEN, _SCORED = GOAL * _UNIT, 2 * GOAL * _UNIT
+_BOUNCE = _UNIT >> 12  # its cost is so small that it only breaks ties
+_STOP = 2 * _SCORED  # the cost of a point that the ball does not go through
 
-Worth = NDArray[np.floating]
-Flags = NDArray[np.bool_]
+Worth = NDArray[np.int32]
+
+
+class Ways(NamedTuple):
+    """The open kicks, laid out so that the processor follows those of many points at a time."""
+
+    is_open: NDArray[np.int32]  # [kicks, points]: all bits, or none
+    cols: int
 
 
 @kit.compiled
-def settle(landings: kit.Table, through: Flags, cost: Worth, worth: Worth) -> None:
-    """Raise each point that the ball goes `through` to the worth of its best kick, less its cost.
+def _best_kicks(ways: Ways, framed: Worth, best: Worth) -> None:
+    """Find what each point's best kick lands on. `framed` adds a row and a point at each end."""
+    south, level, north = framed, framed[ways.cols :], framed[2 * ways.cols :]
+    is_open = ways.is_open
+    for point in range(len(best)):
+        best[point] = max(
+            north[point + 1] & is_open[0, point],
+            north[point + 2] & is_open[1, point],
+            level[point + 2] & is_open[2, point],
+            south[point + 2] & is_open[3, point],
+            south[point + 1] & is_open[4, point],
+            south[point] & is_open[5, point],
+            level[point] & is_open[6, point],
+            north[point] & is_open[7, point],
+        )
 
-    A path may repeat segments here. `worth` has one more entry, its floor, for OFF_BOARD.
+
+@kit.compiled
+def settle(ways: Ways, cost: Worth, start: Worth) -> tuple[Worth, Worth]:
+    """Raise each point to the worth of its best kick, less its cost. A path may repeat segments.
+
+    Returns the worth of a kick to each point, and that of the best kick from it.
     """
-    points, has_risen = np.flatnonzero(through), True
+    framed, best = np.zeros(len(start) + 2 * (ways.cols + 1), np.int32), np.empty_like(start)
+    worth, has_risen = framed[ways.cols + 1 :], True
+    for point in range(len(start)):
+        worth[point] = start[point]
     while has_risen:
-        points, has_risen = points[::-1], False  # sweeping to and fro takes fewer rounds
-        for point in points:
-            best = worth[kit.OFF_BOARD]
-            for kick in range(len(KICKS)):
-                best = max(best, worth[landings[point, kick]])
-            if best - cost[point] > worth[point]:
-                worth[point], has_risen = best - cost[point], True
-
-
-@kit.compiled
-def kicks_to(landings: kit.Table, bouncy: Flags, ending: Worth) -> Worth:
-    """For each point, the most that a turn can end with after a kick to it."""
-    worth = np.full(len(ending) + 1, -GOAL)
-    for point in range(len(ending)):
-        if not bouncy[point]:
-            worth[point] = ending[point]
-    settle(landings, bouncy, np.full(len(ending), _BOUNCE_COST), worth)
-    return worth
-
-
-@kit.compiled
-def turns_from(landings: kit.Table, bouncy: Flags, ending: Worth) -> Worth:
-    """For each point, the most that a turn from there can end with."""
-    worth, best = kicks_to(landings, bouncy, ending), np.full(len(ending), -GOAL)
-    for point in range(len(ending)):
-        for kick in range(len(KICKS)):
-            best[point] = max(best[point], worth[landings[point, kick]])
-    return best
+        _best_kicks(ways, framed, best)
+        has_risen = False
+        for point in range(len(start)):
+            offer = np.int32(best[point] - cost[point])
+            has_risen |= offer > worth[point]
+            worth[point] = max(offer, worth[point])
+    return worth, best
 
 
 @kit.compiled
 def encode(state: kit.Ints, t: Tables, planes: kit.Planes) -> None:
     mover, (points, kicks) = state[kit.MOVER], t.ahead.shape
-    landings, bouncy = np.full((points, kicks), kit.OFF_BOARD), np.zeros(points, np.bool_)
-    progress = np.empty(points)
+    ways = Ways(np.empty((kicks, points), np.int32), t.ahead[0, 0])
+    for kick in range(kicks):
+        plane = planes[kick if mover == 0 else FLIPPED[kick]]
+        for point in range(points):
+            plane[point] = is_open = _pitch.is_open(state, t, point, kick)
+            ways.is_open[kick, point] = -int(is_open)
     for point, found in enumerate(_pitch.reach(state, t)):
-        for kick in range(kicks):
-            if _pitch.is_open(state, t, point, kick):
-                landings[point, kick] = t.ahead[point, kick]
-                planes[kick if mover == 0 else FLIPPED[kick], point] = 1.0
         is_goal = t.scorer[point] != NO_GOAL
-        planes[BOUNCY, point] = bouncy[point] = not is_goal and _pitch.bounces(state, t, point)
+        planes[BOUNCY, point] = not is_goal and _pitch.bounces(state, t, point)
         planes[PASSES, point], planes[ENDS, point] = found == PASSED, found == ENDED
-        progress[point] = t.northing[point] * (1 - 2 * mover) * (GOAL if is_goal else 1.0)
+        planes[PROGRESS, point] = t.northing[point] * (1 - 2 * mover) * (GOAL if is_goal else 1)
     planes[HERE, state[BALL]] = 1.0
     kit.fill(planes[SOUTH], mover == 1)
     kit.fill(planes[ONES], 1.0)
-    _encode_prospects(state[BALL], t, landings, bouncy, progress, planes)
-    _encode_nearness(mover, t, landings, bouncy, planes[OURS])
-    _encode_nearness(1 - mover, t, landings, bouncy, planes[THEIRS])
+    _encode_prospects(state[BALL], t, ways, planes)
+    _encode_nearness(mover, t, ways, planes[BOUNCY], planes[OURS])
+    _encode_nearness(1 - mover, t, ways, planes[BOUNCY], planes[THEIRS])
 
 
 @kit.compiled
-def _encode_prospects(
-    ball: int, t: Tables, landings: kit.Table, bouncy: Flags, progress: Worth, planes: kit.Planes
-) -> None:
-    furthest = turns_from(landings, bouncy, progress)
-    ending = -turns_from(landings, bouncy, -progress)
-    for point in range(len(progress)):
-        if t.scorer[point] != NO_GOAL:
-            ending[point] = progress[point]
-    kept, most = kicks_to(landings, bouncy, ending), -GOAL
-    for point in range(len(progress)):
-        planes[PROGRESS, point], planes[FURTHEST, point] = progress[point], furthest[point]
-        planes[KEPT, point] = kept[point]
-    for landing in landings[ball]:
-        most = max(most, kept[landing])
-    for landing in landings[ball]:
-        if landing != kit.OFF_BOARD:
-            planes[BEST, landing] = kept[landing] == most
+def _encode_prospects(ball: int, t: Tables, ways: Ways, planes: kit.Planes) -> None:
+    room = np.empty((4, len(t.ahead)), np.int32)
+    cost, ours, theirs, ending = room[0], room[1], room[2], room[3]
+    for point in range(len(cost)):
+        progress, stops = int(_UNIT * planes[PROGRESS, point]), planes[BOUNCY, point] == 0
+        cost[point] = _STOP if stops else _BOUNCE
+        ours[point], theirs[point] = stops * (_EVEN + progress), stops * (_EVEN - progress)
+    (_, furthest), (_, reply) = settle(ways, cost, ours), settle(ways, cost, theirs)
+    for point in range(len(cost)):
+        is_answered = cost[point] == _STOP and t.scorer[point] == NO_GOAL
+        ending[point] = _SCORED - reply[point] if is_answered else ours[point]
+    kept, best = settle(ways, cost, ending)
+    for point in range(len(cost)):
+        planes[FURTHEST, point] = (furthest[point] - _EVEN) * (1 / _UNIT)
+        planes[KEPT, point] = (kept[point] - _EVEN) * (1 / _UNIT)
+    for kick in range(len(KICKS)):
+        if ways.is_open[kick, ball]:
+            planes[BEST, t.ahead[ball, kick]] = kept[t.ahead[ball, kick]] == best[ball]
 
 
 @kit.compiled
 def _encode_nearness(
-    seat: int, t: Tables, landings: kit.Table, bouncy: Flags, plane: kit.Planes
+    seat: int, t: Tables, ways: Ways, bouncy: kit.Planes, plane: kit.Planes
 ) -> None:
     """The drawn path opens short cuts to a goal, and can also wall it off."""
-    lead = np.full(len(bouncy) + 1, -np.inf)
-    for point in range(len(bouncy)):
-        if t.scorer[point] == seat:
-            lead[point] = 0.0
-    settle(landings, t.scorer == NO_GOAL, 1.0 - bouncy, lead)
-    for point in range(len(bouncy)):
-        plane[point] = 4 / (4 - lead[point])
+    turns, goal = np.empty(len(plane), np.int32), np.empty(len(plane), np.int32)
+    for point in range(len(plane)):
+        turns[point] = bouncy[point] == 0 if t.scorer[point] == NO_GOAL else _STOP
+        goal[point] = _SCORED * (t.scorer[point] == seat)
+    lead, _ = settle(ways, turns, goal)
+    for point in range(len(plane)):
+        plane[point] = np.float32(4 * (lead[point] > 0)) / np.float32(4 + _SCORED - lead[point])

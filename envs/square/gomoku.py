@@ -24,7 +24,7 @@ PLANES = (
     "seat 0 is to move",
     "all ones",
 )
-OWN_RUNS, OWN_FIVE, THEIR_RUNS, THEIR_FIVE, FIRST_SEAT, ONES = 2, 5, 6, 9, 10, 11
+OWN_RUNS, THEIR_RUNS, FIRST_SEAT, ONES = 2, 6, 10, 11
 
 
 class Tables(NamedTuple):
@@ -64,31 +64,30 @@ def apply(state: kit.Ints, t: Tables, cell: int) -> None:
 
 
 @kit.compiled
-def encode_runs(
-    board: kit.Ints, t: Tables, stone: int, runs: kit.Planes, fives: kit.Planes
-) -> None:
-    """Credit the empty cells of each run of five that holds only stones of this colour."""
+def encode_runs(board: kit.Ints, t: Tables, own: int, planes: kit.Planes) -> None:
+    """Credit the empty cells of each run of five that holds stones of only one colour."""
     for window in range(len(t.windows)):
-        held = blocked = 0
-        for index in range(LINE):
-            held += board[t.windows[window, index]] == stone
-            blocked += board[t.windows[window, index]] == kit.opposite(stone)
-        if blocked or not held:
+        colours = total = 0
+        for index in range(LINE):  # an unsigned index spares a check for negative ones
+            stone = board[np.uint32(t.windows[window, index])]
+            colours, total = colours | stone, total + stone
+        if colours != kit.BLACK and colours != kit.WHITE:
             continue
+        held = total if colours == kit.BLACK else total // kit.WHITE
+        plane = (OWN_RUNS if colours == own else THEIR_RUNS) + held - 1
         for index in range(LINE):
-            cell = t.windows[window, index]
-            if board[cell] == kit.EMPTY and held < LINE - 1:
-                runs[held - 1, cell] += 0.5
+            cell = np.uint32(t.windows[window, index])
+            if held < LINE - 1:
+                planes[plane, cell] += 0.5 * (board[cell] == kit.EMPTY)
             elif board[cell] == kit.EMPTY:
-                fives[cell] = makes_five(board, t, cell, stone)
+                planes[plane, cell] = makes_five(board, t, int(cell), colours)
 
 
 @kit.compiled
 def encode(state: kit.Ints, t: Tables, planes: kit.Planes) -> None:
     board, own = state[BOARD:], kit.stone_of(state[kit.MOVER])
     kit.encode_stones(board, own, planes)
-    encode_runs(board, t, own, planes[OWN_RUNS:], planes[OWN_FIVE])
-    encode_runs(board, t, kit.opposite(own), planes[THEIR_RUNS:], planes[THEIR_FIVE])
+    encode_runs(board, t, own, planes)
     kit.fill(planes[FIRST_SEAT], state[kit.MOVER] == 0)
     kit.fill(planes[ONES], 1.0)
 
