@@ -19,8 +19,10 @@ if TYPE_CHECKING:
     from pencilzero.models.modules import Predictor
 
 Arrays = dict[str, np.ndarray]
-TYPICAL_MINUTES = 5.0
-"""The length of training that a network is sized for when no time is given."""
+TYPICAL_COMPUTE = 10.0
+"""The core-minutes of training that a network is sized for when no time is given."""
+_PYTHON_SECONDS = 50e-6
+"""What rules in plain Python add to a simulation, roughly."""
 
 
 class Recipe(NamedTuple):
@@ -68,8 +70,8 @@ class Family(ABC):
 
     @classmethod
     @abstractmethod
-    def sized_for(cls, game: Game, minutes: float = TYPICAL_MINUTES, **shape: Any) -> Self:
-        """Choose the parts of the shape that are not given, for a run of this length.
+    def sized_for(cls, game: Game, compute: float = TYPICAL_COMPUTE, **shape: Any) -> Self:
+        """Choose the parts of the shape that are not given, for a run of so many core-minutes.
 
         Raises UserError if the family cannot play the game, or has no such shape.
         """
@@ -86,6 +88,16 @@ class Family(ABC):
     @property
     def title(self) -> str:
         return self.name
+
+    @property
+    def cost(self) -> float:
+        """The time of a simulation, roughly, as a multiple of the one in the `recipe`."""
+        return 1.0
+
+    def simulation_seconds(self, game: Game) -> float:
+        """Estimate what a simulation costs a core, with its share of learning."""
+        in_network = self.cost * self.recipe.seconds_a_place * game.encoding.place_count
+        return in_network + _PYTHON_SECONDS * (not game.rules.is_compiled)
 
     def description(self) -> dict[str, Any]:
         """Describe the network as JSON, in the form that `families.described` reads."""
@@ -118,6 +130,10 @@ class Family(ABC):
         """Fit weights from another board to this one. Raises UserError if they cannot be."""
         self.predictor(game, weights)
         return weights
+
+    def enlarged(self, weights: Arrays, game: Game, wanted: Self, seed: int) -> tuple[Self, Arrays]:
+        """Grow as near to `wanted` as the family can, with weights that answer as these do."""
+        return self, weights
 
     def evaluator(self, game: Game, weights: Arrays, graph: bytes = b"") -> NetworkEvaluator:
         """Make the network ready for a search. `graph` is its ONNX graph, if that is at hand."""

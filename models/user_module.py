@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from pencilzero.base.errors import UserError
 from pencilzero.base.user_code import import_named
 from pencilzero.envs.core.game import Game
-from pencilzero.models.family import TYPICAL_MINUTES, Family
+from pencilzero.models.family import TYPICAL_COMPUTE, Family
 
 if TYPE_CHECKING:
     from torch import nn
@@ -26,7 +26,7 @@ class UserModule(Family):
     """Whether the user named `target`. A name that only a file gave is never imported."""
 
     @classmethod
-    def sized_for(cls, game: Game, minutes: float = TYPICAL_MINUTES, **shape: Any) -> Self:
+    def sized_for(cls, game: Game, compute: float = TYPICAL_COMPUTE, **shape: Any) -> Self:
         raise UserError("a module of your own is named by model._target_")
 
     @property

@@ -240,7 +240,7 @@ def _same_future(first: State, second: State, rng: np.random.Generator) -> bool:
 def _policy_layout(game: Game, visits: list[Visit]) -> None:
     """The encoding gives each action its own place on the policy map."""
     encoding, reflection = game.encoding, game.encoding.reflection
-    named = [encoding.focus, None if reflection is None else reflection.plane]
+    named = [encoding.focus, reflection and reflection.plane, *(encoding.symbols or ())]
     for plane in filter(None, named):
         _require(plane in encoding.planes, f"the encoding names {plane!r}, which is not a plane")
     if reflection is not None:

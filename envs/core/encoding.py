@@ -46,6 +46,8 @@ class Encoding:
         link_kinds: For links that vary: the last `link_kinds` x places planes are adjacency
             matrices.
         reflection: A `Reflection`, for seats that play in different directions.
+        symbols: The names of the two planes of 0 and 1 that say most about a cell. A table network
+            looks up the patterns that they form. By default they are the first two.
     """
 
     planes: Sequence[str]
@@ -55,6 +57,7 @@ class Encoding:
     links: Table | None = None
     link_kinds: int = 0
     reflection: Reflection | None = None
+    symbols: tuple[str, str] | None = None
 
     @property
     def shape(self) -> tuple[int, ...]:

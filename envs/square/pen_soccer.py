@@ -6,7 +6,7 @@ from pencilzero.base.caching import cached_property
 from pencilzero.envs import kit
 from pencilzero.envs.square import _pitch
 from pencilzero.envs.square._pitch import BALL, DRAWN, ENDED, FLIPPED, KICKS, NO_GOAL, Tables
-from pencilzero.envs.square._pitch_planes import HERE, PLANES, SOUTH, encode
+from pencilzero.envs.square._pitch_planes import BOUNCY, HERE, PASSES, PLANES, SOUTH, encode
 
 INKS: tuple[kit.Ink, kit.Ink] = "blue", "red"
 
@@ -123,8 +123,14 @@ class PenSoccer(kit.Rules, name="pen_soccer"):
 
     def encoding(self) -> kit.Encoding:
         spots = [[(kick, point) for point in range(self.grid.cells)] for kick in range(len(KICKS))]
-        reflection = kit.Reflection(PLANES[SOUTH], "flip", np.array(FLIPPED))
-        return kit.Encoding(PLANES, self.grid.shape, spots, PLANES[HERE], reflection=reflection)
+        return kit.Encoding(
+            PLANES,
+            self.grid.shape,
+            spots,
+            focus=PLANES[HERE],
+            reflection=kit.Reflection(PLANES[SOUTH], "flip", np.array(FLIPPED)),
+            symbols=(PLANES[BOUNCY], PLANES[PASSES]),
+        )
 
     def symmetries(self) -> list[kit.Symmetry]:
         points = self.grid.mirror()

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
 from pencilzero.envs.core.game import Game
-from pencilzero.models.family import TYPICAL_MINUTES, Arrays, Family
+from pencilzero.models.family import TYPICAL_COMPUTE, Arrays, Family
 
 if TYPE_CHECKING:
     from torch import nn
@@ -23,9 +23,9 @@ class Residual(Family):
     width: int
 
     @classmethod
-    def sized_for(cls, game: Game, minutes: float = TYPICAL_MINUTES, **shape: Any) -> Self:
+    def sized_for(cls, game: Game, compute: float = TYPICAL_COMPUTE, **shape: Any) -> Self:
         """A larger network plays fewer games, so it pays only in a longer run."""
-        growth = (minutes > 30) + (minutes > 180)
+        growth = (compute > 60) + (compute > 360)
         match game.encoding.topology:
             case "flat":
                 blocks, width = 2 + growth, 128
@@ -36,6 +36,10 @@ class Residual(Family):
                 reach = max(3, (max(game.encoding.places) - 2) // 2)
                 blocks, width = min(reach, 6) + 2 * growth, 32
         return cls(**{"blocks": blocks, "width": width * (1 + growth)} | shape)
+
+    @property
+    def cost(self) -> float:
+        return (self.blocks + 2) / 6
 
     def module(self, game: Game) -> nn.Module:
         from pencilzero.models.residual.module import ResidualNet
@@ -58,3 +62,13 @@ class Residual(Family):
             elif name.startswith(_OFF_THE_BOARD):
                 kept[name] = array
         return super().carried_over(kept, game)
+
+    def enlarged(self, weights: Arrays, game: Game, wanted: Self, seed: int) -> tuple[Self, Arrays]:
+        """It gains blocks, but keeps its width, as its norms would mix new features with old."""
+        from pencilzero.models.modules import seeded, weights_of
+
+        module: Any = self.predictor(game, weights).network
+        with seeded(seed):
+            for _ in range(self.blocks, wanted.blocks):
+                module.trunk.add_idle_block()
+        return replace(self, blocks=max(self.blocks, wanted.blocks)), weights_of(module)

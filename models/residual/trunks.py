@@ -11,6 +11,11 @@ def convolution(inputs: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(conv, nn.BatchNorm2d(outputs))
 
 
+def _silence(layer: nn.Module | None) -> None:
+    for parameter in layer.parameters() if layer else ():
+        nn.init.zeros_(parameter)
+
+
 class BoardBlock(nn.Module):
     """A residual block. With `pooled`, it also tells every cell about the whole board."""
 
@@ -43,7 +48,16 @@ class BoardTrunk(nn.Module):
         self.shape = -1, encoding.place_count, width
         # Convolutions cannot tell one cell from another, and many games care.
         self.position = nn.Parameter(torch.zeros(1, width, *encoding.places))
-        self.blocks = nn.Sequential(*(BoardBlock(width, index % 3 == 1) for index in range(blocks)))
+        self.blocks = nn.Sequential(*map(self._new_block, range(blocks)))
+
+    def add_idle_block(self) -> None:
+        """Add a last block, which changes nothing until it has learned."""
+        self.blocks.append(block := self._new_block(len(self.blocks)))
+        _silence(block.second[1])
+        _silence(block.broadcast)
+
+    def _new_block(self, index: int) -> BoardBlock:
+        return BoardBlock(self.shape[-1], pooled=index % 3 == 1)
 
     def forward(self, observations: Tensor) -> Tensor:
         x = self.stem(nn.functional.pad(observations, (0, 0, 0, 0, 0, self.blank_planes)))
@@ -89,9 +103,13 @@ class GraphTrunk(nn.Module):
         self.register_buffer("fixed_links", links, persistent=False)
         self.stem = nn.Linear(self.features, width)
         self.position = nn.Parameter(torch.zeros(places, width))
-        kinds = len(links) + encoding.link_kinds
-        self.blocks = nn.ModuleList(GraphBlock(width, kinds) for _ in range(blocks))
+        self.kinds = len(links) + encoding.link_kinds
+        self.blocks = nn.ModuleList(GraphBlock(width, self.kinds) for _ in range(blocks))
         self.norm = nn.LayerNorm(width)
+
+    def add_idle_block(self) -> None:
+        self.blocks.append(block := GraphBlock(self.stem.out_features, self.kinds))
+        _silence(block.output)
 
     def forward(self, observations: Tensor) -> Tensor:
         planes = observations.flatten(2)
@@ -128,3 +146,8 @@ class DenseTrunk(nn.Sequential):
             nn.LayerNorm(width),
             nn.ReLU(),
         )
+        self.width = width
+
+    def add_idle_block(self) -> None:
+        self.insert(len(self) - 2, block := DenseBlock(self.width))
+        _silence(block.layers[-1])

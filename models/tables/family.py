@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -10,14 +11,19 @@ import numpy as np
 from pencilzero.base.errors import UserError
 from pencilzero.envs.core.game import Game
 from pencilzero.mcts.network import Floats
-from pencilzero.models.family import TYPICAL_MINUTES, Arrays, Family, Footprint, Recipe
+from pencilzero.models.family import TYPICAL_COMPUTE, Arrays, Family, Footprint, Recipe
 from pencilzero.models.tables.evaluator import TableEvaluator
 from pencilzero.models.tables.rows import LANE
-from pencilzero.models.tables.weights import new_weights, shapes_of
-from pencilzero.models.tables.wiring import wiring_of
+from pencilzero.models.tables.weights import inherit, new_weights, shapes_of
+from pencilzero.models.tables.wiring import FIRST_PLANES, Wiring, wiring_of
 
 if TYPE_CHECKING:
     from torch import nn
+
+_LARGER = (0.35, 4, LANE), (1.4, 6, LANE), (5.6, 6, 2 * LANE)
+"""From so many core-minutes a cell, a network has these blocks and this width."""
+_FEWEST_PLACES = 40
+"""On a smaller board a simulation is hardly cheaper."""
 
 
 @dataclass(frozen=True)
@@ -31,21 +37,49 @@ class Tables(Family):
 
     blocks: int
     width: int = LANE
+    symbols: Sequence[int] = FIRST_PLANES
+    """The planes that its patterns read. They stay if the game comes to name others."""
 
     @classmethod
-    def sized_for(cls, game: Game, minutes: float = TYPICAL_MINUTES, **shape: Any) -> Self:
+    def sized_for(cls, game: Game, compute: float = TYPICAL_COMPUTE, **shape: Any) -> Self:
         if game.encoding.topology != "grid":
             raise UserError(f"model=tables needs a game on a grid, and {game.name} has none")
-        return cls(**{"blocks": 2 if game.encoding.place_count < 100 else 3} | shape)
+        planes, named = list(game.encoding.planes), game.encoding.symbols
+        symbols = tuple(map(planes.index, named)) if named else FIRST_PLANES
+        places = game.encoding.place_count
+        blocks, width = 2 if places < 100 else 3, LANE
+        for least, *size in _LARGER:
+            if compute >= least * max(places, _FEWEST_PLACES):
+                blocks, width = size
+        return cls(**{"blocks": blocks, "width": width, "symbols": symbols} | shape)
 
     def __post_init__(self) -> None:
         if self.width % LANE:
             raise UserError(f"a table network's width is a multiple of {LANE}, not {self.width}")
+        first, second = self.symbols  # JSON gives a list
+        object.__setattr__(self, "symbols", (first, second))
+
+    @property
+    def shape(self) -> dict[str, Any]:
+        return {"blocks": self.blocks, "width": self.width}
+
+    def description(self) -> dict[str, Any]:
+        description = super().description()
+        if self.symbols != FIRST_PLANES:
+            description["shape"]["symbols"] = list(self.symbols)
+        return description
+
+    def wiring(self, game: Game) -> Wiring:
+        return wiring_of(game, self.symbols)
+
+    @property
+    def cost(self) -> float:
+        return (self.blocks + 3) / 6 * (self.width / LANE) ** 1.5
 
     def module(self, game: Game) -> nn.Module:
         from pencilzero.models.tables.module import TableNet
 
-        return TableNet(game, self.blocks, self.width)
+        return TableNet(game, self)
 
     def new_weights(self, game: Game, seed: int) -> Arrays:
         return new_weights(game, self.blocks, self.width, seed)
@@ -57,8 +91,13 @@ class Tables(Family):
         policy[:shared] = weights["policy"][:shared]
         return self._checked(weights | {"policy": policy}, game)
 
+    def enlarged(self, weights: Arrays, game: Game, wanted: Self, seed: int) -> tuple[Self, Arrays]:
+        blocks, width = max(self.blocks, wanted.blocks), max(self.width, wanted.width)
+        larger = replace(self, blocks=blocks, width=width)
+        return larger, inherit(larger.new_weights(game, seed), weights)
+
     def evaluator(self, game: Game, weights: Arrays, graph: bytes = b"") -> TableEvaluator:
-        return TableEvaluator(wiring_of(game), self._checked(weights, game))
+        return TableEvaluator(self.wiring(game), self._checked(weights, game))
 
     def graph(self, game: Game, weights: Arrays) -> bytes:
         """Tables play from their weights alone."""

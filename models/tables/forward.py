@@ -151,7 +151,8 @@ def _read(wiring: Wiring, planes: Planes, places: Indices, activations: Activati
         source, target = planes[plane], activations.inputs[plane]
         for cell in range(len(places)):
             target[cell] = source[places[cell]]
-    first, second = activations.inputs[0], activations.inputs[min(1, len(planes) - 1)]
+    first = activations.inputs[wiring.symbol_planes[0]]
+    second = activations.inputs[wiring.symbol_planes[1]]
     for cell in range(len(places)):
         activations.symbols[wiring.frame + wiring.squares[cell]] = (first[cell] > 0.5) + 2 * (
             second[cell] > 0.5

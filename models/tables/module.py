@@ -7,14 +7,13 @@ from torch.nn.functional import leaky_relu
 
 from pencilzero.envs.core.game import Game
 from pencilzero.models.tables.family import Tables
-from pencilzero.models.tables.weights import FOCUS, LEAK, MEAN, PEAK, new_weights
+from pencilzero.models.tables.weights import FOCUS, LEAK, MEAN, PEAK
 from pencilzero.models.tables.wiring import (
     NO_PLANE,
     OUTSIDE,
     PATTERN_CELLS,
     PATTERN_ROWS,
     SYMBOLS,
-    wiring_of,
 )
 
 
@@ -26,11 +25,11 @@ class TableNet(nn.Module):
     `Weights` describes the parameters.
     """
 
-    def __init__(self, game: Game, blocks: int, width: int) -> None:
+    def __init__(self, game: Game, family: Tables) -> None:
         super().__init__()
-        for name, array in new_weights(game, blocks, width, torch.initial_seed()).items():
+        for name, array in family.new_weights(game, torch.initial_seed()).items():
             self.register_parameter(name, nn.Parameter(torch.tensor(array)))
-        self._wiring, self.family = wiring_of(game), Tables(blocks, width)
+        self._wiring, self.family = family.wiring(game), family
         # [2, actions, spots]: a column for each spot, padded with one that scores nothing.
         actions = self._wiring.spot_actions
         self._spots = np.full(
@@ -73,7 +72,8 @@ class TableNet(nn.Module):
 
     def _look_up(self, inputs: Tensor) -> Tensor:
         wiring, w = self._wiring, self.get_parameter
-        symbols = (inputs[:, 0] > 0.5).long() + 2 * (inputs[:, :2][:, -1] > 0.5).long()
+        first, second = (inputs[:, plane] > 0.5 for plane in wiring.symbol_planes.tolist())
+        symbols = first.long() + 2 * second.long()
         symbols = torch.cat([symbols, torch.full_like(symbols[:, :1], OUTSIDE)], dim=1)
         # For each square of the framed grid, its cell, or the one that is off the board.
         cells = np.full(wiring.squares.max() + wiring.patterns.max() + 1, len(wiring.squares))

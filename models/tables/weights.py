@@ -90,3 +90,24 @@ def new_weights(game: Game, blocks: int, width: int, seed: int) -> dict[str, np.
         name: rng.normal(0, spreads.get(name, 0), shape).astype(np.float32)
         for name, shape in shapes.items()
     }
+
+
+def inherit(new: dict[str, np.ndarray], old: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Put a smaller network into `new`, which then answers alike, and return `new`.
+
+    New blocks come before the last layer. They and the new features keep their random weights, so
+    that they can learn, but nothing reads them yet.
+    """
+    blocks, _, width = old["taps"].shape
+    layers = [*range(blocks), -1]
+    homes = {"mixing": layers, "broadcast": layers, "biases": [*range(blocks), -2, -1]}
+    for name in "taps", "policy", "value":
+        new[name][:] = 0
+    for name, array in old.items():
+        home = homes.get(name, slice(len(array)))
+        if name in MATRICES:
+            new[name][home, :, :width] = 0
+            new[name][home, :width, :width] = array
+        else:
+            new[name][home, ..., :width] = array
+    return new

@@ -12,7 +12,8 @@ from pencilzero.envs.geometry.grid import KING, OFF_BOARD, Grid, Step
 from pencilzero.envs.geometry.hexagons import HEX_STEPS, HexGrid
 
 SYMBOLS = 5
-"""A cell's symbol says which of the first two planes are on there, or that it is off the board."""
+"""A cell's symbol says which of two planes are on there, or that it is off the board."""
+FIRST_PLANES = 0, 1
 OUTSIDE = SYMBOLS - 1
 PATTERN_CELLS = 4
 PATTERN_ROWS = SYMBOLS**PATTERN_CELLS
@@ -37,12 +38,13 @@ class Wiring(NamedTuple):
     spot_actions: Indices  # [2, spots]: whose logit each spot adds to, upright and reflected
     spot_layers: Indices  # [spots]
     spot_cells: Indices  # [spots]: off the board for an action with no spot of its own
+    symbol_planes: Indices  # [2]
     frame: int  # the squares of the frame that come before the first cell
     focus_plane: int
     reflecting_plane: int
 
 
-def wiring_of(game: Game) -> Wiring:
+def wiring_of(game: Game, symbols: Sequence[int] = FIRST_PLANES) -> Wiring:
     encoding, grid = game.encoding, _grid_of(game)
     members = grid.members()
     number = np.full(grid.cells + 1, len(members))  # OFF_BOARD finds the last
@@ -66,6 +68,7 @@ def wiring_of(game: Game) -> Wiring:
         spot_actions=_table([spot_actions, actions[spot_actions]]),
         spot_layers=_table(layers),
         spot_cells=_table(number[places]),
+        symbol_planes=_table(np.clip(symbols, 0, len(planes) - 1)),
         frame=frame,
         focus_plane=planes.index(encoding.focus) if encoding.focus else NO_PLANE,
         reflecting_plane=planes.index(reflection.plane) if reflection else NO_PLANE,

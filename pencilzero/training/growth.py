@@ -78,7 +78,7 @@ def _scaled(game: Game, sides: Size, scale: float) -> Size:
 def _share_for(games: float, game: Game, plan: Plan) -> float:
     """Estimate the share of the budget that so many games take. A timing would not resume."""
     positions = games * game.usual_longest / 3
-    simulation = plan.network.recipe.seconds_a_place * game.encoding.place_count
+    simulation = plan.network.simulation_seconds(game)
     seconds = positions * plan.selfplay.simulations * simulation / plan.machine.cores
     steps = positions * plan.learning.replays / plan.learning.batch_size
     return plan.budget.share_used(Progress(seconds, round(games), round(steps)))

@@ -12,7 +12,7 @@ from pencilzero.envs.core.game import Game
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.models.checkpoint import Progress
 from pencilzero.models.families import FAMILIES, default_family
-from pencilzero.models.family import TYPICAL_MINUTES, Family
+from pencilzero.models.family import TYPICAL_COMPUTE, Family
 from pencilzero.models.inference.devices import Device, choose_device
 from pencilzero.models.residual.family import Residual
 from pencilzero.models.user_module import UserModule
@@ -32,16 +32,14 @@ from pencilzero.training.settings import LOCAL, Learning, TrainSettings
 from pencilzero.training.targets import bytes_per_position
 
 DEFAULT_MINUTES = 10.0
-_GPU_MINUTE = 30
-"""The minutes of a laptop's CPU that one on CUDA is taken for. It is a guess."""
-_PRESET_MINUTES = 30
-"""A longer run takes a network of the usual size for its budget, and not a preset's."""
+_GPU_CORES = 60
+"""The cores that a card is taken to be worth. It is a guess."""
+_PRESET_COMPUTE = 60
+"""With more core-minutes, a run takes a network of the usual size, and not a preset's."""
 _STEPS = 16_000
 """With fewer steps, smaller batches learn more from the same games. With more, larger ones do."""
 _MEASURED_BATCH = 256
 """That rule was measured up to this size. Larger batches grow only by the root of the work."""
-_PYTHON_SECONDS = 50e-6
-"""What rules in plain Python add to a simulation, roughly."""
 _LONG_GAME, _FEW_SIMULATIONS = 100, 8
 _FILLING_SHARE = 0.15
 """A start from trained weights plays this share of its positions before it learns."""
@@ -68,14 +66,10 @@ def make_plan(
         name: limit for name in vars(BudgetPlan()) if (limit := getattr(settings.budget, name))
     }
     budget = BudgetPlan(**limits or {"minutes": DEFAULT_MINUTES})
-    if network is None:
-        minutes = budget.minutes if budget.minutes < math.inf else TYPICAL_MINUTES
-        minutes *= _GPU_MINUTE if machine.plays_on_gpu else 1
-        if settings.model._target_:
-            network = UserModule(settings.model._target_, settings.model.shape(), is_named=True)
-        else:
-            shape = _preset(game, family.name) if minutes <= _PRESET_MINUTES else {}
-            network = family.sized_for(game, minutes, **shape | settings.model.shape())
+    if network is None and settings.model._target_:
+        network = UserModule(settings.model._target_, settings.model.shape(), is_named=True)
+    elif network is None:
+        network = network_for(settings, game, family, machine, budget.minutes)
     selfplay = _selfplay(settings, game, network, machine)
     positions = _expected_positions(game, network, budget, machine, selfplay)
     before = budget.share_used(head_start._replace(seconds=head_start.seconds / machine.cores))
@@ -95,6 +89,18 @@ def make_plan(
         RatingPlan(**vars(settings.rating)),
         head_start,
     )
+
+
+def network_for(
+    settings: TrainSettings, game: Game, family: type[Family], machine: MachinePlan, minutes: float
+) -> Family:
+    """Size a network for so many minutes on a machine, as far as the user has left that open."""
+    if minutes == math.inf:  # A budget of games or steps is as large on any machine.
+        compute = TYPICAL_COMPUTE * (_GPU_CORES / 2 if machine.plays_on_gpu else 1)
+    else:
+        compute = minutes * (_GPU_CORES if machine.plays_on_gpu else machine.cores)
+    shape = _preset(game, family.name) if compute <= _PRESET_COMPUTE else {}
+    return family.sized_for(game, compute, **shape | settings.model.shape())
 
 
 def for_next_doubling(settings: TrainSettings, seconds: float) -> TrainSettings:
@@ -201,7 +207,7 @@ def _selfplay(
         "games": network.recipe.most_games >> fewer,
         "opening_moves": 0 if game.has_difficulty else min(game.usual_longest // 4, 8),
     }
-    learners = _GPU_MINUTE if machine.device.kind == "cuda" else machine.learning_cores
+    learners = _GPU_CORES if machine.device.kind == "cuda" else machine.learning_cores
     a_worker = settings.learning.replays * network.recipe.simulations_a_draw / learners
     return SelfPlayPlan(
         SearchOptions(gumbel=search.pop("algorithm") == "gumbel", noisy=True, **options),
@@ -215,8 +221,7 @@ def _expected_positions(
     game: Game, network: Family, budget: BudgetPlan, machine: MachinePlan, selfplay: SelfPlayPlan
 ) -> float:
     """Estimate how many positions a run plays. Its steps give only the least that they need."""
-    simulation = network.recipe.seconds_a_place * game.encoding.place_count
-    seconds = selfplay.simulations * (simulation + _PYTHON_SECONDS * (not game.rules.is_compiled))
+    seconds = selfplay.simulations * network.simulation_seconds(game)
     return min(
         60 * budget.minutes * machine.cores / seconds,
         budget.games * game.usual_longest / 3,

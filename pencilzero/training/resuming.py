@@ -14,7 +14,7 @@ from pencilzero.training.settings import LOCAL, TrainSettings
 
 _SET_AS_A_WHOLE = "budget", "vary"
 """Groups in which a new value replaces all the old ones: a spent limit would end the run again."""
-_FIXED_AT_THE_START = "env.", "model."
+_FIXED_AT_THE_START = "env.", "model.family", "model._target_", "model.args"
 
 
 def with_kept_settings(settings: TrainSettings, config: Mapping[str, Any]) -> TrainSettings:
@@ -80,6 +80,7 @@ def _given_in_version_2(
         "cores": 1 if stored["deterministic"] else max(stored["cores"], usable_cores()),
         "grow": not (stored["model._target_"] or states == 2),
         "rating.share": 0.06,
+        "model.blocks": (2 if game.encoding.place_count < 100 else 3) if is_tables else None,
         "search.simulations": 16 if is_tables else 32,
         "selfplay.games": games // 4 if is_tables else games,
         "selfplay.opening_moves": 0 if game.has_difficulty else min(game.longest // 4, 8),

@@ -153,7 +153,7 @@ class TrainSettings(InstanceSettings):
     grow: bool = setting(True, "begin on smaller boards, where the game's size is an option")
     vary: dict[str, Any] = setting({}, 'one agent for several sizes, as in "vary.size=[7,9,11]"')
     budget: Budget = group(Budget, "the first limit reached ends the run; with none, 10 minutes")
-    model: Model = group(Model, "fixed at a run's first start")
+    model: Model = group(Model, "sizes that you leave open follow the cores and minutes")
     search: Search = group(Search)
     selfplay: SelfPlay = group(SelfPlay)
     learning: Learning = group(Learning)

@@ -23,6 +23,7 @@ from pencilzero.training.bookkeeping.ladder import Ladder
 from pencilzero.training.bookkeeping.run_folder import SavedState
 from pencilzero.training.bookkeeping.standing import Standing
 from pencilzero.training.bookkeeping.verdict import Doubling
+from pencilzero.training.enlarging import enlarged
 from pencilzero.training.memory import require_room
 from pencilzero.training.plan import LONGEST_RATING, Plan
 from pencilzero.training.recipes import config_of, for_next_doubling, make_plan
@@ -49,11 +50,11 @@ def train_run(game: Game, settings: TrainSettings, folder: Path) -> str:
         while True:
             saved = run_folder.load_state(folder, display.say)
             display.say(f"{'Resuming' if saved else 'Training'} {game} in {folder}.")
-            plan, start = new if new and not saved else _planned(game, settings, folder, saved)
+            plan, start, standing = (not saved and new) or _planned(game, settings, folder, saved)
             rated = saved.description["ladder"] if saved else {}
             ladder = Ladder(game, folder, plan.rating.simulations, rated)
             with _threads(plan), _explaining_overflow():
-                run, books = _prepared(settings, plan, start, folder, ladder, display)
+                run, books = _prepared(settings, plan, start, standing, folder, ladder, display)
                 _train(run, books, ladder, display.say, folder)
             if not _goes_on(settings, run, books.doubling):
                 break
@@ -69,7 +70,7 @@ def train_run(game: Game, settings: TrainSettings, folder: Path) -> str:
 
 def _planned(
     game: Game, settings: TrainSettings, folder: Path, saved: SavedState | None
-) -> tuple[Plan, Snapshot]:
+) -> tuple[Plan, Snapshot, Standing]:
     """Plan a start: from a saved state, from the weights that `init` names, or from nothing."""
     if settings.budget.until:
         seconds = saved.description["progress"]["seconds"] if saved else 0
@@ -84,23 +85,26 @@ def _planned(
         start = Snapshot({"network": weights, "average": weights}, size={})
     else:
         plan, start = make_plan(settings, game), Snapshot()
+    standing = Standing.at_start(folder, plan, start)
+    if saved and standing.awaits_a_challenger(folder, start):
+        plan, start = enlarged(settings, plan, start)
     require_room(plan)
-    return plan, start
+    return replace(plan, rating=replace(plan.rating, since=standing.since)), start, standing
 
 
 def _prepared(
     settings: TrainSettings,
     plan: Plan,
     start: Snapshot,
+    standing: Standing,
     folder: Path,
     ladder: Ladder,
     display: Display,
 ) -> tuple[Run, Bookkeeper]:
     """Build a run's parts and try them, and only then write to its folder."""
-    config, standing = config_of(settings, plan), Standing.at_start(folder, plan, start)
+    config = config_of(settings, plan)
     if changes := resuming.changes(run_folder.read_config(folder) or config, config):
         display.say(f"This start changes {', '.join(changes)}. All other settings stay.")
-    plan = replace(plan, rating=replace(plan.rating, since=standing.since))
     run = Run(plan, start, display.say)
     run.publish()
     if run.share_used() < 1:

@@ -9,7 +9,7 @@ import torch
 
 import pencilzero as pz
 from pencilzero.base.errors import UserError
-from pencilzero.models.checkpoint import Checkpoint
+from pencilzero.models.checkpoint import Checkpoint, read_checkpoint
 from pencilzero.models.inference.runtime import OnnxEvaluator
 from pencilzero.models.inference.tracing import to_onnx
 from pencilzero.models.tables import module as tables
@@ -59,7 +59,8 @@ def arbitrary_weights(game, width=32):
 
 
 def module_with(game, weights):
-    return Tables(BLOCKS, weights["value"].shape[1]).predictor(game, weights)
+    network = Tables.sized_for(game, blocks=BLOCKS, width=weights["value"].shape[1])
+    return network.predictor(game, weights)
 
 
 def test_the_twin_and_the_graph_answer_as_the_module_does(game, width):
@@ -67,7 +68,7 @@ def test_the_twin_and_the_graph_answer_as_the_module_does(game, width):
     observations = random_examples(game, 24, np.random.default_rng(0)).observations
     predictor = module_with(game, weights)
     expected = [output.detach().numpy() for output in predictor(torch.from_numpy(observations))]
-    twin = pickle.loads(pickle.dumps(TableEvaluator(wiring_of(game), weights)))
+    twin = pickle.loads(pickle.dumps(predictor.network.family.evaluator(game, weights)))
     for network in twin, OnnxEvaluator(to_onnx(predictor, game.encoding.shape)):
         for found, wanted in zip(network(observations), expected, strict=True):
             assert wanted.std() > 0.01
@@ -157,6 +158,31 @@ def test_white_in_hex_is_played_as_black_on_the_transposed_board():
     upright = TableEvaluator(wiring._replace(reflecting_plane=-1), weights)(white.mT)[0]
     found = TableEvaluator(wiring, weights)(white)[0]
     np.testing.assert_allclose(found.reshape(4, 4), upright.reshape(4, 4).T, atol=1e-5)
+
+
+def test_patterns_read_the_planes_that_the_game_names():
+    game = pz.make("pen_soccer", width=4, length=4)
+    network, weights = Tables.sized_for(game, blocks=BLOCKS), arbitrary_weights(game)
+    weights["planes"][:] = 0  # so that only the patterns see the planes
+    evaluator = network.evaluator(game, weights)
+    planes = game.initial().observation()[None]
+
+    def is_read(plane):
+        changed, index = planes.copy(), game.encoding.planes.index(plane)
+        changed[0, index] = 1 - planes[0, index]
+        return not np.array_equal(evaluator(changed)[1], evaluator(planes)[1])
+
+    assert all(map(is_read, game.encoding.symbols))
+    assert not any(map(is_read, game.encoding.planes[:2]))
+
+
+def test_a_stored_network_keeps_the_symbols_that_it_learned_with(tmp_path):
+    game = pz.make("pen_soccer")
+    for network in Tables(BLOCKS), Tables.sized_for(game, blocks=BLOCKS):
+        stored = Checkpoint(game.identity(), network, arbitrary_weights(game))
+        (tmp_path / "agent.safetensors").write_bytes(stored.packed())
+        assert read_checkpoint(tmp_path / "agent.safetensors").network == network
+    assert network != Tables(BLOCKS)
 
 
 def test_weights_of_the_wrong_shape_are_refused_before_compiled_code_reads_them(tmp_path):

@@ -5,7 +5,9 @@ import time
 import pytest
 
 import pencilzero as pz
+from pencilzero.training.bookkeeping.ladder import Ladder
 from pencilzero.training.bookkeeping.metrics import read_metrics
+from pencilzero.training.plan import RatingPlan
 
 # Saves and reports come so often that a signal is likely to land in one.
 HASTY = """
@@ -27,6 +29,20 @@ def train(tmp_path, quick_training):
 @pytest.fixture
 def arguments(quick_training):
     return [f"{key}={value}" for key, value in quick_training.items()]
+
+
+@pytest.fixture
+def only_duels(monkeypatch):
+    """Rate only at the end, by 60 openings of each duel, however slow the machine is."""
+    monkeypatch.setattr(RatingPlan, "last_seconds", lambda *_: 1e6)
+    monkeypatch.setattr(RatingPlan, "seconds_after", lambda *_: 0)
+    monkeypatch.setattr(Ladder, "climb", lambda *_: None)
+    monkeypatch.setattr("pencilzero.training.run.Run.share_used", _by_steps)
+    monkeypatch.setattr("pencilzero.training.bookkeeping.duels._MOST_OPENINGS", 60)
+
+
+def _by_steps(run):
+    return run.learner.steps / run.plan.budget.steps
 
 
 class Training(subprocess.Popen):

@@ -13,7 +13,7 @@ from pencilzero.base.errors import UserError
 from pencilzero.models.checkpoint import Progress, checkpoints_of, read_checkpoint
 from pencilzero.reports.intervals import Estimate
 from pencilzero.settings.schema import from_values
-from pencilzero.training import plan, trainer
+from pencilzero.training import trainer
 from pencilzero.training.bookkeeping import keeper, run_folder
 from pencilzero.training.bookkeeping.duels import Duel
 from pencilzero.training.bookkeeping.ladder import Ladder
@@ -33,20 +33,6 @@ def settings(**values):
 
 def duel(gain, margin=30, superiority=0.5):
     return Duel(Estimate(gain, gain - margin, gain + margin), superiority, False)
-
-
-@pytest.fixture
-def only_duels(monkeypatch):
-    """Rate only at the end, by 60 openings of each duel, however slow the machine is."""
-    monkeypatch.setattr(plan.RatingPlan, "last_seconds", lambda *_: 1e6)
-    monkeypatch.setattr(plan.RatingPlan, "seconds_after", lambda *_: 0)
-    monkeypatch.setattr(Ladder, "climb", lambda *_: None)
-    monkeypatch.setattr("pencilzero.training.run.Run.share_used", _by_steps)
-    monkeypatch.setattr("pencilzero.training.bookkeeping.duels._MOST_OPENINGS", 60)
-
-
-def _by_steps(run):
-    return run.learner.steps / run.plan.budget.steps
 
 
 def test_a_start_from_the_zoo_learns_gently_after_filling_its_buffer():

@@ -88,15 +88,22 @@ class Ladder:
         self._rated += [step] * (len(self._records) > played)
 
     def duel(self, step: int, rival: int, seconds: float, threads: int) -> Duel | None:
-        """Play a checkpoint against an earlier one, or return None if time is too short."""
+        """Play a checkpoint against an earlier one, or return None if time is too short.
+
+        A smaller network gets as many more simulations as it makes in the same time.
+        """
         began, names = time.perf_counter(), (name_of(step), name_of(rival))
+        own, other = self._fit(step), self._fit(rival)
+        ratio = own.checkpoint.network.cost / other.checkpoint.network.cost
+        counts = self._simulations, round(self._simulations * ratio)
 
         def new_agents() -> dict[str, Agent]:
-            return {name_of(each): self._network(each) for each in (step, rival)}
+            return dict(zip(names, map(trained_agent, (own, other), counts)))
 
         games = play_duel(self._game, new_agents, began + seconds, threads)
         self.seconds += time.perf_counter() - began
-        if games and step in self._rated:  # Only then does a chain of games lead to the anchor.
+        # Ratings are at equal simulations, and need a chain of games that leads to the anchor.
+        if step in self._rated and ratio == 1:
             self._records += map(_in_brief, games)
         return duel_of(games, *names)
 
@@ -133,8 +140,10 @@ class Ladder:
         yield from matches(game, pairings, agents | {name: network}, shallower, deadline)
 
     def _network(self, step: int) -> Agent:
-        path = checkpoint_path(self._folder, step)
-        return trained_agent(adapt(read_checkpoint(path), self._game), self._simulations)
+        return trained_agent(self._fit(step), self._simulations)
+
+    def _fit(self, step: int) -> Fit:
+        return adapt(read_checkpoint(checkpoint_path(self._folder, step)), self._game)
 
 
 def _in_brief(record: LoggedGame) -> LoggedGame:

@@ -45,6 +45,11 @@ class Standing:
             standing.step = None
         return standing
 
+    def awaits_a_challenger(self, folder: Path, start: Snapshot) -> bool:
+        """Whether the budget is new, and a checkpoint is there that later ones must beat."""
+        is_held = self.step is not None and checkpoint_path(folder, self.step).exists()
+        return is_held and self.since == start.progress.seconds
+
     def keep(self, step: int) -> None:
         self.kept = sorted({*self.kept, step})
 

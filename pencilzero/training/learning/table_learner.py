@@ -8,10 +8,10 @@ import numpy as np
 from pencilzero.envs.core.game import Game
 from pencilzero.models.tables.backward import new_activation_gradients
 from pencilzero.models.tables.evaluator import TableEvaluator
+from pencilzero.models.tables.family import Tables
 from pencilzero.models.tables.forward import new_activations
 from pencilzero.models.tables.rows import new_rows
 from pencilzero.models.tables.weights import named_parts, packed
-from pencilzero.models.tables.wiring import wiring_of
 from pencilzero.training.learning.learner import Learner, LearnerState, Losses, Sample
 from pencilzero.training.learning.table_gradient import Workspace, add_gradient
 from pencilzero.training.learning.table_optimiser import TableOptimiser
@@ -36,7 +36,8 @@ class TableLearner(Learner):
         self._gradients = new_rows(self._shards, *rows.shape)
         self._named_gradients = [named_parts(gradient, shapes) for gradient in self._gradients]
         self._workspaces: dict[tuple[int, Game], Workspace] = {}
-        self._wiring_of = functools.cache(wiring_of)
+        assert isinstance(plan.network, Tables)
+        self._wiring_of = functools.cache(plan.network.wiring)
 
     def warm_up(self, sample: Sample) -> None:
         twin = TableLearner(self._game, self.state(), self._plan)
