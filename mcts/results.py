@@ -10,7 +10,16 @@ from pencilzero.envs.core.layout import Ints, copy_state
 from pencilzero.mcts import rule
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.proofs import has_open_move, is_open, proved_edge
-from pencilzero.mcts.tree import NONE, PROVED, UNPROVED, Forest, edges_of, value_of, visits_of
+from pencilzero.mcts.tree import (
+    NONE,
+    PROVED,
+    UNPROVED,
+    Forest,
+    edge_with,
+    edges_of,
+    value_of,
+    visits_of,
+)
 
 Trees = NDArray[np.int64]
 """Some of a forest's trees, by their indices."""
@@ -52,6 +61,29 @@ def moves_to_play(options: SearchOptions, results: SearchResults) -> NDArray[np.
                 actions[row] = action
             left -= share
     return actions
+
+
+@lean
+def discount_noise(
+    forest: Forest,
+    index: int,
+    policy: NDArray[np.float32],
+    action: int,
+    values: NDArray[np.float32],
+    luck: NDArray[np.float32],
+) -> None:
+    """Value a tree by its policy's favourite, and count it as luck that noise chose `action`."""
+    root = forest.nodes[forest.trees[index].root]
+    favourite = played = edge_with(forest, root, action)
+    if root.proof != UNPROVED or not visits_of(forest, played):
+        return
+    for edge in edges_of(root):
+        is_likelier = policy[forest.edges[edge].action] > policy[forest.edges[favourite].action]
+        if is_likelier and visits_of(forest, edge):
+            favourite = edge
+    for seat in range(len(values)):
+        values[seat] = value_of(forest, forest.edges[favourite].child, seat)
+        luck[seat] += value_of(forest, forest.edges[played].child, seat) - values[seat]
 
 
 @lean

@@ -123,8 +123,8 @@ def to_td_targets(
     """Turn a game's [moves, seats] search values into TD(lambda) targets, from its end back.
 
     A target is `td_lambda` of the next one, and the rest is the search's value. A proved value is
-    taken as it is, so that a later blunder does not spoil it. The `luck` of the rolls after each
-    move is taken off what follows them, which removes much of the dice's noise.
+    taken as it is, so that a later blunder does not spoil it. The `luck` of each move and the
+    rolls after it is taken off what follows them, which removes much of the dice's noise.
     """
     moves, seats = values.shape
     for seat in range(seats):

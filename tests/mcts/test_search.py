@@ -10,6 +10,7 @@ from pencilzero.agents.searching import NetworkAgent
 from pencilzero.mcts.network import FunctionEvaluator, NetworkEvaluator
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.mcts.report import report as report_of
+from pencilzero.mcts.results import discount_noise
 from pencilzero.mcts.search import Search, seed_thread
 from pencilzero.models.tables.evaluator import TableEvaluator
 from pencilzero.models.tables.weights import new_weights
@@ -133,6 +134,16 @@ def test_caution_weighs_a_moves_value_against_its_visits(caution, chosen):
     children["visits"] = 100, 64, 1
     children["total"][:, 0] = children["visits"] * [0.1, 0.3, 0.9]
     assert game.actions[searcher.results().actions[0]] == chosen
+
+
+@pytest.mark.parametrize(("played", "lost"), [(0, 0.2), (1, 0.0), (2, -0.6)])
+def test_a_move_that_noise_chose_counts_as_luck(played, lost):
+    forest = search(pz.make("connect4", cols=3).initial(), 3).forest
+    forest.nodes[1:4]["total"][:, :2] = np.outer([0.1, 0.3, 0.9], [1, -1])
+    policy, (values, luck) = np.float32([0.2, 0.7, 0.1]), np.zeros((2, 2), np.float32)
+    discount_noise(forest, 0, policy, played, values, luck)
+    assert values == pytest.approx([0.3, -0.3])
+    assert luck == pytest.approx([-lost, lost])
 
 
 def test_the_cache_saves_evaluations():

@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.base.compiler import kernel
+from pencilzero.base.compiler import compiled, kernel
 from pencilzero.base.errors import UserError
 from pencilzero.envs.core.engine import OVERLONG, Engine, final_returns
 from pencilzero.envs.core.game import Game
-from pencilzero.envs.core.layout import ONGOING, OUTCOME, Ints, copy_state, verdict
+from pencilzero.envs.core.layout import MOVER, ONGOING, OUTCOME, Ints, copy_state, verdict
 from pencilzero.mcts.options import SearchOptions
-from pencilzero.mcts.results import conclude, moves_to_play
+from pencilzero.mcts.results import Trees, conclude, discount_noise, moves_to_play
 from pencilzero.mcts.search import (
     CACHE_MB,
     Evaluator,
@@ -77,7 +77,7 @@ class _InProgress(NamedTuple):
 
     records: Positions
     is_proved: NDArray[np.bool_]  # by row
-    luck: NDArray[np.float32]  # [rows, seats]: that of the rolls after each move
+    luck: NDArray[np.float32]  # [rows, seats]: that of each move's noise, and the rolls after it
     lengths: Counts  # by game
     openings: Openings
     reuse: bool
@@ -157,20 +157,10 @@ def _move(
     Returns the rows of those games in `games.records`, their lengths and their final states.
     """
     trees = finished_trees(forest, len(games.lengths))
-    results = conclude(forest, options, trees)
-    luck = play_moves(engine, forest, trees, moves_to_play(options, results), games.reuse)
-    for row, index in enumerate(trees):
-        if games.lengths[index] == engine.longest:
-            raise UserError(OVERLONG)
-        at = index * engine.longest + games.lengths[index]
-        record(results, row, games.records, at)
-        games.is_proved[at] = results.is_proved[row]
-        for seat in range(engine.seats):
-            games.luck[at, seat] = luck[row, seat]
-        games.lengths[index] += 1
+    _record_and_play(engine, forest, options, games, trees)
 
     rows, lengths = np.empty(len(trees) * engine.longest, np.int64), np.empty(len(trees), np.int64)
-    finals, row_count, game_count = np.empty_like(results.states), 0, 0
+    finals, row_count, game_count = np.empty((len(trees), forest.states.shape[1]), np.int16), 0, 0
     for index in trees:
         tree = forest.trees[index]
         if forest.states[tree.root, OUTCOME] == ONGOING:
@@ -188,3 +178,32 @@ def _move(
         row_count, game_count = row_count + length, game_count + 1
         plant(engine, forest, tree, draw_opening(engine, games.openings, index), tree.budget)
     return rows[:row_count], lengths[:game_count], finals[:game_count]
+
+
+@compiled
+def _record_and_play(
+    engine: Engine, forest: Forest, options: SearchOptions, games: _InProgress, trees: Trees
+) -> None:
+    results, records = conclude(forest, options, trees), games.records
+    actions = moves_to_play(options, results)
+    for row, index in enumerate(trees):
+        if games.lengths[index] == engine.longest:
+            raise UserError(OVERLONG)
+        at = index * engine.longest + games.lengths[index]
+        record(results, row, records, at)
+        games.is_proved[at] = results.is_proved[row]
+        for seat in range(engine.seats):
+            games.luck[at, seat] = 0
+        is_mid_turn = (
+            engine.seats > 1
+            and games.lengths[index] > 0
+            and records.states[at, MOVER] == records.states[at - 1, MOVER]
+        )
+        if is_mid_turn:  # Each move risks noise, so a long turn would look worse than it is.
+            policy, values = results.policies[row], records.values[at]
+            discount_noise(forest, index, policy, actions[row], values, games.luck[at])
+    luck = play_moves(engine, forest, trees, actions, games.reuse)
+    for row, index in enumerate(trees):
+        for seat in range(engine.seats):
+            games.luck[index * engine.longest + games.lengths[index], seat] += luck[row, seat]
+        games.lengths[index] += 1
