@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pencilzero.base.compiler import kernel, lean
+from pencilzero.base.compiler import compiled, kernel, lean
 from pencilzero.envs.core.layout import Ints, copy_state
 from pencilzero.mcts import rule
 from pencilzero.mcts.options import SearchOptions
@@ -63,7 +63,7 @@ def moves_to_play(options: SearchOptions, results: SearchResults) -> NDArray[np.
     return actions
 
 
-@lean
+@compiled
 def discount_noise(
     forest: Forest,
     index: int,

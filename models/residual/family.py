@@ -25,7 +25,7 @@ class Residual(Family):
     @classmethod
     def sized_for(cls, game: Game, compute: float = TYPICAL_COMPUTE, **shape: Any) -> Self:
         """A larger network plays fewer games, so it pays only in a longer run."""
-        growth = (compute > 60) + (compute > 360)
+        growth = (compute > 240) + (compute > 1440)
         match game.encoding.topology:
             case "flat":
                 blocks, width = 2 + growth, 128

@@ -51,7 +51,7 @@ class Tables(Family):
         for least, *size in _LARGER:
             if compute >= least * max(places, _FEWEST_PLACES):
                 blocks, width = size
-        return cls(**{"blocks": blocks, "width": width, "symbols": symbols} | shape)
+        return cls(**{"blocks": blocks, "width": width} | shape, symbols=symbols)
 
     def __post_init__(self) -> None:
         if self.width % LANE:

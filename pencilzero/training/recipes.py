@@ -9,6 +9,7 @@ import yaml
 from pencilzero.base.errors import UserError
 from pencilzero.base.machine import available_memory, usable_cores
 from pencilzero.envs.core.game import Game
+from pencilzero.envs.sizes import resized
 from pencilzero.mcts.options import SearchOptions
 from pencilzero.models.checkpoint import Progress
 from pencilzero.models.families import FAMILIES, default_family
@@ -34,7 +35,7 @@ from pencilzero.training.targets import bytes_per_position
 DEFAULT_MINUTES = 10.0
 _GPU_CORES = 60
 """The cores that a card is taken to be worth. It is a guess."""
-_PRESET_COMPUTE = 60
+_PRESET_COMPUTE = 240
 """With more core-minutes, a run takes a network of the usual size, and not a preset's."""
 _STEPS = 16_000
 """With fewer steps, smaller batches learn more from the same games. With more, larger ones do."""
@@ -100,7 +101,9 @@ def network_for(
     else:
         compute = minutes * (_GPU_CORES if machine.plays_on_gpu else machine.cores)
     shape = _preset(game, family.name) if compute <= _PRESET_COMPUTE else {}
-    return family.sized_for(game, compute, **shape | settings.model.shape())
+    boards = (resized(game, size) for size in varied_sizes(game, settings.vary))
+    largest = max(boards, key=lambda board: board.encoding.place_count)
+    return family.sized_for(largest, compute, **shape | settings.model.shape())
 
 
 def for_next_doubling(settings: TrainSettings, seconds: float) -> TrainSettings:

@@ -30,6 +30,12 @@ def test_the_network_follows_cores_times_minutes(name):
     assert costs[-1] > 1.5 * costs[0]
 
 
+def test_a_network_is_sized_for_the_largest_board_in_play():
+    varied = network_of("gomoku", 2, 20, **{"vary.size": [9, 15]})
+    assert varied == Tables.sized_for(pz.make("gomoku", size=15), compute=40)
+    assert varied != network_of("gomoku", 2, 20)
+
+
 @pytest.mark.parametrize(
     ("name", "small", "large"),
     [

@@ -160,7 +160,7 @@ def test_a_sound_device_passes_the_trial():
     ("found", "given", "expected"),
     [
         ("cpu", {}, ("cpu", False, 7, 256, 32)),
-        ("cuda", {}, ("cuda", True, 14, 1024, 96)),
+        ("cuda", {}, ("cuda", True, 14, 1024, 64)),
         ("mps", {}, ("mps", False, 7, 256, 32)),
         ("cuda", {"selfplay.backend": "int8"}, ("cuda", False, 7, 1024, 32)),
         ("cuda", {"deterministic": True}, ("cpu", False, 0, 256, 32)),

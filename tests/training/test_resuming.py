@@ -71,8 +71,11 @@ def test_new_sizes_replace_the_old(run):
     assert resumed(config, "vary={}").vary == {}
 
 
-@pytest.mark.parametrize("sample", ["version1/hex", "version2/tables"])
-def test_a_stored_run_keeps_what_differs_from_its_defaults(cli, tmp_path, sample):
+@pytest.mark.parametrize(
+    ("sample", "sizes"),
+    [("version1/hex", ["model.blocks", "model.width"]), ("version2/tables", ["model.blocks"])],
+)
+def test_a_stored_run_keeps_what_differs_from_its_defaults(cli, tmp_path, sample, sizes):
     run = shutil.copytree(SAMPLES / sample / "run", tmp_path / "run")
     cli("train", f"run_dir={run}", "budget.steps=6")
     config = config_of(run)
@@ -82,6 +85,7 @@ def test_a_stored_run_keeps_what_differs_from_its_defaults(cli, tmp_path, sample
         "deterministic",
         "learning.batch_size",
         "learning.rate",
+        *sizes,
         "rating.share",
         "search.simulations",
         "selfplay.games",
