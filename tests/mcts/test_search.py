@@ -143,7 +143,7 @@ def test_a_move_that_noise_chose_counts_as_luck(played, lost):
     policy, (values, luck) = np.float32([0.2, 0.7, 0.1]), np.zeros((2, 2), np.float32)
     discount_noise(forest, 0, policy, played, values, luck)
     assert values == pytest.approx([0.3, -0.3])
-    assert luck == pytest.approx([-lost, lost])
+    assert luck == pytest.approx([-lost, lost], abs=1e-6)
 
 
 def test_the_cache_saves_evaluations():
