@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import hashlib
 import importlib
 import json
 import re
@@ -108,6 +109,29 @@ def test_strength_trains_and_grades_once(run, labels, monkeypatch, tmp_path):
     shutil.rmtree(trained := tmp_path / "out/defaults-5")
     assert table_of(run(*arguments)) == table
     assert not trained.exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a timer of CPU time")
+def test_ticks_tell_python_from_code_that_releases_the_lock(load):
+    def share_in_lock(work):
+        with load("serial").sampling_the_lock() as counts:
+            while counts.sum() < 50:
+                work()
+        return counts[1] / counts.sum()
+
+    data = bytes(2**24)
+    assert share_in_lock(lambda: sum(range(10**5))) > 0.8
+    assert share_in_lock(lambda: hashlib.sha256(data)) < 0.2
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a timer of CPU time")
+def test_the_serial_share_bounds_the_speed_up(run, monkeypatch):
+    train, in_steps = pz.train, {"budget": {"steps": 20}}
+    monkeypatch.setattr(pz, "train", lambda game, **settings: train(game, **settings | in_steps))
+    table = table_of(run("serial"))
+    assert_documented(table)
+    assert all(number(row[3]) > 0 and 1 <= number(row[4]) < 16 for row in table[1:])
 
 
 @pytest.mark.slow
