@@ -92,7 +92,7 @@ def our_entries(folder: Path, minutes: float, simulations: int, ms: int) -> Iter
         run = folder / f"{model.get('family', 'defaults')}-{minutes:g}"
         with contextlib.redirect_stdout(sys.stderr):  # A run that has finished is left as it is.
             pz.train(GAME, run_dir=run, model=model, device="cpu", budget={"minutes": minutes})
-        return _chooser(lambda: pz.agent(f"{run}@{effort}"))
+        return chooser_of(lambda: pz.agent(f"{run}@{effort}"))
 
     counted, short = f"{simulations} simulations", SHORT_SHARE * minutes
     for agent, model, budget, search, effort in (
@@ -121,7 +121,7 @@ def peer_entries(folder: Path, minutes: float, simulations: int, ms: int) -> Ite
 
     def with_our_search() -> Chooser:
         evaluator = FunctionEvaluator(functools.partial(peer.evaluate, weights()))
-        return _chooser(lambda: NetworkAgent(GAME, evaluator, simulations))
+        return chooser_of(lambda: NetworkAgent(GAME, evaluator, simulations))
 
     counted = f"{simulations} simulations"
     yield Entry("pgx with mctx", minutes, counted, lambda: with_mctx(simulations))
@@ -139,7 +139,7 @@ def _after(moves: str) -> pz.State:
     return GAME.initial().play_all(list(moves))
 
 
-def _chooser(new_agent: Callable[[], pz.Agent]) -> Chooser:
+def chooser_of(new_agent: Callable[[], pz.Agent]) -> Chooser:
     """Give each call an agent of its own, as threads cannot share one."""
     return lambda games: new_agent().choose_many([_after(moves) for moves in games])
 

@@ -111,6 +111,20 @@ def test_strength_trains_and_grades_once(run, labels, monkeypatch, tmp_path):
     assert not trained.exists()
 
 
+def test_compute_is_tabled_and_drawn(run, labels, monkeypatch, tmp_path):
+    train = pz.train
+
+    def in_steps(game, budget, **settings):
+        return train(game, budget={"steps": 2}, **settings | {"rating.share": 0})
+
+    monkeypatch.setattr(pz, "train", in_steps)
+    table = table_of(run("compute", tmp_path, labels, "--minutes", 1, 4))
+    assert_documented(table[:1])
+    assert number(table[2][0]) == 4 * number(table[1][0])
+    assert [row[-1] for row in table[1:]] == ["0.00%"] * 2
+    assert "600 simulations" in (tmp_path / "compute.svg").read_text("utf-8")
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a timer of CPU time")
 def test_ticks_tell_python_from_code_that_releases_the_lock(load):
     def share_in_lock(work):
