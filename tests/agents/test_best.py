@@ -15,7 +15,6 @@ from pencilzero.envs.core.options import declared_options
 from pencilzero.envs.registry import built_in, rules_of
 from pencilzero.envs.sizes import places_at, resized, sides_of
 from pencilzero.models.checkpoint import Checkpoint, Progress
-from pencilzero.models.tables.family import Tables
 from pencilzero.solvers.solve import Solver
 
 
@@ -55,8 +54,9 @@ def test_no_move_loses_value_from_random_starts(name, misere):
 def test_a_run_is_taken_only_where_it_has_proved_itself():
     def run(size, least_elo, seconds):
         game, known = pz.make("hex", size=size).identity(), {"least_elo": least_elo}
-        weights, name = zoo.agents_of("hex")[0].weights, f"{size}:{least_elo}"
-        return Checkpoint(game, Tables(3), weights, progress=Progress(seconds), name=name, **known)
+        shipped, name = zoo.agents_of("hex")[0], f"{size}:{least_elo}"
+        network, weights = shipped.network, shipped.weights
+        return Checkpoint(game, network, weights, progress=Progress(seconds), name=name, **known)
 
     def taken(size, *runs):
         return strongest(pz.make("hex", size=size), runs).checkpoint.name
