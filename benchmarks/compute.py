@@ -6,18 +6,16 @@ Each budget gets a default run of its own, on all cores. POSITIONS is as for `st
 results are kept in FOLDER, so the same command goes on where it stopped.
 """
 
-import contextlib
 import math
-import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from common.reporting import Results, Row, new_parser, print_table
-from strength import GAME, chooser_of, error_rates, read_labels
+from strength import chooser_at, error_rates, read_labels, trained_run
 
-import pencilzero as pz
 from pencilzero.base.machine import usable_cores
 from pencilzero.base.storage import write_atomically
 from pencilzero.models.checkpoint import read_checkpoint
@@ -29,14 +27,10 @@ SIMULATIONS = 32, 600
 Measured = dict[str, Any]
 
 
-def measure(run: Path, minutes: float, labels: Sequence[dict[str, str]]) -> Measured:
-    with contextlib.redirect_stdout(sys.stderr):
-        pz.train(GAME, run_dir=run, budget={"minutes": minutes})
+def measure(folder: Path, minutes: float, labels: Sequence[dict[str, str]]) -> Measured:
+    run = trained_run(folder, {}, minutes)
     agent = read_checkpoint(run)
-    errors = [
-        fmean(error_rates(labels, lambda n=n: chooser_of(lambda: pz.agent(f"{run}@{n}"))))
-        for n in SIMULATIONS
-    ]
+    errors = [fmean(error_rates(labels, partial(chooser_at, run, n))) for n in SIMULATIONS]
     megabytes = max(row["rss_mb"] for row in read_metrics(run))
     return {"errors": errors, "games": agent.progress.games, "mb": megabytes} | agent.network.shape
 
@@ -78,9 +72,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     results = Results(given.folder / "compute.json", {"positions": str(given.positions.resolve())})
     labels = read_labels(given.positions, given.folder)
     runs = {
-        minutes: results.once(
-            f"{minutes:g} minutes", measure, given.folder / f"defaults-{minutes:g}", minutes, labels
-        )
+        minutes: results.once(f"{minutes:g} minutes", measure, given.folder, minutes, labels)
         for minutes in given.minutes
     }
     write_atomically(given.folder / "compute.svg", chart_of(runs, len(labels)))

@@ -87,12 +87,20 @@ def error_rates(
     return [100 * wrong.count(f"Test_{s}") / everything.count(f"Test_{s}") for s in SETS]
 
 
+def trained_run(folder: Path, model: dict[str, Any], minutes: float) -> Path:
+    run = folder / f"{model.get('family', 'defaults')}-{minutes:g}"
+    with contextlib.redirect_stdout(sys.stderr):  # A run that has finished is left as it is.
+        pz.train(GAME, run_dir=run, model=model, device="cpu", budget={"minutes": minutes})
+    return run
+
+
+def chooser_at(run: Path, effort: object) -> Chooser:
+    return _chooser(lambda: pz.agent(f"{run}@{effort}"))
+
+
 def our_entries(folder: Path, minutes: float, simulations: int, ms: int) -> Iterator[Entry]:
     def trained(model: dict[str, Any], minutes: float, effort: object) -> Chooser:
-        run = folder / f"{model.get('family', 'defaults')}-{minutes:g}"
-        with contextlib.redirect_stdout(sys.stderr):  # A run that has finished is left as it is.
-            pz.train(GAME, run_dir=run, model=model, device="cpu", budget={"minutes": minutes})
-        return chooser_of(lambda: pz.agent(f"{run}@{effort}"))
+        return chooser_at(trained_run(folder, model, minutes), effort)
 
     counted, short = f"{simulations} simulations", SHORT_SHARE * minutes
     for agent, model, budget, search, effort in (
@@ -121,7 +129,7 @@ def peer_entries(folder: Path, minutes: float, simulations: int, ms: int) -> Ite
 
     def with_our_search() -> Chooser:
         evaluator = FunctionEvaluator(functools.partial(peer.evaluate, weights()))
-        return chooser_of(lambda: NetworkAgent(GAME, evaluator, simulations))
+        return _chooser(lambda: NetworkAgent(GAME, evaluator, simulations))
 
     counted = f"{simulations} simulations"
     yield Entry("pgx with mctx", minutes, counted, lambda: with_mctx(simulations))
@@ -139,7 +147,7 @@ def _after(moves: str) -> pz.State:
     return GAME.initial().play_all(list(moves))
 
 
-def chooser_of(new_agent: Callable[[], pz.Agent]) -> Chooser:
+def _chooser(new_agent: Callable[[], pz.Agent]) -> Chooser:
     """Give each call an agent of its own, as threads cannot share one."""
     return lambda games: new_agent().choose_many([_after(moves) for moves in games])
 
