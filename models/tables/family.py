@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 _LARGER = (0.35, 4, LANE), (1.4, 6, LANE), (5.6, 6, 2 * LANE)
 """From so many core-minutes a cell, a network has these blocks and this width."""
+_BLOCKS_FOR_LONG_PATTERNS = 4
+"""Those take much of a shallower network's time, and treble the size of its file."""
 _FEWEST_PLACES = 40
 """On a smaller board a simulation is hardly cheaper."""
 
@@ -39,6 +41,8 @@ class Tables(Family):
     width: int = LANE
     symbols: Sequence[int] = FIRST_PLANES
     """The planes that its patterns read. They stay if the game comes to name others."""
+    long_patterns: bool = False
+    """Whether it also looks up patterns that run three steps from each cell."""
 
     @classmethod
     def sized_for(cls, game: Game, compute: float = TYPICAL_COMPUTE, **shape: Any) -> Self:
@@ -51,7 +55,9 @@ class Tables(Family):
         for least, *size in _LARGER:
             if compute >= least * max(places, _FEWEST_PLACES):
                 blocks, width = size
-        return cls(**{"blocks": blocks, "width": width} | shape, symbols=symbols)
+        shape = {"blocks": blocks, "width": width} | shape
+        is_deep = shape["blocks"] >= _BLOCKS_FOR_LONG_PATTERNS
+        return cls(**shape, symbols=symbols, long_patterns=is_deep)
 
     def __post_init__(self) -> None:
         if self.width % LANE:
@@ -67,10 +73,12 @@ class Tables(Family):
         description = super().description()
         if self.symbols != FIRST_PLANES:
             description["shape"]["symbols"] = list(self.symbols)
+        if self.long_patterns:
+            description["shape"]["long_patterns"] = True
         return description
 
     def wiring(self, game: Game) -> Wiring:
-        return wiring_of(game, self.symbols)
+        return wiring_of(game, self.symbols, self.long_patterns)
 
     @property
     def cost(self) -> float:
@@ -82,7 +90,7 @@ class Tables(Family):
         return TableNet(game, self)
 
     def new_weights(self, game: Game, seed: int) -> Arrays:
-        return new_weights(game, self.blocks, self.width, seed)
+        return new_weights(game, self.blocks, self.width, seed, self.long_patterns)
 
     def carried_over(self, weights: Arrays, game: Game) -> Arrays:
         """No shape depends on the board, but the policy's last rows are for moves like `swap`."""
@@ -93,7 +101,8 @@ class Tables(Family):
 
     def enlarged(self, weights: Arrays, game: Game, wanted: Self, seed: int) -> tuple[Self, Arrays]:
         blocks, width = max(self.blocks, wanted.blocks), max(self.width, wanted.width)
-        larger = replace(self, blocks=blocks, width=width)
+        long_patterns = self.long_patterns or wanted.long_patterns
+        larger = replace(self, blocks=blocks, width=width, long_patterns=long_patterns)
         return larger, inherit(larger.new_weights(game, seed), weights)
 
     def evaluator(self, game: Game, weights: Arrays, graph: bytes = b"") -> TableEvaluator:
@@ -131,7 +140,7 @@ class Tables(Family):
 
     def _checked(self, weights: Arrays, game: Game) -> Arrays:
         """Compiled code does not check its indices, so weights from a file are checked here."""
-        wanted = shapes_of(game, self.blocks, self.width)
+        wanted = shapes_of(game, self.blocks, self.width, self.long_patterns)
         if {name: array.shape for name, array in weights.items()} != wanted:
             raise UserError(f"the stored weights are not those of a table network for {game}")
         return weights

@@ -36,8 +36,8 @@ MATRICES = Weights._fields[:3]
 Shapes = Mapping[str, tuple[int, ...]]
 
 
-def shapes_of(game: Game, blocks: int, width: int) -> Shapes:
-    wiring = wiring_of(game)
+def shapes_of(game: Game, blocks: int, width: int, long_patterns: bool = False) -> Shapes:
+    wiring = wiring_of(game, long_patterns=long_patterns)
     shapes = (
         (blocks + 1, width),
         (blocks + 1, width),
@@ -74,9 +74,11 @@ def packed(arrays: Mapping[str, np.ndarray]) -> tuple[Rows, Weights]:
     return rows, weights
 
 
-def new_weights(game: Game, blocks: int, width: int, seed: int) -> dict[str, np.ndarray]:
+def new_weights(
+    game: Game, blocks: int, width: int, seed: int, long_patterns: bool = False
+) -> dict[str, np.ndarray]:
     """Draw initial weights. The tables start empty, so a pattern never seen says nothing."""
-    shapes, rng = shapes_of(game, blocks, width), np.random.default_rng(seed)
+    shapes, rng = shapes_of(game, blocks, width, long_patterns), np.random.default_rng(seed)
     spreads = {
         "mixing": width**-0.5,
         "broadcast": 0.3 * width**-0.5,
@@ -96,7 +98,7 @@ def inherit(new: dict[str, np.ndarray], old: Mapping[str, np.ndarray]) -> dict[s
     """Put a smaller network into `new`, which then answers alike, and return `new`.
 
     New blocks come before the last layer. They and the new features keep their random weights, so
-    that they can learn, but nothing reads them yet.
+    that they can learn, but nothing reads them yet. New patterns come last, with empty tables.
     """
     blocks, _, width = old["taps"].shape
     layers = [*range(blocks), -1]

@@ -17,8 +17,6 @@ FIRST_PLANES = 0, 1
 OUTSIDE = SYMBOLS - 1
 PATTERN_CELLS = 4
 PATTERN_ROWS = SYMBOLS**PATTERN_CELLS
-_FRAME = 2
-"""How far a pattern reaches from its cell."""
 _EDGE_DEPTH = 4
 """Cells that are this far from an edge, or further, are not told apart."""
 ZONES = (2 * _EDGE_DEPTH + 1) ** 2
@@ -44,7 +42,9 @@ class Wiring(NamedTuple):
     reflecting_plane: int
 
 
-def wiring_of(game: Game, symbols: Sequence[int] = FIRST_PLANES) -> Wiring:
+def wiring_of(
+    game: Game, symbols: Sequence[int] = FIRST_PLANES, long_patterns: bool = False
+) -> Wiring:
     encoding, grid = game.encoding, _grid_of(game)
     members = grid.members()
     number = np.full(grid.cells + 1, len(members))  # OFF_BOARD finds the last
@@ -58,12 +58,14 @@ def wiring_of(game: Game, symbols: Sequence[int] = FIRST_PLANES) -> Wiring:
         reflected = getattr(grid, reflection.how)()
         actions[: len(reflection.actions)] = reflection.actions
     spot_actions, layers, places = np.array(_spots(encoding)).T
-    strides, frame = (1, grid.cols + _FRAME), _FRAME * (1 + grid.cols + _FRAME)
+    patterns = _patterns(ring) + (_long_patterns(ring) if long_patterns else [])
+    reach = int(np.abs(patterns).max())
+    strides, frame = (1, grid.cols + reach), reach * (1 + grid.cols + reach)
     return Wiring(
         places=_table(np.stack([np.array(members), reflected[members]])),
         zones=_table([_zone(grid, cell) for cell in members]),
         squares=_table(np.dot([grid.coordinates(cell) for cell in members], strides)),
-        patterns=_table(np.dot(_patterns(ring), strides) + frame),
+        patterns=_table(np.dot(patterns, strides) + frame),
         neighbours=_table(number[grid.neighbours(taps)[members]]),
         spot_actions=_table([spot_actions, actions[spot_actions]]),
         spot_layers=_table(layers),
@@ -93,6 +95,15 @@ def _patterns(ring: Sequence[Step]) -> list[list[Step]]:
     sides = [step for step in ring if ring is HEX_STEPS or 0 in step]
     turns = zip(sides, [*sides[1:], sides[0]])
     return lines + [[(0, 0), (a, b), (c, d), (a + c, b + d)] for (a, b), (c, d) in turns]
+
+
+def _long_patterns(ring: Sequence[Step]) -> list[list[Step]]:
+    """List those that run three steps from a cell: a ray along each step, and a zigzag after it."""
+    straight = [[(n * x, n * y) for n in range(PATTERN_CELLS)] for x, y in ring]
+    return straight + [
+        [(0, 0), (a, b), (a + c, b + d), (2 * a + c, 2 * b + d)]
+        for (a, b), (c, d) in zip(ring, [*ring[1:], ring[0]])
+    ]
 
 
 def _zone(grid: Grid, cell: int) -> int:

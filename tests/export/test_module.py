@@ -151,6 +151,14 @@ def test_a_residual_network_on_a_grid_agrees_with_python(cli, node, tmp_path, si
 
 
 @pytest.mark.slow
+def test_tables_with_long_patterns_agree_with_python(cli, node, tmp_path):
+    run, module = tmp_path / "run", tmp_path / "game.mjs"
+    pz.train("connect4", run_dir=run, cores=1, model={"blocks": 4}, budget={"steps": 100})
+    cli("export", f"agent={run}", f"out={module}")
+    assert_agrees(node, module, pz.agent(f"{run}@0"))
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["connect4", "hex", "dots_and_boxes"])
 def test_it_plays_the_moves_that_python_plays(cli, node, tmp_path, name):
     cli("export", "agent=zoo", f"env={name}", f"out={tmp_path / 'game.mjs'}")

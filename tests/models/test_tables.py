@@ -1,6 +1,7 @@
 """The compiled twin of a table network does what its PyTorch module does."""
 
 import pickle
+from dataclasses import replace
 from unittest import mock
 
 import numpy as np
@@ -15,7 +16,7 @@ from pencilzero.models.inference.tracing import to_onnx
 from pencilzero.models.tables import module as tables
 from pencilzero.models.tables.evaluator import TableEvaluator
 from pencilzero.models.tables.family import Tables
-from pencilzero.models.tables.weights import MATRICES, new_weights, packed, shapes_of
+from pencilzero.models.tables.weights import MATRICES, packed, shapes_of
 from pencilzero.models.tables.wiring import wiring_of
 from pencilzero.settings.schema import from_values
 from pencilzero.training.learning.learner import ADAM_BETAS, ADAM_SHARE
@@ -28,6 +29,7 @@ from pencilzero.training.settings import TrainSettings
 from pencilzero.training.targets import random_examples
 
 BLOCKS = 2
+SMALL = Tables(BLOCKS)
 GAMES = {
     "a focus, and a column of spots": ("connect4", {"rows": 4, "cols": 5}),
     "hexagons, transposed, and a move off the board": ("hex", {"size": 5, "swap": True}),
@@ -45,32 +47,28 @@ def game(request):
     return pz.make(name, **options)
 
 
-@pytest.fixture(params=[32, 64])
-def width(request):
-    return request.param
+@pytest.fixture(params=[(32, False), (64, True)], ids=["small", "wide, with long patterns"])
+def network(request, game):
+    width, long_patterns = request.param
+    return replace(Tables.sized_for(game, blocks=BLOCKS, width=width), long_patterns=long_patterns)
 
 
-def arbitrary_weights(game, width=32):
+def arbitrary_weights(game, network=SMALL):
     rng = np.random.default_rng(0)
     return {
         name: array + rng.normal(0, 0.05, array.shape).astype(np.float32)
-        for name, array in new_weights(game, BLOCKS, width, seed=0).items()
+        for name, array in network.new_weights(game, seed=0).items()
     }
 
 
-def module_with(game, weights):
-    network = Tables.sized_for(game, blocks=BLOCKS, width=weights["value"].shape[1])
-    return network.predictor(game, weights)
-
-
-def test_the_twin_and_the_graph_answer_as_the_module_does(game, width):
-    weights = arbitrary_weights(game, width)
+def test_the_twin_and_the_graph_answer_as_the_module_does(game, network):
+    weights = arbitrary_weights(game, network)
     observations = random_examples(game, 24, np.random.default_rng(0)).observations
-    predictor = module_with(game, weights)
+    predictor = network.predictor(game, weights)
     expected = [output.detach().numpy() for output in predictor(torch.from_numpy(observations))]
-    twin = pickle.loads(pickle.dumps(predictor.network.family.evaluator(game, weights)))
-    for network in twin, OnnxEvaluator(to_onnx(predictor, game.encoding.shape)):
-        for found, wanted in zip(network(observations), expected, strict=True):
+    twin = pickle.loads(pickle.dumps(network.evaluator(game, weights)))
+    for evaluator in twin, OnnxEvaluator(to_onnx(predictor, game.encoding.shape)):
+        for found, wanted in zip(evaluator(observations), expected, strict=True):
             assert wanted.std() > 0.01
             np.testing.assert_allclose(found, wanted, atol=2e-4, rtol=1e-4)
 
@@ -83,9 +81,9 @@ def is_clear_of_kinks(module, observations):
     return (sums.abs().amin(dim=1) > 1e-5).numpy()
 
 
-def test_the_twin_finds_the_gradient_that_autograd_does(game, width):
-    weights, rng = arbitrary_weights(game, width), np.random.default_rng(0)
-    module, examples = module_with(game, weights).network, random_examples(game, 96, rng)
+def test_the_twin_finds_the_gradient_that_autograd_does(game, network):
+    weights, rng = arbitrary_weights(game, network), np.random.default_rng(0)
+    module, examples = network.predictor(game, weights).network, random_examples(game, 96, rng)
     rows = np.flatnonzero(is_clear_of_kinks(module, examples.observations))[:24]
     examples = examples._make(column[rows] for column in examples)
     examples.policies[:] = examples.legal * rng.random(examples.legal.shape)
@@ -97,7 +95,7 @@ def test_the_twin_finds_the_gradient_that_autograd_does(game, width):
     expected = losses(*module(observations), *targets)
     expected.sum().backward()
     # Two shards, whose gradients add up to the batch's.
-    plan = make_plan(from_values("train", TrainSettings, {"learning.batch_size": 24}), game)
+    plan = make_plan(from_values("train", TrainSettings, {"learning.batch_size": 24}), game, network)
     learner, parts = TableLearner(game, {"network": weights, "average": weights}, plan), []
     for half in np.s_[:10], np.s_[10:]:
         parts.append(learner._add_gradient(0, game, examples._make(c[half] for c in examples))[:2])
@@ -109,10 +107,11 @@ def test_the_twin_finds_the_gradient_that_autograd_does(game, width):
         np.testing.assert_allclose(found, wanted, atol=2e-3 * np.abs(wanted).max(), err_msg=name)
 
 
+@pytest.mark.parametrize("width", [32, 64])
 @pytest.mark.parametrize("parts", [1, 3])
 def test_a_step_is_muon_and_adam_on_the_summed_shards_and_leaves_unmet_rows_alone(parts, width):
     game, rng, rate = pz.make("connect4"), np.random.default_rng(0), 0.01
-    before = arbitrary_weights(game, width)
+    before = arbitrary_weights(game, Tables(BLOCKS, width))
     (rows, weights), (average, _) = packed(before), packed(before)
     optimiser = TableOptimiser(shapes_of(game, BLOCKS, width), rows, average, 0.0)
     adam_taps = torch.tensor(before["taps"], requires_grad=True)
@@ -176,13 +175,28 @@ def test_patterns_read_the_planes_that_the_game_names():
     assert not any(map(is_read, game.encoding.planes[:2]))
 
 
-def test_a_stored_network_keeps_the_symbols_that_it_learned_with(tmp_path):
+@pytest.mark.parametrize(("long_patterns", "reach"), [(False, 2), (True, 3)])
+def test_a_stone_is_seen_as_far_as_the_patterns_reach_and_never_round_an_edge(long_patterns, reach):
+    game, network = pz.make("gomoku", size=7), Tables(0, long_patterns=long_patterns)
+    weights = network.new_weights(game, seed=0)
+    weights["patterns"][:] = np.random.default_rng(0).normal(size=weights["patterns"].shape)
+    weights["broadcast"][:] = 0
+    planes = np.zeros((50, len(game.encoding.planes), 49), np.float32)
+    planes[range(49), 0, range(49)] = 1
+    logits, _ = network.evaluator(game, weights)(planes)
+    cells = np.array(list(np.ndindex(7, 7)))
+    for cell, is_changed in zip(cells, logits[:49] != logits[49], strict=True):
+        assert np.abs(cells[is_changed] - cell).max() == reach
+
+
+def test_a_stored_network_keeps_the_patterns_that_it_learned_with(tmp_path):
     game = pz.make("pen_soccer")
-    for network in Tables(BLOCKS), Tables.sized_for(game, blocks=BLOCKS):
-        stored = Checkpoint(game.identity(), network, arbitrary_weights(game))
+    for network in Tables(4), Tables.sized_for(game, blocks=4):
+        stored = Checkpoint(game.identity(), network, network.new_weights(game, seed=0))
         (tmp_path / "agent.safetensors").write_bytes(stored.packed())
         assert read_checkpoint(tmp_path / "agent.safetensors").network == network
-    assert network != Tables(BLOCKS)
+    assert network.long_patterns
+    assert network.symbols != Tables(4).symbols
 
 
 def test_weights_of_the_wrong_shape_are_refused_before_compiled_code_reads_them(tmp_path):

@@ -40,12 +40,13 @@ def test_a_network_is_sized_for_the_largest_board_in_play():
     ("name", "small", "large"),
     [
         ("connect4", Tables(2), Tables(5)),
+        ("hex", Tables(2), Tables(4, long_patterns=True)),
         ("pen_soccer", Tables(1, symbols=(9, 10)), Tables(3, 96, symbols=(9, 10))),
         ("connect4", Residual(1, 16), Residual(3, 16)),
         ("col", Residual(1, 16), Residual(2, 16)),
         ("nim", Residual(1, 16), Residual(2, 16)),
     ],
-    ids=["deeper tables", "wider tables", "a grid", "a graph", "dense layers"],
+    ids=["deeper tables", "long patterns", "wider tables", "a grid", "a graph", "dense layers"],
 )
 def test_an_enlarged_network_answers_as_before(name, small, large):
     game, rng = pz.make(name), np.random.default_rng(0)
