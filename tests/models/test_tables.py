@@ -95,7 +95,9 @@ def test_the_twin_finds_the_gradient_that_autograd_does(game, network):
     expected = losses(*module(observations), *targets)
     expected.sum().backward()
     # Two shards, whose gradients add up to the batch's.
-    plan = make_plan(from_values("train", TrainSettings, {"learning.batch_size": 24}), game, network)
+    plan = make_plan(
+        from_values("train", TrainSettings, {"learning.batch_size": 24}), game, network
+    )
     learner, parts = TableLearner(game, {"network": weights, "average": weights}, plan), []
     for half in np.s_[:10], np.s_[10:]:
         parts.append(learner._add_gradient(0, game, examples._make(c[half] for c in examples))[:2])
