@@ -37,7 +37,7 @@ def test_options_may_come_before_the_game_and_keep_their_zeros():
     ],
 )
 def test_a_preset_wins_over_the_general_rule_and_a_setting_over_both(arguments, expected):
-    chosen = settings(*arguments)
+    chosen = settings("cores=8", *arguments)
     final = make_plan(chosen, chosen.game())
     assert (final.selfplay.opening_moves, final.network.blocks, final.network.width) == expected
 
