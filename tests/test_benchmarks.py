@@ -82,8 +82,8 @@ def table_of(text):
 def assert_documented(table):
     """The page has a table with these titles, and these rows in this order."""
     page = (ROOT / "docs/performance.md").read_text("utf-8")
-    (shown,) = (t for t in map(table_of, page.split("\n\n")) if t and t[0][0] == table[0][0])
-    assert shown[0][: len(table[0])] == table[0]
+    tables = filter(None, map(table_of, page.split("\n\n")))
+    (shown,) = (each for each in tables if each[0][: len(table[0])] == table[0])
     assert [row[0] for row in shown[: len(table)]] == [row[0] for row in table]
 
 
