@@ -14,6 +14,7 @@ from contextlib import contextmanager
 
 from pencilzero import __version__
 from pencilzero.base.errors import GameError, UserError, unknown
+from pencilzero.base.interrupts import answering_ctrl_c
 
 COMMANDS = {
     "train": "train an agent by self-play",
@@ -35,8 +36,25 @@ COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> None:
+    """Run a command as the whole work of this process. Ctrl-C exits with status 130."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # An accent must not crash an ASCII terminal, and a sudden end must lose no line.
+        sys.stdout.reconfigure(errors="replace", line_buffering=True)
+    try:
+        with answering_ctrl_c():
+            run_command(sys.argv[1:] if argv is None else argv)
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        sys.exit(130)
+
+
+def pbrain() -> None:
+    """Run `pencilzero piskvork` as `pbrain-pencilzero`. Managers require that prefix of a name."""
+    main(["piskvork", *sys.argv[1:]])
+
+
+def run_command(argv: list[str]) -> None:
     """Run a command. A user's mistake exits with status 2 and a message, not a traceback."""
-    argv = sys.argv[1:] if argv is None else argv
     if not argv or argv[0] in ("-h", "--help", "help"):
         print("usage: pencilzero COMMAND [key=value ...] [--help]\n")
         print("\n".join(f"  {name:<10}{purpose}" for name, purpose in COMMANDS.items()))
@@ -44,8 +62,6 @@ def main(argv: list[str] | None = None) -> None:
     if argv[0] == "--version":
         print(f"pencilzero {__version__}")
         return
-    if isinstance(sys.stdout, io.TextIOWrapper):  # an accent must not crash an ASCII terminal
-        sys.stdout.reconfigure(errors="replace")
     try:
         if argv[0] not in COMMANDS:
             raise unknown("command", argv[0], COMMANDS)
@@ -54,9 +70,6 @@ def main(argv: list[str] | None = None) -> None:
     except (UserError, GameError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
-    except KeyboardInterrupt:
-        print("interrupted", file=sys.stderr)
-        sys.exit(130)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
@@ -64,11 +77,6 @@ def main(argv: list[str] | None = None) -> None:
         where = f": {error.filename}" if error.filename else ""
         print(f"error: {error.strerror or error}{where}", file=sys.stderr)
         sys.exit(2)
-
-
-def pbrain() -> None:
-    """Run `pencilzero piskvork` as `pbrain-pencilzero`. Managers require that prefix of a name."""
-    main(["piskvork", *sys.argv[1:]])
 
 
 def _run(command: str, argv: list[str]) -> None:

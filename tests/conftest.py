@@ -61,10 +61,10 @@ def bring_up_loopback():
 @pytest.fixture
 def cli(capsys):
     """Run a command in this process, and return what it printed."""
-    from pencilzero.cli import main
+    from pencilzero.cli import run_command
 
     def run(*arguments):
-        main([str(argument) for argument in arguments])
+        run_command([str(argument) for argument in arguments])
         return capsys.readouterr().out
 
     return run
@@ -73,11 +73,11 @@ def cli(capsys):
 @pytest.fixture
 def refused(capsys):
     """Run a command that must fail as a user's mistake, and return its message."""
-    from pencilzero.cli import main
+    from pencilzero.cli import run_command
 
     def run(*arguments):
         with pytest.raises(SystemExit) as stop:
-            main([str(argument) for argument in arguments])
+            run_command([str(argument) for argument in arguments])
         message = capsys.readouterr().err
         assert stop.value.code == 2
         assert 1 <= len(message.splitlines()) <= 2

@@ -15,7 +15,7 @@ import pytest
 
 import pencilzero as pz
 from pencilzero import kit
-from pencilzero.cli import main
+from pencilzero.cli import run_command
 from pencilzero.envs.checking.screening import screen
 from pencilzero.envs.core.rules import REGISTERED
 from pencilzero.solvers.solve import Solver
@@ -52,7 +52,7 @@ def mistype(right, wrong, source=SOURCE):
 def failed_check(capsys):
     def run(*arguments):
         with pytest.raises(SystemExit) as stop:
-            main(["check", "game_file=obstruction.py", "env.size=4", *arguments])
+            run_command(["check", "game_file=obstruction.py", "env.size=4", *arguments])
         assert stop.value.code == 1
         return capsys.readouterr().out
 
@@ -111,7 +111,7 @@ def test_the_second_game_has_the_rules_that_it_states():
 def test_check_finds_the_cycle_in_the_second_game_without_its_counter(capsys):
     Path("crossing.py").write_text(CROSSING.replace("    tie_counter = PLAYED\n", ""))
     with pytest.raises(SystemExit):
-        main(["check", "game_file=crossing.py", "env.limit=1000"])
+        run_command(["check", "game_file=crossing.py", "env.limit=1000"])
     assert re.search(r"lead back to the same position\n +Remedy.*tie_c", capsys.readouterr().out)
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import pencilzero as pz
 from pencilzero.base.errors import UserError
-from pencilzero.cli import main
+from pencilzero.cli import run_command
 from pencilzero.envs.core.options import StoredText
 from pencilzero.settings.game import GameSettings
 
@@ -270,7 +270,7 @@ def test_a_stored_game_keeps_the_regions_that_it_was_trained_with():
 
 def test_a_command_says_once_what_it_found(tmp_path, capsys):
     (file := tmp_path / "map.csv").write_text("from,to\n" + rows("{},{}"))
-    main(["analyze", "env=col", f"env.map={file}", "agent=minimax:1", "format=json"])
+    run_command(["analyze", "env=col", f"env.map={file}", "agent=minimax:1", "format=json"])
     printed = capsys.readouterr()
     assert printed.err == f"Found 4 regions and 4 borders in {file}.\n"
     assert len(json.loads(printed.out)["top"]) == 4

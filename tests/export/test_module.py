@@ -13,7 +13,7 @@ from scipy.stats import chisquare
 
 import pencilzero as pz
 from pencilzero.base.errors import UserError
-from pencilzero.cli import main
+from pencilzero.cli import run_command
 from pencilzero.envs.core.layout import HEADER
 from pencilzero.envs.core.rules import REGISTERED
 from pencilzero.envs.notation import teaching
@@ -123,7 +123,7 @@ def assert_shows_the_truth(node, module, game, look):
 @pytest.fixture(scope="module")
 def module(tmp_path_factory):
     file = tmp_path_factory.mktemp("export") / "game.mjs"
-    main(["export", f"agent={TABLES}", f"out={file}"])
+    run_command(["export", f"agent={TABLES}", f"out={file}"])
     return file
 
 
@@ -320,7 +320,7 @@ def pig(tmp_path_factory, quick_training):
     """A run of Pig, and its module."""
     folder = tmp_path_factory.mktemp("pig")
     run = pz.train("pig", run_dir=folder / "run", **quick_training)
-    main(["export", f"agent={run}", f"out={folder / 'pig.mjs'}"])
+    run_command(["export", f"agent={run}", f"out={folder / 'pig.mjs'}"])
     return run, folder / "pig.mjs"
 
 

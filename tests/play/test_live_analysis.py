@@ -33,9 +33,9 @@ def ctrl_c(monkeypatch):
 
 
 def test_ctrl_c_keeps_the_result_and_a_pipe_gets_nothing_else(ctrl_c, capsys):
-    from pencilzero.cli import main
+    from pencilzero.cli import run_command
 
-    main([*LONG, "format=json"])
+    run_command([*LONG, "format=json"])
     printed = capsys.readouterr()
     report = json.loads(printed.out)
     assert report["simulations"] > 50 and report["top"][0]["visits"] > 0 and printed.err == ""
@@ -43,11 +43,11 @@ def test_ctrl_c_keeps_the_result_and_a_pipe_gets_nothing_else(ctrl_c, capsys):
 
 
 def test_a_terminal_shows_the_search_as_it_runs(ctrl_c, capsys, monkeypatch):
-    from pencilzero.cli import main
+    from pencilzero.cli import run_command
 
     monkeypatch.setattr(watching.Console, "is_terminal", property(lambda self: self.stderr))
     monkeypatch.setenv("TERM", "xterm")
-    main(list(LONG))
+    run_command(list(LONG))
     printed = capsys.readouterr()
     assert "Ctrl-C stops" in printed.err and "Ctrl-C" not in printed.out
     for text in printed:

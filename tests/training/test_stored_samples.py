@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import pencilzero as pz
-from pencilzero.cli import main
+from pencilzero.cli import run_command
 from pencilzero.models.checkpoint import (
     FORMAT_VERSION,
     checkpoint_file,
@@ -57,7 +57,7 @@ def make_samples():
         folder.mkdir(parents=True)
         game, budget = pz.make(name, **options), {"steps": STEPS}
         run = pz.train(game, run_dir=folder / "run", model=model, budget=budget, **TINY)
-        main(["export", f"agent={run}", f"out={folder / 'export.onnx'}", "weights=false"])
+        run_command(["export", f"agent={run}", f"out={folder / 'export.onnx'}", "weights=false"])
         (folder / "answers.json").write_text(json.dumps(answers(run)))
         spare = *run.glob("events.*"), *run.glob("*previous*"), *run.glob(".*")
         for path in *spare, *checkpoints_of(run)[:-1]:
