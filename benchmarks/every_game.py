@@ -38,7 +38,7 @@ def trained(command: str, folder: Path) -> Path:
     file, run = folder / f"challenger{zoo.SUFFIX}", folder / "run"
     if not file.exists():
         with contextlib.redirect_stdout(sys.stderr):
-            cli.main([*shlex.split(command)[1:], f"run_dir={run}"])
+            cli.run_command([*shlex.split(command)[1:], f"run_dir={run}"])
         write_atomically(file, packed(run, command))
     return file
 

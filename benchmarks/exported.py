@@ -50,7 +50,7 @@ def lines_of(game: pz.Game, count: int) -> list[list[str]]:
 def compare(name: str, positions: int, folder: Path) -> Row:
     game, module = pz.make(name), folder.resolve() / f"{name}.mjs"
     with contextlib.redirect_stdout(sys.stderr):
-        cli.main(["export", "agent=zoo", f"env={name}", f"out={module}"])
+        cli.run_command(["export", "agent=zoo", f"env={name}", f"out={module}"])
     lines, agent = lines_of(game, 1 + positions), pz.agent(f"zoo@{SIMULATIONS}", game)
     first, *states = map(game.initial().play_all, lines)
     agent.choose(first)

@@ -110,7 +110,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         last = checkpoints_of(run)[-1]  # The folder's name may stand for an earlier one.
         if (agent := read_checkpoint(last)).progress.steps != steps:
             sys.exit(f"The run did not reach step {steps}.")
-    cli.main(["export", f"agent={last}", f"out={given.folder / game.name}.onnx"])
+    cli.run_command(["export", f"agent={last}", f"out={given.folder / game.name}.onnx"])
 
     sys.setswitchinterval(1e-4)  # A run does the same.
     plan = make_plan(from_values("train", TrainSettings, settings), game, agent.network)
