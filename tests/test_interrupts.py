@@ -1,6 +1,9 @@
 """Ctrl-C at the moments when Python would lose it, or print a traceback."""
 
+import re
 import signal
+import socket
+import subprocess
 import sys
 import textwrap
 
@@ -20,6 +23,7 @@ def command(*_):
 {body}
 
 cli._run = command
+signal.signal(signal.SIGINT, signal.default_int_handler)  # even if the tests are a background job
 """
 ENDINGS = {
     "pass": "",
@@ -45,6 +49,10 @@ engine = llvm.create_mcjit_compiler(llvm.parse_assembly("define void @f() { ret 
 engine.set_object_cache(ctrl_c)
 engine.finalize_object()
 """
+UNFINISHED_REQUEST = (
+    b"POST /api/position HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\n"
+    b"Content-Length: 2\r\nExpect: 100-continue\r\n\r\n"
+)
 
 
 @pytest.fixture
@@ -75,3 +83,23 @@ def test_ctrl_c_is_not_lost_where_python_ignores_exceptions(ending_of, moment):
 def test_a_job_that_ignores_ctrl_c_does_so_to_its_end(ending_of):
     ignoring = "signal.signal(signal.SIGINT, signal.SIG_IGN)"
     assert ending_of("ctrl_c()", WHILE_EXITING["clean-up"], before=ignoring) == ("result\n", "", 0)
+
+
+def test_a_second_ctrl_c_ends_a_server_that_waits_for_a_request(tmp_path):
+    command = sys.executable, "-m", "pencilzero", "serve", "port=0"
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=tmp_path, **pipes) as server:
+        try:
+            address = "127.0.0.1", int(re.search(r":(\d+)/", server.stdout.readline())[1])
+            with (
+                socket.create_connection(address) as idle,
+                socket.create_connection(address) as busy,
+            ):
+                busy.sendall(UNFINISHED_REQUEST)
+                assert b"100 Continue" in busy.recv(100)
+                server.send_signal(signal.SIGINT)
+                assert idle.recv(1) == b""  # The server has begun to stop.
+                server.send_signal(signal.SIGINT)
+                assert (server.communicate()[1], server.returncode) == ("", -signal.SIGINT)
+        finally:
+            server.kill()

@@ -2,9 +2,11 @@
 
 import contextlib
 import os
+import signal
 import socket
 from dataclasses import dataclass
 from pathlib import Path
+from types import FrameType
 
 import uvicorn
 
@@ -44,7 +46,15 @@ def run(settings: Settings) -> None:
             print("Anyone who can reach this machine can play; there is no password.", flush=True)
         config = uvicorn.Config(app, log_level="warning", ws="none", proxy_headers=False)
         with contextlib.suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+            _Server(config).run([listener])
+
+
+class _Server(uvicorn.Server):
+    """A second Ctrl-C ends the process. uvicorn would cancel its tasks, with a traceback each."""
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        signal.signal(sig, signal.SIG_DFL)
+        super().handle_exit(sig, frame)
 
 
 def _listen(host: str, port: int) -> socket.socket:
