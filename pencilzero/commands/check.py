@@ -56,12 +56,12 @@ def run(settings: Settings) -> None:
     passed = failed = 0
     for report in _supervise(_cases(settings), settings):
         if isinstance(report, str):
-            print(report, flush=True)
+            print(report)
         elif report.problem is None:
-            print(f"  ok    {report.claim}", flush=True)
+            print(f"  ok    {report.claim}")
             passed += 1
         else:
-            print(f"  FAIL  {report.claim}\n{textwrap.indent(report.problem, 8 * ' ')}", flush=True)
+            print(f"  FAIL  {report.claim}\n{textwrap.indent(report.problem, 8 * ' ')}")
             failed += 1
     print(f"{failed} failed, {passed} passed." if failed else f"All {passed} checks passed.")
     if failed:

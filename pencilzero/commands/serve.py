@@ -41,9 +41,9 @@ def run(settings: Settings) -> None:
     resources = Resources.checked(settings.cores, settings.megabytes)
     app = create_app(folder, settings.seconds, shared=shared, resources=resources)
     with _listen(settings.host, settings.port) as listener:
-        print(f"Play at {_address(settings.host, listener)}  (Ctrl-C stops the server)", flush=True)
+        print(f"Play at {_address(settings.host, listener)}  (Ctrl-C stops the server)")
         if shared:
-            print("Anyone who can reach this machine can play; there is no password.", flush=True)
+            print("Anyone who can reach this machine can play; there is no password.")
         config = uvicorn.Config(app, log_level="warning", ws="none", proxy_headers=False)
         with contextlib.suppress(KeyboardInterrupt):
             _Server(config).run([listener])

@@ -51,7 +51,7 @@ def run(settings: Settings) -> None:
         raise TooLarge(f"{error}; raise seconds=, or try a smaller board or more moves=") from None
     is_plain = is_won_or_lost(game) or (state.is_over and not game.is_graded)
     print(f"{game}: {_outcome(state, returns) if is_plain else _prospect(solver, state, returns)}")
-    print(f"Returns: {' '.join(f'{value:g}' for value in returns)}", flush=True)
+    print(f"Returns: {' '.join(f'{value:g}' for value in returns)}")
     if state.is_over:
         return
     if formula:
